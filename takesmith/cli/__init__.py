@@ -1,0 +1,1 @@
+"""Click commands, one file per noun."""

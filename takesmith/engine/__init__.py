@@ -1,0 +1,1 @@
+"""Text in, take out. Knows nothing of SQL, Celery, Click or HTTP."""

@@ -1,0 +1,46 @@
+"""Mono float audio in -1..1: a NumPy array, or a torch tensor that stays on its device."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from takesmith.engine.take import Pcm
+
+Audio: TypeAlias = Any
+Samples = NDArray[np.float32]
+
+SCORING_RATE = 16_000
+EMPTY: Samples = np.zeros(0, np.float32)
+
+
+def join(pieces: Sequence[Audio]) -> Audio:
+    pieces = [piece for piece in pieces if len(piece)] or [EMPTY]
+    if isinstance(pieces[0], np.ndarray):
+        return np.concatenate(pieces)
+    import torch
+
+    return torch.cat(pieces)
+
+
+def to_numpy(audio: Audio) -> Samples:
+    return audio if isinstance(audio, np.ndarray) else audio.float().cpu().numpy()
+
+
+def to_pcm(audio: Audio) -> Pcm:
+    return np.rint(np.clip(to_numpy(audio), -1, 1) * 32767).astype(np.int16)
+
+
+def from_pcm(pcm: Pcm) -> Samples:
+    return pcm.astype(np.float32) / 32767
+
+
+def resample(audio: Audio, rate: int, new_rate: int = SCORING_RATE) -> Audio:
+    """Resample on the GPU if the audio is there; otherwise the result is a NumPy array."""
+    if not getattr(audio, "is_cuda", False):
+        return soxr.resample(to_numpy(audio), rate, new_rate)
+    import torchaudio
+
+    return torchaudio.functional.resample(audio.float(), rate, new_rate)

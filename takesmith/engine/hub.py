@@ -1,0 +1,29 @@
+"""Model files, from Hugging Face at a pinned revision or from the user's folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from takesmith.errors import ModelUnavailableError
+
+
+@dataclass(frozen=True)
+class Repo:
+    name: str
+    revision: str
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.revision}"
+
+    def fetch(self, *patterns: str, folder: str | None = None) -> Path:
+        """The folder that holds the files, downloaded with a progress bar on first use."""
+        if folder:
+            return Path(folder)
+        from huggingface_hub import snapshot_download
+
+        try:
+            return Path(
+                snapshot_download(self.name, revision=self.revision, allow_patterns=list(patterns))
+            )
+        except Exception as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise ModelUnavailableError(f"Cannot download {self}: {reason}") from error

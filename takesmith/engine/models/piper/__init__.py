@@ -1,0 +1,1 @@
+"""Piper voices, forked in mid-utterance."""

@@ -1,0 +1,1 @@
+"""Recognisers, word errors and reward terms."""

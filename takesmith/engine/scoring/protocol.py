@@ -1,0 +1,64 @@
+"""All that the search knows of recognisers and style scorers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from takesmith.engine.audio import Audio
+from takesmith.engine.hub import Repo
+from takesmith.engine.order import Order
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class Speech:
+    audio: Audio  # at SCORING_RATE
+    language: str
+
+
+class Recogniser(Protocol):
+    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]: ...
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A prefix to score: all of it, or its new audio and what was carried from its parent."""
+
+    order: Order
+    audio: Audio  # at SCORING_RATE; it runs to the prefix's edge
+    start_s: float = 0.0  # where the audio starts in the take
+    fresh_s: float = 0.0  # where the audio that the parent lacked starts in the take
+    final: bool = True
+    carried: Any = None
+    phones: float | None = None  # speech sounds in the prefix, where the model can tell
+
+
+@dataclass(frozen=True)
+class Style:
+    terms: dict[str, float] = field(default_factory=dict)  # each in 0..1; absent if unmeasurable
+    carry: Any = None  # handed to the children; never changed afterwards
+
+
+class StyleScorer(Protocol):
+    context_s: float  # how much audio before the fresh part an excerpt should include
+
+    def applies(self, order: Order) -> bool:
+        """Whether any term can be measured for this order."""
+
+    def score(self, batch: Sequence[Excerpt]) -> list[Style]: ...
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A named set of reward terms. Quality is the weighted mean of those that were measured."""
+
+    name: str
+    loader: str  # "module:function", called with (Settings, Runtime) to get a StyleScorer
+    weights: dict[str, float]  # an optional term has weight 0 until the settings give it one
+    repos: Callable[[dict[str, float]], tuple[Repo, ...]] = lambda weights: ()

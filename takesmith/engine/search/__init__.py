@@ -1,0 +1,1 @@
+"""The chunk loop, and the rules by which it selects and commits."""

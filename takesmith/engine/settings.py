@@ -1,0 +1,45 @@
+"""How a line is rendered. One type serves the CLI, the API, suites and the database."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Method = Literal[
+    "single", "best-of-n", "winner", "top2", "lookahead", "repair", "retry", "save-beam", "trad-bs"
+]
+RecogniserName = Literal["parakeet", "whisper-small", "whisper-base", "whisper-tiny", "none"]
+
+TOKEN_METHODS: frozenset[Method] = frozenset({"save-beam", "trad-bs"})
+MAX_SECONDS = 3600
+
+
+class Settings(BaseModel):
+    """A field left at None follows from the model or the line; see `catalog.resolve`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    model: str = Field("piper", description="The speech model.")
+    model_dir: str | None = Field(None, description="Load the model from this folder.")
+    voice: str | None = Field(None, description="The voice of lines that name none.")
+    method: Method = Field("winner", description="How to search.")
+    n: int = Field(8, ge=1, le=16, description="Candidates per step.")
+    chunk_ms: Literal[800, 1600] = Field(800, description="Audio per step.")
+    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same take.")
+    max_seconds: float | None = Field(
+        None, ge=0.1, le=MAX_SECONDS, description="Cut a take off here, not by its text's length."
+    )
+    exhaustive: bool = Field(False, description="Score every candidate's whole prefix.")
+    recogniser: RecogniserName | None = Field(None, description="Who checks the words.")
+    profile: str | None = Field(None, description="The reward profile.")
+    weights: dict[str, Annotated[float, Field(ge=0)]] = Field(
+        {}, description="Weights that replace the profile's, by reward term."
+    )
+    split_chars: int = Field(
+        300, ge=40, description="Speak longer lines in passages of at most this many characters."
+    )
+    options: dict[str, JsonValue] = Field({}, description="Settings particular to the model.")
+
+    @property
+    def beam(self) -> int:
+        """The number of prefixes that the method keeps."""
+        return min(self.n, 2) if self.method in ("top2", "lookahead") else 1

@@ -1,0 +1,89 @@
+"""The finished rendering of an order, and the trace of how it was found."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pcm = NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One continuation tried at one step. What was not measured is None."""
+
+    row: int
+    parent: int | None  # the row of the step before that it continues
+    finished: bool
+    quality: float | None = None
+    terms: dict[str, float] = field(default_factory=dict)
+    hypothesis: str | None = None  # None: never recognised
+    wer: float | None = None
+    reward: float | None = None
+    barred: str | None = None  # the guard that ruled it out
+
+
+@dataclass(frozen=True)
+class Step:
+    passage: int  # a long line is searched passage by passage
+    edge_s: float  # how far into the take the candidates reach
+    candidates: tuple[Candidate, ...]
+    kept: tuple[int, ...]  # rows, best first
+    committed_samples: int  # committed by this step
+    rounds: tuple[dict[str, float], ...] = ()  # what a token decoder did in this step
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The whole take as the search's own scorers hear it. What was not measured is None."""
+
+    hypothesis: str | None = None
+    wer: float | None = None
+    cer: float | None = None
+    word_errors: int | None = None
+    words: int | None = None
+    wrong_words: tuple[str, ...] = ()
+    style: float | None = None
+    reward: float | None = None
+    terms: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Timings:
+    """Wall seconds. Work shared with other lines in a batch is divided among them."""
+
+    search_s: float
+    generate_s: float
+    score_s: float
+    first_commit_s: float
+    load_s: float  # not part of search_s
+
+
+@dataclass(frozen=True)
+class Take:
+    pcm: Pcm = field(repr=False)
+    sample_rate: int
+    scores: Scores
+    timings: Timings
+    steps: tuple[Step, ...] = field(repr=False)
+    flags: tuple[str, ...]  # "words", "capped", "unverified"
+    voiced_s: float
+    cold: bool  # the first use of these models in its process
+    device: str
+    hardware: str
+    peak_memory_mb: float
+    versions: dict[str, str]
+    measures: dict[str, float] = field(default_factory=dict)  # such as tokens_per_s
+
+    @property
+    def audio_s(self) -> float:
+        return len(self.pcm) / self.sample_rate
+
+    @property
+    def capped(self) -> bool:
+        return "capped" in self.flags
+
+    @property
+    def pcm_sha256(self) -> str:
+        return hashlib.sha256(self.pcm.astype("<i2").tobytes()).hexdigest()

@@ -1,0 +1,25 @@
+"""The errors whose messages are meant for users."""
+
+from pydantic import ValidationError
+
+
+class TakesmithError(Exception):
+    """Something went wrong that the message explains. The CLI exits with status 1."""
+
+
+class InputError(TakesmithError):
+    """Bad usage or input. Nothing was enqueued, and the CLI exits with status 2."""
+
+
+class ModelUnavailableError(TakesmithError):
+    """A model cannot be downloaded or loaded. Trying the next line would fail the same way."""
+
+
+def explain(error: ValidationError) -> str:
+    """Name each field that failed and why, on one line."""
+    return "; ".join(
+        ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"]))).replace(
+            "Value error, ", ""
+        )
+        for fault in error.errors()
+    )
