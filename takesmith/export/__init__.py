@@ -1,0 +1,1 @@
+"""Audio files, subtitles, tables and the HTML report."""

@@ -1,0 +1,58 @@
+"""From a raw take to the samples that ship: rate, trimming, fades and loudness."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
+from takesmith.engine.take import Pcm
+from takesmith.export.delivery import Delivery
+from takesmith.export.mp3 import ENCODER_GAIN
+
+SILENCE = 10 ** (-45 / 20)  # relative to the loudest frame
+TRIM_FRAME_S = 0.01
+TRIM_MARGIN_FRAMES = 3  # spares breaths and the soft edges of consonants
+QUIET_LU = 0.5  # a take that stays this far under the target is flagged
+
+
+@dataclass(frozen=True)
+class Finished:
+    pcm: Pcm
+    flags: tuple[str, ...] = ()
+
+
+def finish(pcm: Pcm, rate: int, new_rate: int, delivery: Delivery) -> Finished:
+    if rate == new_rate and not (delivery.trim or delivery.fade_ms or delivery.lufs):
+        return Finished(pcm)
+    audio = from_pcm(pcm)
+    if rate != new_rate:
+        audio = resample(audio, rate, new_rate)
+    if delivery.trim:
+        audio = trim(audio, new_rate)
+    audio = fade(audio, delivery.fade_ms * new_rate // 1000)
+    if delivery.lufs is None:
+        return Finished(to_pcm(audio))
+
+    from takesmith.export.loudness import normalise  # SciPy is slow to import
+
+    audio, reached = normalise(audio, new_rate, delivery.lufs)
+    if delivery.audio_format == "mp3":
+        audio = audio / ENCODER_GAIN
+    return Finished(to_pcm(audio), ("quiet",) if reached < delivery.lufs - QUIET_LU else ())
+
+
+def trim(audio: Samples, rate: int) -> Samples:
+    """Cut the silence from both ends. Audio that is all silence stays whole."""
+    size = int(TRIM_FRAME_S * rate)
+    frames = np.pad(audio, (0, size - len(audio) % size)).reshape(-1, size)
+    levels = np.linalg.norm(frames, axis=1)
+    heard = np.flatnonzero(levels >= SILENCE * levels.max())
+    first, last = max(0, heard[0] - TRIM_MARGIN_FRAMES), heard[-1] + TRIM_MARGIN_FRAMES
+    return audio[first * size : (last + 1) * size]
+
+
+def fade(audio: Samples, samples: int) -> Samples:
+    """Fade in and out, over at most half of the clip each."""
+    ramp = np.linspace(0, 1, min(samples, len(audio) // 2), endpoint=False, dtype=np.float32)
+    middle = np.ones(len(audio) - 2 * len(ramp), np.float32)
+    return audio * np.concatenate([ramp, middle, ramp[::-1]])

@@ -1,0 +1,48 @@
+"""Takes laid end to end or at given times, handed on as soon as they are settled."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from takesmith.engine.audio import from_pcm, to_pcm
+from takesmith.engine.take import Pcm
+
+SILENCE = np.zeros(2**18, np.int16)
+
+
+class Timeline:
+    """Positions are counted in samples, so nothing drifts. Only unsettled audio is held."""
+
+    def __init__(self, rate: int, write: Callable[[Pcm], None]) -> None:
+        self._rate = rate
+        self._write = write
+        self._settled = 0
+        self._open: Pcm = SILENCE[:0]  # from _settled on; a later take may still overlap it
+
+    @property
+    def end(self) -> int:
+        return self._settled + len(self._open)
+
+    def place(self, pcm: Pcm, start: int) -> None:
+        """Add a take that starts no earlier than the last. Takes that overlap are mixed."""
+        self.settle(start)
+        self._open = _mix(self._open, pcm, self._rate) if len(self._open) else pcm
+
+    def settle(self, until: int) -> None:
+        """Hand on everything before this position, with silence where there is no take."""
+        while self._settled < until:
+            piece = (self._open if len(self._open) else SILENCE)[: until - self._settled]
+            self._write(piece)
+            self._open = self._open[len(piece) :]
+            self._settled += len(piece)
+
+
+def _mix(first: Pcm, second: Pcm, rate: int) -> Pcm:
+    shorter, longer = sorted((first, second), key=len)
+    total = from_pcm(longer)
+    total[: len(shorter)] += from_pcm(shorter)
+    if np.abs(total).max() > 1:
+        from takesmith.export.loudness import limiter  # SciPy is slow to import
+
+        total *= limiter(np.abs(total), rate)
+    return to_pcm(total)
