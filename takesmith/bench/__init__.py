@@ -1,0 +1,1 @@
+"""Suites, judges, statistics and regression verdicts."""
