@@ -1,0 +1,114 @@
+"""A line's words, and the check of what a recogniser heard against them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from takesmith.engine.lexicon import Lexicon
+from takesmith.engine.order import primary_language
+from takesmith.engine.passages import strip_pauses
+from takesmith.engine.scoring.words.align import Edit, align
+from takesmith.engine.scoring.words.units import Unit, read_units, split_words
+
+_OUTER_PUNCTUATION = regex.compile(r"(?V1)^[\p{P}--[-.%&#@]]+|[\p{P}--[%&@]]+$")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A run of wrong words. One range is empty, at the right position, if words are missing or
+    extra."""
+
+    target: range  # indices in Target.words
+    heard: range  # indices in the recogniser's words
+
+
+@dataclass(frozen=True)
+class Alignment:
+    errors: int
+    length: int  # the target words covered
+    wer: float  # 1 when nothing was heard
+    wrong_words: tuple[str, ...]  # the target's words that were missed or misheard
+    faults: tuple[Fault, ...]
+
+
+class Target:
+    """The words that a take should say."""
+
+    def __init__(
+        self, text: str, language: str, pronunciations: Mapping[str, str] | None = None
+    ) -> None:
+        written = split_words(strip_pauses(text))
+        self.words: Sequence[str] = [_OUTER_PUNCTUATION.sub("", word) for word in written]
+        self._language = language
+        self._units = read_units(written, primary_language(language), Lexicon(pronunciations or {}))
+
+    def check(self, heard: Sequence[str], *, final: bool) -> Alignment:
+        """Align with the whole target or, unless final, with the prefix that fits best."""
+        units, sources = self._read(heard)
+        edits, length = align(self._units, units, self._language, final=final)
+        runs = _runs(edits)
+        # A written word is wrong once, however many spoken words it stands for.
+        errors = sum(min(count, max(len(run.target), len(run.heard))) for run, count in runs)
+        return Alignment(
+            errors=errors,
+            length=length,
+            wer=errors / max(length, 1) if units else 1.0,
+            wrong_words=tuple(self.words[index] for run, _ in runs for index in run.target),
+            faults=tuple(Fault(run.target, _in_source(run.heard, sources)) for run, _ in runs),
+        )
+
+    def cer(self, heard: Sequence[str]) -> float:
+        """Character errors within the faults, over the letters of the target as it is said."""
+        units, _ = self._read(heard)
+        edits, _ = align(self._units, units, self._language, final=True)
+        wanted, said = _letters(self._units), _letters(units)
+        errors = sum(
+            Levenshtein.distance(_join(wanted, run.target), _join(said, run.heard))
+            for run, _ in _runs(edits)
+        )
+        return errors / max(sum(map(len, wanted.values())), 1) if units else 1.0
+
+    def _read(self, heard: Sequence[str]) -> tuple[list[Unit], list[int]]:
+        """The units heard, and which of the recogniser's words each written word came from."""
+        found = [(index, word) for index, raw in enumerate(heard) for word in split_words(raw)]
+        units = read_units([word for _, word in found], primary_language(self._language))
+        return units, [*(index for index, _ in found), len(heard)]
+
+
+def _runs(edits: Iterable[Edit]) -> list[tuple[Edit, int]]:
+    """Join the edits that touch, and count how many went into each run."""
+    runs: list[tuple[Edit, int]] = []
+    for edit in edits:
+        count = 1
+        if runs and _touch(runs[-1][0], edit):
+            run, before = runs.pop()
+            edit, count = Edit(*map(_span, run, edit)), before + 1
+        runs.append((edit, count))
+    return runs
+
+
+def _touch(first: Edit, second: Edit) -> bool:
+    gaps = second.target.start - first.target.stop, second.heard.start - first.heard.stop
+    return min(gaps) < 0 or max(gaps) == 0
+
+
+def _span(first: range, second: range) -> range:
+    return range(min(first.start, second.start), max(first.stop, second.stop))
+
+
+def _in_source(words: range, sources: list[int]) -> range:
+    start = sources[words.start]
+    return range(start, sources[words.stop - 1] + 1 if words else start)
+
+
+def _letters(units: Iterable[Unit]) -> dict[int, str]:
+    letters: dict[int, str] = {}
+    for words, readings in units:
+        letters[words.start] = letters.get(words.start, "") + "".join(readings[0])
+    return letters
+
+
+def _join(letters: dict[int, str], words: range) -> str:
+    return "".join(letters.get(index, "") for index in words)

@@ -1,0 +1,90 @@
+"""Cutting text into written words, and those into units that are said as a whole."""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import accumulate, islice, product
+from typing import NamedTuple
+
+import regex
+
+from takesmith.engine.lexicon import UNSPACED, Lexicon
+from takesmith.engine.scoring.words import numbers
+from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold
+
+_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|(?:(?!--|\.\.)[\S--[—…]--{UNSPACED}])+")
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}%&+=@×÷°]")
+_PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200b\u2060\ufeff")
+_MAX_RESPELLED_READINGS = 16
+
+
+class Unit(NamedTuple):
+    """A word, a number or a sum of money. It may be part of a written word, or span several."""
+
+    words: range
+    readings: tuple[tuple[str, ...], ...]  # silence is a reading of one empty word
+
+
+def split_words(text: str) -> list[str]:
+    """Words with their punctuation. Every character of a script without spaces is a word."""
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN_MARKS)
+    return [word for word in _WORD.findall(text) if _MEANINGFUL.search(word)]
+
+
+def read_units(words: Sequence[str], language: str, lexicon: Lexicon | None = None) -> list[Unit]:
+    text = " ".join(words)
+    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
+    return [
+        Unit(
+            range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)),
+            tuple(tuple(said.split(" ")) for said in dict.fromkeys(readings)),
+        )
+        for start, end, readings in _scan(text, _grammar(language), lexicon or Lexicon({}))
+    ]
+
+
+def _scan(text: str, grammar: Grammar, lexicon: Lexicon) -> Iterator[tuple[int, int, Readings]]:
+    def between(start: int, end: int) -> Iterator[tuple[int, int, Readings]]:
+        for match in grammar.pattern.finditer(text, start, end):
+            yield match.start(), match.end(), grammar.read(match)
+
+    done = 0
+    for start, end, form in lexicon.find(text):
+        yield from between(done, max(done, start))
+        possessive = "'s" if regex.match(r"(?i)'s\b", text, pos=end) else ""
+        done = end + len(possessive)
+        spellings = (text[start:end], lexicon.pronunciations[form])
+        yield start, done, [said for s in spellings for said in _whole(s + possessive, grammar)]
+    yield from between(done, len(text))
+
+
+def _whole(text: str, grammar: Grammar) -> Readings:
+    """A phrase's readings, also run together: "ih-SOLD-uh" sounds different as one word."""
+    matches = grammar.pattern.finditer(" ".join(split_words(text)))
+    choices = islice(product(*map(grammar.read, matches)), _MAX_RESPELLED_READINGS)
+    readings = [" ".join(filter(None, choice)) for choice in choices]
+    return [*readings, readings[0].replace(" ", "")]
+
+
+@cache
+def _grammar(language: str) -> Grammar:
+    if language == "en":
+        from takesmith.engine.scoring.words.english import GRAMMAR  # slow to compile
+
+        return GRAMMAR
+    return Grammar(
+        (r"\d{1,3}(?:[., ]\d{3})+(?!\d)|\d+", lambda match: _plain_number(match[0], language)),
+        (PLAIN_WORD, lambda match: [fold(match[0])]),
+    )
+
+
+def _plain_number(written: str, language: str) -> Readings:
+    figures = regex.sub(r"\D", "", fold(written))
+    readings = [figures]
+    for kind in ("cardinal", "year") if len(figures) <= numbers.MAX_DIGITS else ():
+        with suppress(NotImplementedError, OverflowError):
+            said = fold(numbers.spell(int(figures), language, kind))
+            readings.append(" ".join(split_words(said)))
+    return readings
