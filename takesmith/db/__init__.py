@@ -1,0 +1,1 @@
+"""Tables, state changes and queries."""

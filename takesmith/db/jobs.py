@@ -1,0 +1,128 @@
+"""Following and steering jobs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from takesmith.db.database import Database
+from takesmith.db.tables import State, commits, jobs, lines, orders
+from takesmith.errors import InputError
+
+UNFINISHED = (State.WAITING, State.RUNNING)
+MAX_ID = 2**31 - 1
+
+
+class NotFoundError(InputError):
+    """There is no such thing, or it belongs to someone else."""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    name: str
+    owner: int | None
+    priority: int
+    live: bool
+    created_at: float
+    counts: dict[State, int]  # of orders; every state is present
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def unfinished(self) -> int:
+        return sum(self.counts[state] for state in UNFINISHED)
+
+    @property
+    def state(self) -> State:
+        ranking = (State.RUNNING, State.WAITING, State.CANCELLED, State.FAILED)
+        return next((state for state in ranking if self.counts[state]), State.DONE)
+
+
+def get_job(db: Database, job_id: int, owner: int | None = None) -> Job:
+    """Here and in every other reader, no owner means that all jobs are visible."""
+    found = read_jobs(db, visible_jobs(owner).where(has_id(jobs.c.id, job_id)))
+    if not found:
+        raise NotFoundError(f"There is no job {job_id}")
+    return found[0]
+
+
+def list_jobs(
+    db: Database, owner: int | None = None, limit: int = 20, offset: int = 0
+) -> list[Job]:
+    """Newest first."""
+    return read_jobs(db, visible_jobs(owner).order_by(jobs.c.id.desc()).limit(limit).offset(offset))
+
+
+def has_id(column: sa.Column, value: int) -> sa.ColumnElement[bool]:
+    """Both drivers raise on a number too large for its column."""
+    return column == value if 0 <= value <= MAX_ID else sa.false()
+
+
+def visible_jobs(owner: int | None) -> sa.Select:
+    query = sa.select(jobs.c["id", "name", "owner", "priority", "live", "created_at"])
+    return query if owner is None else query.where(jobs.c.owner == owner)
+
+
+def read_jobs(db: Database, query: sa.Select) -> list[Job]:
+    counts: dict[int, dict[State, int]] = defaultdict(lambda: dict.fromkeys(State, 0))
+    with db.read() as connection:
+        rows = connection.execute(query).mappings().all()
+        tally = (
+            sa.select(orders.c.job_id, orders.c.state, sa.func.count())
+            .where(orders.c.job_id.in_([row["id"] for row in rows]))
+            .group_by(orders.c.job_id, orders.c.state)
+        )
+        for job_id, state, count in connection.execute(tally):
+            counts[job_id][State(state)] = count
+    return [Job(**row, counts=counts[row["id"]]) for row in rows]
+
+
+def list_errors(db: Database, job_id: int) -> dict[str, list[str]]:
+    """The ids of the job's failed and unservable lines, by reason."""
+    query = (
+        sa.select(orders.c.error, lines.c.name)
+        .join_from(orders, lines)
+        .where(orders.c.job_id == job_id, orders.c.state.in_([State.FAILED, State.UNSERVABLE]))
+        .order_by(orders.c.id)
+    )
+    errors = defaultdict(list)
+    with db.read() as connection:
+        for error, name in connection.execute(query):
+            errors[error].append(name)
+    return dict(errors)
+
+
+def cancel(db: Database, job_id: int) -> int:
+    """Cancel the unfinished orders, and count them. Workers let go of theirs between chunks."""
+    with db.write() as connection:
+        count = move(connection, job_id, UNFINISHED, state=State.CANCELLED)
+        drop_dead_commits(connection)
+        return count
+
+
+def drop_dead_commits(connection: sa.Connection) -> None:
+    """Commits belong to one attempt, so they go when it ends."""
+    running = sa.exists().where(orders.c.id == commits.c.order_id, orders.c.state == State.RUNNING)
+    connection.execute(commits.delete().where(~running))
+
+
+def retry(db: Database, job_id: int) -> int:
+    """Queue the failed and cancelled orders again, and count them."""
+    ended = (State.FAILED, State.CANCELLED)
+    with db.write() as connection:
+        return move(connection, job_id, ended, state=State.WAITING, failures=0, error=None)
+
+
+def set_priority(db: Database, job_id: int, priority: int) -> None:
+    with db.write() as connection:
+        connection.execute(jobs.update().where(jobs.c.id == job_id).values(priority=priority))
+        move(connection, job_id, (*UNFINISHED, State.FAILED, State.CANCELLED), rank=-priority)
+
+
+def move(connection: sa.Connection, job_id: int, states: Sequence[State], **values: object) -> int:
+    change = orders.update().where(orders.c.job_id == job_id, orders.c.state.in_(states))
+    return connection.execute(change.values(values)).rowcount

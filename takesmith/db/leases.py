@@ -1,0 +1,177 @@
+"""A worker's hold on orders: claiming, renewing, finishing and losing them.
+
+Every change names the attempt that it belongs to, so a worker that lost its lease changes nothing.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import sqlalchemy as sa
+
+from takesmith.db.database import Database
+from takesmith.db.jobs import drop_dead_commits
+from takesmith.db.orders import STORED_ORDERS
+from takesmith.db.retakes import ship_unless_worse
+from takesmith.db.reuse import reusable_take
+from takesmith.db.tables import State, orders
+from takesmith.db.takes import encode_flac, insert_take
+from takesmith.engine.take import Take
+
+MAX_FAILURES = 4
+
+Claim: TypeAlias = sa.Row  # a row of STORED_ORDERS, as it stood when it was claimed
+Condition: TypeAlias = sa.ColumnElement[bool]
+
+IS_WAITING = orders.c.state == State.WAITING
+IS_RUNNING = orders.c.state == State.RUNNING
+
+
+@dataclass(frozen=True)
+class Claimant:
+    name: str
+    models: Collection[str]
+    lease_s: float
+    job_id: int | None = None  # serve only this job
+
+    def queue(self, model: str) -> sa.Select:
+        """The orders that wait for one model, in turn. This walks an index and sorts nothing."""
+        waiting = sa.select(orders.c.rank, orders.c.id).where(IS_WAITING)
+        if self.job_id is None:
+            return waiting.where(orders.c.model == model).order_by(orders.c.rank, orders.c.id)
+        return waiting.where(orders.c.job_id == self.job_id).order_by(orders.c.id)
+
+    def queues(self) -> list[sa.Select]:
+        return [self.queue(model) for model in (self.models if self.job_id is None else [""])]
+
+
+def has_work(db: Database, claimant: Claimant) -> bool:
+    with db.read() as connection:
+        return any(connection.execute(queue.limit(1)).first() for queue in claimant.queues())
+
+
+def claim_next(db: Database, claimant: Claimant) -> Claim | None:
+    """The most urgent order, and among those the oldest."""
+    with db.write() as connection:
+        heads = [head for queue in claimant.queues() for head in lock(connection, queue, 1)]
+        return lease(db, connection, claimant, [min(heads)])[0] if heads else None
+
+
+def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Sequence[Claim]:
+    """Orders to render beside `first`. One that has failed goes alone, to harm no other."""
+    if first.failures or count < 1:
+        return []
+    alike = claimant.queue(first.model).filter_by(
+        loadout=first.loadout, rank=first.rank, failures=0
+    )
+    with db.write() as connection:
+        return lease(db, connection, claimant, lock(connection, alike, count))
+
+
+def lock(connection: sa.Connection, queue: sa.Select, count: int) -> Sequence[sa.Row]:
+    return connection.execute(queue.limit(count).with_for_update(skip_locked=True)).all()
+
+
+def lease(
+    db: Database, connection: sa.Connection, claimant: Claimant, heads: Sequence[sa.Row]
+) -> Sequence[Claim]:
+    chosen = orders.c.id.in_([head.id for head in heads])
+    held = {"state": State.RUNNING, "worker": claimant.name, "attempt": orders.c.attempt + 1}
+    until = db.now + claimant.lease_s
+    connection.execute(orders.update().where(chosen).values(lease_until=until, **held))
+    return connection.execute(STORED_ORDERS.where(chosen).order_by(orders.c.id)).all()
+
+
+def is_held(*claims: Claim) -> Condition:
+    attempts = ((orders.c.id == c.id) & (orders.c.attempt == c.attempt) for c in claims)
+    return IS_RUNNING & sa.or_(sa.false(), *attempts)
+
+
+def is_held_by(worker: str) -> Condition:
+    return IS_RUNNING & (orders.c.worker == worker)
+
+
+def renew(db: Database, claims: Sequence[Claim], lease_s: float) -> set[int]:
+    """Extend the leases, and return the ids of the orders that are still held."""
+    change = orders.update().where(is_held(*claims)).values(lease_until=db.now + lease_s)
+    with db.write() as connection:
+        return set(connection.scalars(change.returning(orders.c.id)))
+
+
+def finish(db: Database, claim: Claim, take: Take, take_key: str) -> bool:
+    """Store the take and end the order, or do neither if the lease was lost."""
+    flac = encode_flac(take)
+    with db.write() as connection:
+        if not still_held(connection, claim):
+            return False
+        take_id = insert_take(db, connection, take, flac, take_key, claim.owner)
+        complete(connection, claim, take_id, reused=False)
+    return True
+
+
+def finish_by_reuse(db: Database, claim: Claim) -> bool:
+    """End the order with an equal take, if one was stored after the order was placed."""
+    if not claim.reuse:
+        return False
+    with db.write() as connection:
+        take_id = connection.scalar(reusable_take(claim.take_key, claim.owner))
+        if take_id and still_held(connection, claim):
+            complete(connection, claim, take_id, reused=True)
+    return take_id is not None
+
+
+def still_held(connection: sa.Connection, claim: Claim) -> bool:
+    return bool(connection.scalar(sa.select(orders.c.id).where(is_held(claim)).with_for_update()))
+
+
+def complete(connection: sa.Connection, claim: Claim, take_id: int, reused: bool) -> None:
+    values = {"state": State.DONE, "take_id": take_id, "reused": reused, "error": None}
+    end_attempts(connection, orders.c.id == claim.id, values)
+    if claim.retake_of:
+        ship_unless_worse(connection, claim.line_id, claim.id)
+
+
+def hand_back(db: Database, held: Condition) -> None:
+    """Return orders to the queue through no fault of theirs."""
+    with db.write() as connection:
+        end_attempts(connection, held, {"state": State.WAITING})
+
+
+def record_failure(db: Database, held: Condition, reason: str) -> int:
+    """Return orders to the queue, or fail those that have had all their tries. Counts both."""
+    spent = orders.c.failures + 1 >= MAX_FAILURES
+    values = {
+        "state": sa.case((spent, State.FAILED.value), else_=State.WAITING.value),
+        "failures": orders.c.failures + 1,
+        "error": reason,
+    }
+    with db.write() as connection:
+        return end_attempts(connection, held, values)
+
+
+def fail(db: Database, held: Condition, reason: str) -> None:
+    """Fail orders that would fail the same way again."""
+    with db.write() as connection:
+        end_attempts(connection, held, {"state": State.FAILED, "error": reason})
+
+
+def shares_loadout(claim: Claim) -> Condition:
+    """The claim, and the orders of its job that wait for the same models."""
+    alike = IS_WAITING & (orders.c.job_id == claim.job_id) & (orders.c.loadout == claim.loadout)
+    return is_held(claim) | alike
+
+
+def sweep(db: Database) -> int:
+    """Take back the orders whose leases ran out, and count them."""
+    expired = sa.select(orders.c.id).where(IS_RUNNING, orders.c.lease_until < db.now)
+    with db.read() as connection:
+        if not connection.scalar(expired):  # the usual case needs no write lock
+            return 0
+    unlocked = expired.with_for_update(skip_locked=True).correlate(None)
+    return record_failure(db, orders.c.id.in_(unlocked), "Its worker died or stopped answering")
+
+
+def end_attempts(connection: sa.Connection, which: Condition, values: dict[str, object]) -> int:
+    count = connection.execute(orders.update().where(which).values(values)).rowcount
+    drop_dead_commits(connection)
+    return count

@@ -1,0 +1,107 @@
+"""Writing orders to their tables, and reading them back as the engine's types."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from takesmith.db import tables
+from takesmith.db.clips import read_clip
+from takesmith.db.database import Database
+from takesmith.db.tables import State, jobs, lines, orders
+from takesmith.engine import catalog
+from takesmith.engine.line import Line
+from takesmith.engine.order import Order
+from takesmith.engine.settings import Settings
+
+LINE_FIELDS = ("text", "direction", "speaker", "case", "pronunciations", "cue_start_s", "cue_end_s")
+STORED_ORDERS = sa.select(
+    orders,
+    jobs.c["owner", "live", "reuse"],
+    lines.c["name", *LINE_FIELDS],
+    tables.settings.c["phase", "voice", "language", "body"],
+).select_from(
+    orders.join(lines).join(tables.settings).join(jobs, jobs.c.id == orders.c.job_id),
+)
+
+
+@dataclass(frozen=True)
+class Planned:
+    """An order that is ready to be stored, or the reason why it cannot be served."""
+
+    order: Order
+    phase: str | None
+    take_key: str | None
+    error: str | None = None
+    retake_of: str | None = None
+    ships: bool = True
+
+
+def to_line(row: sa.Row) -> Line:
+    """From a row of STORED_ORDERS."""
+    fields = {name: getattr(row, name) for name in (*LINE_FIELDS, "voice", "language")}
+    return Line(id=row.name, **fields)
+
+
+def to_order(db: Database, row: sa.Row) -> Order:
+    """From a row of STORED_ORDERS. Raises NotFoundError if its clip has been deleted."""
+    return Order(to_line(row), Settings(**row.body), read_clip(db, row.voice, row.owner))
+
+
+def job_orders(db: Database, job_id: int) -> Iterator[sa.Row]:
+    """The job's rows of STORED_ORDERS, streamed in script order."""
+    query = STORED_ORDERS.where(orders.c.job_id == job_id).order_by(orders.c.line_id, orders.c.id)
+    with db.read() as connection:
+        yield from connection.execute(query.execution_options(yield_per=1000))
+
+
+def insert_orders(
+    connection: sa.Connection, job_id: int, plan: Sequence[Planned], priority: int
+) -> None:
+    """Add orders for lines that the job already has."""
+    names = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
+    line_ids = dict(connection.execute(names).all())
+    shared: dict[tuple, dict[str, Any]] = {}
+    rows = []
+    for planned in plan:
+        line, settings = planned.order.line, planned.order.settings
+        key = (planned.phase, line.voice, line.language, settings.model_dump_json())
+        if key not in shared:
+            shared[key] = insert_settings(connection, job_id, planned)
+        own = {name: getattr(planned, name) for name in ("take_key", "error", "retake_of", "ships")}
+        state = State.UNSERVABLE if planned.error else State.WAITING
+        rows.append({"line_id": line_ids[line.id], "state": state, **own, **shared[key]})
+    fresh = {"job_id": job_id, "rank": -priority, "attempt": 0, "failures": 0, "reused": False}
+    connection.execute(orders.insert().values(fresh), rows)
+
+
+def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> dict[str, Any]:
+    """Store the settings, and return the columns that orders take from them."""
+    line, settings = planned.order.line, planned.order.settings
+    listed = ("model", "method", "n", "beam", "chunk_ms", "seed")
+    row = {name: getattr(settings, name) for name in listed} | {
+        "job_id": job_id,
+        "phase": planned.phase,
+        "voice": line.voice or settings.voice,
+        "language": line.language,
+        "body": settings.model_dump(mode="json"),
+    }
+    settings_id = connection.scalar(tables.settings.insert().returning(tables.settings.c.id), row)
+    return {
+        "settings_id": settings_id,
+        "model": settings.model,
+        "loadout": "" if planned.error else loadout(settings),
+    }
+
+
+def loadout(settings: Settings) -> str:
+    """A short name for the set of models that these settings need loaded."""
+    identity = catalog.MODELS[settings.model].identity(settings)
+    return digest([settings.model, settings.model_dir, identity, catalog.versions(settings)])[:16]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()

@@ -1,0 +1,174 @@
+"""The table of takes: one row for each order that has one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from takesmith.db.database import Database
+from takesmith.db.jobs import MAX_ID
+from takesmith.db.tables import jobs, lines, orders, scores, settings, takes
+from takesmith.errors import InputError
+
+Row = dict[str, Any]
+
+AUDIO_S = sa.cast(takes.c.samples, sa.Double) / takes.c.sample_rate
+# A take can be reused under another cue, so this flag is not stored with it.
+OVERRUN = sa.func.coalesce(lines.c.cue_end_s - lines.c.cue_start_s < AUDIO_S, sa.false())
+
+
+def named(table: sa.Table, names: str) -> dict[str, sa.ColumnElement]:
+    return {name: table.c[name] for name in names.split()}
+
+
+COLUMNS: dict[str, sa.ColumnElement] = {
+    "take": orders.c.take_id,
+    "job": orders.c.job_id,
+    "line": lines.c.name,
+    **named(lines, "case speaker text direction"),
+    **named(takes, "hypothesis wrong_words"),
+    **named(settings, "phase method n beam chunk_ms seed model voice language"),
+    "flagged": sa.type_coerce((takes.c.flags != "") | OVERRUN, sa.Boolean),
+    "flags": sa.func.trim(takes.c.flags + sa.case((OVERRUN, " overrun"), else_=""), type_=sa.Text),
+    "capped": takes.c.flags.contains("capped"),
+    **named(takes, "wer cer word_errors words reward style"),
+    "audio_s": AUDIO_S,
+    **named(takes, "voiced_s search_s"),
+    "rtf": sa.type_coerce(
+        takes.c.search_s / sa.func.nullif(AUDIO_S, 0, type_=sa.Double), sa.Double
+    ),
+    **named(takes, "first_commit_s generate_s score_s load_s cold device hardware peak_memory_mb"),
+    **named(takes, "pcm_sha256 sample_rate samples"),
+    **named(lines, "cue_start_s cue_end_s"),
+    **named(orders, "ships reused"),
+    "has_audio": takes.c.take_key.is_not(None),
+    "settings": settings.c.body,
+    "versions": takes.c.versions,
+}
+# These describe orders that have no take as well, and are listed only on request.
+ORDER_COLUMNS = {"order": orders.c.id, **named(orders, "state attempt error")}
+COLUMNS |= ORDER_COLUMNS
+MEANS = "flagged capped wer cer reward style audio_s search_s rtf first_commit_s generate_s score_s"
+
+
+@dataclass(frozen=True)
+class Query:
+    # A row passes if, for every column named, its value is one of those given.
+    filters: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    columns: Sequence[str] = ()  # default: all
+    group_by: Sequence[str] = ()  # one row per group: `takes` counts, other columns are means
+    sort: Sequence[str] = ()  # "-wer" is descending; what was not measured comes last
+    limit: int | None = None
+    offset: int = 0
+    owner: int | None = None
+    every_order: bool = False  # include orders that have no take
+
+
+def results(db: Database, query: Query) -> tuple[list[str], Iterator[Row]]:
+    """The column names, and the rows, which stream in flat memory."""
+    statement = Builder(query, score_names(db)).statement()
+    return list(statement.selected_columns.keys()), stream(db, statement)
+
+
+def rows(db: Database, query: Query) -> Iterator[Row]:
+    return results(db, query)[1]
+
+
+def stream(db: Database, statement: sa.Select) -> Iterator[Row]:
+    with db.read() as connection:
+        result = connection.execute(statement.execution_options(yield_per=1000))
+        names = [str(name) for name in result.keys()]  # noqa: SIM118
+        for row in result:
+            yield dict(zip(names, row, strict=True))
+
+
+def score_names(db: Database) -> list[str]:
+    """Hop from name to name through the index. DISTINCT would read every score."""
+    names: list[str] = []
+    following = sa.select(sa.func.min(scores.c.name)).where(scores.c.name > sa.bindparam("last"))
+    with db.read() as connection:
+        while name := connection.scalar(following, {"last": names[-1] if names else ""}):
+            names.append(name)
+    return names
+
+
+@dataclass(frozen=True)
+class Builder:
+    query: Query
+    score_names: list[str]
+
+    def statement(self) -> sa.Select:
+        query = self.query
+        statement = self.grouped() if query.group_by else self.listed()
+        for name, values in query.filters.items():
+            if values:
+                statement = statement.where(self.column(name).in_(list(filter(storable, values))))
+        if query.owner is not None:
+            owned = sa.select(jobs.c.id).where(jobs.c.owner == query.owner)
+            statement = statement.where(orders.c.job_id.in_(owned))
+        source = orders.join(lines).join(settings).join(takes, isouter=query.every_order)
+        return statement.select_from(source).limit(query.limit).offset(query.offset or None)
+
+    def listed(self) -> sa.Select:
+        fixed = [name for name in COLUMNS if self.query.every_order or name not in ORDER_COLUMNS]
+        names = dict.fromkeys(self.query.columns or [*fixed, *self.score_names])
+        order = [direction(self.column(key.removeprefix("-")), key) for key in self.query.sort]
+        statement = sa.select(*(self.column(name).label(name) for name in names))
+        return statement.order_by(*order, orders.c.line_id, orders.c.id)
+
+    def grouped(self) -> sa.Select:
+        keys = {name: self.comparable(name).label(name) for name in self.query.group_by}
+        wanted = self.query.columns or ["takes", *MEANS.split(), "corpus_wer", *self.score_names]
+        shown = keys | {name: self.summary(name).label(name) for name in wanted if name not in keys}
+        order = []
+        for key in self.query.sort:
+            name = key.removeprefix("-")
+            order.append(direction(shown[name] if name in shown else self.summary(name), key))
+        return sa.select(*shown.values()).group_by(*keys.values()).order_by(*order, *keys.values())
+
+    def summary(self, name: str) -> sa.ColumnElement:
+        if name == "takes":
+            return sa.func.count(orders.c.take_id)
+        if name == "corpus_wer":
+            errors = sa.cast(sa.func.sum(takes.c.word_errors), sa.Double)
+            return errors / sa.func.nullif(sa.func.sum(takes.c.words), 0, type_=sa.Double)
+        column = self.column(name)
+        if isinstance(column.type, sa.Boolean):
+            column = sa.cast(column, sa.Integer)
+        if not isinstance(column.type, sa.Integer | sa.Double):
+            raise InputError(f"The column {name} has no mean; group by it or leave it out")
+        return sa.func.avg(sa.cast(column, sa.Double), type_=sa.Double)
+
+    def comparable(self, name: str) -> sa.ColumnElement:
+        return as_comparable(self.column(name))
+
+    def column(self, name: str) -> sa.ColumnElement:
+        """A fixed column, a score, or a score's `.version` or `.note`."""
+        if name in COLUMNS:
+            return COLUMNS[name]
+        score, _, part = name.rpartition(".")
+        if part not in ("version", "note"):
+            score, part = name, "value"
+        if score not in self.score_names:
+            known = ", ".join([*COLUMNS, *self.score_names])
+            raise InputError(f"There is no column {name}. The columns are: {known}")
+        value = sa.select(scores.c[part]).where(scores.c.take_id == orders.c.take_id)
+        return value.where(scores.c.name == score).correlate(orders).scalar_subquery()
+
+
+def as_comparable(column: sa.ColumnElement) -> sa.ColumnElement:
+    """PostgreSQL can neither sort nor group JSON."""
+    return sa.cast(column, sa.Text) if isinstance(column.type, sa.JSON) else column
+
+
+def direction(column: sa.ColumnElement, key: str) -> sa.ColumnElement:
+    column = as_comparable(column)
+    return (column.desc() if key.startswith("-") else column.asc()).nulls_last()
+
+
+def storable(value: object) -> bool:
+    """The drivers raise on values that no row can hold."""
+    if isinstance(value, str):
+        return "\0" not in value
+    return not isinstance(value, int) or abs(value) <= MAX_ID

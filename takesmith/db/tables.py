@@ -1,0 +1,239 @@
+"""The schema. Times are seconds since 1970 on the database's clock."""
+
+from enum import StrEnum
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+from sqlalchemy.types import TypeEngine
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class State(StrEnum):
+    """Where an order stands."""
+
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    UNSERVABLE = "unservable"  # the model cannot serve the line, so it was never queued
+
+
+def required(name: str, kind: type[TypeEngine]) -> Column:
+    return Column(name, kind, nullable=False)
+
+
+def parent(name: str, target: str, primary_key: bool = False, index: bool = False) -> Column:
+    """A reference to the row that this one is deleted with."""
+    key = ForeignKey(target, ondelete="CASCADE")
+    return Column(name, Integer, key, nullable=False, primary_key=primary_key, index=index)
+
+
+# sqlite_autoincrement: users and workers hold on to these ids, so none may be given out twice.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("name", Text),
+    Column("owner", Integer),  # the API token that submitted it; null for the CLI
+    Column("idempotency_key", Text),
+    required("fingerprint", Text),  # of the lines and settings
+    required("priority", Integer),
+    required("live", Boolean),  # store committed audio while it renders
+    required("reuse", Boolean),
+    required("created_at", Double),
+    UniqueConstraint("owner", "idempotency_key"),
+    sqlite_autoincrement=True,
+)
+
+lines = Table(
+    "lines",
+    metadata,
+    Column("id", Integer, primary_key=True),  # rises in script order
+    parent("job_id", "jobs.id"),
+    required("name", Text),  # the line's id in its script
+    required("text", Text),
+    Column("direction", Text),
+    Column("speaker", Text),
+    Column("case", Text, index=True),
+    required("pronunciations", JSON),
+    Column("cue_start_s", Double),
+    Column("cue_end_s", Double),
+    UniqueConstraint("job_id", "name"),
+)
+
+# The resolved settings that orders of one job share. Whatever results filter by has a column.
+settings = Table(
+    "settings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    parent("job_id", "jobs.id", index=True),
+    Column("phase", Text),
+    required("model", Text),
+    required("method", Text),
+    required("n", Integer),
+    required("beam", Integer),
+    required("chunk_ms", Integer),
+    required("seed", Integer),
+    Column("voice", Text),
+    Column("language", Text),
+    required("body", JSON),
+)
+
+orders = Table(
+    "orders",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    parent("job_id", "jobs.id"),
+    parent("line_id", "lines.id", index=True),
+    parent("settings_id", "settings.id", index=True),
+    Column("take_key", Text),
+    required("state", Text),
+    # Repeated from the settings and the job, so that one index gives the head of the queue.
+    required("model", Text),
+    required("rank", Integer),  # minus the priority
+    required("loadout", Text),  # orders that agree in this need the same models loaded
+    required("attempt", Integer),  # rises with every claim, and fences off earlier claimants
+    required("failures", Integer),
+    Column("worker", Text),
+    Column("lease_until", Double),
+    Column("error", Text),
+    Column("take_id", Integer, ForeignKey("takes.id"), index=True),
+    required("reused", Boolean),
+    Column("retake_of", Text, index=True),  # the take_key of the line's first order
+    required("ships", Boolean),  # false while another take of the line is preferred
+    Index(None, "state", "model", "rank", "id"),
+    Index(None, "job_id", "state", "id"),
+    sqlite_autoincrement=True,
+)
+
+takes = Table(
+    "takes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", Integer),
+    Column("take_key", Text, index=True),  # null once the audio is dropped
+    required("created_at", Double),
+    required("pcm_sha256", Text),
+    required("sample_rate", Integer),
+    required("samples", Integer),
+    required("voiced_s", Double),
+    required("flags", Text),  # separated by spaces
+    Column("wer", Double),
+    Column("cer", Double),
+    Column("word_errors", Integer),
+    Column("words", Integer),
+    Column("style", Double),
+    Column("reward", Double),
+    required("search_s", Double),
+    required("generate_s", Double),
+    required("score_s", Double),
+    required("first_commit_s", Double),
+    required("load_s", Double),
+    required("cold", Boolean),
+    required("peak_memory_mb", Double),
+    required("device", Text),
+    required("hardware", Text),
+    Column("hypothesis", Text),
+    required("wrong_words", Text),
+    required("versions", JSON),
+    sqlite_autoincrement=True,
+)
+
+audio = Table(
+    "audio",
+    metadata,
+    parent("take_id", "takes.id", primary_key=True),
+    required("flac", LargeBinary),
+)
+
+# Reward terms, a model's own measures, and whatever judges add later.
+scores = Table(
+    "scores",
+    metadata,
+    parent("take_id", "takes.id", primary_key=True),
+    Column("name", Text, primary_key=True, index=True),
+    Column("value", Double),
+    Column("version", Text),  # a judge's; the take's own versions cover the rest
+    Column("note", Text),
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    parent("take_id", "takes.id", primary_key=True),
+    Column("step", Integer, primary_key=True),
+    required("passage", Integer),
+    required("edge_s", Double),
+    required("kept", JSON),
+    required("committed_samples", Integer),
+    required("rounds", JSON),
+)
+
+candidates = Table(
+    "candidates",
+    metadata,
+    parent("take_id", "takes.id", primary_key=True),
+    Column("step", Integer, primary_key=True),
+    Column("row", Integer, primary_key=True),
+    Column("parent", Integer),
+    required("finished", Boolean),
+    Column("quality", Double),
+    required("terms", JSON),
+    Column("hypothesis", Text),
+    Column("wer", Double),
+    Column("reward", Double),
+    Column("barred", Text),
+)
+
+# The committed audio of a live job's running orders.
+commits = Table(
+    "commits",
+    metadata,
+    parent("order_id", "orders.id", primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("start", Integer, primary_key=True),  # in samples
+    required("sample_rate", Integer),
+    required("pcm", LargeBinary),
+)
+
+clips = Table(
+    "clips",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("sha256", Text),
+    Column("owner", Integer),
+    required("name", Text),
+    required("created_at", Double),
+    required("data", LargeBinary),
+    UniqueConstraint("sha256", "owner"),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    required("models", JSON),
+    required("device", Text),
+    required("alive_until", Double),
+)

@@ -1,0 +1,1 @@
+"""Claim an order, render it, store it."""

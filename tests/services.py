@@ -1,0 +1,1 @@
+"""Real servers and worker processes, as fixtures."""
