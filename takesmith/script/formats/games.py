@@ -1,0 +1,71 @@
+"""The dialogue tables that Ren'Py and Yarn Spinner export."""
+
+import re
+from collections.abc import Iterator
+
+from takesmith.engine.passages import PAUSE_TAG
+from takesmith.script.markup import without_styles
+from takesmith.script.source import Row, Source
+from takesmith.script.table import Columns, heading, read_table
+
+_VARIABLE = "a variable is left out, as only the game knows its value"
+
+_RENPY_ESCAPE = re.compile(r"\\(.)")
+_RENPY_MARKUP = re.compile(
+    r"(?P<literal>\{\{|\[\[|%%)"
+    r"|\{rt\}[^{}]*\{/rt\}|(?P<gap>\{(?:p|w|v?space)(?:=[^{}]*)?\})|\{[^{}]*\}"
+    r"|(?P<variable>\[(?:[^\[\]]|\[[^\[\]]*\])*+\]|%\(\w+\)\w)"
+)
+
+_YARN_COLUMNS = Columns(
+    {"text": ("text",), "id": ("id",), "language": ("language",)},
+    unused=("file", "node", "linenumber", "lock", "comment"),
+)
+_YARN_SPEAKER = re.compile(r"([^:.!?]{1,60}(?:\. [^:.!?]{1,40})?)(?<!\\):(?:\s+|$)")
+_YARN_MARKUP = re.compile(
+    r"\\(?P<literal>.)|\[pause=(?P<pause_ms>\d+) ?/\]"
+    r"|(?P<variable>\{[^{}]*\}|\[(?:select|plural|ordinal) [^\[\]]*\])|\[[^\[\]]*\]"
+)
+
+
+def read_renpy(source: Source) -> Iterator[Row]:
+    speaker = None
+    for place, row in source.rows():
+        cells = row.split("\t")
+        if not row.strip() or heading(cells[0]) == "identifier":
+            continue
+        if len(cells) < 3:
+            source.report.error(place, "expected Identifier, Character and Dialogue, between tabs")
+        elif not cells[0].strip():
+            source.report.warn(place, "skipped, as menu and interface text has no identifier")
+        else:
+            # "extend" is no character: it continues the speech of the one before.
+            speaker = speaker if cells[1] == "extend" else cells[1]
+            text = _RENPY_ESCAPE.sub(lambda c: " " if c[1] in "nt" else c[1], cells[2])
+            line = Row(place, {"id": cells[0], "speaker": speaker, "text": text})
+            yield _without_markup(line, _RENPY_MARKUP, source)
+
+
+def read_yarn(source: Source) -> Iterator[Row]:
+    for row in read_table(source, _YARN_COLUMNS):
+        text = without_styles(row.fields.get("text", ""))
+        if prefix := _YARN_SPEAKER.match(text):
+            row.fields["speaker"] = re.sub(r"\[[^\[\]]*\]", "", prefix[1])
+        row.fields["text"] = text[prefix.end() :] if prefix else text
+        yield _without_markup(row, _YARN_MARKUP, source)
+
+
+def _without_markup(row: Row, markup: re.Pattern[str], source: Source) -> Row:
+    def replace(match: re.Match[str]) -> str:
+        if match.lastgroup == "literal":
+            return match["literal"][0]
+        if match.lastgroup == "pause_ms":
+            return f" [pause {match['pause_ms']}ms] "
+        if PAUSE_TAG.match(match[0]):
+            return match[0]
+        if match.lastgroup == "variable":
+            source.report.warn(row.place, _VARIABLE)
+        return " " if match.lastgroup == "gap" else ""
+
+    row.fields["text"] = markup.sub(replace, row.fields["text"])
+    return row

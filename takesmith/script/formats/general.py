@@ -1,0 +1,97 @@
+"""Plain text, tables and JSON: the formats that belong to no other tool."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from takesmith.errors import InputError
+from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
+from takesmith.script.markup import plain
+from takesmith.script.report import Place
+from takesmith.script.source import Row, Source
+from takesmith.script.table import Columns, read_table, report_ignored
+
+COLUMNS = Columns(
+    {
+        "text": ("text", "dialogue", "dialog", "line text", "sentence", "transcript"),
+        "id": ("id", "line id", "lineid", "identifier", "key"),
+        "direction": DIRECTION_HEADINGS,
+        "speaker": SPEAKER_HEADINGS,
+        "voice": ("voice",),
+        "language": ("language", "lang"),
+        "case": ("case",),
+        "cue_start_s": ("cue start s",),
+        "cue_end_s": ("cue end s",),
+    }
+)
+
+
+def read_text(source: Source) -> Iterator[Row]:
+    for place, text in source.rows():
+        yield plain(Row(place, {"text": text}), source.report)
+
+
+def read_sheet(source: Source) -> Iterator[Row]:
+    return (_finish(row, source) for row in read_table(source, COLUMNS))
+
+
+def read_json_lines(source: Source) -> Iterator[Row]:
+    for place, text in source.rows():
+        with source.report.at(place):
+            yield _from_object(place, _parse(text) if text.strip() else {"text": ""}, source)
+
+
+def read_json(source: Source) -> Iterator[Row]:
+    """An array of objects, whose rows are counted by item."""
+    try:
+        items = _parse(source.text)
+    except InputError as error:
+        raise source.refusal(
+            f"is {error}; for an object a row, give --script-format jsonl"
+        ) from error
+    if not isinstance(items, list):
+        raise source.refusal("must hold an array of objects, one for each line")
+    for number, item in enumerate(items, 1):
+        with source.report.at(source.place(number)):
+            yield _from_object(source.place(number), item, source)
+
+
+def _parse(text: str) -> Any:
+    try:
+        # Numbers stay as they were written: an id of 1.10 is not 1.1.
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_unique)
+    except (ValueError, RecursionError) as error:
+        where = "" if "\n" in text else "line 1 "
+        raise InputError(f"not valid JSON: {str(error).replace(where, '')}") from error
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return found
+
+
+def _from_object(place: Place, item: Any, source: Source) -> Row:
+    found = COLUMNS.find(item) if isinstance(item, dict) else {}
+    if not found:
+        raise InputError('each line must be an object with a "text"')
+    keys = list(item)
+    fields = {
+        name: value for name, at in found.items() if (value := item.pop(keys[at])) is not None
+    }
+    _require_strings(fields.items())
+    fields["pronunciations"] = item.pop("pronunciations", None)
+    report_ignored(item, place.source, source.report)
+    return _finish(Row(place, fields), source)
+
+
+def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
+    for name, value in fields:
+        if not isinstance(value, str):
+            raise InputError(f'"{name}" must be a string or a number')
+
+
+def _finish(row: Row, source: Source) -> Row:
+    if "voice" in row.fields:
+        row.fields["voice"] = source.locate(row.fields["voice"])
+    return plain(row, source.report)

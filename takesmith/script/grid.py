@@ -1,0 +1,86 @@
+"""The cells of a delimited text file or a workbook."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from takesmith.errors import InputError
+from takesmith.script.source import MAX_BYTES, MAX_ROWS, Source
+
+MAX_COLUMNS = 500
+
+# None is a cell whose value is not what the spreadsheet shows, such as a date or an error.
+Cells = Sequence[str | None]
+
+
+class Grid(NamedTuple):
+    name: str
+    rows: list[Cells]
+
+
+def is_workbook(source: Source) -> bool:
+    return source.data.startswith(b"PK\x03\x04")
+
+
+def read_delimited(source: Source, delimiter: str) -> Grid:
+    rows: list[Cells] = []
+    try:
+        rows.extend(split_cells(source.text, delimiter, strict=True))
+    except csv.Error as error:
+        if delimiter not in "\t|":
+            raise InputError(
+                f"{source.place(len(rows) + 1)}: a quotation mark is unclosed or misplaced "
+                f'({error}); put the whole cell in quotes and write "" for each one inside'
+            ) from error
+    else:
+        if delimiter != "\t" or not any(cell and "\t" in cell for row in rows for cell in row):
+            return Grid(str(source.path), rows)
+    # Tab-separated files are as often written without quoting, their quotation marks being text.
+    return Grid(str(source.path), [row.split(delimiter) for _, row in source.rows()])
+
+
+def split_cells(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def read_workbook(source: Source) -> list[Grid]:
+    """Its visible sheets."""
+    import openpyxl
+
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
+        if sum(part.file_size for part in parts) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
+        with warnings.catch_warnings(action="ignore"):  # about styles and the like, never values
+            book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return [Grid(f"{source.path}, sheet {s.title}", list(_sheet_rows(s))) for s in sheets]
+    except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
+        raise source.refusal(f"cannot be read as an xlsx workbook: {error}") from error
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Cells]:
+    sheet.reset_dimensions()  # some programs state them wrongly
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > MAX_ROWS:
+            raise ValueError(f"a sheet has more than {MAX_ROWS:,} rows")
+        yield [_shown(cell) for cell in row[:MAX_COLUMNS]]
+
+
+def _shown(cell: Any) -> str | None:
+    if cell.value is None:
+        return ""
+    if cell.data_type in ("d", "e"):
+        return None
+    if cell.data_type != "n":
+        # Excel writes a control character, usually a carriage return, as _x000D_.
+        return re.sub("_x00[01][0-9A-F]_", " ", str(cell.value))
+    if cell.number_format in ("General", "@"):
+        return f"{cell.value:.15g}"
+    if set(cell.number_format) == {"0"}:
+        return f"{cell.value:0{len(cell.number_format)}.0f}"
+    return None

@@ -1,0 +1,85 @@
+"""A file being read, and the rows that come out of it."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from takesmith.errors import InputError
+from takesmith.script.report import Place, Report
+
+MAX_BYTES = 256 * 2**20
+MAX_ROWS = 5_000_000
+AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+
+
+class Row(NamedTuple):
+    """A line as its file gives it, before it is checked."""
+
+    place: Place
+    fields: dict[str, Any]  # named as in Line
+
+
+@dataclass
+class Source:
+    path: Path
+    encoding: str | None = None
+    report: Report = field(default_factory=Report)
+
+    @cached_property
+    def data(self) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise self.refusal(f"cannot be read: {error.strerror}") from error
+        if len(data) > MAX_BYTES:
+            raise self.refusal(f"is larger than {MAX_BYTES >> 20} MiB; split it")
+        return data
+
+    @cached_property
+    def text(self) -> str:
+        from bs4.dammit import UnicodeDammit
+
+        stated = [self.encoding] if self.encoding else []
+        decoded = UnicodeDammit(self.data, stated, user_encodings=["utf-8", "windows-1252"])
+        text, used = decoded.unicode_markup or "", decoded.original_encoding
+        if "\0" in text or decoded.contains_replacement_characters:
+            raise self.refusal("is not text; save it as UTF-8, or give its --encoding")
+        if used and used != (self.encoding or "").lower() and not used.startswith("utf"):
+            self.report.note(str(self.path), f"read as {used}; if that is wrong, give --encoding")
+        # The last character is how DOS tools marked the end of a file.
+        text = io.StringIO(text.lstrip("\ufeff").removesuffix("\x1a"), newline=None).read()
+        if text.count("\n") > MAX_ROWS:
+            raise self.refusal(f"has more than {MAX_ROWS:,} rows; split it")
+        return text
+
+    def rows(self) -> Iterator[tuple[Place, str]]:
+        name = str(self.path)
+        for number, row in enumerate(self.text.removesuffix("\n").split("\n"), 1):
+            yield Place(name, number), row
+
+    def place(self, row: int) -> Place:
+        return Place(str(self.path), row)
+
+    def refusal(self, message: str) -> InputError:
+        return InputError(f"{self.path} {message}")
+
+    def locate(self, voice: str) -> str:
+        """A voice that is an audio file lies relative to the file that names it."""
+        return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
+
+
+def is_audio(name: str) -> bool:
+    return name.lower().endswith(AUDIO_SUFFIXES)
+
+
+def tidy(text: str) -> str:
+    """One spelling for what looks the same, so that saving a file again changes no line."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
