@@ -1,0 +1,48 @@
+"""From a reference clip's file to what a model makes of it."""
+
+import io
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import numpy as np
+import soundfile
+
+from takesmith.engine.audio import Samples, resample
+from takesmith.engine.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.order import Order
+from takesmith.errors import InputError
+
+MIN_S, MAX_S = 0.5, 15.0
+READ_S = 60  # how far into the file to look for the voice
+REMEMBERED = 256
+Encoding = TypeVar("Encoding")
+
+
+def decode_clip(data: bytes, rate: int) -> Samples:
+    """Up to MAX_S seconds in mono, from where the sound starts."""
+    with soundfile.SoundFile(io.BytesIO(data)) as file:
+        channels = file.read(READ_S * file.samplerate, dtype="float32", always_2d=True)
+        audio = resample(channels.mean(axis=1), file.samplerate, rate)
+    sounding = np.flatnonzero(levels(audio, rate) > SILENCE_DB)
+    if len(sounding) * FRAME_S < MIN_S:
+        raise InputError(f"The reference clip has under {MIN_S} s of sound in its first {READ_S} s")
+    return audio[round(sounding[0] * FRAME_S * rate) :][: round(MAX_S * rate)]
+
+
+class ClipCache(Generic[Encoding]):
+    """Encodes each clip once. It writes nothing to disk, because clips are private."""
+
+    def __init__(self, encode: Callable[[Samples], Encoding], rate: int) -> None:
+        self._encode = encode
+        self._rate = rate
+        self._known: dict[object, Encoding] = {}
+
+    def get(self, order: Order) -> Encoding | None:
+        if order.clip is None:
+            return None
+        key = (order.settings.voice, hash(order.clip))
+        if key not in self._known:
+            if len(self._known) == REMEMBERED:
+                del self._known[next(iter(self._known))]
+            self._known[key] = self._encode(decode_clip(order.clip, self._rate))
+        return self._known[key]
