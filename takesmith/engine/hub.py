@@ -1,6 +1,8 @@
 """Model files, from Hugging Face at a pinned revision or from the user's folder."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from takesmith.errors import ModelUnavailableError
@@ -20,10 +22,14 @@ class Repo:
             return Path(folder)
         from huggingface_hub import snapshot_download
 
+        fetch = partial(
+            snapshot_download, self.name, revision=self.revision, allow_patterns=[*patterns]
+        )
+        # A pinned revision never changes, so files that are here need no request and no bar.
+        with suppress(OSError):
+            return Path(fetch(local_files_only=True))
         try:
-            return Path(
-                snapshot_download(self.name, revision=self.revision, allow_patterns=list(patterns))
-            )
+            return Path(fetch())
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
             raise ModelUnavailableError(f"Cannot download {self}: {reason}") from error

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 
 from takesmith.engine.line import Line
+from takesmith.engine.passages import respell
 from takesmith.engine.settings import Settings
 
 CLIP_PREFIX = "clip:"
@@ -23,10 +24,16 @@ class Order:
         return primary_language(self.line.language or "en")
 
     @property
+    def spoken_text(self) -> str:
+        """The text as a model should be given it, with the lexicon's respellings."""
+        return respell(self.line.text, self.line.pronunciations)
+
+    @property
     def cap_s(self) -> float:
-        """Where the take is cut off. Digits and ideographs take longer to say than letters."""
-        slow = sum(char.isdigit() or char >= "\u2e80" for char in self.line.text)
-        return self.settings.max_seconds or 3.0 + 0.16 * len(self.line.text) + 0.7 * slow
+        """Where the take is cut off. Digits, signs and initials take longer to say than letters."""
+        text = self.spoken_text
+        slow = sum(not (char.islower() or char in " ,.'") for char in text)
+        return self.settings.max_seconds or 3.0 + 0.14 * len(text) + 0.7 * slow
 
     def seed_for(self, *purpose: object) -> int:
         """A 63-bit seed for one stream of randomness, such as a row's."""

@@ -1,7 +1,10 @@
 """Where models run, and where they keep what is prepared once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from filelock import FileLock
 
 
 @dataclass(frozen=True)
@@ -13,3 +16,18 @@ class Runtime:
 
     def for_scorers(self) -> "Runtime":
         return replace(self, device=self.scorer_device or self.device)
+
+    def prepared(self, name: str, build: Callable[[Path], None]) -> Path:
+        """A cached folder, which `build` fills once however many processes ask for it."""
+        folder = self.cache / name
+        if folder.exists():
+            return folder
+        self.cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.cache / f"{name}.lock"):
+            if not folder.exists():
+                # A build that is killed must leave nothing that looks finished.
+                partial = self.cache / f"{name}.partial"
+                partial.mkdir(exist_ok=True)
+                build(partial)
+                partial.rename(folder)
+        return folder

@@ -35,7 +35,10 @@ class Settings(BaseModel):
         {}, description="Weights that replace the profile's, by reward term."
     )
     split_chars: int = Field(
-        300, ge=40, description="Speak longer lines in passages of at most this many characters."
+        300,
+        ge=40,
+        le=2000,
+        description="Speak longer lines in passages of at most this many characters.",
     )
     options: dict[str, JsonValue] = Field({}, description="Settings particular to the model.")
 

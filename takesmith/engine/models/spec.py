@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from takesmith.engine.hub import Repo
 from takesmith.engine.line import Line
+from takesmith.engine.order import Order
 from takesmith.engine.settings import Method, Settings
 
 CHUNK_METHODS: frozenset[Method] = frozenset(
@@ -34,6 +35,10 @@ class ModelSpec:
     identity: Callable[[Settings], object] = lambda settings: None
     # Local files besides model_dir that shape the take, so that changing them changes its key.
     files: Callable[[Settings], list[str]] = lambda settings: []
+    # The words to listen for, where the text may also hold cues.
+    words: Callable[[Order], str] = lambda order: order.line.text
+    # Seconds of wordless sound, such as a groan, that are asked for before the first word.
+    lead_in_s: Callable[[Order], float] = lambda order: 0.0
     methods: frozenset[Method] = CHUNK_METHODS
     options: type[Options] = Options
     default_voice: str | None = None

@@ -14,12 +14,14 @@ class Word:
     text: str
     start_s: float
     end_s: float
+    confidence: float = 1.0  # the probability of its least likely token, where known
 
 
 @dataclass(frozen=True)
 class Speech:
     audio: Audio  # at SCORING_RATE
     language: str
+    timed: bool = True  # False allows a recogniser to save the cost of word times
 
 
 class Recogniser(Protocol):

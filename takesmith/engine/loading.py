@@ -1,0 +1,71 @@
+"""Loading models once, and keeping the ones that are in use."""
+
+import pkgutil
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from takesmith.engine.catalog import MODELS, PROFILES
+from takesmith.engine.models.protocol import SpeechModel
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
+from takesmith.engine.scoring.recognisers import FILES, REPOS
+from takesmith.engine.settings import RecogniserName, Settings
+from takesmith.errors import ModelUnavailableError, TakesmithError
+
+Model = TypeVar("Model")
+
+MOST_LOADED = 12  # a cast's voices and the scorers; beyond that the least recently used goes
+
+
+class Models:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._loaded: dict[Hashable, Any] = {}
+
+    def speech(self, settings: Settings) -> SpeechModel:
+        spec = MODELS[settings.model]
+        key = spec.name, settings.model_dir, spec.identity(settings)
+        return self._once(key, lambda: pkgutil.resolve_name(spec.loader)(settings, self.runtime))
+
+    def scorer(self, settings: Settings) -> StyleScorer | None:
+        if settings.profile not in PROFILES:
+            return None
+        profile, runtime = PROFILES[settings.profile], self.runtime.for_scorers()
+        key = profile.name, profile.repos(settings.weights)
+        return self._once(key, lambda: pkgutil.resolve_name(profile.loader)(settings, runtime))
+
+    def recogniser(self, name: RecogniserName, stock: bool = False) -> Recogniser:
+        """`stock` asks for the model as its publisher ships it, in float32."""
+        stock = stock and name == "parakeet"
+        return self._once(
+            (name, stock), lambda: _load_recogniser(name, stock, self.runtime.for_scorers())
+        )
+
+    def _once(self, key: tuple[Hashable, ...], load: Callable[[], Model]) -> Model:
+        try:
+            model = self._loaded.pop(key, None) or load()
+        except (TakesmithError, MemoryError):
+            raise
+        except Exception as error:
+            raise ModelUnavailableError(f"Cannot load {key[0]}: {error}") from error
+        self._loaded[key] = model
+        if len(self._loaded) > MOST_LOADED:
+            del self._loaded[next(iter(self._loaded))]
+        return model
+
+
+def _load_recogniser(name: RecogniserName, stock: bool, runtime: Runtime) -> Recogniser:
+    if name == "parakeet" and not stock and runtime.device == "cpu":
+        from takesmith.engine.scoring.parakeet.fast import FastParakeet
+
+        return FastParakeet.load(runtime)
+    from transformers.utils import logging
+
+    from takesmith.engine.scoring.parakeet.stock import StockParakeet
+    from takesmith.engine.scoring.whisper import Whisper
+
+    logging.set_verbosity_error()
+    folder = REPOS[name].fetch(*FILES)
+    if name == "parakeet":
+        return StockParakeet.load(folder, runtime.device, "float32" if stock else "bfloat16")
+    return Whisper.load(folder, runtime.device)

@@ -1,0 +1,150 @@
+"""The randomness of one line, and the readings that can be put together from it.
+
+A draw gives every phoneme a duration and latent noise. A reading says which draw each phoneme
+takes them from, so a fork or a repair is only a change to that list.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from takesmith.engine.audio import EMPTY, Samples
+from takesmith.engine.models.piper.voice import Voice
+from takesmith.engine.order import Order
+from takesmith.engine.scoring.delivery.direction import interpret
+from takesmith.errors import TakesmithError
+
+Ints = NDArray[np.int64]
+
+# What a direction at full strength multiplies Piper's settings by.
+PACE_FACTOR = 1.3
+VARIATION_FACTOR = 1.25
+# A sketch trades exactness for speed by looking only this many frames past its ends.
+SKETCH_REACH = 6, 2
+
+
+class Draws:
+    def __init__(self, voice: Voice, order: Order, count: int) -> None:
+        self.voice, self._order = voice, order
+        self._speaker = int(str(order.settings.options.get("speaker", 0)))
+        if self._speaker >= voice.config.num_speakers:
+            raise TakesmithError(f"{order.settings.voice} has no speaker {self._speaker}")
+        sentences = voice.phoneme_ids(order.spoken_text)
+        if not sentences:
+            raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
+        self._scales = self._directed_scales()
+        # The voice was trained on single sentences, so each is encoded alone. Their latents are
+        # then one sequence, which is searched and decoded without regard to where they meet.
+        encoded = [self._encode(ids, index, count) for index, ids in enumerate(sentences)]
+        mean, log_deviation, durations = (
+            np.concatenate(part, -1) for part in zip(*encoded, strict=True)
+        )
+        self._mean = mean.T
+        self._deviation = np.exp(log_deviation.T) * self._scales[0]
+        self.durations: Ints = durations.astype(np.int64)  # [draw, phoneme]
+        self.is_sound = voice.is_sound(np.concatenate(sentences))
+        self._offsets = np.cumsum(self.durations, axis=1) - self.durations
+        self._noise: dict[int, Samples] = {}
+
+    def _directed_scales(self) -> Samples:
+        asked, config = interpret(self._order.line.direction), self.voice.config
+        variation = VARIATION_FACTOR ** asked.get("range", 0)
+        length = config.length_scale / PACE_FACTOR ** asked.get("pace", 0)
+        scales = config.noise_scale * variation, length, config.noise_w_scale * variation
+        return np.array(scales, np.float32)
+
+    def _normal(self, shape: tuple[int, ...], *purpose: object) -> Samples:
+        rng = np.random.default_rng(self._order.seed_for(*purpose))
+        return rng.standard_normal(shape, np.float32)
+
+    def _encode(self, ids: Ints, sentence: int, count: int) -> tuple[Samples, Samples, Samples]:
+        hidden, mean, log_deviation = self.voice.run(
+            "encoder", self._speaker, input=ids[None], input_lengths=np.array([len(ids)])
+        )
+        noise = [self._normal((2, len(ids)), "durations", sentence, draw) for draw in range(count)]
+        (durations,) = self.voice.run(
+            "durations",
+            self._speaker,
+            hidden=np.repeat(hidden, count, axis=0),
+            mask=np.ones((count, 1, len(ids)), np.float32),
+            noise=np.stack(noise),
+            scales=self._scales,
+        )
+        return mean[0], log_deviation[0], durations[:, 0]
+
+    def latents(self, phonemes: Ints, draws: Ints, offsets: Ints) -> Samples:
+        """For each frame, given its phoneme, its draw and how far into the phoneme it lies."""
+        noise = np.empty((len(phonemes), self._mean.shape[1]), np.float32)
+        for draw in np.unique(draws).tolist():
+            if draw not in self._noise:
+                shape = self.durations[draw].sum(), noise.shape[1]
+                self._noise[draw] = self._normal(shape, "latents", draw)
+            own = draws == draw
+            noise[own] = self._noise[draw][self._offsets[draw, phonemes[own]] + offsets[own]]
+        return self._mean[phonemes] + noise * self._deviation[phonemes]
+
+    def flow(self, latents: Samples) -> Samples:
+        mask = np.ones((1, 1, len(latents)), np.float32)
+        return self.voice.run("flow", self._speaker, latents=latents.T[None], mask=mask)[0]
+
+    def vocode(self, features: Samples) -> Samples:
+        return self.voice.run("decoder", self._speaker, features=features[:, :, None])[0].ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    draws: Draws
+    choice: Ints  # a draw for each phoneme; never changed in place
+
+    @classmethod
+    def of(cls, draws: Draws, draw: int) -> "Reading":
+        return cls(draws, np.full(draws.durations.shape[1], draw))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The frame at which each phoneme starts, and then the frame count."""
+        durations = self.draws.durations[self.choice, np.arange(len(self.choice))]
+        return np.concatenate([[0], np.cumsum(durations)])
+
+    @property
+    def frames(self) -> int:
+        return int(self.starts[-1])
+
+    def redrawn(self, draw: int, start: int, end: int | None = None) -> "Reading":
+        """With the phonemes that start in these frames taken from another draw."""
+        choice = self.choice.copy()
+        first, last = np.searchsorted(self.starts, [start, self.frames if end is None else end])
+        choice[first:last] = draw
+        return Reading(self.draws, choice)
+
+    def phones(self, frame: int) -> float:
+        """How many speech sounds lie before the frame."""
+        return float(np.interp(frame, self.starts, np.cumsum([0, *self.draws.is_sound])))
+
+    def latents(self, start: int, end: int) -> Samples:
+        frames = np.arange(start, end)
+        phonemes = np.searchsorted(self.starts, frames, side="right") - 1
+        return self.draws.latents(phonemes, self.choice[phonemes], frames - self.starts[phonemes])
+
+    def decode(self, start: int, end: int, horizon: int | None = None) -> Samples:
+        """These frames' samples, as in a decode of all the latents up to the horizon."""
+        voice = self.draws.voice
+        return self._decode(start, end, horizon, voice.flow_reach, voice.decoder_reach)
+
+    def sketch(self, start: int, end: int) -> Samples:
+        return self._decode(start, end, None, *SKETCH_REACH)
+
+    def _decode(
+        self, start: int, end: int, horizon: int | None, flow_reach: int, decoder_reach: int
+    ) -> Samples:
+        if start >= end:
+            return EMPTY
+        limit = min(self.frames, horizon or self.frames)
+        near = max(0, start - decoder_reach), min(limit, end + decoder_reach)
+        far = max(0, near[0] - flow_reach), min(limit, near[1] + flow_reach)
+        features = self.draws.flow(self.latents(*far))
+        samples = self.draws.vocode(features[:, :, near[0] - far[0] : near[1] - far[0]])
+        hop = self.draws.voice.config.hop_length
+        return samples[(start - near[0]) * hop : (end - near[0]) * hop]

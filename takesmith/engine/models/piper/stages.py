@@ -1,0 +1,164 @@
+"""Cutting a Piper voice's graph into stages, with its two sources of noise as inputs.
+
+Tensor names differ between exports, so the cuts are found by structure:
+
+    encoder    phoneme ids -> hidden states, and each phoneme's latent mean and log-deviation
+    durations  hidden states, noise -> frames per phoneme
+    flow       latents -> features
+    decoder    features -> samples
+"""
+
+import json
+import math
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from takesmith.errors import ModelUnavailableError
+
+CONVOLUTIONS = ("Conv", "ConvTranspose")
+
+
+class Graph:
+    def __init__(self, model: onnx.ModelProto) -> None:
+        self.model = model
+        self.nodes = list(model.graph.node)
+        self.producer = {name: node for node in self.nodes for name in node.output}
+        self.consumers: dict[str, list[NodeProto]] = defaultdict(list)
+        for node in self.nodes:
+            for name in node.input:
+                self.consumers[name].append(node)
+
+    def all(self, op_type: str) -> list[NodeProto]:
+        return [node for node in self.nodes if node.op_type == op_type]
+
+    def before(self, tensor: str, op_type: str) -> NodeProto:
+        """The nearest such node upstream, following first inputs."""
+        while (node := self.producer[tensor]).op_type != op_type:
+            tensor = node.input[0]
+        return node
+
+    def after(self, tensor: str, op_type: str) -> NodeProto:
+        """The nearest such node downstream, along a path that does not branch."""
+        while (node := self.consumers[tensor][0]).op_type != op_type:
+            tensor = node.output[0]
+        return node
+
+    def extract(self, inputs: dict[str, str], outputs: list[str]) -> onnx.ModelProto:
+        """The part that computes `outputs`, with the tensors in `inputs` renamed and fed in."""
+        needed, nodes = set(outputs), []
+        for node in reversed(self.nodes):
+            if needed.intersection(node.output).difference(inputs):
+                needed.update(node.input)
+                copy = NodeProto.FromString(node.SerializeToString())
+                copy.input[:] = [inputs.get(name, name) for name in node.input]
+                nodes.append(copy)
+        graph = helper.make_graph(
+            nodes[::-1],
+            "stage",
+            [value for value in self.model.graph.input if value.name in needed]
+            + [_floats(name) for tensor, name in inputs.items() if tensor in needed],
+            [_floats(name) for name in outputs],
+            [weight for weight in self.model.graph.initializer if weight.name in needed],
+        )
+        return helper.make_model(
+            graph, opset_imports=self.model.opset_import, ir_version=self.model.ir_version
+        )
+
+
+def _floats(name: str, shape: list[int | str] | None = None) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+
+
+def _ints(node: NodeProto, name: str) -> list[int]:
+    return next(list(attribute.ints) for attribute in node.attribute if attribute.name == name)
+
+
+def _cut(graph: Graph) -> dict[str, onnx.ModelProto]:
+    duration_noise, latent_noise = graph.all("RandomNormalLike")
+    (ceiling,) = graph.all("Ceil")
+    latents = graph.after(latent_noise.output[0], "Add")
+    expand = graph.before(latents.input[0], "MatMul")  # repeats each phoneme's mean by its frames
+    statistics = graph.before(expand.input[1], "Split")
+    masked = graph.producer[statistics.input[0]]
+    hidden, text_mask = graph.before(masked.input[0], "Conv").input[0], masked.input[1]
+    features = graph.before(graph.all("ConvTranspose")[0].input[0], "Conv").input[0]
+    frame_mask = graph.producer[features].input[1]
+    samples = graph.before(graph.model.graph.output[0].name, "Tanh").output[0]
+    text = {hidden: "hidden", text_mask: "mask", duration_noise.output[0]: "noise"}
+    return {
+        "encoder": graph.extract({}, [hidden, *statistics.output]),
+        "durations": graph.extract(text, [ceiling.output[0]]),
+        "flow": graph.extract({latents.output[0]: "latents", frame_mask: "mask"}, [features]),
+        "decoder": graph.extract({features: "features"}, [samples]),
+    }
+
+
+def _reach(stage: onnx.ModelProto) -> int:
+    """How many input frames on either side can affect a frame of output."""
+    reach: dict[str, float] = defaultdict(float)
+    scale: dict[str, int] = defaultdict(lambda: 1)
+    for node in stage.graph.node:
+        frames = max((reach[name] for name in node.input), default=0.0)
+        upsampling = max((scale[name] for name in node.input), default=1)
+        if node.op_type in CONVOLUTIONS:
+            upsampling *= _ints(node, "strides")[-1]
+            span = (_ints(node, "kernel_shape")[-1] - 1) * _ints(node, "dilations")[-1]
+            frames += span / 2 / upsampling
+        for name in node.output:
+            reach[name], scale[name] = frames, upsampling
+    return math.ceil(reach[stage.graph.output[0].name])
+
+
+def _as_images(decoder: onnx.ModelProto) -> None:
+    """Give every convolution a height of 1: onnxruntime's blocked kernels need two dimensions."""
+    weights = {weight.name: weight for weight in decoder.graph.initializer}
+    for node in decoder.graph.node:
+        if node.op_type not in CONVOLUTIONS:
+            continue
+        weight = weights[node.input[1]]
+        weight.dims.insert(2, 1)
+        for attribute in node.attribute:
+            if attribute.name == "pads":
+                attribute.ints[:] = [0, attribute.ints[0], 0, attribute.ints[1]]
+            elif attribute.name != "group":
+                attribute.ints.insert(0, 1)
+
+
+def _feed_speaker(decoder: onnx.ModelProto) -> None:
+    """Give the speaker's embedding, where there is one, the fourth dimension too."""
+    graph = Graph(decoder)
+    for node in graph.all("Conv"):
+        source = graph.producer.get(node.input[0])
+        if source is not None and source.op_type == "Unsqueeze":
+            shape = numpy_helper.from_array(np.array([1, -1, 1, 1]), "speaker_shape")
+            decoder.graph.initializer.append(shape)
+            source.CopyFrom(
+                helper.make_node("Reshape", [source.input[0], shape.name], source.output)
+            )
+
+
+def prepare(voice: Path, folder: Path) -> None:
+    """Write the stages, and how far the last two look around them."""
+    try:
+        stages = _cut(Graph(onnx.load(voice)))
+    except (ValueError, KeyError, IndexError) as error:
+        raise ModelUnavailableError(f"{voice} is not laid out as a Piper voice is") from error
+    reach = {name: _reach(stages[name]) for name in ("flow", "decoder")}
+    decoder = stages["decoder"]
+    _as_images(decoder)
+    _feed_speaker(decoder)
+    channels = next(w for w in decoder.graph.initializer if w.name == _first_weight(decoder)).dims[
+        1
+    ]
+    decoder.graph.input[-1].CopyFrom(_floats("features", [1, channels, 1, "frames"]))
+    for name, stage in stages.items():
+        onnx.save(stage, folder / f"{name}.onnx")
+    (folder / "reach.json").write_text(json.dumps(reach))
+
+
+def _first_weight(decoder: onnx.ModelProto) -> str:
+    return Graph(decoder).consumers["features"][0].input[1]

@@ -1,0 +1,60 @@
+"""A loaded Piper voice: its phonemes, and its four stages."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from piper import PiperConfig, PiperVoice
+
+from takesmith.engine.audio import Samples
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.sessions import open_session
+
+STAGES = ("encoder", "durations", "flow", "decoder")
+STAGES_VERSION = 1
+
+
+def _prepared(graph: Path, runtime: Runtime) -> Path:
+    def build(folder: Path) -> None:
+        from takesmith.engine.models.piper.stages import prepare
+
+        prepare(graph, folder)
+
+    stat = graph.stat()
+    source = repr((graph.resolve(), stat.st_size, stat.st_mtime_ns, STAGES_VERSION))
+    return runtime.prepared(f"piper-{hashlib.sha256(source.encode()).hexdigest()[:16]}", build)
+
+
+class Voice:
+    def __init__(self, graph: Path, runtime: Runtime) -> None:
+        self.config = PiperConfig.from_dict(json.loads(Path(f"{graph}.json").read_bytes()))
+        self._phonemiser = PiperVoice(session=None, config=self.config)
+        folder = _prepared(graph, runtime)
+        self._stages = {name: open_session(folder / f"{name}.onnx", runtime) for name in STAGES}
+        reach = json.loads((folder / "reach.json").read_text())
+        self.flow_reach: int = reach["flow"]
+        self.decoder_reach: int = reach["decoder"]
+        self._sounds = [ids[0] for key, ids in self.config.phoneme_id_map.items() if _is_sound(key)]
+
+    def phoneme_ids(self, text: str) -> list[NDArray[np.int64]]:
+        """The ids of each sentence."""
+        # Piper would read [[double brackets]] as raw phonemes, but a line's text is text.
+        sentences = self._phonemiser.phonemize(re.sub(r"\[(?=\[)", "[ ", text))
+        return [np.array(self._phonemiser.phonemes_to_ids(part)) for part in sentences if part]
+
+    def is_sound(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return np.isin(ids, self._sounds)
+
+    def run(self, stage: str, speaker: int, **inputs: Any) -> list[Samples]:
+        session = self._stages[stage]
+        inputs["sid"] = np.array([speaker])
+        return session.run(None, {value.name: inputs[value.name] for value in session.get_inputs()})
+
+
+def _is_sound(phoneme: str) -> bool:
+    """Stress and length marks are letters to Unicode, but are not sounds."""
+    return phoneme[0].isalpha() and phoneme not in "ˈˌːˑʰʲʷˤ"

@@ -1,0 +1,188 @@
+"""Orders in, takes out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from takesmith.engine import machine
+from takesmith.engine.audio import EMPTY, from_pcm
+from takesmith.engine.catalog import MODELS, resolve, versions
+from takesmith.engine.levels import voiced_seconds
+from takesmith.engine.line import Line
+from takesmith.engine.loading import Models
+from takesmith.engine.models.protocol import Repairable, SpeechModel
+from takesmith.engine.order import Order
+from takesmith.engine.passages import Pause, split
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
+from takesmith.engine.scoring.reward import combine
+from takesmith.engine.scoring.words import Target
+from takesmith.engine.search.batching import Task, side_by_side
+from takesmith.engine.search.listener import Listener
+from takesmith.engine.search.loop import Outcome, search
+from takesmith.engine.search.recording import Recording, Watch
+from takesmith.engine.search.repair import repair
+from takesmith.engine.settings import Settings
+from takesmith.engine.take import Scores, Take, Timings
+from takesmith.errors import TakesmithError
+
+__all__ = ["Renderer", "Watch"]
+
+# Recognisers invent whole phrases from a word or two of audio.
+UNVERIFIABLE_WORDS, UNVERIFIABLE_S = 2, 1.5
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: SpeechModel
+    recogniser: Recogniser | None
+    scorer: StyleScorer | None
+    load_s: float
+    cold: bool
+
+
+class Renderer:
+    def __init__(self, runtime: Runtime, models: Models | None = None) -> None:
+        self.runtime = runtime
+        self.models = models or Models(runtime)
+        self._used: set[int] = set()
+
+    def load(self, settings: Settings) -> None:
+        """Load what these settings need, so that the first order does not wait for it."""
+        self._load(_resolved(settings))
+
+    def batch_lines(self, settings: Settings) -> int:
+        """How many such orders it pays to hand to `render_many` at once."""
+        return self.models.speech(_resolved(settings)).batch_lines
+
+    def render(self, order: Order, watch: Watch | None = None) -> Take:
+        ((_, take),) = self.render_many([order], [watch or Watch()])
+        if isinstance(take, Exception):
+            raise take
+        return take
+
+    def render_many(
+        self, orders: Sequence[Order], watches: Sequence[Watch] | None = None
+    ) -> Iterator[tuple[int, Take | Exception]]:
+        """Yield each order's index with its take or its error, as soon as it ends."""
+        loads = [self._load(order.settings) for order in orders]
+        recordings = [
+            Recording(loaded.model.sample_rate, watch)
+            for loaded, watch in zip(loads, watches or [Watch()] * len(orders), strict=True)
+        ]
+        jobs = list(zip(orders, loads, recordings, strict=True))
+        tasks = [Task(self._speak(*job), job[2].clock) for job in jobs]
+        for index, outcome in side_by_side(tasks):
+            yield (
+                index,
+                outcome if isinstance(outcome, Exception) else self._take(*jobs[index], outcome),
+            )
+
+    def _load(self, settings: Settings) -> Loaded:
+        start, name = perf_counter(), settings.recogniser
+        model = self.models.speech(settings)
+        recogniser = (
+            self.models.recogniser(name, settings.exhaustive) if name and name != "none" else None
+        )
+        scorer = self.models.scorer(settings)
+        parts = {id(model), id(recogniser), id(scorer)}
+        cold, self._used = not parts <= self._used, self._used | parts
+        return Loaded(model, recogniser, scorer, perf_counter() - start, cold)
+
+    def listener(self, order: Order) -> Listener:
+        return self._listener(order, self._load(order.settings))
+
+    def _listener(self, order: Order, loaded: Loaded) -> Listener:
+        spec, line = MODELS[order.settings.model], order.line
+        return Listener(
+            order,
+            Target(spec.words(order), line.language or order.language, line.pronunciations),
+            loaded.model.sample_rate,
+            loaded.recogniser,
+            loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None,
+            spec.lead_in_s(order),
+            on_gpu=self.runtime.for_scorers().device != "cpu",
+        )
+
+    async def _speak(self, order: Order, loaded: Loaded, recording: Recording) -> Outcome:
+        """Search the line passage by passage, with silence for its pauses."""
+        outcomes, seconds, limit_s = [], [], order.settings.max_seconds
+        for part in split(order.line.text, order.settings.split_chars):
+            start = recording.samples
+            left_s = None if limit_s is None else limit_s - start / recording.rate
+            if isinstance(part, Pause):
+                pause_s = part.seconds if left_s is None else max(0, min(part.seconds, left_s))
+                recording.commit(np.zeros(round(pause_s * recording.rate), np.float32))
+                continue
+            listener = self._listener(_passage(order, part, left_s), loaded)
+            outcomes.append(await _find(loaded.model, listener, recording))
+            seconds.append((recording.samples - start) / recording.rate)
+            recording.passage += 1
+        if not recording.samples:
+            raise TakesmithError("the model ended the line without a sound")
+        scores = combine([o.scores for o in outcomes], seconds, order.settings.weights)
+        return Outcome(scores, any(outcome.capped for outcome in outcomes))
+
+    def _take(self, order: Order, loaded: Loaded, recording: Recording, outcome: Outcome) -> Take:
+        pcm, clock, device = np.concatenate(recording.commits), recording.clock, self.runtime.device
+        search_s = clock.busy_s - clock.outside_s
+        voiced_s = voiced_seconds(from_pcm(pcm), recording.rate)
+        return Take(
+            pcm=pcm,
+            sample_rate=recording.rate,
+            scores=outcome.scores,
+            timings=Timings(
+                search_s=search_s,
+                generate_s=clock.generate_s,
+                score_s=search_s - clock.generate_s,
+                first_commit_s=recording.first_commit_s,
+                load_s=loaded.load_s,
+            ),
+            steps=tuple(recording.steps),
+            flags=(*_word_flags(outcome.scores, voiced_s), *["capped"] * outcome.capped),
+            voiced_s=voiced_s,
+            cold=loaded.cold,
+            device=device,
+            hardware=machine.hardware(device),
+            peak_memory_mb=machine.peak_memory_mb(device),
+            versions=versions(order.settings),
+            measures={"tokens_per_s": recording.tokens / clock.generate_s}
+            if recording.tokens
+            else {},
+        )
+
+
+def _resolved(settings: Settings) -> Settings:
+    return (
+        settings
+        if settings.profile and settings.recogniser
+        else resolve(Line(id="-", text="A line."), settings).settings
+    )
+
+
+def _passage(order: Order, text: str, max_seconds: float | None) -> Order:
+    line = order.line.model_copy(update={"text": text})
+    return replace(
+        order, line=line, settings=order.settings.model_copy(update={"max_seconds": max_seconds})
+    )
+
+
+async def _find(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:
+    settings = listener.order.settings
+    if settings.max_seconds is not None and settings.max_seconds < 0.001:
+        return Outcome(
+            await listener.assess(EMPTY, listener.check([], whole=True), None), capped=True
+        )
+    if settings.method == "repair":
+        assert isinstance(model, Repairable)  # or its spec would not offer the method
+        return await repair(model, listener, recording)
+    return await search(model, listener, recording)
+
+
+def _word_flags(scores: Scores, voiced_s: float) -> list[str]:
+    if not scores.word_errors:
+        return []
+    brief = (scores.words or 0) <= UNVERIFIABLE_WORDS and 0 < voiced_s <= UNVERIFIABLE_S
+    return ["unverified" if brief and (scores.wer or 0) >= 1 else "words"]

@@ -1,0 +1,67 @@
+"""Writing an ONNX graph node by node, with int8 matrix products."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from takesmith.engine.audio import Samples
+
+# Without VNNI, x86 adds pairs of int8 products in 16 bits, and 8-bit weights would overflow that.
+WEIGHT_RANGE = 63
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+
+    def op(self, op_type: str, *inputs: Any, **attributes: Any) -> str:
+        return self.ops(1, op_type, *inputs, **attributes)[0]
+
+    def ops(self, count: int, op_type: str, *inputs: Any, **attributes: Any) -> list[str]:
+        """Add a node with `count` outputs. An input is a tensor's name, or else a constant."""
+        outputs = [f"{op_type}_{len(self._nodes)}_{index}" for index in range(count)]
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        self._nodes.append(helper.make_node(op_type, names, outputs, **attributes))
+        return outputs
+
+    def _constant(self, value: Any) -> str:
+        array = np.asarray(value)
+        array = array.astype(np.float32) if array.dtype == np.float64 else array
+        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def linear(self, x: str, weight: Samples, bias: Samples | None = None) -> str:
+        """x @ weight.T + bias. Each row of x has its own scale, so none affects another."""
+        step = np.maximum(np.abs(weight).max(axis=1), 1e-12) / WEIGHT_RANGE
+        integers = np.rint(weight / step[:, None]).astype(np.int8).T
+        low, high = (self.op(extreme, x, [-1]) for extreme in ("ReduceMin", "ReduceMax"))
+        scale = self.op("Max", self.op("Neg", low), high, 1e-12)
+        zero, unit = np.uint8(128), 1 / 127
+        quantised = self.op("QuantizeLinear", self.op("Div", x, scale), unit, zero)
+        product = self.op(
+            "MatMulIntegerToFloat", quantised, integers, unit, step, zero, domain="com.microsoft"
+        )
+        product = self.op("Mul", product, scale)
+        return product if bias is None else self.op("Add", product, bias)
+
+    def silu(self, x: str) -> str:
+        return self.op("Mul", x, self.op("Sigmoid", x))
+
+    def save(self, path: Path, inputs: dict[str, list[int | str]], outputs: list[str]) -> None:
+        floats = onnx.TensorProto.FLOAT
+        graph = helper.make_graph(
+            self._nodes,
+            path.stem,
+            [helper.make_tensor_value_info(name, floats, shape) for name, shape in inputs.items()],
+            [helper.make_tensor_value_info(name, floats, None) for name in outputs],
+            self._constants,
+        )
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        data = path.with_suffix(".data")
+        data.unlink(missing_ok=True)  # onnx appends to what an interrupted build left
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        onnx.save(model, path, save_as_external_data=True, location=data.name)

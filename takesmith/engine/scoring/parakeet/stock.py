@@ -1,0 +1,50 @@
+"""Parakeet through transformers: the recogniser on a GPU, and under `--exhaustive`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoFeatureExtractor, ParakeetForTDT
+
+from takesmith.engine.audio import SCORING_RATE, to_numpy
+from takesmith.engine.scoring.parakeet.tokens import Emission, to_words
+from takesmith.engine.scoring.protocol import Speech, Word
+
+SHORTEST = SCORING_RATE // 10
+
+
+class StockParakeet:
+    def __init__(self, model: Any, extractor: Any, tokenizer: Tokenizer) -> None:
+        self._model, self._extractor, self._tokenizer = model.eval(), extractor, tokenizer
+
+    @classmethod
+    def load(cls, folder: Path, device: str, dtype: str = "float32") -> "StockParakeet":
+        model = ParakeetForTDT.from_pretrained(folder, dtype=dtype).to(device)
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
+
+    @torch.inference_mode()
+    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+        features, mask = self._features(batch)
+        frames = (mask.sum(dim=1) + 7) // 8
+        output = self._model.generate(
+            input_features=features,
+            attention_mask=mask,
+            max_new_tokens=self._model.config.max_symbols_per_step * (mask.shape[1] // 8 + 1),
+        )
+        starts = output.durations.cumsum(dim=1) - output.durations
+        rows = torch.stack([output.sequences, starts, output.durations], dim=2).tolist()
+        return [
+            to_words((Emission(*step) for step in row if step[1] < length), self._tokenizer)
+            for row, length in zip(rows, frames.tolist(), strict=True)
+        ]
+
+    def _features(self, batch: Sequence[Speech]) -> tuple[torch.Tensor, torch.Tensor]:
+        clips = [to_numpy(speech.audio) for speech in batch]
+        clips = [np.pad(clip, (0, max(0, SHORTEST - len(clip)))) for clip in clips]
+        inputs = self._extractor(clips, sampling_rate=SCORING_RATE, return_tensors="pt")
+        device = self._model.device
+        return inputs.input_features.to(device, self._model.dtype), inputs.attention_mask.to(device)

@@ -1,0 +1,36 @@
+"""From Parakeet's timed tokens to words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from tokenizers import Tokenizer
+
+from takesmith.engine.scoring.protocol import Word
+
+FRAME_S = 0.08
+
+
+@dataclass(frozen=True)
+class Emission:
+    token: int
+    frame: int
+    duration: int
+    probability: float = 1.0
+
+
+def to_words(emissions: Iterable[Emission], tokenizer: Tokenizer) -> list[Word]:
+    words: list[Word] = []
+    for emission in emissions:
+        piece = tokenizer.id_to_token(emission.token)
+        if piece.startswith("<") and piece.endswith(">"):
+            continue
+        start_s = emission.frame * FRAME_S
+        end_s = start_s + emission.duration * FRAME_S
+        if piece.startswith("▁") or not words:
+            words.append(Word("", start_s, end_s))
+        word = replace(words[-1], text=words[-1].text + piece.removeprefix("▁"))
+        # Punctuation is emitted during the pause after a word, and says nothing of the word.
+        if any(char.isalnum() for char in piece):
+            word = replace(word, end_s=end_s, confidence=min(word.confidence, emission.probability))
+        words[-1] = word
+    return [word for word in words if word.text]

@@ -1,0 +1,93 @@
+"""`repair`: render one row, listen, and search only the stretches where a word went wrong."""
+
+from dataclasses import dataclass
+
+from takesmith.engine.audio import EMPTY
+from takesmith.engine.models.protocol import Performance, Repairable
+from takesmith.engine.scoring.protocol import Word
+from takesmith.engine.scoring.transcript import shifted, splice
+from takesmith.engine.scoring.words import Fault
+from takesmith.engine.search.listener import Listener
+from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.prefix import Heard
+from takesmith.engine.search.recording import Recording
+from takesmith.engine.take import Candidate
+
+MARGIN_S = 0.16  # redrawn on either side of a fault, since word times are rough
+CONTEXT_S = 1.2  # heard on either side of what was redrawn
+MOST_STRETCHES = 8  # searched in one passage; more faults than that are not bad luck
+
+
+@dataclass(frozen=True)
+class Attempt:
+    performance: Performance
+    heard: Heard
+
+    def traced(self, row: int, parent: int | None) -> Candidate:
+        return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
+
+
+async def repair(model: Repairable, listener: Listener, recording: Recording) -> Outcome:
+    order, rate = listener.order, listener.rate
+    performance = recording.clock.generating(model.perform, order)
+    cap = cap_ms(order.cap_s) * rate // 1000
+    capped = len(performance.audio) > cap
+    (words,) = await listener.transcribe([performance.audio[:cap]])
+    best = Attempt(performance, listener.check(words, whole=True))
+    steps, searched_to = [([best.traced(0, None)], 0)], -1
+    # A take that is cut off lacks words whatever is redrawn.
+    while not capped and len(steps) <= MOST_STRETCHES:
+        fault = next((f for f in best.heard.alignment.faults if f.target.start > searched_to), None)
+        if fault is None:
+            break
+        attempts = await _search_stretch(best, fault, listener, recording)
+        row = min(range(len(attempts)), key=lambda row: attempts[row].heard.wer)
+        steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
+        best, searched_to = attempts[row], max(fault.target.start, fault.target.stop - 1)
+    audio = best.performance.audio[:cap]
+    edge = recording.samples + len(audio)
+    for index, (candidates, row) in enumerate(steps, 1):
+        recording.step(edge, candidates, [row], audio if index == len(steps) else EMPTY)
+    phones = None if len(audio) < len(best.performance.audio) else best.performance.phones
+    return Outcome(await listener.assess(audio, best.heard, phones), capped=phones is None)
+
+
+async def _search_stretch(
+    base: Attempt, fault: Fault, listener: Listener, recording: Recording
+) -> list[Attempt]:
+    """The attempt in hand, then others with the stretch drawn again, until one mends it."""
+    duration_s = len(base.performance.audio) / listener.rate
+    start_s, end_s = _stretch(fault, base.heard.words, duration_s)
+    elsewhere = len(base.heard.alignment.faults) - 1
+    attempts = [base]
+    for draw in range(1, listener.order.settings.n):
+        recording.checkpoint()
+        performance = recording.clock.generating(base.performance.redraw, start_s, end_s, draw)
+        heard = await _hear_again(base, performance, start_s, end_s, listener)
+        attempts.append(Attempt(performance, heard))
+        if heard.wer < base.heard.wer and len(heard.alignment.faults) <= elsewhere:
+            break
+    return attempts
+
+
+def _stretch(fault: Fault, words: list[Word], duration_s: float) -> tuple[float, float]:
+    """From the end of the last right word to the start of the next, and a little more."""
+    start_s = words[fault.heard.start - 1].end_s if fault.heard.start else 0.0
+    end_s = words[fault.heard.stop].start_s if fault.heard.stop < len(words) else duration_s
+    return max(0.0, min(start_s, end_s) - MARGIN_S), min(duration_s, end_s + MARGIN_S)
+
+
+async def _hear_again(
+    base: Attempt, performance: Performance, start_s: float, end_s: float, listener: Listener
+) -> Heard:
+    """Recognise a window around the stretch, and keep the words on either side of it."""
+    rate, audio = listener.rate, performance.audio
+    growth_s = (len(audio) - len(base.performance.audio)) / rate
+    first_s, last_s = max(0.0, start_s - CONTEXT_S), end_s + growth_s + CONTEXT_S
+    (words,) = await listener.transcribe([audio[round(first_s * rate) : round(last_s * rate)]])
+    words, to_the_end = shifted(words, first_s), last_s * rate >= len(audio)
+    if first_s:
+        words = splice(base.heard.words, words, first_s, start_s)
+    if not to_the_end:
+        words = splice(words, shifted(base.heard.words, growth_s), end_s + growth_s, last_s)
+    return listener.check(words, whole=not first_s and to_the_end)
