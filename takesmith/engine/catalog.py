@@ -9,6 +9,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from takesmith.engine.line import Line
+from takesmith.engine.models.moss.spec import SPECS as MOSS
+from takesmith.engine.models.neutts.spec import SPEC as NEUTTS
 from takesmith.engine.models.piper.spec import SPEC as PIPER
 from takesmith.engine.models.spec import ModelSpec
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
@@ -16,6 +18,7 @@ from takesmith.engine.passages import has_words, pauses
 from takesmith.engine.scoring import recognisers
 from takesmith.engine.scoring.delivery import PROFILE as DELIVERY
 from takesmith.engine.scoring.protocol import Profile
+from takesmith.engine.scoring.voiceclap.profile import PROFILE as VOICECLAP
 from takesmith.engine.scoring.words import NORMALISER_VERSION
 from takesmith.engine.settings import TOKEN_METHODS, Settings
 from takesmith.errors import InputError, explain
@@ -23,8 +26,8 @@ from takesmith.errors import InputError, explain
 # Raise this whenever the same order would give other audio or scores, so that no take is reused.
 ENGINE_VERSION = "1"
 
-MODELS: dict[str, ModelSpec] = {spec.name: spec for spec in (PIPER,)}
-PROFILES: dict[str, Profile] = {profile.name: profile for profile in (DELIVERY,)}
+MODELS: dict[str, ModelSpec] = {spec.name: spec for spec in (PIPER, *MOSS, NEUTTS)}
+PROFILES: dict[str, Profile] = {profile.name: profile for profile in (DELIVERY, VOICECLAP)}
 NO_PROFILE = "none"
 
 
@@ -116,7 +119,9 @@ def _installed(package: str) -> str:
 
 def _fingerprint(path: Path) -> str:
     """Changes when the file, or any file in the folder, does."""
-    files = sorted(file for file in [path, *path.rglob("*")] if file.is_file())
+    files = sorted(
+        file for file in [path, *path.rglob("*")] if file.is_file() and file.suffix != ".pyc"
+    )
     stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return hashlib.sha256(repr(stats).encode()).hexdigest()[:16]
 

@@ -1,6 +1,7 @@
 """Loading models once, and keeping the ones that are in use."""
 
 import pkgutil
+import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -49,6 +50,9 @@ class Models:
         except Exception as error:
             raise ModelUnavailableError(f"Cannot load {key[0]}: {error}") from error
         self._loaded[key] = model
+        # Only some models import torch, and it is too slow to import just to be told this.
+        if self.runtime.threads and (torch := sys.modules.get("torch")):
+            torch.set_num_threads(self.runtime.threads)
         if len(self._loaded) > MOST_LOADED:
             del self._loaded[next(iter(self._loaded))]
         return model

@@ -39,8 +39,6 @@ class Loaded:
     model: SpeechModel
     recogniser: Recogniser | None
     scorer: StyleScorer | None
-    load_s: float
-    cold: bool
 
 
 class Renderer:
@@ -48,6 +46,7 @@ class Renderer:
         self.runtime = runtime
         self.models = models or Models(runtime)
         self._used: set[int] = set()
+        self._load_s = 0.0  # spent loading since the last take
 
     def load(self, settings: Settings) -> None:
         """Load what these settings need, so that the first order does not wait for it."""
@@ -86,13 +85,9 @@ class Renderer:
         recogniser = (
             self.models.recogniser(name, settings.exhaustive) if name and name != "none" else None
         )
-        scorer = self.models.scorer(settings)
-        parts = {id(model), id(recogniser), id(scorer)}
-        cold, self._used = not parts <= self._used, self._used | parts
-        return Loaded(model, recogniser, scorer, perf_counter() - start, cold)
-
-    def listener(self, order: Order) -> Listener:
-        return self._listener(order, self._load(order.settings))
+        loaded = Loaded(model, recogniser, self.models.scorer(settings))
+        self._load_s += perf_counter() - start
+        return loaded
 
     def _listener(self, order: Order, loaded: Loaded) -> Listener:
         spec, line = MODELS[order.settings.model], order.line
@@ -129,6 +124,9 @@ class Renderer:
         pcm, clock, device = np.concatenate(recording.commits), recording.clock, self.runtime.device
         search_s = clock.busy_s - clock.outside_s
         voiced_s = voiced_seconds(from_pcm(pcm), recording.rate)
+        parts = set(map(id, vars(loaded).values()))
+        cold, self._used = not parts <= self._used, self._used | parts
+        load_s, self._load_s = self._load_s, 0.0
         return Take(
             pcm=pcm,
             sample_rate=recording.rate,
@@ -138,12 +136,12 @@ class Renderer:
                 generate_s=clock.generate_s,
                 score_s=search_s - clock.generate_s,
                 first_commit_s=recording.first_commit_s,
-                load_s=loaded.load_s,
+                load_s=load_s,
             ),
             steps=tuple(recording.steps),
             flags=(*_word_flags(outcome.scores, voiced_s), *["capped"] * outcome.capped),
             voiced_s=voiced_s,
-            cold=loaded.cold,
+            cold=cold,
             device=device,
             hardware=machine.hardware(device),
             peak_memory_mb=machine.peak_memory_mb(device),

@@ -24,8 +24,20 @@ class PiperOptions(Options):
     speaker: int = Field(0, ge=0, description="Which speaker of a voice that has several.")
 
 
-def listed_voices() -> dict[str, Any]:
-    return json.loads((REPO.fetch("voices.json") / "voices.json").read_bytes())
+def listed_voices(language: str | None = None) -> list[dict[str, Any]]:
+    index = json.loads((REPO.fetch("voices.json") / "voices.json").read_bytes())
+    wanted = (language or "").replace("-", "_").lower()
+    return [
+        {
+            "voice": name,
+            "language": voice["language"]["code"].replace("_", "-"),
+            "quality": voice["quality"],
+            "speakers": voice["num_speakers"],
+            "mb": round(sum(file["size_bytes"] for file in voice["files"].values()) / 1e6),
+        }
+        for name, voice in index.items()
+        if wanted in ("", voice["language"]["family"], voice["language"]["code"].lower())
+    ]
 
 
 def local_files(settings: Settings) -> list[str]:
