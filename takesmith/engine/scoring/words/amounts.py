@@ -1,6 +1,7 @@
 """How English speakers say money, measures and other numbers with something attached."""
 
 import unicodedata
+from itertools import pairwise
 
 import regex
 
@@ -103,10 +104,13 @@ def ordinal(match: regex.Match[str]) -> Readings:
     return numbers.ordinal(int(match[0][:-2].replace(",", "")))
 
 
+def roman_value(numeral: str) -> int:
+    values = [*(_ROMAN[letter] for letter in numeral), 0]
+    return sum(-this if this < then else this for this, then in pairwise(values))
+
+
 def roman(match: regex.Match[str]) -> Readings:
-    values = [_ROMAN[letter] for letter in match[0]]
-    after = [*values[1:], 0]
-    number = sum(-this if this < then else this for this, then in zip(values, after, strict=True))
+    number = roman_value(match[0])
     return [match[0].lower(), *numbers.cardinal(number), *phrases("the|", numbers.ordinal(number))]
 
 
@@ -125,8 +129,10 @@ RATE = rf"/(?:{_any_of({*_PERIODS, *_PERIODS.values()})})\b"
 FRACTION = r"[¼-¾⅐-⅞]|(?<!/)\d{1,3}/\d{1,3}(?![\d/])"
 DECADE = r"\d{1,3}0(?:'|(?<=\d{4}) )?s\b"
 ORDINAL = r"(?:\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:st|nd|rd|th)\b"
-# A lone "I" is a numeral only where a name or a heading numbers something.
+# A lone "I" is a numeral only after a heading or a monarch's name.
+HEADING = r"\b(?i:chapter|part|act|scene|book|volume|war|phase) "
+MONARCH = r"\b(?i:king|queen|pope) \w{2,20} "
 ROMAN = (
-    r"\b(?-i:(?=[IVXL]{2}|[VX]|(?<=\p{Lu}\p{L}{2,20} )I)(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))"
-    r"(?<=[IVXL])(?![\w'])"
+    rf"\b(?-i:(?=[IVXL]{{2}}|[VX]|(?=I)(?<={HEADING}|{MONARCH}))"
+    r"(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?<=[IVXL])(?![\w'])"
 )

@@ -13,6 +13,11 @@ _MONTH = rf"\b(?:{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)}|sept
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b(?![:.,]\d)"
 
 TIME = r"(?:2[0-4]|[01]?\d)(?::[0-5]\d(?::[0-5]\d)?(?!\d)|\.[0-5]\d(?= ?[ap]\.?m\b))"
+# Without "am" or "pm", only the word before tells 9.15 from a decimal, and not for sure.
+DOTTED_TIME = (
+    r"(?=\d)(?<=\b(?:at|by|until|till|before|after|past|around|it's) )"
+    r"(?:2[0-4]|[01]?\d)\.[0-5]\d\b(?!%|\.\d)"
+)
 DATE = (
     r"(?:\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?|\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:\d\d){1,2})\b"
 )
@@ -37,6 +42,10 @@ def time(match: regex.Match[str]) -> Readings:
     if hour > 12:
         readings += phrases(_clock(hour - 12, minute), "pm" if hour < 24 else "am")
     return readings
+
+
+def dotted_time(match: regex.Match[str]) -> Readings:
+    return numbers.quantity(match[0]) + time(match)
 
 
 def date(match: regex.Match[str]) -> Readings:

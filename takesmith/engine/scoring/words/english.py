@@ -8,7 +8,7 @@ import regex
 from takesmith.engine.scoring.words import amounts, calendar
 from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold, phrases
 
-_ABBREVIATIONS = {
+ABBREVIATIONS = {
     "mr": "mister", "mrs": "missus|misses", "ms": "miz|miss", "dr": "doctor|drive",
     "prof": "professor", "st": "saint|street", "mt": "mount", "ft": "fort|feet|foot",
     "jr": "junior", "sr": "senior", "rev": "reverend", "hon": "honorable", "gov": "governor",
@@ -28,7 +28,7 @@ _SHORT_FORMS = {
     "gonna": "going to", "wanna": "want to", "gotta": "got to", "kinda": "kind of",
     "sorta": "sort of", "outta": "out of", "gimme": "give me", "lemme": "let me",
     "dunno": "don't know", "til": "till|until", "em": "them", "tis": "it is", "twas": "it was",
-    "alright": "all right", "ya": "you", "n": "and", "cuz": "cause|because",
+    "mhm": "mm hmm", "alright": "all right", "ya": "you", "n": "and", "cuz": "cause|because",
 }  # fmt: skip
 # Words that can sound alike, though espeak gives each of them just one sound.
 _HOMOPHONES = {
@@ -37,17 +37,29 @@ _HOMOPHONES = {
     "sow": "so", "bass": "base", "wind": "whined", "close": "clothes", "route": "root|rout",
     "aunt": "ant", "whose": "who's", "draught": "draft", "gaol": "jail", "yea": "yeah",
 }  # fmt: skip
-_SECOND_FORMS = _ABBREVIATIONS | _SHORT_FORMS | _HOMOPHONES
+_SECOND_FORMS = ABBREVIATIONS | _SHORT_FORMS | _HOMOPHONES
 _ENDINGS = {
     "n't": "not", "'ll": "will|shall", "'re": "are", "'ve": "have", "'m": "am",
     "'d": "would|had|did", "'s": "is|has",
 }  # fmt: skip
 _NOISES = {
-    "hmm": "h+m+|m{2,}|mhm+", "uh": "u+h+|er+", "um": "u+h*m+|e+r+m+", "ah": "a+h+|aa+",
+    "hmm": "h+m+|m{2,}", "uh": "u+h+|er+", "um": "u+h*m+|e+r+m+", "ah": "a+h+|aa+",
     "oh": "o+h+", "shh": "s+h+", "ugh": "u+r*g+h+", "argh": "a+r+g+h*|a+g+h+", "aw": "a+w+",
     "ha": "ha+h*", "whoa": "who+a+h*|wo+a+h+",
 }  # fmt: skip
 _NOISE = regex.compile("|".join(f"(?P<{name}>{form})" for name, form in _NOISES.items()))
+# British spellings that espeak sounds differently from their American twins.
+_AMERICAN = [
+    (regex.compile(british), american)
+    for british, american in (
+        (r"(?<=\w{3}[iy])s(?=(?:e[sd]?|ers?|ing|ation(?:s|al)?|ance)$)", "z"),
+        (r"(?<=[aeiou][^\Waeiou]{1,3}|vi)our", "or"),
+        (r"(?<=\w{2}(?:[tbv]|ch))r(?:e(?=s?$|fold|piece|goer|glass)|(?=ed$|ing|abl))", "er"),
+        (r"(?<=\w{3}[eio])ll(?=ed|ing|er|iz)", "l"),
+        (r"[ao]e(?=\w{3})", "e"),
+        (r"sulph", "sulf"), (r"aluminium", "aluminum"), (r"^eroplane", "airplane"),
+    )
+]  # fmt: skip
 _SYMBOLS = {
     "%": "percent", "&": "and", "+": "plus|and", "=": "equals|is|equal", "@": "at", "×": "times|by",
     "÷": "divided by", "#": "|number|hash|hashtag", "/": "|slash|or|per", ".": "|dot|point",
@@ -66,7 +78,14 @@ def _forms(written: str) -> Readings:
         if word.endswith(ending):
             return [word, *phrases([word.removesuffix(ending)], in_full)]
     # A drawn-out "nooo" or "goood" is the word with one such letter, or two.
-    return [word, *(regex.sub(r"(.)\1{2,}", kept, word) for kept in (r"\1", r"\1\1"))]
+    short = [regex.sub(r"(.)\1{2,}", kept, word) for kept in (r"\1", r"\1\1")]
+    return [word, *short, _american(word)]
+
+
+def _american(word: str) -> str:
+    for british, american in _AMERICAN:
+        word = british.sub(american, word)
+    return word
 
 
 def _word(match: regex.Match[str]) -> Readings:
@@ -81,9 +100,12 @@ def _symbol(match: regex.Match[str]) -> Readings:
 
 
 GRAMMAR = Grammar(
+    # Most words are ordinary, and need not be tried against every other rule.
+    (r"(?<!\d ?)(?!no\. \d)(?-i:[A-Z]?[a-z]{2,}+)(?=[,.!?]?(?: |$))", _word),
     (amounts.MONEY, amounts.money),
     (calendar.DATE, calendar.date),
     (calendar.TIME, calendar.time),
+    (calendar.DOTTED_TIME, calendar.dotted_time),
     (calendar.DAY_BEFORE_MONTH, calendar.day_before_month),
     (calendar.DAY_AFTER_MONTH, calendar.day_after_month),
     (calendar.QUARTER, calendar.quarter),
@@ -100,5 +122,8 @@ GRAMMAR = Grammar(
         r"[%&+=@×÷]|#(?=\w)|[/.](?<=\w.)(?=\w)|:(?<=\d.)(?=\d)|\b(?:e\.g|i\.e)\b|\bno\.(?= ?\d)",
         _symbol,
     ),
+    (r"\ba(?= (?:hundred|thousand|[mb]illion)\b)", lambda match: phrases("a|one")),
+    # Recognisers tidy away the false start of a stammered "w-what".
+    (r"\b(?P<start>\p{L}\p{L}?)(?=-(?P=start))", lambda match: [*_word(match), ""]),
     (PLAIN_WORD, _word),
 )

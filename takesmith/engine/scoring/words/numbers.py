@@ -16,12 +16,15 @@ def spell(number: int, language: str = "en", kind: str = "cardinal") -> str:
 
 
 def cardinal(number: int) -> Readings:
-    """With or without "and", with "a" for a leading "one", and counted in hundreds."""
+    """With or without "and", with "a" for a leading "one", in hundreds, as "1.5 million"."""
     readings = _in_full(number)
     if number >= 100:
         readings += ["a" + said[3:] for said in readings if said.startswith("one ")]
     if 1000 < number < 10_000 and number // 100 % 10:
         readings += _scaled(number, 100, "hundred")
+    for scale, name in _SCALES[:-1]:
+        if scale < number < 1000 * scale and number % scale and not number % (scale // 100):
+            readings += phrases(quantity(f"{number / scale:g}"), name)
     return readings
 
 
@@ -52,6 +55,8 @@ def integer(written: str) -> Readings:
         pairs = phrases("oh|zero", _in_pairs(number)) if len(written) == 4 else []
         doubled = [said.replace("oh oh", "double oh") for said in digits(written)]
         return digits(written) + doubled + counted + pairs
+    if number < 100:
+        return counted
     if 1100 <= number < 2000:
         return _in_pairs(number) + counted + digits(written)
     return counted + _in_pairs(number) + digits(written)

@@ -34,5 +34,9 @@ class Grammar:
         choices = (f"(?P<rule{number}>{pattern})" for number, (pattern, _) in enumerate(rules))
         self.pattern = regex.compile(rf"(?=\S)(?:{'|'.join(choices)})", regex.V1 | regex.I)
 
+    def rewrite(self, text: str) -> str:
+        """Put the usual reading in place of everything that a rule matches."""
+        return self.pattern.sub(lambda match: self.read(match)[0], text)
+
     def read(self, match: regex.Match[str]) -> Readings:
-        return self._readers[str(match.lastgroup)](match)
+        return next(read(match) for name, read in self._readers.items() if match[name] is not None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import Levenshtein
@@ -13,6 +14,7 @@ from takesmith.engine.scoring.words.align import Edit, align
 from takesmith.engine.scoring.words.units import Unit, read_units, split_words
 
 _OUTER_PUNCTUATION = regex.compile(r"(?V1)^[\p{P}--[-.%&#@]]+|[\p{P}--[%&@]]+$")
+_split_heard = lru_cache(maxsize=20_000)(split_words)  # every step hears much the same words
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Target:
 
     def _read(self, heard: Sequence[str]) -> tuple[list[Unit], list[int]]:
         """The units heard, and which of the recogniser's words each written word came from."""
-        found = [(index, word) for index, raw in enumerate(heard) for word in split_words(raw)]
+        found = [(index, word) for index, raw in enumerate(heard) for word in _split_heard(raw)]
         units = read_units([word for _, word in found], primary_language(self._language))
         return units, [*(index for index, _ in found), len(heard)]
 

@@ -3,16 +3,15 @@
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, islice, product
 from typing import NamedTuple
 
 import regex
 
 from takesmith.engine.lexicon import UNSPACED, Lexicon
-from takesmith.engine.scoring.words import numbers
-from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold
+from takesmith.engine.scoring.words import other_languages
+from takesmith.engine.scoring.words.readings import Grammar, Readings
 
 _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|(?:(?!--|\.\.)[\S--[—…]--{UNSPACED}])+")
 _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}%&+=@×÷°]")
@@ -37,12 +36,14 @@ def read_units(words: Sequence[str], language: str, lexicon: Lexicon | None = No
     text = " ".join(words)
     starts = list(accumulate((len(word) + 1 for word in words), initial=0))
     return [
-        Unit(
-            range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)),
-            tuple(tuple(said.split(" ")) for said in dict.fromkeys(readings)),
-        )
-        for start, end, readings in _scan(text, _grammar(language), lexicon or Lexicon({}))
+        Unit(range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)), _split(*said))
+        for start, end, said in _scan(text, _grammar(language), lexicon or Lexicon({}))
     ]
+
+
+@lru_cache(maxsize=20_000)
+def _split(*readings: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(said.split(" ")) for said in dict.fromkeys(readings))
 
 
 def _scan(text: str, grammar: Grammar, lexicon: Lexicon) -> Iterator[tuple[int, int, Readings]]:
@@ -74,17 +75,4 @@ def _grammar(language: str) -> Grammar:
         from takesmith.engine.scoring.words.english import GRAMMAR  # slow to compile
 
         return GRAMMAR
-    return Grammar(
-        (r"\d{1,3}(?:[., ]\d{3})+(?!\d)|\d+", lambda match: _plain_number(match[0], language)),
-        (PLAIN_WORD, lambda match: [fold(match[0])]),
-    )
-
-
-def _plain_number(written: str, language: str) -> Readings:
-    figures = regex.sub(r"\D", "", fold(written))
-    readings = [figures]
-    for kind in ("cardinal", "year") if len(figures) <= numbers.MAX_DIGITS else ():
-        with suppress(NotImplementedError, OverflowError):
-            said = fold(numbers.spell(int(figures), language, kind))
-            readings.append(" ".join(split_words(said)))
-    return readings
+    return other_languages.grammar(language)
