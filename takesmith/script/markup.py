@@ -11,13 +11,15 @@ _STYLE_TAG = re.compile(
     r"(?:=[^<>]*|\s+[\w-]+=[^<>]*)?\s*/?>",
     re.IGNORECASE,
 )
-SQUARE_CUE = re.compile(r"\[([^\[\]]*)\]")
-ANY_CUE = re.compile(r"\[([^\[\]]*)\]|\(([^()]*)\)")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]++)(?<=\S)\1(?![\w*])")
+# A cue before a punctuation mark takes its space with it.
+SQUARE_CUE = re.compile(r" ?(\[[^\[\]]*\])")
+ANY_CUE = re.compile(r" ?(\[[^\[\]]*\]|\([^()]*\))")
 
 
 def without_styles(text: str) -> str:
-    """Drop the tags of HTML and of game engines' rich text. A lone `<` is left alone."""
-    return _STYLE_TAG.sub(lambda tag: " " if tag[1] else "", text)
+    """Drop rich-text tags and *emphasis* marks. A lone `<` or `*` is left alone."""
+    return _EMPHASIS.sub(r"\2", _STYLE_TAG.sub(lambda tag: " " if tag[1] else "", text))
 
 
 def move_cues(row: Row, cue: re.Pattern[str] = SQUARE_CUE) -> bool:
@@ -25,9 +27,9 @@ def move_cues(row: Row, cue: re.Pattern[str] = SQUARE_CUE) -> bool:
     cues: list[str] = []
 
     def take(match: re.Match[str]) -> str:
-        if PAUSE_TAG.match(match[0]):
+        if PAUSE_TAG.match(match[1]):
             return match[0]
-        cues.append(match[0][1:-1].strip())
+        cues.append(match[1][1:-1].strip())
         return " " if match.string[match.end() : match.end() + 1].isalnum() else ""
 
     row.fields["text"] = cue.sub(take, row.fields.get("text", ""))

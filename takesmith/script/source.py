@@ -41,6 +41,8 @@ class Source:
             raise self.refusal(f"cannot be read: {error.strerror}") from error
         if len(data) > MAX_BYTES:
             raise self.refusal(f"is larger than {MAX_BYTES >> 20} MiB; split it")
+        if not data:
+            raise self.refusal("is empty")
         return data
 
     @cached_property
@@ -53,7 +55,8 @@ class Source:
         if "\0" in text or decoded.contains_replacement_characters:
             raise self.refusal("is not text; save it as UTF-8, or give its --encoding")
         if used and used != (self.encoding or "").lower() and not used.startswith("utf"):
-            self.report.note(str(self.path), f"read as {used}; if that is wrong, give --encoding")
+            advice = "if that is wrong, save it as UTF-8 or give the script's --encoding"
+            self.report.note(str(self.path), f"read as {used}; {advice}")
         # The last character is how DOS tools marked the end of a file.
         text = io.StringIO(text.lstrip("\ufeff").removesuffix("\x1a"), newline=None).read()
         if text.count("\n") > MAX_ROWS:

@@ -76,7 +76,7 @@ def _lines(cue: _Cue) -> Iterator[Row]:
     lines = [Row(cue.place, turn) for turn in _turns(cue.rows)]
     for line in lines:
         move_cues(line, ANY_CUE)
-    sizes = list(accumulate((len(line.fields["text"]) or 1 for line in lines), initial=0))
+    sizes = list(accumulate((len(line.fields["text"].strip()) or 1 for line in lines), initial=0))
     edges = [round(start + (end - start) * size / sizes[-1]) / 1000 for size in sizes]
     for line, (begins, ends) in zip(lines, pairwise(edges), strict=True):
         line.fields.update(cue_start_s=begins, cue_end_s=ends)
