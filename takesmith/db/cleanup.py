@@ -40,7 +40,7 @@ def drop_audio(db: Database, job_id: int) -> None:
 
 
 def delete_job(db: Database, job_id: int) -> None:
-    """Delete the job and its own takes, unless something else, such as a run, refers to it."""
+    """Delete the job and its own takes, unless it is a benchmark's baseline."""
     try:
         with db.write() as connection:
             move(connection, job_id, UNFINISHED, state=State.CANCELLED)  # no take may arrive now
@@ -50,7 +50,7 @@ def delete_job(db: Database, job_id: int) -> None:
             for batch in batches(own):
                 connection.execute(takes.delete().where(takes.c.id.in_(batch)))
     except sa.exc.IntegrityError as error:
-        raise InputError(f"Job {job_id} belongs to a benchmark run, so it stays") from error
+        raise InputError(f"Job {job_id} is a benchmark's baseline; unpin it first") from error
 
 
 def lock_takes(connection: sa.Connection, job_id: int) -> None:

@@ -6,6 +6,8 @@ A clip belongs to the owner who stored it. Here no owner means the CLI's own cli
 import hashlib
 import io
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
 
 import soundfile
 import sqlalchemy as sa
@@ -13,10 +15,46 @@ import sqlalchemy as sa
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.tables import clips
+from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 MAX_CLIP_BYTES = 50_000_000
+CLIP_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+
+Voiced = TypeVar("Voiced", Line, Settings)
+
+
+class ClipFiles:
+    """Turns voices that name audio files on this machine into clips. Never for the API's input."""
+
+    def __init__(self) -> None:
+        self.voices: dict[str, str] = {}  # by path
+        self.data: dict[str, bytes] = {}  # by voice
+
+    def load(self, voiced: Voiced) -> Voiced:
+        """The line or settings, with such a voice replaced by its clip's."""
+        path = voiced.voice
+        if not path or not path.lower().endswith(CLIP_SUFFIXES):
+            return voiced
+        if path not in self.voices:
+            data = read_file(Path(path).expanduser())
+            self.voices[path] = clip_voice(data, path)
+            self.data[self.voices[path]] = data
+        return voiced.model_copy(update={"voice": self.voices[path]})
+
+    def store(self, db: Database) -> None:
+        for path, voice in self.voices.items():
+            store_clip(db, self.data[voice], Path(path).name)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_CLIP_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the clip {path}: {error.strerror}") from error
 
 
 def clip_voice(data: bytes, name: str = "The clip") -> str:

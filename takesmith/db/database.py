@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, OperationalError
 
 from takesmith.db import schema
 from takesmith.environment import Environment
@@ -39,8 +39,12 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
-            if not (isinstance(error, OperationalError) or error.connection_invalidated):
+        except DBAPIError as error:
+            # SQLite reports a damaged file as a bare DatabaseError.
+            if (
+                type(error) not in (OperationalError, DatabaseError)
+                and not error.connection_invalidated
+            ):
                 raise
             reason = str(error.orig).strip().partition("\n")[0]
             where = self.url.set(query={})  # a query may hold a password

@@ -11,6 +11,7 @@ from takesmith.db.tables import State, commits, jobs, lines, orders
 from takesmith.errors import InputError
 
 UNFINISHED = (State.WAITING, State.RUNNING)
+MAX_PRIORITY = 100
 MAX_ID = 2**31 - 1
 
 
@@ -117,7 +118,13 @@ def retry(db: Database, job_id: int) -> int:
         return move(connection, job_id, ended, state=State.WAITING, failures=0, error=None)
 
 
+def check_priority(priority: int) -> None:
+    if abs(priority) > MAX_PRIORITY:
+        raise InputError(f"A priority runs from {-MAX_PRIORITY} to {MAX_PRIORITY}")
+
+
 def set_priority(db: Database, job_id: int, priority: int) -> None:
+    check_priority(priority)
     with db.write() as connection:
         connection.execute(jobs.update().where(jobs.c.id == job_id).values(priority=priority))
         move(connection, job_id, (*UNFINISHED, State.FAILED, State.CANCELLED), rank=-priority)

@@ -3,7 +3,7 @@
 Every change names the attempt that it belongs to, so a worker that lost its lease changes nothing.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,35 +25,38 @@ Condition: TypeAlias = sa.ColumnElement[bool]
 
 IS_WAITING = orders.c.state == State.WAITING
 IS_RUNNING = orders.c.state == State.RUNNING
+WAITING = sa.select(orders.c.rank, orders.c.id).where(IS_WAITING)
 
 
 @dataclass(frozen=True)
 class Claimant:
     name: str
-    models: Collection[str]
+    models: Sequence[str]
     lease_s: float
-    job_id: int | None = None  # serve only this job
+    job_id: int | None = None  # serve this job alone, whatever its models
 
-    def queue(self, model: str) -> sa.Select:
-        """The orders that wait for one model, in turn. This walks an index and sorts nothing."""
-        waiting = sa.select(orders.c.rank, orders.c.id).where(IS_WAITING)
+    def queues(self, models: Iterable[str]) -> list[sa.Select]:
+        """Waiting orders in turn. Asked model by model, each is a walk of an index with no sort."""
         if self.job_id is None:
-            return waiting.where(orders.c.model == model).order_by(orders.c.rank, orders.c.id)
-        return waiting.where(orders.c.job_id == self.job_id).order_by(orders.c.id)
-
-    def queues(self) -> list[sa.Select]:
-        return [self.queue(model) for model in (self.models if self.job_id is None else [""])]
+            return [model_queue(model) for model in models]
+        return [WAITING.filter_by(job_id=self.job_id).order_by(orders.c.id)]
 
 
-def has_work(db: Database, claimant: Claimant) -> bool:
+def model_queue(model: str) -> sa.Select:
+    return WAITING.filter_by(model=model).order_by(orders.c.rank, orders.c.id)
+
+
+def waiting_models(db: Database, models: Iterable[str]) -> list[str]:
+    """Those of the models that some order waits for."""
     with db.read() as connection:
-        return any(connection.execute(queue.limit(1)).first() for queue in claimant.queues())
+        return [m for m in models if connection.execute(model_queue(m).limit(1)).first()]
 
 
 def claim_next(db: Database, claimant: Claimant) -> Claim | None:
     """The most urgent order, and among those the oldest."""
     with db.write() as connection:
-        heads = [head for queue in claimant.queues() for head in lock(connection, queue, 1)]
+        queues = claimant.queues(claimant.models)
+        heads = [head for queue in queues for head in lock(connection, queue, 1)]
         return lease(db, connection, claimant, [min(heads)])[0] if heads else None
 
 
@@ -61,9 +64,8 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
     """Orders to render beside `first`. One that has failed goes alone, to harm no other."""
     if first.failures or count < 1:
         return []
-    alike = claimant.queue(first.model).filter_by(
-        loadout=first.loadout, rank=first.rank, failures=0
-    )
+    [queue] = claimant.queues([first.model])
+    alike = queue.filter_by(loadout=first.loadout, rank=first.rank, failures=0)
     with db.write() as connection:
         return lease(db, connection, claimant, lock(connection, alike, count))
 

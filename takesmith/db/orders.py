@@ -22,7 +22,7 @@ STORED_ORDERS = sa.select(
     orders,
     jobs.c["owner", "live", "reuse"],
     lines.c["name", *LINE_FIELDS],
-    tables.settings.c["phase", "voice", "language", "body"],
+    tables.settings.c["phase", "setting", "voice", "language", "body"],
 ).select_from(
     orders.join(lines).join(tables.settings).join(jobs, jobs.c.id == orders.c.job_id),
 )
@@ -33,8 +33,9 @@ class Planned:
     """An order that is ready to be stored, or the reason why it cannot be served."""
 
     order: Order
-    phase: str | None
     take_key: str | None
+    phase: str | None = None
+    setting: str | None = None
     error: str | None = None
     retake_of: str | None = None
     ships: bool = True
@@ -68,7 +69,13 @@ def insert_orders(
     rows = []
     for planned in plan:
         line, settings = planned.order.line, planned.order.settings
-        key = (planned.phase, line.voice, line.language, settings.model_dump_json())
+        key = (
+            planned.phase,
+            planned.setting,
+            line.voice,
+            line.language,
+            settings.model_dump_json(),
+        )
         if key not in shared:
             shared[key] = insert_settings(connection, job_id, planned)
         own = {name: getattr(planned, name) for name in ("take_key", "error", "retake_of", "ships")}
@@ -85,6 +92,7 @@ def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) ->
     row = {name: getattr(settings, name) for name in listed} | {
         "job_id": job_id,
         "phase": planned.phase,
+        "setting": planned.setting,
         "voice": line.voice or settings.voice,
         "language": line.language,
         "body": settings.model_dump(mode="json"),

@@ -28,7 +28,7 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     "line": lines.c.name,
     **named(lines, "case speaker text direction"),
     **named(takes, "hypothesis wrong_words"),
-    **named(settings, "phase method n beam chunk_ms seed model voice language"),
+    **named(settings, "phase setting method n beam chunk_ms seed model voice language"),
     "flagged": sa.type_coerce((takes.c.flags != "") | OVERRUN, sa.Boolean),
     "flags": sa.func.trim(takes.c.flags + sa.case((OVERRUN, " overrun"), else_=""), type_=sa.Text),
     "capped": takes.c.flags.contains("capped"),
@@ -73,6 +73,12 @@ def results(db: Database, query: Query) -> tuple[list[str], Iterator[Row]]:
 
 def rows(db: Database, query: Query) -> Iterator[Row]:
     return results(db, query)[1]
+
+
+def flagged_lines(db: Database, job_id: int) -> Iterator[Row]:
+    """The lines of a job that would ship a flagged take."""
+    filters: dict[str, list] = {"job": [job_id], "ships": [True], "flagged": [True]}
+    return rows(db, Query(filters, ["line", "flags", "hypothesis"]))
 
 
 def stream(db: Database, statement: sa.Select) -> Iterator[Row]:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, get_job, has_id
 from takesmith.db.orders import STORED_ORDERS, Planned, insert_orders, job_orders, to_order
+from takesmith.db.results import flagged_lines
 from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.engine import catalog
 from takesmith.engine.order import Order
@@ -18,18 +19,21 @@ from takesmith.errors import InputError
 SEEDS = 2**31
 
 
-def retake(db: Database, job_id: int, names: Sequence[str]) -> None:
-    """Order one more take of each named line, with the seed after the line's last."""
+def retake(db: Database, job_id: int, names: Sequence[str], flagged: bool = False) -> list[str]:
+    """Order one more take of each line, with the seed after its last. Returns the lines' ids."""
     job = get_job(db, job_id)
+    if flagged:
+        names = [*names, *(row["line"] for row in flagged_lines(db, job_id))]
     history: dict[str, list[sa.Row]] = {name: [] for name in names}
     for row in job_orders(db, job_id):
         if row.name in history:
             history[row.name].append(row)
     if missing := [name for name, rows in history.items() if not rows]:
         raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
-    plan = [next_take(db, rows) for rows in history.values()]
-    with db.write() as connection:
-        insert_orders(connection, job_id, plan, job.priority)
+    if plan := [next_take(db, rows) for rows in history.values()]:
+        with db.write() as connection:
+            insert_orders(connection, job_id, plan, job.priority)
+    return list(history)
 
 
 def next_take(db: Database, history: list[sa.Row]) -> Planned:
@@ -42,16 +46,19 @@ def next_take(db: Database, history: list[sa.Row]) -> Planned:
         order.line, order.settings.model_copy(update={"seed": seed}), order.clip
     )
     key = catalog.take_key(order)
-    return Planned(order, first.phase, key, retake_of=first.take_key, ships=False)
+    return Planned(order, key, first.phase, first.setting, retake_of=first.take_key, ships=False)
 
 
 def choose(db: Database, job_id: int, take_id: int, name: str | None = None) -> str:
     """Make this take the one that its line ships, and return the line's id."""
+    get_job(db, job_id)
     query = STORED_ORDERS.where(orders.c.job_id == job_id, has_id(orders.c.take_id, take_id))
     with db.write() as connection:
         found = [row for row in connection.execute(query) if name in (None, row.name)]
         if not found:
-            raise NotFoundError(f"{f'Line {name}' if name else 'Job'} has no take {take_id}")
+            raise NotFoundError(
+                f"{f'Line {name}' if name else f'Job {job_id}'} has no take {take_id}"
+            )
         if len(names := sorted({row.name for row in found})) > 1:
             raise InputError(f"Take {take_id} serves the lines {', '.join(names)}; name one")
         ship(connection, found[0].line_id, found[0].id)
@@ -109,4 +116,6 @@ def earlier_retakes(db: Database, name: str, owner: int | None) -> dict[str | No
 
 def inherit(planned: Planned, row: sa.Row) -> Planned:
     order = Order(planned.order.line, Settings(**row.body), planned.order.clip)
-    return Planned(order, planned.phase, row.take_key, retake_of=row.retake_of, ships=row.ships)
+    return replace(
+        planned, order=order, take_key=row.take_key, retake_of=row.retake_of, ships=row.ships
+    )

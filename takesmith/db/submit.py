@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from takesmith.db import tables
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
+from takesmith.db.jobs import check_priority
 from takesmith.db.orders import Planned, digest, insert_orders
 from takesmith.db.retakes import with_retakes
 from takesmith.db.reuse import reuse_takes
@@ -19,8 +20,6 @@ from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
-
-MAX_PRIORITY = 100
 
 
 class ConflictError(InputError):
@@ -34,6 +33,7 @@ class Request:
     line: Line
     settings: Settings
     phase: str | None = None
+    setting: str | None = None  # a suite's name for the settings
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,14 @@ class Submission:
     resume: bool = False  # return the latest job of this name if it has the same orders
 
 
-def submit(db: Database, submission: Submission) -> int:
-    """Enqueue everything or, on an InputError, nothing. Returns the job's id."""
-    if abs(submission.priority) > MAX_PRIORITY:
-        raise InputError(f"A priority runs from {-MAX_PRIORITY} to {MAX_PRIORITY}")
+def submit(
+    db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None = None
+) -> int:
+    """Enqueue everything or, on an error, nothing. Returns the job's id.
+
+    `also` is called with a new job's id, inside the transaction that makes it.
+    """
+    check_priority(submission.priority)
     clips = cache(partial(read_clip, db, owner=submission.owner))
     plan = list(make_plan(submission.requests, clips, submission.keep_unservable))
     lines = line_rows(submission.requests)
@@ -65,6 +69,8 @@ def submit(db: Database, submission: Submission) -> int:
         job_id = insert_job(db, connection, submission, fingerprint)
         if job_id is None:
             return replayed_job(connection, submission, fingerprint)
+        if also:
+            also(connection, job_id)
         connection.execute(tables.lines.insert().values(job_id=job_id), lines)
         insert_orders(connection, job_id, plan, submission.priority)
         if submission.reuse:
@@ -82,13 +88,14 @@ def make_plan(
         raise InputError("There are no lines to render")
     for request in requests:
         line, settings = request.line, request.settings
+        labels = (request.phase, request.setting)
         try:
             order = catalog.resolve(line, settings, clips(line.voice or settings.voice))
-            yield Planned(order, request.phase, catalog.take_key(order))
+            yield Planned(order, catalog.take_key(order), *labels)
         except InputError as error:
             if not keep_unservable:
                 raise InputError(f"Line {line.id}: {error}") from error
-            yield Planned(Order(line, settings), request.phase, None, str(error))
+            yield Planned(Order(line, settings), None, *labels, error=str(error))
 
 
 def line_rows(requests: Sequence[Request]) -> list[dict[str, Any]]:

@@ -89,6 +89,7 @@ settings = Table(
     Column("id", Integer, primary_key=True),
     parent("job_id", "jobs.id", index=True),
     Column("phase", Text),
+    Column("setting", Text),  # a suite's name for them
     required("model", Text),
     required("method", Text),
     required("n", Integer),

@@ -139,6 +139,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, nullable=False),
         sa.Column("job_id", sa.Integer, nullable=False),
         sa.Column("phase", sa.Text),
+        sa.Column("setting", sa.Text),
         sa.Column("model", sa.Text, nullable=False),
         sa.Column("method", sa.Text, nullable=False),
         sa.Column("n", sa.Integer, nullable=False),

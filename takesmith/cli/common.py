@@ -1,0 +1,93 @@
+"""Options and plumbing that several commands share."""
+
+import functools
+import logging
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+
+import click
+
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Method
+from takesmith.environment import Environment
+
+if TYPE_CHECKING:
+    from takesmith.db.database import Database
+
+Command: TypeAlias = Callable[..., None]
+Decorator: TypeAlias = Callable[[Command], Command]
+
+
+def connect() -> tuple[Environment, "Database"]:
+    from takesmith.db.database import Database
+
+    env = Environment.read()
+    db = Database.open(env)
+    click.get_current_context().call_on_close(db.close)
+    return env, db
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("takesmith").setLevel(logging.INFO)
+
+
+def option_group(
+    name: str, build: Callable[..., object], options: Sequence[Decorator]
+) -> Decorator:
+    """Add several options to a command, which gets `build(**their_values)` as one argument."""
+
+    def add_options(command: Command) -> Command:
+        return functools.reduce(lambda result, option: option(result), reversed(options), command)
+
+    keys = [str(param.name) for param in click.command()(add_options(lambda: None)).params]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gather(**values: Any) -> None:
+            built = build(**{key: values.pop(key) for key in keys})
+            command(**values, **{name: built})
+
+        return add_options(gather)
+
+    return decorate
+
+
+runtime_options = option_group(
+    "runtime",
+    lambda **values: Runtime(cache=Environment.read().home / "cache", **values),
+    [
+        click.option("--device", default="cpu", show_default=True, help="Such as cuda:0."),
+        click.option("--scorer-device", help="A second device, for the recogniser and scorers."),
+        click.option("--threads", type=click.IntRange(1), help="CPU threads.  [default: all]"),
+    ],
+)
+
+
+def repeatable(*names: str, kind: Any = str) -> Decorator:
+    what = names[0].lstrip("-").replace("-", "_")
+    return click.option(*names, type=kind, multiple=True, help=f"Only this {what}. Repeatable.")
+
+
+filter_options = option_group(
+    "filters",
+    lambda flagged, **given: {
+        name: values for name, values in (given | {"flagged": [True] * flagged}).items() if values
+    },
+    [
+        *(repeatable(name, kind=int) for name in ("--job", "--take")),
+        *map(repeatable, ("--line", "--speaker", "--case", "--phase", "--setting")),
+        repeatable("--method", kind=click.Choice(get_args(Method))),
+        *(repeatable(name, kind=int) for name in ("-n", "--beam", "--chunk-ms", "--seed")),
+        *map(repeatable, ("--model", "--voice")),
+        click.option("--flagged", is_flag=True, help="Only flagged takes."),
+    ],
+)

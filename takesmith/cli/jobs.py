@@ -1,0 +1,132 @@
+"""`status`, `cancel`, `retry`, `priority` and `delete`."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from takesmith.cli.common import connect, count, note, runtime_options
+from takesmith.cli.progress import conclude, follow, no_worker, report_errors
+from takesmith.cli.tables import format_option, print_rows
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
+
+if TYPE_CHECKING:
+    from takesmith.db.database import Database
+    from takesmith.db.jobs import Job
+
+STATUS = "job state total done running waiting failed cancelled unservable priority submitted name"
+
+job_argument = click.argument("job_id", metavar="JOB", type=int)
+wait_option = click.option(
+    "--wait/--no-wait",
+    default=None,
+    help="Wait for the takes.  [default: only with no broker, when they are rendered here]",
+)
+
+
+@click.command()
+@click.argument("job_id", metavar="[JOB]", type=int, required=False)
+@click.option("--wait", is_flag=True, help="Wait until it ends. With no broker, render it here.")
+@click.option("--limit", type=click.IntRange(1, 10_000), default=20, help="List this many jobs.")
+@runtime_options
+@format_option
+def status(job_id: int | None, wait: bool, limit: int, runtime: Runtime, format_: str) -> None:
+    """Show how a job stands, or list the latest jobs."""
+    from takesmith.db.jobs import get_job, list_jobs
+    from takesmith.db.workers import list_workers
+
+    if wait and job_id is None:
+        raise click.UsageError("Name the JOB to wait for")
+    env, db = connect()
+    if job_id is None:
+        print_jobs(env, db, list_jobs(db, limit=limit), format_)
+        for worker in list_workers(db):
+            note(f"Worker {worker.name} serves {', '.join(worker.models)} on {worker.device}")
+    elif wait:
+        job = follow(env, db, job_id, runtime)
+        print_jobs(env, db, [job], format_)
+        conclude(db, job)
+    else:
+        print_jobs(env, db, [get_job(db, job_id)], format_)
+        report_errors(db, job_id)
+
+
+def print_jobs(env: Environment, db: "Database", jobs: list["Job"], format_: str) -> None:
+    print_rows(STATUS.split(), map(job_row, jobs), format_)
+    for warning in filter(None, (no_worker(env, db, job) for job in jobs)):
+        note(warning)
+
+
+def job_row(job: "Job") -> dict[str, object]:
+    submitted = datetime.fromtimestamp(job.created_at).astimezone().isoformat(timespec="seconds")
+    row = {"job": job.id, "state": job.state, "total": job.total, "submitted": submitted}
+    return {**row, "priority": job.priority, "name": job.name, **job.counts}
+
+
+@click.command()
+@job_argument
+def cancel(job_id: int) -> None:
+    """Stop a job. Its finished takes stay, and `retry` takes it up again."""
+    from takesmith.db import jobs
+
+    _, db = connect()
+    jobs.get_job(db, job_id)
+    note(f"Cancelled {count(jobs.cancel(db, job_id), 'line')}")
+
+
+@click.command()
+@job_argument
+@wait_option
+@runtime_options
+def retry(job_id: int, wait: bool | None, runtime: Runtime) -> None:
+    """Queue a job's failed and cancelled lines again."""
+    from takesmith.db import jobs
+
+    env, db = connect()
+    jobs.get_job(db, job_id)
+    note(f"Queued {count(jobs.retry(db, job_id), 'line')} again")
+    if job := start(env, db, job_id, wait, runtime):
+        conclude(db, job)
+
+
+def start(
+    env: Environment, db: "Database", job_id: int, wait: bool | None, runtime: Runtime
+) -> "Job | None":
+    """Have a job's new orders rendered. Returns the job if it was waited for."""
+    from takesmith.worker.dispatch import wake
+
+    wake(env, db)
+    return follow(env, db, job_id, runtime) if (not env.broker if wait is None else wait) else None
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # -5 is not an option
+@job_argument
+@click.argument("level", type=int)
+def priority(job_id: int, level: int) -> None:
+    """Change a job's priority to LEVEL, from -100 to 100. Higher goes first."""
+    from takesmith.db import jobs
+
+    _, db = connect()
+    jobs.get_job(db, job_id)
+    jobs.set_priority(db, job_id, level)
+
+
+@click.command()
+@job_argument
+@click.option("--keep-scores", is_flag=True, help="Drop only the audio and the traces.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def delete(job_id: int, keep_scores: bool, yes: bool) -> None:
+    """Delete a job and free its audio. Takes that another job uses stay."""
+    from takesmith.db import cleanup
+    from takesmith.db.jobs import get_job
+
+    _, db = connect()
+    job = get_job(db, job_id)
+    takes, size = cleanup.audio_held(db, job_id)
+    audio = f"the audio of {count(takes, 'take')} ({size / 1e6:.1f} MB)"
+    what = f"{audio} of job {job_id}" if keep_scores else f"job {job_id} ({job.state}) and {audio}"
+    if not yes:
+        click.confirm(f"Delete {what}?", abort=True, err=True)
+    (cleanup.drop_audio if keep_scores else cleanup.delete_job)(db, job_id)
+    note(f"Deleted {what}")

@@ -1,0 +1,127 @@
+"""Waiting for a job, and saying how it went."""
+
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from takesmith.cli.common import count, note
+from takesmith.cli.tables import as_text
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
+
+if TYPE_CHECKING:
+    from takesmith.db.database import Database
+    from takesmith.db.jobs import Job
+
+LISTED = 20
+PATIENCE_S = 5  # a worker that was started with the job needs a moment to report in
+BAR = "{desc} {percentage:3.0f}% |{bar:20}| {n}/{total}, {elapsed} so far, {remaining} left"
+
+
+def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | None = None) -> "Job":
+    """Wait with a progress bar. It is tqdm's, which shares the screen with download bars."""
+    from tqdm import tqdm
+
+    from takesmith.db.jobs import get_job
+    from takesmith.worker.dispatch import wait
+
+    job = get_job(db, job_id)
+    if not job.unfinished:
+        return job
+    warn_at = time.monotonic() + PATIENCE_S
+    bar = tqdm(
+        desc=f"Job {job_id}",
+        total=job.total,
+        initial=job.total - job.unfinished,
+        bar_format=BAR,
+        smoothing=0.05,
+        miniters=1,
+        mininterval=0.1 if sys.stderr.isatty() else 10,
+    )
+
+    def show(job: "Job") -> None:
+        nonlocal warn_at
+        bar.total = job.total
+        bar.update(job.total - job.unfinished - bar.n)
+        if sys.stderr.isatty():
+            bar.refresh()  # keep the clock moving
+        if env.broker and time.monotonic() > warn_at and (warning := no_worker(env, db, job)):
+            bar.write(warning, file=sys.stderr)
+            warn_at += 600
+
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return wait(env, db, job_id, show, runtime)
+    except KeyboardInterrupt:
+        bar.close()
+        going = "Its workers carry on" if env.broker else "Its finished takes are kept"
+        note(f"Left job {job_id}. {going}. To continue: takesmith status {job_id} --wait")
+        raise click.exceptions.Exit(128 + signal.SIGINT) from None
+    finally:
+        bar.close()
+        signal.signal(signal.SIGTERM, previous)
+
+
+def no_worker(env: Environment, db: "Database", job: "Job") -> str | None:
+    """A warning, if nothing is going to render the job."""
+    from takesmith.db.tables import State
+    from takesmith.db.workers import unserved_models
+
+    models = unserved_models(db, job.id) if job.unfinished else []
+    if not models or (job.counts[State.RUNNING] and not env.broker):
+        return None
+    flags = " ".join(f"--model {model}" for model in models)
+    remedy = f"worker {flags}" if env.broker else f"status {job.id} --wait"
+    return f"Job {job.id} has no worker that serves {', '.join(models)}. Run: takesmith {remedy}"
+
+
+def report_errors(db: "Database", job_id: int) -> None:
+    from takesmith.db.jobs import list_errors
+
+    errors = list_errors(db, job_id)
+    note_some([f"{name_lines(names)} failed: {reason}" for reason, names in errors.items()])
+
+
+def name_lines(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"Line {names[0]}"
+    return f"{count(len(names), 'line')} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})"
+
+
+def report_flags(db: "Database", job_id: int) -> None:
+    from takesmith.db.results import flagged_lines
+
+    flagged = list(flagged_lines(db, job_id))
+    note_some(
+        [
+            f"Line {row['line']} is flagged ({row['flags']})"
+            + (f': heard "{row["hypothesis"]}"' if "words" in row["flags"] else "")
+            for row in flagged
+        ]
+    )
+    if flagged:
+        note(f"For new takes: takesmith retake {job_id} --flagged")
+
+
+def note_some(messages: Sequence[str]) -> None:
+    for message in messages[:LISTED]:
+        note(as_text(message))
+    if len(messages) > LISTED:
+        note(f"... and {len(messages) - LISTED:,} more")
+
+
+def conclude(db: "Database", job: "Job") -> None:
+    """Sum up a job that has ended, and exit with 1 if any line has no take."""
+    from takesmith.db.tables import State
+
+    report_flags(db, job.id)
+    report_errors(db, job.id)
+    tally = ", ".join(f"{number:,} {state}" for state, number in job.counts.items() if number)
+    note(f"Job {job.id}: {tally}")
+    if job.state != State.DONE:
+        note(f"To try the rest again: takesmith retry {job.id}")
+        raise click.exceptions.Exit(1)

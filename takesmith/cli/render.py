@@ -1,0 +1,146 @@
+"""`render` and `submit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from takesmith.cli.common import connect, note, option_group, runtime_options
+from takesmith.cli.export import check_destination, deliver, export_options
+from takesmith.cli.progress import conclude, follow, no_worker, note_some
+from takesmith.cli.results import print_takes
+from takesmith.cli.settings import settings_options
+from takesmith.cli.tables import format_option, print_rows
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+from takesmith.export.delivery import Delivery
+
+if TYPE_CHECKING:
+    from takesmith.script import Script
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+LINE_COLUMNS = ("id", "text", "speaker", "direction", "voice", "language", "case")
+
+reading_options = option_group(
+    "reading",
+    dict,
+    [
+        click.option(
+            "--script-format", help="Such as csv or ljspeech, where the file is ambiguous."
+        ),
+        click.option(
+            "--encoding", help="The script's, such as cp1252.  [default: UTF-8 or UTF-16]"
+        ),
+        click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
+        click.option("--lexicon", type=FILE, help="A file of pronunciations."),
+    ],
+)
+queue_options = option_group(
+    "queueing",
+    dict,
+    [
+        click.option("--priority", default=0, help="From -100 to 100. Higher goes first."),
+        click.option("--reuse/--no-reuse", default=True, help="Use the takes that exist already."),
+    ],
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Only print the lines as read.")
+
+
+@click.command()
+@click.argument("path", metavar="SCRIPT", type=FILE)
+@export_options
+@settings_options
+@reading_options
+@queue_options
+@runtime_options
+@dry_run_option
+@format_option
+def render(
+    path: Path,
+    out: Path,
+    delivery: Delivery,
+    settings: Settings,
+    reading: dict[str, Any],
+    queueing: dict[str, Any],
+    runtime: Runtime,
+    dry_run: bool,
+    format_: str,
+) -> None:
+    """Render a script to audio files, and print a table of its takes.
+
+    Run it again, after an interruption or an edit, and it renders only what is missing.
+    """
+    from takesmith.db.jobs import get_job, retry
+    from takesmith.db.scripts import submit_script
+    from takesmith.db.tables import State
+    from takesmith.worker.dispatch import wake
+
+    script = read(path, reading)
+    if dry_run:
+        preview(script, settings, format_)
+        return
+    check_destination(out, script.lines, delivery)
+    env, db = connect()
+    job_id = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
+    retry(db, job_id)
+    job = get_job(db, job_id)
+    note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
+    wake(env, db)
+    job = follow(env, db, job_id, runtime)
+    deliver(db, job_id, out, delivery)
+    if job.counts[State.DONE]:
+        print_takes(db, {"job": [job_id], "ships": [True]}, format_)
+    conclude(db, job)
+
+
+@click.command()
+@click.argument("path", metavar="SCRIPT", type=FILE)
+@settings_options
+@reading_options
+@queue_options
+@dry_run_option
+@format_option
+def submit(
+    path: Path,
+    settings: Settings,
+    reading: dict[str, Any],
+    queueing: dict[str, Any],
+    dry_run: bool,
+    format_: str,
+) -> None:
+    """Put a script in the queue, and print the job's id."""
+    from takesmith.db.jobs import get_job
+    from takesmith.db.scripts import submit_script
+    from takesmith.worker.dispatch import wake
+
+    script = read(path, reading)
+    if dry_run:
+        preview(script, settings, format_)
+        return
+    env, db = connect()
+    job_id = submit_script(db, script, settings, path, **queueing)
+    click.echo(job_id)
+    wake(env, db)
+    if warning := no_worker(env, db, get_job(db, job_id)):
+        note(warning)
+
+
+def read(path: Path, reading: dict[str, Any]) -> "Script":
+    from takesmith.script import read_script
+
+    script = read_script(path, **reading)
+    note_some(script.warnings)
+    return script
+
+
+def preview(script: "Script", settings: Settings, format_: str) -> None:
+    """Print the lines. They were read well even if this model cannot serve them."""
+    from takesmith.db.clips import ClipFiles
+    from takesmith.db.scripts import check_script
+
+    print_rows(LINE_COLUMNS, map(vars, script.lines), format_)
+    try:
+        check_script(script, settings, ClipFiles())
+    except InputError as error:
+        note(f"With these settings the script would be refused: {error}")

@@ -1,0 +1,83 @@
+"""The options that say how lines are rendered."""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from pydantic import ValidationError
+
+from takesmith.cli.common import Decorator, option_group
+from takesmith.engine.settings import Method, RecogniserName, Settings
+from takesmith.errors import InputError, explain
+
+
+def setting(flag: str, **extra: Any) -> Decorator:
+    """An option with the default and description of the Settings field that it is named after."""
+    field = Settings.model_fields[flag.lstrip("-").replace("-", "_")]
+    extra.setdefault("help", field.description)
+    return click.option(flag, default=field.default, show_default=True, **extra)
+
+
+def pairs(flag: str, name: str) -> Decorator:
+    help_ = f"{Settings.model_fields[name].description} Repeatable."
+    return click.option(flag, name, multiple=True, metavar="NAME=VALUE", help=help_)
+
+
+def parse_pairs(texts: tuple[str, ...]) -> dict[str, Any]:
+    """A value is read as JSON if it is JSON, so that numbers and booleans need no quotes."""
+    values = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            raise InputError(f"Expected NAME=VALUE, not {text!r}")
+        try:
+            values[name] = json.loads(value)
+        except ValueError:
+            values[name] = value
+    return values
+
+
+def build_settings(
+    options: tuple[str, ...],
+    weights: tuple[str, ...],
+    model_dir: Path | None,
+    voice: str | None,
+    **values: Any,
+) -> Settings:
+    if voice and voice.endswith(".onnx") and not model_dir:
+        voice = str(Path(voice).resolve())  # workers run in other folders
+    try:
+        return Settings(
+            options=parse_pairs(options),
+            weights=parse_pairs(weights),
+            voice=voice,
+            model_dir=str(model_dir) if model_dir else None,
+            **values,
+        )
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+settings_options = option_group(
+    "settings",
+    build_settings,
+    [
+        setting("--method", type=click.Choice(get_args(Method))),
+        setting("-n", type=click.IntRange(1, 16)),
+        setting("--chunk-ms", type=click.Choice([800, 1600])),
+        setting("--seed"),
+        setting("--model"),
+        setting("--voice", help="The voice of lines that name none: a name, or an audio file."),
+        setting("--max-seconds", type=float),
+        setting("--exhaustive", is_flag=True),
+        setting("--recogniser", type=click.Choice(get_args(RecogniserName))),
+        setting("--profile"),
+        pairs("--weight", "weights"),
+        pairs("--option", "options"),
+        setting("--model-dir", type=FOLDER),
+        setting("--split-chars"),
+    ],
+)

@@ -1,0 +1,93 @@
+"""`retake`, `choose` and `trace`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from takesmith.cli.common import connect, count, note, runtime_options
+from takesmith.cli.jobs import job_argument, start, wait_option
+from takesmith.cli.progress import conclude
+from takesmith.cli.results import print_takes
+from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
+from takesmith.engine.runtime import Runtime
+
+if TYPE_CHECKING:
+    from takesmith.engine.take import Step
+
+RIVALS = ("line", "take", "ships", "seed", "wer", "style", "reward", "audio_s", "flags")
+TRACE = ("step", "edge_s", "row", "parent", "kept", "committed_samples", "quality", "wer", "reward")
+BRIEF_TRACE = (*TRACE, "barred", "recognised", "hypothesis")
+FULL_TRACE = (*BRIEF_TRACE, "passage", "finished", "terms", "rounds")
+
+
+@click.command()
+@job_argument
+@click.argument("lines", metavar="[LINE]...", nargs=-1)
+@click.option("--flagged", is_flag=True, help="Retake every line whose take is flagged.")
+@wait_option
+@runtime_options
+@format_option
+def retake(
+    job_id: int,
+    lines: tuple[str, ...],
+    flagged: bool,
+    wait: bool | None,
+    runtime: Runtime,
+    format_: str,
+) -> None:
+    """Render some lines again with a new seed. Earlier takes stay.
+
+    The new take ships unless it has more word errors; `choose` overrules that.
+    """
+    from takesmith.db import retakes
+
+    if not (lines or flagged):
+        raise click.UsageError("Name some lines, or pass --flagged")
+    env, db = connect()
+    names = retakes.retake(db, job_id, lines, flagged)
+    note(f"Job {job_id}: {count(len(names), 'line')} to retake")
+    if names and (job := start(env, db, job_id, wait, runtime)):
+        print_takes(db, {"job": [job_id], "line": names}, format_, RIVALS)
+        note(f"To write the files: takesmith export {job_id} --out DIR")
+        conclude(db, job)
+
+
+@click.command()
+@job_argument
+@click.argument("take_id", metavar="TAKE", type=int)
+@click.option("--line", help="The line's id, where equal lines share the take.")
+def choose(job_id: int, take_id: int, line: str | None) -> None:
+    """Make TAKE the one that its line ships."""
+    from takesmith.db import retakes
+
+    _, db = connect()
+    note(f"Line {as_text(retakes.choose(db, job_id, take_id, line))} ships take {take_id}")
+
+
+@click.command()
+@click.argument("take_id", metavar="TAKE", type=int)
+@format_option
+def trace(take_id: int, format_: str) -> None:
+    """Show every candidate of every step of a take's search."""
+    from takesmith.db.takes import read_trace
+
+    _, db = connect()
+    columns = BRIEF_TRACE if format_ in FOR_PEOPLE else FULL_TRACE
+    print_rows(columns, trace_rows(read_trace(db, take_id)), format_)
+
+
+def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, object]]:
+    """What a step did as a whole is shown with its best row."""
+    for index, step in enumerate(steps):
+        for candidate in step.candidates:
+            best = step.kept[:1] == (candidate.row,)
+            yield vars(candidate) | {
+                "step": index,
+                "passage": step.passage,
+                "edge_s": step.edge_s,
+                "kept": candidate.row in step.kept,
+                "recognised": candidate.hypothesis is not None,
+                "committed_samples": step.committed_samples if best else None,
+                "rounds": list(step.rounds) if best else None,
+            }

@@ -1,0 +1,50 @@
+"""`worker`."""
+
+import click
+
+from takesmith.cli.common import log_to_stderr, runtime_options
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
+
+SECONDS = click.IntRange(1, 86_400)
+
+
+@click.command()
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    default=["piper"],
+    show_default=True,
+    help="Serve this model. Repeatable.",
+)
+@runtime_options
+@click.option(
+    "--lease-seconds",
+    type=SECONDS,
+    default=45,
+    show_default=True,
+    help="If the worker is silent for this long, others take over its lines.",
+)
+@click.option(
+    "--stall-seconds",
+    type=SECONDS,
+    default=900,
+    show_default=True,
+    help="With a broker: replace a render process whose step takes this long.",
+)
+def worker(
+    models: tuple[str, ...], runtime: Runtime, lease_seconds: int, stall_seconds: int
+) -> None:
+    """Render queued lines until stopped. Start one worker for each device."""
+    from takesmith.worker import embedded
+    from takesmith.worker.options import WorkerOptions
+
+    log_to_stderr()
+    env = Environment.read()
+    options = WorkerOptions(runtime, models, lease_seconds, stall_seconds)
+    if env.broker:
+        from takesmith.worker import service
+
+        raise click.exceptions.Exit(service.serve(env, options, ["takesmith.bench.tasks"]))
+    embedded.serve(env, options)

@@ -1,0 +1,58 @@
+"""The Celery app. A message carries no work: it only tells a worker to look in the database."""
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+
+from takesmith.environment import Environment
+from takesmith.errors import InputError
+
+DEFAULT_QUEUE = "takesmith"
+DRAIN = "takesmith.drain"
+REDIS_SCHEMES = ("redis://", "rediss://", "redis+socket://")
+
+
+def make_app(env: Environment) -> Celery:
+    if not env.broker or not env.broker.startswith(REDIS_SCHEMES):
+        raise InputError("TAKESMITH_BROKER must be a Redis URL such as redis://localhost:6379/0")
+    app = Celery("takesmith", set_as_current=False, fixups=[])
+    app.conf.update(
+        # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
+        broker_read_url=env.broker,
+        broker_write_url=env.broker,
+        broker_transport_options={
+            "socket_timeout": 10,
+            "socket_connect_timeout": 3,
+            "socket_keepalive": True,
+        },
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        task_default_queue=DEFAULT_QUEUE,
+        task_ignore_result=True,
+        task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
+        # Together these keep a busy worker from hoarding a message that an idle one could use.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        # A fresh interpreter, because CUDA does not survive a fork.
+        worker_pool_start_method="spawn",
+        worker_proc_alive_timeout=120,
+        worker_lost_wait=1,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        # Rendering needs only the database, so it goes on while Redis is away.
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+    )
+    return app
+
+
+def queue_for(model: str) -> str:
+    return f"{DEFAULT_QUEUE}.{model}"
+
+
+def send_wake(app: Celery, model: str) -> bool:
+    """False if the broker cannot be reached. No harm follows: idle workers wake themselves."""
+    try:
+        app.send_task(DRAIN, queue=queue_for(model))
+    except OperationalError:
+        return False
+    return True

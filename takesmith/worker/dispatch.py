@@ -1,0 +1,81 @@
+"""Getting a submitted job rendered: by waking workers, or else right here."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from takesmith.db import leases
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.jobs import Job, get_job
+from takesmith.db.workers import list_workers
+from takesmith.engine import catalog
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
+from takesmith.worker.embedded import default_options, embedded_worker
+from takesmith.worker.upkeep import every
+
+log = logging.getLogger(__name__)
+
+POLL_S = 0.25
+
+
+def wake(env: Environment, db: Database) -> None:
+    """Send a message for each worker that has something to do. Without one, it starts later."""
+    if not env.broker:
+        return
+    from takesmith.worker.app import make_app, send_wake
+
+    workers = list_workers(db)
+    with make_app(env) as app:
+        for model in leases.waiting_models(db, catalog.MODELS):
+            serving = sum(model in worker.models for worker in workers)
+            if not all(send_wake(app, model) for _ in range(max(serving, 1))):
+                log.warning("Cannot reach the broker. The job is stored, and starts once it is up.")
+                return
+
+
+def wait(
+    env: Environment,
+    db: Database,
+    job_id: int,
+    on_progress: Callable[[Job], None] | None = None,
+    runtime: Runtime | None = None,
+) -> Job:
+    """Return when no order of the job is unfinished. With no broker, render them meanwhile."""
+
+    def report() -> None:
+        if on_progress:
+            with suppress(DatabaseUnavailableError):
+                on_progress(get_job(db, job_id))
+
+    with every(POLL_S, report):
+        if env.broker:
+            watch(db, job_id)
+        else:
+            drain(env, db, job_id, runtime)
+    report()
+    return get_job(db, job_id)
+
+
+def watch(db: Database, job_id: int) -> None:
+    while True:
+        try:
+            if not get_job(db, job_id).unfinished:
+                return
+            leases.sweep(db)
+            time.sleep(POLL_S)
+        except DatabaseUnavailableError as error:
+            log.warning("%s", error)
+            time.sleep(2)
+
+
+def drain(env: Environment, db: Database, job_id: int, runtime: Runtime | None) -> None:
+    with embedded_worker(env, db, default_options(env, runtime), job_id) as worker:
+        while True:
+            while worker.step():
+                pass
+            if not get_job(db, job_id).unfinished:
+                return
+            leases.sweep(db)  # another process holds the rest, and may die
+            time.sleep(POLL_S)

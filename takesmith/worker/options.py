@@ -1,0 +1,29 @@
+"""What a worker is started with."""
+
+import os
+import secrets
+import socket
+from dataclasses import dataclass
+
+from takesmith.db.leases import Claimant
+from takesmith.engine import catalog
+from takesmith.engine.runtime import Runtime
+from takesmith.errors import InputError
+
+
+@dataclass(frozen=True)
+class WorkerOptions:
+    runtime: Runtime
+    models: tuple[str, ...] = tuple(catalog.MODELS)
+    lease_s: float = 45.0  # a worker that is silent for this long loses its orders
+    stall_s: float = 900.0  # a step that takes this long counts as hung
+
+    def __post_init__(self) -> None:
+        if unknown := [model for model in self.models if model not in catalog.MODELS]:
+            known = ", ".join(catalog.MODELS)
+            raise InputError(f"There is no model {unknown[0]}. The models are: {known}")
+
+    def claimant(self, job_id: int | None = None) -> Claimant:
+        """A new identity. Containers can share both host name and process id."""
+        name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+        return Claimant(name, self.models, self.lease_s, job_id)

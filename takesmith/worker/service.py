@@ -1,0 +1,85 @@
+"""A Celery worker's main process. It loads no model, and looks after the process that does."""
+
+import logging
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from celery import Celery, signals
+from celery.exceptions import WorkerLostError
+from celery.worker import state
+
+from takesmith.db import leases
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.leases import Claimant
+from takesmith.environment import Environment
+from takesmith.worker.app import DEFAULT_QUEUE, DRAIN, make_app, queue_for, send_wake
+from takesmith.worker.options import WorkerOptions
+from takesmith.worker.upkeep import on_duty
+
+log = logging.getLogger(__name__)
+
+
+def serve(env: Environment, options: WorkerOptions, task_modules: Sequence[str] = ()) -> int:
+    """Run until SIGTERM or Ctrl-C, and return the exit status."""
+    app, db, claimant = make_app(env), Database.open(env), options.claimant()
+    app.conf.update(
+        takesmith=(env, options, claimant), include=["takesmith.worker.tasks", *task_modules]
+    )
+    app.set_default()
+    minder = Minder(app, db, claimant, options.stall_s)
+    signals.task_failure.connect(minder.on_task_failure)
+    signals.worker_shutting_down.connect(minder.on_shutdown)
+    worker = app.Worker(
+        hostname=f"takesmith@{claimant.name}",
+        queues=[DEFAULT_QUEUE, *map(queue_for, options.models)],
+        pool="prefork",
+        concurrency=1,
+        quiet=True,
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    )
+    with on_duty(db, claimant, options.runtime.device, minder.wake_if_idle):
+        log.info("Serving %s on %s", ", ".join(options.models), options.runtime.device)
+        worker.start()
+    return worker.exitcode or 0
+
+
+class Minder:
+    def __init__(self, app: Celery, db: Database, claimant: Claimant, stall_s: float) -> None:
+        self.app = app
+        self.db = db
+        self.claimant = claimant
+        self.stall_s = stall_s
+        self.stopping = False
+
+    def wake_if_idle(self) -> None:
+        """Make up for messages that were lost, or never sent."""
+        if not state.reserved_requests:
+            for model in leases.waiting_models(self.db, self.claimant.models):
+                send_wake(self.app, model)
+
+    def on_task_failure(self, exception: BaseException, **_: Any) -> None:
+        """Release a dead render process's orders at once, and with the cause."""
+        if isinstance(exception, WorkerLostError) and not self.stopping:
+            held = leases.is_held_by(self.claimant.name)
+            with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
+                leases.record_failure(self.db, held, self.cause(str(exception)))
+
+    def cause(self, report: str) -> str:
+        if "SIGALRM" in report:
+            return f"It hung: no progress for {self.stall_s:g} s"
+        if "SIGKILL" in report:
+            return "Its render process was killed by SIGKILL, as happens when memory runs out"
+        return f"Its render process died. {report}"
+
+    def on_shutdown(self, **_: Any) -> None:
+        """Stop rendering now, even in a native call. `on_duty` then hands the orders back."""
+        self.stopping = True
+        for request in list(state.active_requests):
+            if request.name == DRAIN:
+                with suppress(ProcessLookupError):
+                    os.kill(request.worker_pid, signal.SIGKILL)

@@ -1,0 +1,58 @@
+"""What runs in a Celery worker's render process."""
+
+import faulthandler
+import logging
+import signal
+import sys
+import time
+from functools import cache, partial
+
+from celery import Task, current_app, shared_task
+
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.worker.app import DRAIN, send_wake
+from takesmith.worker.worker import Worker
+
+log = logging.getLogger(__name__)
+
+TURN_S = 60  # how long to render before other tasks get a turn
+
+
+@cache
+def current() -> Worker:
+    """This process's worker, which keeps its models loaded from task to task."""
+    env, options, claimant = current_app.conf.takesmith
+    # SIGALRM's default action ends a process even inside a native call that holds the GIL.
+    # This prints where it was first.
+    faulthandler.register(signal.SIGALRM, file=2, chain=True)
+    watchdog = partial(set_watchdog, options.stall_s)
+    return Worker(env, Database(env.db), options.runtime, claimant, pulse=watchdog)
+
+
+def set_watchdog(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+@shared_task(name=DRAIN, bind=True)
+def drain(task: Task) -> None:
+    """Render until nothing waits."""
+    worker = current()
+    turn_ends = time.monotonic() + TURN_S
+    while step(worker):
+        if time.monotonic() > turn_ends:
+            if send_wake(task.app, worker.claimant.models[0]):
+                return
+            turn_ends = time.monotonic() + TURN_S
+
+
+def step(worker: Worker) -> bool:
+    try:
+        found = worker.step()
+    except DatabaseUnavailableError as error:
+        log.warning("%s", error)
+        return False
+    finally:
+        set_watchdog(0)
+    if worker.damaged:
+        sys.exit("Starting a fresh render process")
+    return found

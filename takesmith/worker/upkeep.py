@@ -1,0 +1,101 @@
+"""The chores that go on beside rendering: heartbeats and the sweep."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from takesmith.db import leases, workers
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.leases import Claim, Claimant
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT_S = 1.0  # also how soon a worker learns that its order was cancelled
+SWEEP_S = 5.0
+
+
+class LeaseLostError(Exception):
+    """The order was cancelled, or given to another worker."""
+
+
+@contextmanager
+def every(interval_s: float, chore: Callable[[], None]) -> Iterator[None]:
+    """Repeat a chore on a thread of its own. A chore that fails is tried again next time."""
+    stop = threading.Event()
+
+    def repeat() -> None:
+        while not stop.wait(interval_s):
+            try:
+                chore()
+            except DatabaseUnavailableError as error:
+                log.warning("%s", error)
+            except Exception:
+                log.exception("Upkeep failed")
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+class Hand:
+    """The claims that a worker holds at one time."""
+
+    def __init__(self, db: Database, lease_s: float) -> None:
+        self.db = db
+        self.lease_s = lease_s
+        self.claims: dict[int, Claim] = {}
+        self.lost: set[int] = set()
+
+    def add(self, *claims: Claim) -> None:
+        self.claims.update((claim.id, claim) for claim in claims)
+
+    def drop(self, claim: Claim) -> None:
+        del self.claims[claim.id]
+
+    def check(self, claim: Claim) -> None:
+        if claim.id in self.lost:
+            raise LeaseLostError
+
+    def renew(self) -> None:
+        claims = list(self.claims.values())
+        self.lost |= {claim.id for claim in claims} - leases.renew(self.db, claims, self.lease_s)
+
+
+@contextmanager
+def holding(db: Database, lease_s: float) -> Iterator[Hand]:
+    """Keep the hand's leases alive, and hand back whatever is left in it at the end."""
+    hand = Hand(db, lease_s)
+    try:
+        with every(min(HEARTBEAT_S, lease_s / 5), hand.renew):
+            yield hand
+    finally:
+        if hand.claims:
+            with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
+                leases.hand_back(db, leases.is_held(*hand.claims.values()))
+
+
+@contextmanager
+def on_duty(
+    db: Database, claimant: Claimant, device: str, after_sweep: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Stay on the list of workers, and sweep. Every worker does, so nothing else has to run."""
+
+    def chore() -> None:
+        workers.announce(db, claimant, device)
+        if count := leases.sweep(db):
+            log.warning("Took back %d orders whose leases ran out", count)
+        after_sweep()
+
+    chore()
+    try:
+        with every(min(SWEEP_S, claimant.lease_s / 5), chore):
+            yield
+    finally:
+        with suppress(DatabaseUnavailableError):
+            leases.hand_back(db, leases.is_held_by(claimant.name))
+            workers.retire(db, claimant.name)

@@ -1,0 +1,164 @@
+"""The one path from a waiting order to a stored take, with a broker or without."""
+
+import logging
+import pkgutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from takesmith.db import leases
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.leases import Claim, Claimant
+from takesmith.db.live import record_commit
+from takesmith.db.orders import to_order
+from takesmith.engine import catalog
+from takesmith.engine.order import Order
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.take import Pcm, Take
+from takesmith.environment import Environment
+from takesmith.errors import ModelUnavailableError, TakesmithError
+from takesmith.worker.calibration import CALIBRATION, calibrate
+from takesmith.worker.upkeep import Hand, LeaseLostError, holding
+
+if TYPE_CHECKING:
+    from takesmith.engine.renderer import Renderer, Watch
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+MAX_REASON_CHARS = 2000
+
+
+@dataclass
+class Worker:
+    env: Environment
+    db: Database
+    runtime: Runtime
+    claimant: Claimant
+    # Called at every sign of progress once the models are loaded, which can take any time.
+    pulse: Callable[[], None] = lambda: None
+    # Set by an error that can outlast its line, as a CUDA fault or exhausted memory does.
+    damaged: bool = False
+
+    @cached_property
+    def renderer(self) -> "Renderer":
+        """Made on first use: a job whose takes all exist imports no model code."""
+        return pkgutil.resolve_name(self.env.renderer)(self.runtime)
+
+    def step(self) -> bool:
+        """Claim the next batch of orders and see it through. False if nothing was waiting."""
+        first = leases.claim_next(self.db, self.claimant)
+        if first is None:
+            return False
+        with holding(self.db, self.claimant.lease_s) as hand:
+            hand.add(first)
+            try:
+                self.render(hand, self.gather(hand, first))
+            except Exception as error:
+                for claim in list(hand.claims.values()):
+                    self.give_up(hand, claim, error)
+        return True
+
+    def gather(self, hand: Hand, first: Claim) -> list[tuple[Claim, Order]]:
+        """Load the first order's models, which say how many more orders it pays to claim."""
+        batch = self.prepare(hand, first)
+        if batch:
+            settings = batch[0][1].settings
+            self.renderer.load(settings)
+            room = self.renderer.batch_lines(settings) - 1
+            more = leases.claim_more(self.db, self.claimant, first, room)
+            hand.add(*more)
+            batch += self.prepare(hand, *more)
+        return batch
+
+    def prepare(self, hand: Hand, *claims: Claim) -> list[tuple[Claim, Order]]:
+        """The orders among these that need rendering."""
+        batch = []
+        for claim in claims:
+            try:
+                if leases.finish_by_reuse(self.db, claim):
+                    hand.drop(claim)
+                else:
+                    batch.append((claim, to_order(self.db, claim)))
+            except TakesmithError as error:
+                self.give_up(hand, claim, error)
+        return batch
+
+    def render(self, hand: Hand, batch: list[tuple[Claim, Order]]) -> None:
+        if not batch:
+            return
+        watches = [self.watch(hand, claim) for claim, _ in batch]
+        timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
+        yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
+        self.pulse()
+        for index, outcome in self.renderer.render_many([order for _, order in batch], watches):
+            claim, order = batch[index]
+            if isinstance(outcome, Exception):
+                self.give_up(hand, claim, outcome)
+            else:
+                take = replace(outcome, measures=outcome.measures | yardstick)
+                self.store(hand, claim, order, take)
+            self.pulse()
+
+    def watch(self, hand: Hand, claim: Claim) -> "Watch":
+        from takesmith.engine.renderer import Watch
+
+        start = 0
+
+        def on_commit(pcm: Pcm, rate: int) -> None:
+            nonlocal start
+            self.patiently(record_commit, claim.id, claim.attempt, start, pcm, rate)
+            start += len(pcm)
+
+        def checkpoint() -> None:
+            self.pulse()
+            hand.check(claim)
+
+        return Watch(on_commit if claim.live else None, checkpoint)
+
+    def store(self, hand: Hand, claim: Claim, order: Order, take: Take) -> None:
+        # The key is worked out again, since this worker's versions may not be the submitter's.
+        if self.patiently(leases.finish, claim, take, catalog.take_key(order)):
+            log.info("%s: %.1f s of audio", describe(claim), take.audio_s)
+        hand.drop(claim)
+
+    def give_up(self, hand: Hand, claim: Claim, error: Exception) -> None:
+        """End an attempt that gave no take. Only an unexplained error earns another try."""
+        if isinstance(error, DatabaseUnavailableError):
+            raise error
+        if isinstance(error, LeaseLostError):
+            log.info("%s: cancelled or taken over", describe(claim))
+        elif isinstance(error, ModelUnavailableError):
+            self.patiently(leases.fail, leases.shares_loadout(claim), reason(error))
+        elif isinstance(error, TakesmithError):
+            self.patiently(leases.fail, leases.is_held(claim), reason(error))
+        else:
+            self.damaged |= isinstance(error, MemoryError | RuntimeError)
+            self.patiently(leases.record_failure, leases.is_held(claim), reason(error))
+        if not isinstance(error, LeaseLostError):
+            trace = None if isinstance(error, TakesmithError) else error
+            log.info("%s: %s", describe(claim), reason(error), exc_info=trace)
+        hand.drop(claim)
+
+    def patiently(self, change: Callable[..., T], *args: Any) -> T:
+        """Sit out a database restart rather than lose finished work."""
+        deadline = time.monotonic() + self.claimant.lease_s
+        while True:
+            try:
+                return change(self.db, *args)
+            except DatabaseUnavailableError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
+
+
+def describe(claim: Claim) -> str:
+    return f"Job {claim.job_id}, line {claim.name!r}"
+
+
+def reason(error: Exception) -> str:
+    text = str(error) if isinstance(error, TakesmithError) else f"{type(error).__name__}: {error}"
+    # PostgreSQL stores neither NUL nor a lone surrogate.
+    return text[:MAX_REASON_CHARS].replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,39 @@
+import hashlib
+
+import pytest
+
+from takesmith.db.clips import ClipFiles, delete_clip, list_clips, read_clip, store_clip
+from takesmith.db.jobs import NotFoundError
+from takesmith.db.takes import encode_flac
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+from tests.queueing import make_take
+
+CLIP = encode_flac(make_take())
+VOICE = f"clip:{hashlib.sha256(CLIP).hexdigest()}"
+
+
+def test_a_clip_belongs_to_its_owner(db):
+    assert [store_clip(db, CLIP, owner=owner) for owner in (1, 1, None, None)] == [VOICE] * 4
+    assert [len(list_clips(db, owner)) for owner in (1, None, 2)] == [1, 1, 0]
+    with pytest.raises(NotFoundError):
+        read_clip(db, VOICE, owner=2)
+    delete_clip(db, VOICE, owner=1)
+    assert read_clip(db, VOICE) == CLIP
+    with pytest.raises(NotFoundError):
+        delete_clip(db, VOICE, owner=1)
+
+
+def test_a_voice_that_is_a_file_becomes_a_clip(db, tmp_path):
+    (tmp_path / "Ann.FLAC").write_bytes(CLIP)
+    files = ClipFiles()
+    assert files.load(Settings(voice=str(tmp_path / "Ann.FLAC"))).voice == VOICE
+    files.store(db)
+    assert read_clip(db, VOICE) == CLIP
+
+
+def test_a_file_that_is_missing_or_not_audio_is_named(tmp_path):
+    (tmp_path / "notes.wav").write_text("not audio")
+    for name in ("notes.wav", "missing.wav"):
+        with pytest.raises(InputError, match=name):
+            ClipFiles().load(Settings(voice=str(tmp_path / name)))
