@@ -80,7 +80,7 @@ def render(
     if dry_run:
         preview(script, settings, format_)
         return
-    check_destination(out, script.lines, delivery)
+    check_destination(out, path, script.lines, delivery)
     env, db = connect()
     job_id = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
     retry(db, job_id)
