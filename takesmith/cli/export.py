@@ -1,54 +1,120 @@
 """`export`, and the options that `render` shares with it."""
 
-import functools
-from collections.abc import Callable
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 from pydantic import ValidationError
 
-from takesmith.errors import InputError, explain
+from takesmith.cli.common import Command, connect, count, note, option_group
+from takesmith.cli.jobs import job_argument
+from takesmith.cli.progress import BAR, note_some
+from takesmith.engine.line import Line
+from takesmith.errors import InputError, TakesmithError, explain
 from takesmith.export.delivery import AudioFormat, Delivery, Layout, Rate, SubtitleFormat
 
-OPTIONS = (
-    click.option(
-        "--out",
-        type=click.Path(file_okay=False, path_type=Path),
-        default="takes",
-        show_default=True,
-        help="The folder to write to.",
-    ),
-    click.option(
-        "--audio",
-        type=click.Choice(get_args(AudioFormat), case_sensitive=False),
-        help="The audio format.  [default: mp3]",
-    ),
-    click.option("--rate", type=click.Choice(get_args(Rate)), help="Resample to this rate."),
-    click.option("--lufs", type=float, help="Bring every take to this loudness, such as -16."),
-    click.option("--trim", is_flag=True, help="Cut the silence from both ends of every take."),
-    click.option("--fade-ms", default=0, help="Fade every take in and out."),
-    click.option("--join", is_flag=True, help="Write one audio file, with subtitles."),
-    click.option("--gap-ms", default=0, help="Silence between joined takes."),
-    click.option(
-        "--subtitles",
-        type=click.Choice(get_args(SubtitleFormat), case_sensitive=False),
-        help="The format of a joined file's subtitles.  [default: srt]",
-    ),
-    click.option("--layout", type=click.Choice(get_args(Layout)), help="Write a dataset."),
-    click.option("--skip-flagged", is_flag=True, help="Leave flagged takes out."),
+if TYPE_CHECKING:
+    from takesmith.db.database import Database
+    from takesmith.export.job import Summary
+
+WARNINGS = {"overrun": "longer than the cue", "quiet": "short of the loudness target"}
+
+
+def make_delivery(**values: Any) -> Delivery:
+    try:
+        return Delivery(**values)
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+
+
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="takes",
+    show_default=True,
+    help="The folder to write to.",
+)
+delivery_options = option_group(
+    "delivery",
+    make_delivery,
+    [
+        click.option(
+            "--audio",
+            type=click.Choice(get_args(AudioFormat), case_sensitive=False),
+            help="The audio format.  [default: mp3]",
+        ),
+        click.option("--rate", type=click.Choice(get_args(Rate)), help="Resample to this rate."),
+        click.option("--lufs", type=float, help="Bring every take to this loudness, such as -16."),
+        click.option("--trim", is_flag=True, help="Cut the silence from both ends of every take."),
+        click.option("--fade-ms", default=0, help="Fade every take in and out."),
+        click.option("--join", is_flag=True, help="Write one audio file, with subtitles."),
+        click.option("--gap-ms", default=0, help="Silence between joined takes."),
+        click.option(
+            "--subtitles",
+            type=click.Choice(get_args(SubtitleFormat), case_sensitive=False),
+            help="The format of a joined file's subtitles.  [default: srt]",
+        ),
+        click.option("--layout", type=click.Choice(get_args(Layout)), help="Write a dataset."),
+        click.option("--skip-flagged", is_flag=True, help="Leave flagged takes out."),
+    ],
 )
 
 
-def export_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options, and hand them to the command as `out` and `delivery`."""
+def export_options(command: Command) -> Command:
+    return out_option(delivery_options(command))
 
-    @functools.wraps(command)
-    def gather(**values: Any) -> None:
-        try:
-            delivery = Delivery(**{name: values.pop(name) for name in Delivery.model_fields})
-        except ValidationError as error:
-            raise InputError(explain(error)) from error
-        command(delivery=delivery, **values)
 
-    return functools.reduce(lambda result, option: option(result), reversed(OPTIONS), gather)
+@click.command()
+@job_argument
+@export_options
+def export(job_id: int, out: Path, delivery: Delivery) -> None:
+    """Write a job's audio files and their manifest.
+
+    Run it again, and it writes only what is missing or has changed.
+    """
+    _, db = connect()
+    states = deliver(db, job_id, out, delivery).states
+    if missing := {s: number for s, number in states.items() if s not in ("done", "skipped")}:
+        tally = ", ".join(f"{number:,} {state}" for state, number in missing.items())
+        raise TakesmithError(f"Some lines have no audio: {tally}")
+
+
+def check_destination(out: Path, script: Path, lines: Sequence[Line], delivery: Delivery) -> None:
+    """Refuse a folder now, rather than once the script is rendered."""
+    from takesmith.export.job import destination
+
+    with destination(out, str(script.resolve()), lambda: (line.id for line in lines), delivery):
+        pass
+
+
+def deliver(db: "Database", job_id: int, out: Path, delivery: Delivery) -> "Summary":
+    from tqdm import tqdm
+
+    from takesmith.db.jobs import get_job
+    from takesmith.export.job import export_job
+
+    total = get_job(db, job_id).total
+    pace = 0.1 if sys.stderr.isatty() else 10
+    with tqdm(
+        desc="Export", total=total, bar_format=BAR, leave=False, delay=1, mininterval=pace
+    ) as bar:
+        summary = export_job(db, job_id, out, delivery, bar.update)
+    report(summary, out)
+    return summary
+
+
+def report(summary: "Summary", out: Path) -> None:
+    skipped = f", skipping {summary.states['skipped']:,}" if summary.states["skipped"] else ""
+    note(f"Exported {count(summary.states['done'], 'line')}{skipped}; see {out / summary.manifest}")
+    for flag, meaning in WARNINGS.items():
+        if summary.flags[flag]:
+            note(f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}")
+    note_some([f"{out / name} was changed by someone else, and is kept" for name in summary.edited])
+    note_some(
+        [f"{out / name} is out of date, but someone else changed it" for name in summary.blocked]
+    )
+    if summary.blocked:
+        files = count(len(summary.blocked), "file")
+        raise TakesmithError(f"Did not replace {files}. Move or delete them, and export again.")

@@ -1,5 +1,6 @@
 """Audio files, written piece by piece."""
 
+from contextlib import closing
 from pathlib import Path
 
 import soundfile
@@ -33,3 +34,8 @@ class AudioFile:
 
     def close(self) -> None:
         self._file.close()
+
+
+def write_audio(path: Path, pcm: Pcm, audio: AudioFormat, rate: int) -> None:
+    with closing(AudioFile(path, audio, rate, len(pcm))) as file:
+        file.write(pcm)

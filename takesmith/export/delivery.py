@@ -39,5 +39,14 @@ class Delivery(BaseModel):
         return self.audio or ("wav" if self.layout else "mp3")
 
     @property
+    def subtitle_format(self) -> SubtitleFormat:
+        return self.subtitles or "srt"
+
+    @property
+    def sound(self) -> tuple[object, ...]:
+        """What shapes a take's samples, its rate aside."""
+        return self.lufs, self.trim, self.fade_ms
+
+    @property
     def fixed_rate(self) -> int | None:
         return self.rate or (LJSPEECH_RATE if self.layout == "ljspeech" else None)

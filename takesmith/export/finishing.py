@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
+from takesmith.engine.passages import Pause, split
 from takesmith.engine.take import Pcm
 from takesmith.export.delivery import Delivery
 from takesmith.export.mp3 import ENCODER_GAIN
@@ -21,14 +22,14 @@ class Finished:
     flags: tuple[str, ...] = ()
 
 
-def finish(pcm: Pcm, rate: int, new_rate: int, delivery: Delivery) -> Finished:
+def finish(pcm: Pcm, rate: int, new_rate: int, text: str, delivery: Delivery) -> Finished:
     if rate == new_rate and not (delivery.trim or delivery.fade_ms or delivery.lufs):
         return Finished(pcm)
     audio = from_pcm(pcm)
     if rate != new_rate:
         audio = resample(audio, rate, new_rate)
     if delivery.trim:
-        audio = trim(audio, new_rate)
+        audio = trim(audio, new_rate, text)
     audio = fade(audio, delivery.fade_ms * new_rate // 1000)
     if delivery.lufs is None:
         return Finished(to_pcm(audio))
@@ -41,13 +42,15 @@ def finish(pcm: Pcm, rate: int, new_rate: int, delivery: Delivery) -> Finished:
     return Finished(to_pcm(audio), ("quiet",) if reached < delivery.lufs - QUIET_LU else ())
 
 
-def trim(audio: Samples, rate: int) -> Samples:
-    """Cut the silence from both ends. Audio that is all silence stays whole."""
+def trim(audio: Samples, rate: int, text: str) -> Samples:
+    """Cut the silence from each end at which the text does not ask for a pause."""
     size = int(TRIM_FRAME_S * rate)
     frames = np.pad(audio, (0, size - len(audio) % size)).reshape(-1, size)
     levels = np.linalg.norm(frames, axis=1)
     heard = np.flatnonzero(levels >= SILENCE * levels.max())
-    first, last = max(0, heard[0] - TRIM_MARGIN_FRAMES), heard[-1] + TRIM_MARGIN_FRAMES
+    parts = split(text, len(text))
+    first = 0 if isinstance(parts[0], Pause) else max(0, heard[0] - TRIM_MARGIN_FRAMES)
+    last = len(frames) if isinstance(parts[-1], Pause) else heard[-1] + TRIM_MARGIN_FRAMES
     return audio[first * size : (last + 1) * size]
 
 

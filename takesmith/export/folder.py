@@ -83,8 +83,8 @@ class Folder:
             draft.path.unlink(missing_ok=True)
 
     @contextmanager
-    def text(self, name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
-        with self.draft(name) as draft, draft.path.open("w", encoding=encoding, newline="") as file:
+    def text(self, name: str) -> Iterator[TextIO]:
+        with self.draft(name) as draft, draft.path.open("w", encoding="utf-8", newline="") as file:
             yield file
 
     def _install(self, draft: Draft, name: str, sha256: str, recipe: str) -> None:

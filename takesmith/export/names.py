@@ -1,40 +1,62 @@
-"""File names for line ids: safe on Windows, inside the folder, and no two alike."""
+"""What an export's files are called: safe on Windows, inside the folder, and no two alike."""
 
 import hashlib
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from pathvalidate import sanitize_filename
+
+from takesmith.export.delivery import Delivery
 
 MAX_STEM_BYTES = 200
 
 
 def safe_stem(text: str) -> str:
-    stem = sanitize_filename(text, replacement_text="_", max_len=MAX_STEM_BYTES)
-    return re.sub(r"^\.|^$", "_", stem)  # a leading dot would hide the file
+    # A leading dot would hide the file, and a line break would split a dataset's row.
+    text = re.sub(r"^\s*\.|[^\S ]", "_", text)
+    return sanitize_filename(text, replacement_text="_", max_len=MAX_STEM_BYTES) or "_"
 
 
-class Stems:
-    """Gives each id of a job a name of its own. Ids that are good names already keep them."""
-
-    def __init__(self, ids: Iterable[str]) -> None:
+class Names:
+    def __init__(self, script: str, ids: Iterable[str], delivery: Delivery) -> None:
+        """Whole-script files are named after the script, so that several can share a folder."""
+        title = safe_stem(PurePath(script).stem or "joined")
+        self._delivery = delivery
+        self.joined = f"{title}.{delivery.audio_format}"
+        self.subtitles = f"{title}.{delivery.subtitle_format}"
+        self.manifest = f"{title}.manifest.csv" if delivery.join else "manifest.csv"
+        self.dataset_list = "metadata.csv" if delivery.layout == "ljspeech" else "meta.lst"
         # A temporary database spills to disk, which keeps memory flat for any number of lines.
         self._db = sqlite3.connect("")
         self._db.execute("CREATE TABLE stems (folded TEXT PRIMARY KEY, id TEXT)")
-        for line_id in ids:
+        for line_id in ids:  # ids that are good names already have the first claim
             if safe_stem(line_id) == line_id:
                 self._claim(line_id, line_id)
 
-    def of(self, line_id: str) -> str:
+    def close(self) -> None:
+        self._db.close()
+
+    def all(self, ids: Iterable[str]) -> Iterator[str]:
+        yield self.manifest
+        if self._delivery.layout:
+            yield self.dataset_list
+        if self._delivery.join:
+            yield from (self.joined, self.subtitles)
+        else:
+            yield from map(self.line_file, ids)
+
+    def line_file(self, line_id: str) -> str:
+        folder = "wavs/" if self._delivery.layout == "ljspeech" else ""
+        return f"{folder}{self.stem(line_id)}.{self._delivery.audio_format}"
+
+    def stem(self, line_id: str) -> str:
         stem = plain = safe_stem(line_id)
         while not self._claim(stem, line_id):
             stem = f"{plain}-{hashlib.sha256((line_id + stem).encode()).hexdigest()[:8]}"
         return stem
-
-    def close(self) -> None:
-        self._db.close()
 
     def _claim(self, stem: str, line_id: str) -> bool:
         # Windows and macOS tell neither cases nor forms of an accent apart.

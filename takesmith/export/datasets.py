@@ -1,0 +1,63 @@
+"""The lists that make a folder of WAV files a dataset. Their fields have no quoting."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from takesmith.db.clips import read_clip
+from takesmith.db.database import Database
+from takesmith.db.jobs import NotFoundError
+from takesmith.engine.audio import to_pcm
+from takesmith.engine.clips import decode_clip
+from takesmith.engine.order import CLIP_PREFIX, primary_language
+from takesmith.engine.scoring.words.spelling_out import spell_out
+from takesmith.engine.scoring.words.units import read_units
+from takesmith.export.audio_files import write_audio
+from takesmith.export.entries import Entry
+from takesmith.export.folder import Folder
+from takesmith.export.names import Names
+
+NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?(?:st|nd|rd|th|%)?(?!\w)")
+PROMPT_RATE = 24_000
+
+
+def write_ljspeech(entries: Iterable[Entry], folder: Folder, names: Names) -> None:
+    """id|text|normalised text"""
+    with folder.text(names.dataset_list) as file:
+        for entry in entries:
+            spelled = spell_numbers(entry.words, primary_language(entry.language))
+            file.write(_row(names.stem(entry.line), entry.words, spelled))
+
+
+def spell_numbers(text: str, language: str) -> str:
+    def likeliest_reading(numeral: re.Match[str]) -> str:
+        return " ".join(" ".join(unit.readings[0]) for unit in read_units([numeral[0]], language))
+
+    return NUMERAL.sub(likeliest_reading, spell_out(text, language))
+
+
+def write_seed_tts_eval(
+    db: Database, owner: int | None, entries: Iterable[Entry], folder: Folder, names: Names
+) -> None:
+    """id|text, and |prompt where the voice is a clip that is still stored."""
+
+    @cache
+    def prompt(voice: str | None) -> list[str]:
+        try:
+            clip = read_clip(db, voice, owner)
+        except NotFoundError:
+            clip = None
+        if not (voice and clip):
+            return []
+        name = f"prompt-wavs/{voice.removeprefix(CLIP_PREFIX)[:16]}.wav"
+        with folder.draft(name) as draft:
+            write_audio(draft.path, to_pcm(decode_clip(clip, PROMPT_RATE)), "wav", PROMPT_RATE)
+        return [name]
+
+    with folder.text(names.dataset_list) as file:
+        for entry in entries:
+            file.write(_row(names.stem(entry.line), entry.words, *prompt(entry.voice)))
+
+
+def _row(*fields: str) -> str:
+    return "|".join(field.replace("|", " ") for field in fields) + "\n"

@@ -1,0 +1,107 @@
+from itertools import pairwise
+
+import numpy as np
+import pysubs2
+import pytest
+import soundfile
+
+from takesmith.db.database import Database
+from takesmith.engine.line import Line
+from takesmith.errors import InputError
+from tests.exporting import export, manifest, named, stored_job, tone, toned, visible
+from tests.queueing import enqueue, numbered
+
+RATE = 22_050
+
+
+def cued(*times):
+    return [
+        Line(id=str(number), text=f"Cue {number}.", cue_start_s=start, cue_end_s=end)
+        for number, (start, end) in enumerate(times, 1)
+    ]
+
+
+def cues(path):
+    return [(cue.start, cue.end) for cue in pysubs2.load(path)]
+
+
+def test_500_takes_have_exactly_the_summed_length_and_their_subtitles_do_not_drift(db, out):
+    lengths = [1001, 2313, 1777, 1234, 2999]
+    stored_job(db, numbered(5), [toned(length / RATE) for length in lengths])
+    job, lengths = enqueue(db, numbered(5) * 100, name="scene"), np.array(lengths * 100)
+    export(db, job, out, join=True)
+    assert visible(out) == ["scene.manifest.csv", "scene.mp3", "scene.srt"]
+    assert soundfile.info(out / "scene.mp3").frames == lengths.sum()
+    assert len(soundfile.read(out / "scene.mp3")[0]) == lengths.sum()
+    edges = [round(edge / RATE * 1000) for edge in np.cumsum([0, *lengths])]
+    assert cues(out / "scene.srt") == list(pairwise(edges))
+
+
+def test_gaps_lie_only_between_takes(db, out):
+    job = stored_job(db, named("a", "b"), [toned(1), toned(0.5)])
+    export(db, job, out, join=True, audio="flac", gap_ms=200, subtitles="vtt")
+    expected = np.concatenate([tone(1), np.zeros(4410), tone(0.5)])
+    assert np.array_equal(soundfile.read(out / "scene.flac", dtype="int16")[0], expected)
+    assert cues(out / "scene.vtt") == [(0, 1000), (1200, 1700)]
+
+
+def test_takes_of_different_rates_meet_at_the_highest(postgres_url, out):
+    db = Database(postgres_url)
+    takes = [toned(2, rate, hertz=500) for rate in (16_000, 24_000, 22_050)]
+    export(db, stored_job(db, named("a", "b", "c"), takes), out, join=True)
+    db.close()
+    audio, rate = soundfile.read(out / "scene.mp3")
+    assert (rate, len(audio)) == (24_000, 6 * 24_000)
+    assert [np.abs(np.fft.rfft(part)).argmax() / 2 for part in np.split(audio, 3)] == [500] * 3
+
+
+def test_subtitle_input_keeps_its_times_and_an_overrun_is_flagged(db, out):
+    job = stored_job(db, cued((5, 7), (1, 2), (2, 3)), [toned(1), toned(1.5), toned(0.2)])
+    summary = export(db, job, out, join=True, audio="wav")
+    expected = np.zeros(7 * RATE, np.int16)
+    for start, seconds in [(5, 1), (1, 1.5), (2, 0.2)]:
+        expected[start * RATE :][: len(tone(seconds))] += tone(seconds)
+    assert np.array_equal(soundfile.read(out / "scene.wav", dtype="int16")[0], expected)
+    assert cues(out / "scene.srt") == [(1000, 2000), (2000, 3000), (5000, 7000)]
+    assert [row["flags"] for row in manifest(out, "scene.manifest.csv")] == ["overrun", "", ""]
+    assert summary.flags == {"overrun": 1}
+
+
+def test_loud_takes_that_overlap_do_not_clip(db, out):
+    job = stored_job(db, cued((0, 1), (1, 2)), [toned(2, level=0.9), toned(1, level=0.9)])
+    export(db, job, out, join=True, audio="wav")
+    assert 0.8 < np.abs(soundfile.read(out / "scene.wav")[0]).max() < 0.95
+
+
+def test_a_cue_absurdly_late_is_refused(db, out):
+    with pytest.raises(InputError, match="beyond 100 hours"):
+        export(db, stored_job(db, cued((1e12, 1e12 + 1))), out, join=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown"),
+    [
+        ("vtt", "A &lt;b&gt; &amp; c --&gt; d"),
+        ("srt", "A <\u2060b> & c --\u2060> d"),
+    ],
+)
+def test_subtitle_text_stays_text(db, out, kind, shown):
+    export(db, stored_job(db, ["A <b> &\n\nc [pause 1s] --> d"]), out, join=True, subtitles=kind)
+    assert (out / f"scene.{kind}").read_text(encoding="utf-8").endswith(f"\n{shown}\n\n")
+
+
+def test_lost_subtitles_are_restored_without_encoding_again(db, out):
+    job = stored_job(db, named("a", "b"))
+    export(db, job, out, join=True)
+    inode = (out / "scene.mp3").stat().st_ino
+    (out / "scene.srt").unlink()
+    export(db, job, out, join=True)
+    assert (out / "scene.mp3").stat().st_ino == inode
+    assert cues(out / "scene.srt") == [(0, 500), (500, 1000)]
+    export(db, job, out, join=True, gap_ms=1000)
+    assert soundfile.info(out / "scene.mp3").duration == 2
+
+
+def test_with_no_takes_there_is_only_a_manifest(db, out):
+    assert export(db, enqueue(db, ["Not yet."]), out, join=True).states == {"waiting": 1}
+    assert visible(out) == ["joined.manifest.csv"]

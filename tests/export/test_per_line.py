@@ -1,0 +1,186 @@
+import io
+import tracemalloc
+
+import numpy as np
+import pytest
+import soundfile
+from click.testing import CliRunner
+
+from takesmith.cli.main import main
+from takesmith.db import leases, retakes
+from takesmith.db.cleanup import drop_audio
+from takesmith.db.clips import store_clip
+from takesmith.db.submit import Request, Submission, submit
+from takesmith.db.takes import read_audio
+from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError, TakesmithError
+from takesmith.export import audio_files
+from tests.exporting import export, manifest, named, stored_job, tone, toned, visible
+from tests.queueing import QUICK, enqueue, finish_all, finish_next
+
+
+def inodes(out):
+    return {name: (out / name).stat().st_ino for name in visible(out)}
+
+
+def run(env, *arguments):
+    variables = {"TAKESMITH_DB": env.db, "TAKESMITH_RENDERER": "tests.doubles:fake_renderer"}
+    return CliRunner().invoke(main, list(map(str, arguments)), env=variables)
+
+
+@pytest.mark.parametrize("audio", ["mp3", "wav", "flac", "ogg"])
+def test_each_line_gets_a_file_and_a_row(db, out, audio):
+    job = stored_job(db, named("intro", "../line:2"), [toned(0.5), toned(1, 24_000, errors=1)])
+    export(db, job, out, audio=audio)
+    rows = manifest(out)
+    assert [(r["line"], r["file"], r["duration_s"], r["flags"]) for r in rows] == [
+        ("intro", f"intro.{audio}", "0.5", ""),
+        ("../line:2", f"_._line_2.{audio}", "1.0", "words"),
+    ]
+    assert [len(soundfile.read(out / row["file"])[0]) for row in rows] == [11_025, 24_000]
+
+
+def test_exporting_again_restores_a_deleted_file_and_touches_no_other(db, out):
+    job = stored_job(db, named("a", "b"))
+    export(db, job, out)
+    content = (out / "b.mp3").read_bytes()
+    (out / "b.mp3").unlink()
+    before = inodes(out)
+    export(db, job, out)
+    assert (out / "b.mp3").read_bytes() == content
+    assert before.items() < inodes(out).items()
+
+
+def test_a_new_take_or_a_new_sound_replaces_the_file(db, out):
+    job = stored_job(db, named("a"))
+    export(db, job, out, audio="wav")
+    retakes.retake(db, job, ["a"])
+    finish_next(db, toned(1))
+    export(db, job, out, audio="wav", lufs=-30)
+    assert soundfile.read(out / "a.wav")[0].max() < 0.1
+    assert np.array_equal(read_audio(db, 2)[0], tone(1))  # the stored take stays raw
+    export(db, job, out, audio="wav")
+    assert np.array_equal(soundfile.read(out / "a.wav", dtype="int16")[0], tone(1))
+    retakes.choose(db, job, 1)
+    export(db, job, out, audio="wav")
+    assert soundfile.info(out / "a.wav").duration == 0.5
+
+
+@pytest.mark.parametrize("name", ["b.mp3", "manifest.csv"])
+def test_someone_elses_file_stops_the_export_before_it_starts(db, out, name):
+    out.mkdir()
+    (out / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        export(db, stored_job(db, named("a", "b")), out)
+    assert (visible(out), (out / name).read_text()) == ([name], "mine")
+
+
+def test_a_link_is_never_written_through(db, out, tmp_path):
+    job = stored_job(db, named("a"))
+    export(db, job, out)
+    (out / "a.mp3").unlink()
+    (out / "a.mp3").symlink_to(tmp_path / "elsewhere")
+    assert export(db, job, out).blocked == ["a.mp3"]
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_a_file_edited_since_is_kept(env, db, out):
+    job = stored_job(db, named("a", "b"))
+    export(db, job, out)
+    (out / "a.mp3").write_text("mastered")
+    other = (out / "b.mp3").read_bytes()
+    unchanged = run(env, "export", job, "--out", out)
+    assert unchanged.exit_code == 0 and "a.mp3 was changed" in unchanged.stderr
+    louder = run(env, "export", job, "--out", out, "--lufs", -12)
+    assert louder.exit_code == 1 and "a.mp3 is out of date" in louder.stderr
+    assert (out / "a.mp3").read_text() == "mastered"
+    assert (out / "b.mp3").read_bytes() != other
+
+
+def test_a_full_disk_is_explained_and_leaves_no_half_file(db, out, monkeypatch):
+    def fail(self, pcm):
+        raise OSError("No space left on device")
+
+    job = stored_job(db, named("a"))
+    with monkeypatch.context() as patch:
+        patch.setattr(audio_files.AudioFile, "write", fail)
+        with pytest.raises(TakesmithError, match="No space"):
+            export(db, job, out)
+    assert [path.name for path in out.iterdir()] == [".takesmith-export"]
+    export(db, job, out)
+    assert visible(out) == ["a.mp3", "manifest.csv"]
+
+
+def test_lines_with_no_audio_are_listed_and_fail_the_command(env, db, out):
+    job = stored_job(db, named("a", "b"), [toned()])
+    result = run(env, "export", job, "--out", out)
+    assert result.exit_code == 1 and "1 waiting" in result.stderr
+    assert [(r["file"], r["state"]) for r in manifest(out)] == [("a.mp3", "done"), ("", "waiting")]
+    drop_audio(db, job)
+    assert export(db, job, out).states == {"dropped": 1, "waiting": 1}
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--lufs 3", "--lufs nan", "--gap-ms 5", "--layout ljspeech --join", "--fade-ms -1"],
+)
+def test_bad_options_write_nothing(env, db, out, options):
+    result = run(env, "export", stored_job(db, named("a")), "--out", out, *options.split())
+    assert result.exit_code == 2 and not out.exists()
+
+
+def test_render_refuses_a_taken_name_before_it_renders(env, db, tmp_path):
+    script = tmp_path / "ep1.srt"
+    script.write_text("1\n00:00:01,000 --> 00:00:03,000\nHello there.\n")
+    result = run(env, "render", script, "--out", tmp_path, "--join")
+    assert result.exit_code == 2 and "ep1.srt" in result.stderr
+    assert "no job" in run(env, "status", 1).stderr
+
+
+def test_a_line_under_several_settings_gets_a_file_for_each(db, out):
+    (line,) = named("a")
+    requests = [Request(line, QUICK.model_copy(update={"seed": seed})) for seed in (3, 4)]
+    job = submit(db, Submission(requests))
+    finish_all(db)
+    export(db, job, out)
+    assert [(r["file"], r["seed"]) for r in manifest(out)] == [("a-1.mp3", "3"), ("a-2.mp3", "4")]
+
+
+def test_the_ljspeech_layout(db, out):
+    texts = ['Bring 40 "arrows" [pause 1s] | on the 3rd, for $5.', "Misheard."]
+    job = stored_job(db, texts, [toned(1, 24_000), toned(errors=1)])
+    export(db, job, out, layout="ljspeech", skip_flagged=True)
+    assert (out / "metadata.csv").read_text() == (
+        '1|Bring 40 "arrows"   on the 3rd, for $5.'
+        '|Bring forty "arrows"   on the third, for five dollars.\n'
+    )
+    assert visible(out / "wavs") == ["1.wav"]
+    info = soundfile.info(out / "wavs/1.wav")
+    assert (info.samplerate, info.frames, info.subtype) == (22_050, 22_050, "PCM_16")
+
+
+def test_the_seed_tts_eval_layout(db, out):
+    clip = io.BytesIO()
+    soundfile.write(clip, tone(2), 22_050, format="FLAC")
+    lines = [Line(id="a", text="Cloned.", voice=store_clip(db, clip.getvalue())), *named("b")]
+    job = submit(db, Submission([Request(line, Settings(model="humaneness")) for line in lines]))
+    for _ in lines:
+        claim = leases.claim_next(db, leases.Claimant("worker", ["humaneness"], 60))
+        leases.finish(db, claim, toned(), claim.take_key)
+    export(db, job, out, layout="seed-tts-eval")
+    cloned, plain = (row.split("|") for row in (out / "meta.lst").read_text().splitlines())
+    assert (cloned[:2], plain) == (["a", "Cloned."], ["b", "Line number 0."])
+    assert soundfile.info(out / cloned[2]).duration == pytest.approx(2)
+    assert {"a.wav", "b.wav"} < set(visible(out))
+
+
+@pytest.mark.parametrize("join", [False, True])
+def test_memory_does_not_grow_with_the_audio(db, out, join):
+    stored_job(db, ["Again."], [toned(5)])
+    job = enqueue(db, ["Again."] * 30)
+    tracemalloc.start()
+    export(db, job, out, audio="wav", join=join)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * tone(5).nbytes
