@@ -1,0 +1,46 @@
+"""What `compare` and `report` have to say about some takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from takesmith.bench.compare import Comparison, compare
+from takesmith.bench.naming import matching
+from takesmith.bench.study import Filters, Study, load_study
+from takesmith.db.database import Database
+from takesmith.db.runs import find_run
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    description: str
+    study: Study
+    comparisons: list[Comparison]
+
+    @property
+    def notes(self) -> list[str]:
+        cautions = (comparison.caution for comparison in self.comparisons)
+        return [*self.study.notes, *dict.fromkeys(filter(None, cautions))]
+
+
+def find(
+    db: Database, filters: Filters, reference: str | None = None, metrics: Sequence[str] = ()
+) -> Findings:
+    """Unless the filters name jobs or takes, they apply to the latest run, if there is one."""
+    jobs = filters.get("job", ())
+    run = None
+    if len(jobs) < 2 and not filters.get("take"):
+        run = find_run(db, int(str(jobs[0])) if jobs else None)
+    study = load_study(db, {**filters, "job": [run.id] if run else jobs})
+    if metrics:
+        study = replace(study, metrics=[m for m in study.metrics if m.name in metrics])
+    if not run:
+        named = (
+            f"Job{'s' * (len(jobs) > 1)} {', '.join(map(str, jobs))}" if jobs else "Stored takes"
+        )
+        return Findings(named, "", study, compare(study, reference))
+    usual = run.definition["reference"]
+    if not reference and usual and matching(usual, [row["setting"] for row in study.rows]):
+        reference = usual
+    title = f"Run {run.id} of {run.suite}"
+    return Findings(title, run.definition["description"], study, compare(study, reference))

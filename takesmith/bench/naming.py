@@ -1,0 +1,67 @@
+"""A setting's name, such as `winner n=8 exhaustive`: its method, then the fields it sets."""
+
+import json
+import shlex
+from collections.abc import Collection, Mapping
+from typing import Any, get_args
+
+from takesmith.engine.settings import Method, Settings
+from takesmith.errors import InputError
+
+Fields = dict[str, Any]
+
+# Whatever their value, these fields change nothing about the method's takes.
+UNUSED = {"single": ("n", "chunk_ms"), "best-of-n": ("chunk_ms",), "retry": ("chunk_ms",)}
+
+
+def setting_name(fields: Mapping[str, Any]) -> str:
+    words = [fields["method"]] if "method" in fields else []
+    for name in Settings.model_fields:
+        if name not in fields or name in ("method", *UNUSED.get(fields.get("method", ""), ())):
+            continue
+        if isinstance(fields[name], dict):
+            words += [_word(f"{name}.{key}", value) for key, value in sorted(fields[name].items())]
+        else:
+            words.append(_word(name, fields[name]))
+    return shlex.join(words) or "default"
+
+
+def _word(name: str, value: object) -> str:
+    if value is True:
+        return name
+    return f"{name}={value if isinstance(value, str) else json.dumps(value)}"
+
+
+def parse_setting(text: str) -> Fields:
+    """The fields that a name stands for."""
+    fields: Fields = {}
+    for word in _words(text):
+        name, equals, value = word.partition("=")
+        if word in get_args(Method):
+            fields["method"] = word
+        elif word != "default":
+            table, _, key = name.partition(".")
+            parsed = _value(value) if equals else True
+            fields[table] = fields.get(table, {}) | {key: parsed} if key else parsed
+    return fields
+
+
+def _value(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"Cannot read the setting {text}: {error}") from error
+
+
+def matching(wanted: str, names: Collection[str]) -> list[str]:
+    """The name made of just the wanted words, in any order, or else every name that has them."""
+    words = set(_words(wanted))
+    exact = [name for name in names if words == set(_words(name))]
+    return exact or [name for name in names if words <= set(_words(name))]

@@ -1,0 +1,135 @@
+"""Whether a run is worse than its baseline by more than the threshold and the noise."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+
+from takesmith.bench.compare import usable
+from takesmith.bench.metrics import METRICS, THRESHOLDS, Metric
+from takesmith.bench.statistics import noise
+from takesmith.bench.study import Study, group, name_some, same_words, versions
+from takesmith.bench.verdict import Check
+from takesmith.db.results import Row
+from takesmith.worker.calibration import CALIBRATION
+
+# The chance that luck alone raises an alarm in a run. It is shared among the run's checks.
+FALSE_ALARM = 0.01
+SPEED = Metric("speed", "Time", "cost", -1, 1, True, ratio_of=("search_s", CALIBRATION))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One metric of one setting, in a run and in its baseline."""
+
+    phase: str
+    setting: str
+    metric: Metric
+    rows: list[Row]
+    baseline: list[Row]
+
+    def check(self, threshold: float, chance: float) -> Check:
+        if reason := self.unlike():
+            return self.result("incomparable", reason)
+        now, before = self.case_values()
+        if len(now) < 2:
+            return self.result("skipped", "it takes two cases to tell a change from noise")
+        losses = {case: (before[case] - now[case]) * self.metric.better for case in now}
+        loss, luck = fmean(losses.values()), noise(list(losses.values()), chance)
+        # Times are averaged as logarithms, so that every case counts by its own factor.
+        plain: Callable[[float], float] = math.expm1 if self.metric is SPEED else float
+        change = plain(-loss * self.metric.better)
+        worst = sorted(losses, key=losses.__getitem__, reverse=True)
+        regressed = plain(loss) > threshold and loss > luck
+        cases = [case for case in worst if regressed and plain(losses[case]) > threshold]
+        message = self.describe(change, threshold, plain(luck), len(now))
+        if cases:
+            message += f"; worst in {name_some(cases)}"
+        figures = {"change": change, "threshold": threshold, "noise": plain(luck), "cases": cases}
+        return self.result("regressed" if regressed else "passed", message, **figures)
+
+    def result(self, outcome: str, message: str, **figures: object) -> Check:
+        about = {"phase": self.phase, "setting": self.setting, "metric": self.metric.name}
+        return Check.model_validate({**about, "outcome": outcome, "message": message, **figures})
+
+    def unlike(self) -> str | None:
+        """Why the two sides cannot be set against each other."""
+        if not any(map(self.metric.parts, self.baseline)):
+            return "the baseline has no such score; judge it with: takesmith bench judge BASELINE"
+        now, before = (self.measured_with(side) for side in (self.rows, self.baseline))
+        if len({*now, *before}) > 1:
+            return f"measured with {'; '.join(now)}, but the baseline with {'; '.join(before)}"
+        return None
+
+    def measured_with(self, side: list[Row]) -> list[str]:
+        if self.metric is not SPEED:
+            return versions(self.metric, side)
+        # The calibration allows for another processor, but says nothing of a GPU.
+        return sorted({"cpu" if r["device"] == "cpu" else r["hardware"] for r in side if r["take"]})
+
+    def case_values(self) -> list[dict[str, float]]:
+        """Each side's mean over seeds, which need not be the same, for the lines that both have."""
+        sides = [
+            group(usable(side, self.metric), same_words) for side in (self.rows, self.baseline)
+        ]
+        cases = defaultdict(list)
+        for line in (line for line in sides[0] if line in sides[1]):
+            cases[sides[0][line][0]["case"]].append(line)
+        return [
+            {
+                case: fmean(fmean(map(self.value, side[line])) for line in lines)
+                for case, lines in cases.items()
+            }
+            for side in sides
+        ]
+
+    def value(self, row: Row) -> float:
+        if self.metric is SPEED:
+            return math.log(row["search_s"] / row[CALIBRATION])
+        return row[self.metric.name]
+
+    def describe(self, change: float, threshold: float, luck: float, cases: int) -> str:
+        unit = "%" if self.metric is SPEED else " points" * self.metric.percent
+        limits = (self.metric.show_change(x).lstrip("+") + unit for x in (threshold, luck))
+        changed = f"{self.metric.show_change(change)}{unit} over {cases} cases"
+        return "{} (threshold {}, noise {})".format(changed, *limits)
+
+
+def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> list[Check]:
+    limits = THRESHOLDS | dict(thresholds)
+    trials, checks, earlier = [], [], baseline.phases()
+    for phase, settings in run.phases().items():
+        for setting, some in settings.items():
+            if before := earlier.get(phase, {}).get(setting):
+                trials += [Trial(phase, setting, m, some, before) for m in _watched(some)]
+                checks.append(_check_lines(phase, setting, some, before))
+    for trial in trials:
+        threshold = limits["wer" if trial.metric.name.endswith("wer") else trial.metric.name]
+        checks.append(trial.check(threshold, FALSE_ALARM / len(trials)))
+    return sorted(checks, key=lambda check: (check.phase, check.setting))
+
+
+def _watched(some: list[Row]) -> Iterator[Metric]:
+    """The judges' metrics and speed. The search's own WER stands in if no recogniser judged."""
+    measured = [m for m in METRICS.values() if not m.ratio_of and any(map(m.parts, some))]
+    judged = [metric for metric in measured if metric.kind == "judge"]
+    yield from judged
+    if METRICS["wer"] in measured and not any(metric.name.endswith("wer") for metric in judged):
+        yield METRICS["wer"]
+    if any(map(SPEED.parts, some)):
+        yield SPEED
+
+
+def _check_lines(phase: str, setting: str, some: list[Row], before: list[Row]) -> Check:
+    """Losing a line that the baseline rendered is never noise."""
+    rendered = {same_words(row) for row in before if row["take"]}
+    lost = sorted({row["case"] for row in some if not row["take"] and same_words(row) in rendered})
+    return Check(
+        phase=phase,
+        setting=setting,
+        metric="lines",
+        outcome="regressed" if lost else "passed",
+        message=f"no take for {name_some(lost)}" if lost else "none lost",
+        cases=lost,
+    )

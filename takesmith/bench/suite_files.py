@@ -1,0 +1,129 @@
+"""Reading a suite from TOML, with what the command line changes about it."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from takesmith.bench.naming import Fields, parse_setting
+from takesmith.bench.suite import Phase, Suite, check_known
+from takesmith.db.clips import CLIP_SUFFIXES, ClipFiles
+from takesmith.db.database import Database
+from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError, explain
+from takesmith.script import prepare, read_script
+
+SHIPPED = Path(__file__).parent / "suites"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What is left empty stays as the file has it."""
+
+    name: str | None = None
+    script: Path | None = None
+    script_format: str | None = None
+    first: int | None = None
+    seeds: Sequence[int] = ()
+    fresh_seeds: bool = False
+    phases: Sequence[str] = ()  # keep only these
+    settings: Sequence[str] = ()  # by name; they replace each phase's own
+    defaults: str = ""  # fields for every setting, written like a name
+    judges: Sequence[str] = ()
+
+
+class Sources(BaseModel):
+    """The keys that say where a suite's cases and phases come from."""
+
+    cases: list[Line] = []
+    script: Path | None = None
+    script_format: str | None = None
+    cast: Path | None = None
+    lexicon: Path | None = None
+    first: int | None = Field(None, ge=1)
+    phases: list[Phase] = []
+    settings: list[Fields] = []
+    grid: dict[str, Any] = {}
+    defaults: Fields = {}
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def read_suite(db: Database, source: str, changes: Changes) -> tuple[Suite, list[str]]:
+    """The suite in a file or of a shipped name, and the warnings about its script.
+
+    Its reference clips are stored, so that any worker can render it.
+    """
+    path = SHIPPED / f"{source}.toml" if source in shipped_names() else Path(source)
+    if not path.is_file():
+        names = ", ".join(shipped_names())
+        raise InputError(f"{source} is neither a file nor a shipped suite ({names})")
+    try:
+        suite, warnings = _build(tomllib.loads(path.read_text("utf-8-sig")), path, changes)
+    except ValidationError as error:
+        raise InputError(f"{source}: {explain(error)}") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"{source}: {error}") from error
+    return suite.model_copy(update={"files": _locate(db, suite.paths(), path.parent)}), warnings
+
+
+def _locate(db: Database, written: set[str], folder: Path) -> dict[str, str]:
+    clips, files = ClipFiles(), {}
+    for name in written:
+        path = (folder / Path(name).expanduser()).absolute()
+        if path.exists() or name.lower().endswith(CLIP_SUFFIXES):
+            files[name] = str(clips.load(Settings(voice=str(path))).voice)
+    clips.store(db)
+    return files
+
+
+def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, list[str]]:
+    sources = Sources(**{key: keys.pop(key) for key in Sources.model_fields if key in keys})
+    lines, warnings = _cases(sources, path.parent, changes)
+    name = keys.get("name", path.stem)
+    if changes.script:  # other lines have a baseline of their own
+        name = f"{name}:{changes.script.stem}"
+    if changes.settings or changes.phases:
+        keys.pop("reference", None)
+    changed = {
+        "name": changes.name or name,
+        "cases": lines[: changes.first or (None if changes.script else sources.first)],
+        "phases": _phases(sources, changes),
+        "defaults": sources.defaults | parse_setting(changes.defaults),
+    }
+    changed |= {k: v for k in ("seeds", "fresh_seeds", "judges") if (v := getattr(changes, k))}
+    return Suite(**keys | changed), warnings
+
+
+def _cases(sources: Sources, folder: Path, changes: Changes) -> tuple[list[Line], list[str]]:
+    if bool(sources.script) == bool(sources.cases) and not changes.script:
+        raise ValueError("give either a script or [[cases]]")
+    cast, lexicon = (path and folder / path for path in (sources.cast, sources.lexicon))
+    if path := changes.script or (sources.script and folder / sources.script):
+        script_format = changes.script_format or (None if changes.script else sources.script_format)
+        script = read_script(path, script_format=script_format, cast=cast, lexicon=lexicon)
+    elif cast or lexicon:
+        raise ValueError("a cast or a lexicon goes with a script, not with [[cases]]")
+    else:
+        script = prepare(sources.cases)
+    return script.lines, script.warnings
+
+
+def _phases(sources: Sources, changes: Changes) -> list[Phase]:
+    if sources.phases and (sources.settings or sources.grid):
+        raise ValueError("with [[phases]], the settings and the grid belong to each phase")
+    phases = sources.phases or [Phase(name="quality", settings=sources.settings, grid=sources.grid)]
+    check_known("phase", list(changes.phases), [phase.name for phase in phases])
+    phases = [phase for phase in phases if not changes.phases or phase.name in changes.phases]
+    update: dict[str, Any] = {"seeds": None} if changes.seeds else {}
+    if changes.script:
+        update["cases"] = []
+    if changes.settings:
+        update |= {"settings": list(map(parse_setting, changes.settings)), "grid": {}}
+    return [phase.model_copy(update=update) for phase in phases]
