@@ -1,0 +1,85 @@
+"""The application: its routes, its page, and how errors are answered."""
+
+import logging
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
+
+from takesmith.api import jobs, results, stream, takes, voices
+from takesmith.api.guard import Db, Problem
+from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.jobs import NotFoundError
+from takesmith.db.live import AttemptEndedError
+from takesmith.db.submit import ConflictError
+from takesmith.db.workers import list_workers
+from takesmith.environment import Environment
+from takesmith.errors import InputError, explain
+
+log = logging.getLogger(__name__)
+
+PAGE = Path(__file__).parent / "page"
+PAGE_POLICY = "default-src 'self'; media-src blob:; img-src 'self'; frame-ancestors 'none'"
+MAX_DETAIL_CHARS = 2000
+STATUSES: dict[type[Exception], int] = {
+    InputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    AttemptEndedError: 409,
+    ClientDisconnect: 400,
+}
+
+public = APIRouter()  # what needs no token, and shows nobody's data
+
+
+class Health(BaseModel):
+    status: str = "ok"
+    workers: int = Field(description="How many are alive.")
+
+
+@public.get("/health", responses={503: {"model": Problem}}, tags=["health"])
+def health(db: Db) -> Health:
+    """Answers 200 while the database does, which is all that taking a job needs."""
+    return Health(workers=len(list_workers(db)))
+
+
+@public.get("/", include_in_schema=False)
+def page() -> FileResponse:
+    return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})
+
+
+def create_app(env: Environment, db: Database) -> FastAPI:
+    app = FastAPI(title="Takesmith", version=version("takesmith"), redoc_url=None)
+    app.state.env, app.state.db = env, db
+    for router in (jobs.router, stream.router, results.router, takes.router, voices.router, public):
+        app.include_router(router)
+    app.mount("/page", StaticFiles(directory=PAGE))
+    for kind in STATUSES:
+        app.add_exception_handler(kind, answer_error)
+    app.add_exception_handler(RequestValidationError, answer_invalid)
+    app.add_exception_handler(DatabaseUnavailableError, answer_unavailable)
+    return app
+
+
+def problem(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail[:MAX_DETAIL_CHARS]}, status)
+
+
+def answer_error(request: Request, error: Exception) -> JSONResponse:
+    status = next(STATUSES[kind] for kind in type(error).mro() if kind in STATUSES)
+    return problem(status, str(error))
+
+
+def answer_invalid(request: Request, error: Any) -> JSONResponse:
+    return problem(422, explain(error))
+
+
+def answer_unavailable(request: Request, error: Exception) -> JSONResponse:
+    log.warning("%s", error)  # it names the database, which is not the client's business
+    return problem(503, "The database cannot be reached just now")

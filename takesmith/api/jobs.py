@@ -1,0 +1,111 @@
+"""Submitting, following and steering jobs."""
+
+import asyncio
+import time
+from typing import Annotated
+
+from fastapi import Header, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+
+from takesmith.api.guard import Db, Env, Owner, guarded_router
+from takesmith.api.submission import NewJob, to_submission
+from takesmith.db import cleanup, jobs
+from takesmith.db.database import Database
+from takesmith.db.submit import submit
+from takesmith.db.tables import State
+from takesmith.db.workers import unserved_models
+from takesmith.worker.dispatch import POLL_S, wake
+
+MAX_PAGE = 1000
+MAX_WAIT_S = 60
+
+router = guarded_router("jobs")
+
+
+class Job(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: int
+    name: str
+    state: State
+    total: int
+    unfinished: int = Field(description="The job has ended when this is 0.")
+    counts: dict[State, int]
+    priority: int
+    created_at: float = Field(description="Seconds since 1970.")
+
+
+class JobStatus(Job):
+    errors: dict[str, list[str]] = Field(description="The ids of failed lines, by reason.")
+    warnings: list[str]
+
+
+def status(db: Database, job_id: int, owner: int) -> JobStatus:
+    job = Job.model_validate(jobs.get_job(db, job_id, owner))
+    warnings = [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
+    return JobStatus(**dict(job), errors=jobs.list_errors(db, job_id), warnings=warnings)
+
+
+@router.post("/jobs", status_code=201)
+def submit_job(
+    job: NewJob,
+    env: Env,
+    db: Db,
+    owner: Owner,
+    response: Response,
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
+) -> JobStatus:
+    """Enqueue every line or none. Sent again with the same key, it returns the same job."""
+    submission, warnings = to_submission(job, owner, idempotency_key)
+    job_id = submit(db, submission)
+    wake(env, db)
+    response.headers["Location"] = f"/jobs/{job_id}"
+    result = status(db, job_id, owner)
+    result.warnings += warnings
+    return result
+
+
+@router.get("/jobs")
+def list_jobs(
+    db: Db,
+    owner: Owner,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 20,
+    offset: Annotated[int, Query(ge=0, le=jobs.MAX_ID)] = 0,
+) -> list[Job]:
+    """This token's jobs, newest first."""
+    return [Job.model_validate(job) for job in jobs.list_jobs(db, owner, limit, offset)]
+
+
+@router.get("/jobs/{job}")
+async def follow_job(
+    job: int, db: Db, owner: Owner, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_S)] = 0
+) -> JobStatus:
+    """How the job stands, once it has ended or `wait` seconds have passed."""
+    deadline = time.monotonic() + wait
+    while time.monotonic() < deadline:
+        if not (await run_in_threadpool(jobs.get_job, db, job, owner)).unfinished:
+            break
+        await asyncio.sleep(POLL_S)
+    return await run_in_threadpool(status, db, job, owner)
+
+
+@router.post("/jobs/{job}/cancel")
+def cancel_job(job: int, db: Db, owner: Owner) -> JobStatus:
+    """Stop between chunks. Finished takes stay."""
+    jobs.cancel(db, jobs.get_job(db, job, owner).id)
+    return status(db, job, owner)
+
+
+@router.post("/jobs/{job}/retry")
+def retry_job(job: int, env: Env, db: Db, owner: Owner) -> JobStatus:
+    """Queue the failed and cancelled lines again."""
+    jobs.retry(db, jobs.get_job(db, job, owner).id)
+    wake(env, db)
+    return status(db, job, owner)
+
+
+@router.delete("/jobs/{job}", status_code=204)
+def delete_job(job: int, db: Db, owner: Owner) -> None:
+    """Delete the job, and the takes that no other job uses."""
+    cleanup.delete_job(db, jobs.get_job(db, job, owner).id)

@@ -1,0 +1,63 @@
+"""What a client may submit. Unlike the CLI's user, it can name no file on the server."""
+
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from takesmith.db.submit import Request, Submission
+from takesmith.engine import catalog
+from takesmith.engine.line import Line
+from takesmith.engine.order import CLIP_PREFIX
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+from takesmith.script import Role, prepare
+
+MAX_LINES = 100_000
+MAX_ENTRIES = 100_000  # of a cast or a lexicon
+VOICE = re.compile(rf"(?:{CLIP_PREFIX})?[\w-]{{1,100}}")
+
+
+class NewLine(Line):
+    id: Annotated[  # type: ignore[assignment]
+        str | None, Field(min_length=1, max_length=200, description="Default: 0001, 0002...")
+    ] = None
+
+
+class NewJob(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    lines: list[NewLine] = Field(min_length=1, max_length=MAX_LINES, fail_fast=True)
+    settings: Settings = Settings()
+    cast: dict[str, Role] = Field({}, max_length=MAX_ENTRIES, description="Roles by speaker.")
+    lexicon: dict[str, str] = Field({}, max_length=MAX_ENTRIES, description="Respellings by word.")
+    name: str = Field("", max_length=200)
+    priority: int = Field(0, description="From -100 to 100. Higher goes first.")
+    live: bool = Field(True, description="Let streams start before a take ends.")
+    reuse: bool = Field(True, description="Use this token's takes of the same lines.")
+
+
+def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission, list[str]]:
+    """The submission, and warnings about what was skipped."""
+    script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon)
+    for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
+        refuse_paths(job.settings.model_copy(update={"voice": voice}))
+    requests = [Request(line, job.settings) for line in script.lines]
+    how = job.model_dump(include={"name", "priority", "live", "reuse"})
+    return Submission(requests, owner=owner, idempotency_key=key, **how), script.warnings
+
+
+def refuse_paths(settings: Settings) -> None:
+    """Decided before anything looks at the disk, so the answer tells nothing of what is there."""
+    if settings.voice and not VOICE.fullmatch(settings.voice):
+        raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
+    if settings.model_dir is not None or names_files(settings):
+        raise InputError("These settings name a file or folder; the API takes no paths")
+
+
+def names_files(settings: Settings) -> bool:
+    """Under any method, since an option that this one ignores is still read as a path."""
+    spec = catalog.MODELS.get(settings.model)
+    return spec is not None and any(
+        spec.files(settings.model_copy(update={"method": method})) for method in spec.methods
+    )

@@ -1,0 +1,76 @@
+"""What can speak: the models, and the reference clips that a token has uploaded."""
+
+from typing import Annotated, Any
+
+from fastapi import Path, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from takesmith.api.guard import Db, Owner, guarded_router
+from takesmith.db import clips
+from takesmith.db.workers import list_workers
+from takesmith.engine import catalog
+from takesmith.engine.settings import Method
+
+AUDIO_BODY = {
+    "required": True,
+    "content": {"audio/*": {"schema": {"type": "string", "format": "binary"}}},
+}
+
+router = guarded_router("voices")
+
+
+class Model(BaseModel):
+    name: str
+    methods: list[Method]
+    default_voice: str | None
+    takes_clips: bool
+    workers: int = Field(description="How many living workers serve it.")
+    options: dict[str, Any] = Field(description="The JSON Schema of its options.")
+
+
+class Clip(BaseModel):
+    voice: str = Field(description="Give this as the voice of a line or a job.")
+    name: str
+    bytes: int
+    created_at: float
+
+
+@router.get("/models")
+def list_models(db: Db) -> list[Model]:
+    workers = list_workers(db)
+    return [
+        Model(
+            name=spec.name,
+            methods=sorted(spec.methods),
+            default_voice=spec.default_voice,
+            takes_clips=spec.takes_clips,
+            workers=sum(spec.name in worker.models for worker in workers),
+            options=spec.options.model_json_schema(),
+        )
+        for spec in catalog.MODELS.values()
+    ]
+
+
+@router.post("/clips", status_code=201, openapi_extra={"requestBody": AUDIO_BODY})
+async def upload_clip(
+    request: Request,
+    db: Db,
+    owner: Owner,
+    name: Annotated[str, Query(max_length=200, pattern=r"^[^\x00]+$")] = "clip",
+) -> Clip:
+    """The body is a WAV, FLAC, Ogg or MP3 file. Only this token can use it."""
+    voice = await run_in_threadpool(clips.store_clip, db, await request.body(), name, owner)
+    stored = await run_in_threadpool(list_clips, db, owner)
+    return next(clip for clip in stored if clip.voice == voice)
+
+
+@router.get("/clips")
+def list_clips(db: Db, owner: Owner) -> list[Clip]:
+    return [Clip(**row) for row in clips.list_clips(db, owner)]
+
+
+@router.delete("/clips/{voice}", status_code=204)
+def delete_clip(voice: Annotated[str, Path(pattern=r"^clip:\w+$")], db: Db, owner: Owner) -> None:
+    """Takes made with the clip stay until their jobs are deleted."""
+    clips.delete_clip(db, voice, owner)

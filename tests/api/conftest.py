@@ -1,0 +1,75 @@
+import re
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import httpx
+import pytest
+from fastapi.testclient import TestClient
+
+from takesmith.api.app import create_app
+from takesmith.db.database import Database
+from takesmith.db.tokens import create_token
+from takesmith.environment import Environment
+from tests.services import Command, wait_until
+
+
+@pytest.fixture
+def db_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'takes.db'}"
+
+
+@pytest.fixture
+def sign_in(env, db):
+    """Each call gives a client with a new token. No worker runs: tests finish the orders."""
+    app = create_app(env, db)
+    return lambda: TestClient(app, headers={"Authorization": f"Bearer {create_token(db, '')[1]}"})
+
+
+@pytest.fixture
+def client(sign_in):
+    return sign_in()
+
+
+@dataclass
+class Served:
+    """A real `takesmith serve`, whose worker holds a line at a gate until `release` is called."""
+
+    env: Environment
+    db: Database
+    command: Command
+    link: str
+
+    def client(self, token=None):
+        url, _, first = self.link.partition("#token=")
+        headers = {"Authorization": f"Bearer {token or first}"}
+        return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
+
+    def release(self, outcome="go"):
+        (self.env.home / "gate.new").write_text(outcome)
+        (self.env.home / "gate.new").rename(self.env.home / "gate")
+
+
+@contextmanager
+def serving(folder):
+    env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", renderer="tests.gated:renderer")
+    command = Command(env, folder / "serve.log", "serve", "--port", 0, "--threads", 1)
+    db = Database.open(env)
+    try:
+        wait_until(lambda: "#token=" in command.log.read_text())
+        yield Served(env, db, command, re.search(r"http://\S+", command.log.read_text())[0])
+    finally:
+        command.kill()
+        db.close()
+        print(command.log.read_text())
+
+
+@pytest.fixture(scope="package")
+def served(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as server:
+        yield server
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    with serving(tmp_path) as server:
+        yield server
