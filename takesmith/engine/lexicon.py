@@ -27,8 +27,11 @@ class Lexicon:
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each form starts and ends, from left to right and without overlap."""
-        found = list(_TOKEN.finditer(_straight(text))) if self.pronunciations else []
-        words = [match[0] for match in found]
+        text = _straight(text)
+        words = _TOKEN.findall(text) if self.pronunciations else []
+        if self._by_first_token.keys().isdisjoint(map(str.lower, words)):
+            return
+        found = list(_TOKEN.finditer(text))
         free = 0
         for at, word in enumerate(words):
             for form, tokens in self._by_first_token.get(word.lower(), ()):

@@ -1,5 +1,6 @@
 """Taking out of a line's text whatever is not to be spoken."""
 
+import html
 import re
 
 from takesmith.engine.passages import PAUSE_TAG
@@ -11,6 +12,7 @@ _STYLE_TAG = re.compile(
     r"(?:=[^<>]*|\s+[\w-]+=[^<>]*)?\s*/?>",
     re.IGNORECASE,
 )
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]++)(?<=\S)\1(?![\w*])")
 # A cue before a punctuation mark takes its space with it.
 SQUARE_CUE = re.compile(r" ?(\[[^\[\]]*\])")
@@ -18,8 +20,9 @@ ANY_CUE = re.compile(r" ?(\[[^\[\]]*\]|\([^()]*\))")
 
 
 def without_styles(text: str) -> str:
-    """Drop rich-text tags and *emphasis* marks. A lone `<` or `*` is left alone."""
-    return _EMPHASIS.sub(r"\2", _STYLE_TAG.sub(lambda tag: " " if tag[1] else "", text))
+    """Drop rich-text tags and *emphasis* marks. A lone `<`, `&` or `*` is left alone."""
+    text = _EMPHASIS.sub(r"\2", _STYLE_TAG.sub(lambda tag: " " if tag[1] else "", text))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def move_cues(row: Row, cue: re.Pattern[str] = SQUARE_CUE) -> bool:

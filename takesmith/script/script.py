@@ -129,10 +129,10 @@ class _Assembly:
         """A line carries only the entries that it uses, so that editing others keeps its take."""
         for word, say in line.pronunciations.items():
             check_entry(word, say)
-        if not self.lexicon.pronunciations:
-            return line
         forms = (form for _, _, form in self.lexicon.find(strip_pauses(line.text)))
         used = {form: self.lexicon.pronunciations[form] for form in forms}
+        if not used:
+            return line
         return line.model_copy(update={"pronunciations": used | line.pronunciations})
 
 

@@ -16,7 +16,10 @@ MAX_BYTES = 256 * 2**20
 MAX_ROWS = 5_000_000
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|"  # the colours of text that was copied from a terminal
+    "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 
 
 class Row(NamedTuple):
@@ -53,7 +56,9 @@ class Source:
         decoded = UnicodeDammit(self.data, stated, user_encodings=["utf-8", "windows-1252"])
         text, used = decoded.unicode_markup or "", decoded.original_encoding
         if "\0" in text or decoded.contains_replacement_characters:
-            raise self.refusal("is not text; save it as UTF-8, or give its --encoding")
+            raise self.refusal(
+                "has bytes that are not text; save it as UTF-8, or give its --encoding"
+            )
         if used and used != (self.encoding or "").lower() and not used.startswith("utf"):
             advice = "if that is wrong, save it as UTF-8 or give the script's --encoding"
             self.report.note(str(self.path), f"read as {used}; {advice}")

@@ -31,8 +31,8 @@ class Columns:
     unused: Sequence[str] = ()  # headings that belong to the format but are not needed
 
     @property
-    def required(self) -> str:
-        return next(iter(self.headings))
+    def names(self) -> list[str]:
+        return [choices[0] for choices in self.headings.values()]
 
     def find(self, header: Iterable[str | None]) -> dict[str, int]:
         """Which column holds each field; nothing if the required one is absent."""
@@ -42,7 +42,7 @@ class Columns:
             for field, choices in self.headings.items()
             if (present := [choice for choice in choices if choice in names])
         }
-        return found if self.required in found else {}
+        return found if next(iter(self.headings)) in found else {}
 
 
 def heading(cell: str | None) -> str:
@@ -58,14 +58,14 @@ def read_table(source: Source, columns: Columns) -> Iterator[Row]:
     tables = [(grid, _header_index(grid.rows, columns)) for grid in grids]
     if all(start is None for _, start in tables):
         raise source.refusal(
-            f"has no header with a {columns.required!r} column in its first {HEADER_WITHIN_ROWS} "
-            f"rows; the columns are {', '.join(columns.headings)}"
+            f"has no header with a {columns.names[0]!r} column in its first {HEADER_WITHIN_ROWS} "
+            f"rows; the columns are {', '.join(columns.names)}"
         )
     for grid, start in tables:
         if start is not None:
             yield from _records(grid, start, columns, source)
         elif any(map(any, grid.rows)):
-            source.report.note(grid.name, f"skipped, as it has no {columns.required!r} column")
+            source.report.note(grid.name, f"skipped, as it has no {columns.names[0]!r} column")
 
 
 def find_header(source: Source, columns: Columns) -> tuple[str, list[str]]:
@@ -108,7 +108,9 @@ def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterat
         place = Place(grid.name, number)
         fields = {field: cells[at] for field, at in found.items() if at < len(cells)}
         if delimited and any(cells) and (len(cells) > width or any(cells[len(header) :])):
-            source.report.error(place, "more cells than the header; quote text that has commas")
+            source.report.error(
+                place, "more cells than the header; quote text with a separator in it"
+            )
         elif None in fields.values():
             source.report.error(place, "a date, formatted number or error; retype the cell as text")
         elif cells != header:

@@ -134,8 +134,11 @@ Not a speaker.
 """
 
 
-def test_fountain(read):
-    script = read("s.fountain", FOUNTAIN)
+@pytest.mark.parametrize(
+    "content", [FOUNTAIN, FOUNTAIN.replace("\n\n@", "  \n  \n@")], ids=range(2)
+)
+def test_fountain(read, content):
+    script = read("s.fountain", content)
     assert [(line.speaker, line.direction, line.text) for line in script.lines] == [
         ("MARA", "out of breath", "Is it gone? Tell me."),
         ("McCoy", "sighs", "Not yet."),

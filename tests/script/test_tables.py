@@ -40,11 +40,12 @@ def saved(book):
         ("s.csv", CLEAN.replace('"\n', '",\n')),
         ("s.csv", CLEAN.replace("\na2", "\nid,speaker,text\na2")),
         ("s.csv", CLEAN.replace("Café, ", "Café,\n")),
+        ("s.csv", CLEAN.replace("Café, ", "\x1b[32m<b>Café</b>\x1b[0m,&nbsp;")),
         ("s.tsv", TABS),
         ("s.txt", TABS.encode("utf-16")),
         ("s.xlsx", saved(workbook(One=[["Title"], [], ["ID", "Speaker", "Text"], *LINES]))),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_every_way_of_saving_gives_the_same_lines(fields, name, content):
     assert fields("id speaker text", name, content) == LINES
@@ -83,7 +84,7 @@ def test_unknown_columns_are_named(read):
         ("a,Hello\n", "no header with a 'text' column"),
         ("id,text\n", "no lines"),
         ("", "is empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (b"PK\x03\x04 cut short", "cannot be read as an xlsx"),
     ],
 )

@@ -59,7 +59,7 @@ def _identify(source: Source) -> str:
     header = find_header(source, general.COLUMNS)[1]
     if {"identifier", "character", "dialogue", "filename"} <= set(header):
         return "renpy"
-    if {"id", "text", "node", "linenumber"} <= set(header):
+    if {"id", "text", "file", "node"} <= set(header):
         return "yarn"
     if len(general.COLUMNS.find(header)) > (suffix in _TEXT_SUFFIXES):
         return "csv"
@@ -68,10 +68,10 @@ def _identify(source: Source) -> str:
 
 def _identify_headless(source: Source, *, is_text: bool) -> str:
     head = source.text[:_HEAD_CHARS]
-    pipes = {row.count("|") for row in head.split("\n")[:20] if row.strip()}
-    if pipes == {1} and not is_text:
+    pipes = [row.count("|") for row in head.split("\n")[:20] if row.strip()]
+    if set(pipes) == {1} and not is_text:
         return "ljspeech"  # id|text means the same in every format that has it
-    if pipes and 0 not in pipes:
+    if pipes.count(0) < len(pipes) / 2:
         raise _ambiguous(
             source,
             "ljspeech (id|text|normalised text), piper (id|speaker|text), "

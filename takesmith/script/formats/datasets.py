@@ -47,5 +47,7 @@ def _read(source: Source, layouts: Mapping[int, str]) -> Iterator[Row]:
             source.report.error(place, f"expected {' or '.join(layouts.values())}")
         elif len(cells) != (first := first or len(cells)):
             source.report.error(place, f"expected {layouts[first]}, as in the rows before")
+        elif cells[0].startswith('"'):
+            source.report.error(place, "the id is in quotes, but this format has no quoting")
         elif cells[0].casefold() != "id":  # a header that someone added
             yield Row(place, dict(zip(layouts[first].split("|"), cells, strict=True)))

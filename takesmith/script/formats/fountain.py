@@ -5,11 +5,17 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.script.source import Row, Source
 
 _HIDDEN = re.compile(r"/\*.*?(?:\*/|(?P<open>\Z))|\[\[.*?(?:\]\]|(?P<open_note>\Z))", re.DOTALL)
 # What is hidden leaves marks: one for itself, and one for each row that it took away.
-_GAP, _LOST_ROW = "\x01", "\x00"
+_MARK, _LOST_ROW = "\x01", "\x00"
+# Two spaces on a row leave a gap inside a speech. One space does not, and nor do stray spaces
+# before the next speaker or scene.
+_NOT_A_GAP = re.compile(
+    r"^(?:[ \t]|[ \t]++(?=\n[ \t]*+(?:@|[A-Z][^a-z(\n]*+(?:\(|$))))$", re.MULTILINE
+)
 _NO_SPEAKER = re.compile(r"[#=>.~]|(?:INT|EXT|EST|I/E|INT\.?/EXT)[ .]")
 
 
@@ -44,12 +50,13 @@ def _visible_rows(source: Source) -> Iterator[tuple[int, str]]:
         if match.lastgroup:
             row = source.text.count("\n", 0, match.start()) + 1
             source.report.error(source.place(row), f"{match[0][:2]} is never closed")
-        return _GAP + _LOST_ROW * match[0].count("\n")
+        return _MARK + _LOST_ROW * match[0].count("\n")
 
     number = 1
-    for marked in _HIDDEN.sub(hide, source.text).split("\n"):
-        row = marked.replace(_GAP, "").replace(_LOST_ROW, "")
-        if row == marked or row.strip():
-            # A row of two spaces is Fountain's way to leave a gap inside a speech.
-            yield number, row if row.strip() or row == "  " else ""
+    for marked in _HIDDEN.sub(hide, _NOT_A_GAP.sub("", source.text)).split("\n"):
+        row = marked.replace(_MARK, "").replace(_LOST_ROW, "")
+        if len(row) > MAX_TEXT_CHARS:
+            source.report.error(source.place(number), f"more than {MAX_TEXT_CHARS:,} characters")
+        elif row == marked or row.strip():
+            yield number, row.rstrip() or row
         number += 1 + marked.count(_LOST_ROW)

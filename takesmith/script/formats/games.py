@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from takesmith.engine.passages import PAUSE_TAG
 from takesmith.script.markup import without_styles
 from takesmith.script.source import Row, Source
-from takesmith.script.table import Columns, heading, read_table
+from takesmith.script.table import Columns, read_table
 
 _VARIABLE = "a variable is left out, as only the game knows its value"
 
+_RENPY_COLUMNS = Columns(
+    {"text": ("dialogue",), "id": ("identifier",), "speaker": ("character",)},
+    unused=("filename", "line number", "ren py script"),
+)
 _RENPY_ESCAPE = re.compile(r"\\(.)")
 _RENPY_MARKUP = re.compile(
     r"(?P<literal>\{\{|\[\[|%%)"
@@ -19,7 +23,7 @@ _RENPY_MARKUP = re.compile(
 
 _YARN_COLUMNS = Columns(
     {"text": ("text",), "id": ("id",), "language": ("language",)},
-    unused=("file", "node", "linenumber", "lock", "comment"),
+    unused=("file", "node", "linenumber", "line number", "lock", "comment"),
 )
 _YARN_SPEAKER = re.compile(r"([^:.!?]{1,60}(?:\. [^:.!?]{1,40})?)(?<!\\):(?:\s+|$)")
 _YARN_MARKUP = re.compile(
@@ -30,20 +34,18 @@ _YARN_MARKUP = re.compile(
 
 def read_renpy(source: Source) -> Iterator[Row]:
     speaker = None
-    for place, row in source.rows():
-        cells = row.split("\t")
-        if not row.strip() or heading(cells[0]) == "identifier":
+    for row in read_table(source, _RENPY_COLUMNS):
+        if "id" not in row.fields:
+            source.report.warn(row.place, "skipped, with no identifier for the game to find it by")
             continue
-        if len(cells) < 3:
-            source.report.error(place, "expected Identifier, Character and Dialogue, between tabs")
-        elif not cells[0].strip():
-            source.report.warn(place, "skipped, as menu and interface text has no identifier")
-        else:
-            # "extend" is no character: it continues the speech of the one before.
-            speaker = speaker if cells[1] == "extend" else cells[1]
-            text = _RENPY_ESCAPE.sub(lambda c: " " if c[1] in "nt" else c[1], cells[2])
-            line = Row(place, {"id": cells[0], "speaker": speaker, "text": text})
-            yield _without_markup(line, _RENPY_MARKUP, source)
+        # "extend" is no character: it continues the speech of the one before.
+        if row.fields.get("speaker") != "extend":
+            speaker = row.fields.get("speaker")
+        text = _RENPY_ESCAPE.sub(
+            lambda c: " " if c[1] in "nt" else c[1], row.fields.get("text", "")
+        )
+        row.fields.update(speaker=speaker, text=without_styles(text))
+        yield _without_markup(row, _RENPY_MARKUP, source)
 
 
 def read_yarn(source: Source) -> Iterator[Row]:

@@ -43,8 +43,9 @@ def read_json_lines(source: Source) -> Iterator[Row]:
 
 def read_json(source: Source) -> Iterator[Row]:
     """An array of objects, whose rows are counted by item."""
+    text = source.text
     try:
-        items = _parse(source.text)
+        items = _parse(text)
     except InputError as error:
         raise source.refusal(
             f"is {error}; for an object a row, give --script-format jsonl"

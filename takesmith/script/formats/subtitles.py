@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.errors import InputError
 from takesmith.script.markup import ANY_CUE, move_cues
 from takesmith.script.report import Place
@@ -23,7 +24,8 @@ _VTT_BLOCK = re.compile(r"WEBVTT|NOTE(?:\s|$)|(?:STYLE|REGION)\s*$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"<rt>[^<]*|</?[A-Za-z][\w.-]*+(?:\s[^<>=]*=[^<>]*|\s[\w-]+)?\s*/?>|<\d[\d:.]*>")
 _DASH = re.compile(r"(?:[-–—](?![-\d])|>>)\s*")
-_LABEL = re.compile(r"([A-Z][A-Z.' -]{1,30}(?: ?#?\d)?):(?:\s+|$)")
+# Where everything is in capitals, a name cannot be told from words before a colon.
+_LABEL = re.compile(r"([A-Z][A-Z.' -]{1,30}(?: ?#?\d)?):(?:\s+(?=.*[a-z])|$)")
 
 
 class _Cue(NamedTuple):
@@ -73,6 +75,8 @@ def _blocks(source: Source) -> Iterator[list[tuple[Place, str]]]:
 def _lines(cue: _Cue) -> Iterator[Row]:
     """A line for each speaker. They share the cue's time by how much each says."""
     start, end = _times(cue.timing)
+    if sum(map(len, cue.rows)) > MAX_TEXT_CHARS:
+        raise InputError(f"the cue has more than {MAX_TEXT_CHARS:,} characters")
     lines = [Row(cue.place, turn) for turn in _turns(cue.rows)]
     for line in lines:
         move_cues(line, ANY_CUE)

@@ -5,7 +5,7 @@ word by word, over every reading, by spelling and by sound.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -18,7 +18,8 @@ from takesmith.engine.scoring.words.units import Unit
 _BEAM = 32
 _INFLECTIONS = frozenset({"es", "ed", "er", "ly", "ing", "est", "n't", "'s"})
 
-Place = tuple[int, tuple[str, ...]]  # units begun, and the words still to say of the last one
+Endings = tuple[tuple[str, ...], ...]
+Place = tuple[int, Endings]  # units begun, and the ways in which the last can still go on
 State = tuple[Place, Place]  # in the target and in what was heard
 Key = Callable[[str], str]
 
@@ -82,6 +83,17 @@ def _words_before(units: Sequence[Unit], count: int) -> int:
     return units[count - 1].words.stop if count else 0
 
 
+@lru_cache(maxsize=20_000)
+def _branches(endings: Endings) -> list[tuple[str, Endings]]:
+    """Readings that start alike share their steps, as a large number has hundreds of them."""
+    last_words = [(said[0], ()) for said in endings if len(said) == 1]
+    going_on: dict[str, Endings] = {}
+    for first, *rest in endings:
+        if rest:
+            going_on[first] = (*going_on.get(first, ()), tuple(rest))
+    return [*last_words, *going_on.items()]
+
+
 class _Side:
     """A stretch of units, walked one spoken word at a time."""
 
@@ -91,12 +103,10 @@ class _Side:
         self.end: Place = (stop, ())
 
     def steps(self, place: Place) -> list[tuple[str, Place]]:
-        begun, rest = place
-        if rest:
-            return [(rest[0], (begun, rest[1:]))]
-        if place == self.end:
-            return []
-        return [(said[0], (begun + 1, said[1:])) for said in self.units[begun].readings]
+        begun, endings = place
+        if not endings and place != self.end:
+            begun, endings = begun + 1, self.units[begun].readings
+        return [(word, (begun, rest)) for word, rest in _branches(endings)]
 
     def touched(self, before: Place, after: Place) -> range:
         """The written words of a step. Standing still between two units touches none."""
