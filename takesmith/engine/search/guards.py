@@ -13,7 +13,7 @@ from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Heard, Prefix
 
 # A near-copy gives way only to a rival that is nearly as good. The others give way to almost any.
-PENALTIES = {None: 1.0, "copy": 0.9, "stalled": 0.25, "trailing": 0.25, "implausible": 0.25}
+PENALTIES = {None: 1.0, "copy": 0.9, "stalled": 0.01, "trailing": 0.01, "implausible": 0.01}
 
 LONGEST_SILENCE_S = 0.76  # a whole short chunk
 LONGEST_WORD_S = 1.8  # from its start to the next word's, with any pause

@@ -14,6 +14,7 @@ from takesmith.engine.audio import EMPTY, Samples
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.delivery.direction import interpret
+from takesmith.engine.scoring.words.spelling_out import spell_out
 from takesmith.errors import TakesmithError
 
 Ints = NDArray[np.int64]
@@ -31,7 +32,8 @@ class Draws:
         self._speaker = int(str(order.settings.options.get("speaker", 0)))
         if self._speaker >= voice.config.num_speakers:
             raise TakesmithError(f"{order.settings.voice} has no speaker {self._speaker}")
-        sentences = voice.phoneme_ids(order.spoken_text)
+        # espeak would read $12 as "dollar twelve", which no amount of search can mend.
+        sentences = voice.phoneme_ids(spell_out(order.spoken_text, order.language))
         if not sentences:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
         self._scales = self._directed_scales()

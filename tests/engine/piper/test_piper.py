@@ -1,0 +1,112 @@
+"""The real default voice."""
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from takesmith.engine.audio import from_pcm
+from takesmith.engine.catalog import resolve
+from takesmith.engine.invariants import alike
+from takesmith.engine.line import Line
+from takesmith.engine.models.piper.model import load
+from takesmith.engine.models.piper.reading import Draws, Reading
+from takesmith.engine.models.piper.spec import fetch_voice
+from takesmith.engine.models.piper.stages import prepare
+from takesmith.engine.renderer import Renderer
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Settings
+from takesmith.errors import ModelUnavailableError
+from tests.engine.contract import AdapterContract
+
+TEXT = "The old ferry creaked. Then it slid across the dark water."
+
+
+def make_order(text=TEXT, direction="high", **settings):
+    settings = Settings(**{"method": "winner", "n": 3, "recogniser": "none"} | settings)
+    return resolve(Line(id="a", text=text, direction=direction), settings)
+
+
+@pytest.fixture(scope="module")
+def renderer(prepared_runtime):
+    return Renderer(prepared_runtime)
+
+
+@pytest.fixture
+def order():
+    return make_order()
+
+
+@pytest.fixture
+def model(renderer, order):
+    return renderer.models.speech(order.settings)
+
+
+class TestContract(AdapterContract):
+    pass
+
+
+def whole(reading):
+    return reading.draws.vocode(reading.draws.flow(reading.latents(0, reading.frames)))
+
+
+def test_the_stages_compute_what_the_uncut_voice_does(model, order):
+    voice = model.voice
+    (ids,) = voice.phoneme_ids("A test.")
+    inputs = {"input": ids[None], "input_lengths": [len(ids)], "scales": [0.0, 1.0, 0.0]}
+    (expected,) = onnxruntime.InferenceSession(fetch_voice(order.settings)).run(None, inputs)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Draws, "_normal", lambda self, shape, *_: np.zeros(shape, np.float32))
+        assert alike(model.perform(make_order("A test.")).audio, expected.ravel())
+
+
+def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, model, order):
+    take = renderer.render(order)
+    path = [step.kept[0] for step in take.steps]
+    assert len(set(path)) > 1
+    reading = Reading.of(Draws(model.voice, order, 3), 0)
+    for index, row in enumerate(path):
+        reading = reading.redrawn(row, index * 800 * 22050 // 256_000)
+    assert alike(from_pcm(take.pcm), whole(reading))
+
+
+def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):
+    before = model.perform(order)
+    after = before.redraw(1.4, 1.7, draw=1)
+    assert alike(after.audio, whole(after.reading))
+    assert np.array_equal(after.audio[:15_000], before.audio[:15_000])
+    assert np.array_equal(after.audio[-15_000:], before.audio[-15_000:])
+    assert not alike(after.audio[32_000:36_000], before.audio[32_000:36_000])
+
+
+def test_single_is_row_zero_decoded_in_blocks(renderer, model):
+    order = make_order(TEXT * 3, method="single")
+    take = renderer.render(order)
+    assert take.audio_s > 8 and len(take.steps) > 10
+    assert alike(from_pcm(take.pcm), whole(Reading.of(Draws(model.voice, order, 8), 0)))
+
+
+def test_slow_against_fast_changes_the_rate_by_a_quarter(renderer):
+    slow, fast = (
+        renderer.render(make_order(direction=d, method="single")) for d in ("slow", "fast")
+    )
+    assert slow.voiced_s >= 1.25 * fast.voiced_s
+
+
+def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
+    one, two = (load(order.settings, Runtime(prepared_runtime.cache, threads=n)) for n in (1, 2))
+    assert np.array_equal(one.perform(order).audio, two.perform(order).audio)
+
+
+def test_double_brackets_are_text(model):
+    assert np.array_equal(
+        *(model.voice.phoneme_ids(text)[0] for text in ("go [[home]]", "go [ [home]]"))
+    )
+
+
+def test_a_graph_that_is_not_a_voice_is_refused(tmp_path):
+    onnx.save(
+        onnx.helper.make_model(onnx.helper.make_graph([], "empty", [], [])), tmp_path / "v.onnx"
+    )
+    with pytest.raises(ModelUnavailableError, match="not laid out as a Piper voice"):
+        prepare(tmp_path / "v.onnx", tmp_path)

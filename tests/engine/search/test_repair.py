@@ -1,0 +1,74 @@
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from takesmith.engine.catalog import resolve
+from takesmith.engine.line import Line
+from takesmith.engine.renderer import Watch
+from takesmith.engine.search.repair import MOST_STRETCHES
+from takesmith.engine.settings import Settings
+from tests.doubles import BYTE_S, FakeModel, FakeRecogniser, fake_renderer, speak
+from tests.engine.search.scripted import RUNTIME
+
+TEXT = (
+    "one red fox ran home and then two blue owls flew far away "
+    "while a grey cat sat by the old mill and slept all day long in the warm sun"
+)
+
+
+@dataclass
+class Spelled:
+    text: str
+    draws: list
+    phones = 1.0
+
+    @property
+    def audio(self):
+        return speak(self.text)
+
+    def redraw(self, start_s, end_s, draw):
+        start, end = math.ceil(start_s / BYTE_S), math.ceil(end_s / BYTE_S)
+        return Spelled(
+            self.text[:start] + self.draws[draw][start:end] + self.text[end:], self.draws
+        )
+
+
+def repair(draws, watch=None, **settings):
+    model, recogniser = FakeModel(), FakeRecogniser()
+    model.perform = lambda order: Spelled(draws[0], draws)
+    order = resolve(Line(id="a", text=TEXT), Settings(method="repair", n=len(draws), **settings))
+    return fake_renderer(RUNTIME, model, recogniser).render(order, watch), recogniser.calls
+
+
+def test_a_clean_line_is_heard_once():
+    take, calls = repair([TEXT] * 4)
+    assert (take.scores.wer, len(calls), take.flags) == (0, 1, ())
+
+
+def test_only_the_faulty_stretch_is_drawn_and_heard_again():
+    bad, commits = TEXT.replace("cat", "hat"), []
+    # The draw that mends the word is wrong elsewhere, so rolling the whole line would not do.
+    draws = [bad, bad, TEXT.replace("fox", "box").replace("sun", "gun"), TEXT]
+    take, calls = repair(draws, Watch(lambda pcm, _: commits.append(pcm)))
+    assert take.scores.hypothesis == TEXT
+    assert [len(step.candidates) for step in take.steps] == [1, 3]
+    assert len(calls) == 3 and max(calls[1] + calls[2]) < 0.6 * take.audio_s
+    assert len(commits) == 1 and np.array_equal(commits[0], take.pcm)
+
+
+def test_a_word_that_cannot_be_fixed_is_flagged_by_name_and_the_others_are_fixed():
+    stuck = TEXT.replace("fox", "box")
+    take, _ = repair([stuck.replace("mill", "hill"), stuck, stuck])
+    assert (take.flags, take.scores.wrong_words) == (("words",), ("fox",))
+
+
+def test_effort_is_bounded():
+    garbled = " ".join("z" * len(word) if i % 2 else word for i, word in enumerate(TEXT.split()))
+    _, calls = repair([garbled] * 3)
+    assert len(calls) <= 2 + MOST_STRETCHES * 2
+
+
+def test_the_cap_cuts_and_flags_it():
+    take, _ = repair([TEXT] * 2, max_seconds=0.8)
+    assert (take.audio_s, take.capped) == (0.8, True)

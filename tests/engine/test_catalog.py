@@ -1,0 +1,67 @@
+import pytest
+
+from takesmith.engine.catalog import resolve, take_key
+from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+
+LINE = {"id": "a", "text": "Hello there."}
+
+
+def key(line=(), **settings):
+    return take_key(resolve(Line(**LINE | dict(line)), Settings(**settings)))
+
+
+def test_resolving_twice_changes_nothing():
+    order = resolve(Line(**LINE), Settings(method="single"))
+    assert (order.settings.n, order.settings.recogniser, order.line.language) == (
+        1,
+        "parakeet",
+        "en",
+    )
+    assert resolve(order.line, order.settings) == order
+
+
+def test_whisper_serves_the_languages_that_parakeet_lacks():
+    order = resolve(Line(**LINE, voice="tr_TR-dfki-medium"), Settings())
+    assert (order.settings.recogniser, order.language) == ("whisper-small", "tr")
+
+
+@pytest.mark.parametrize(
+    ("line", "settings", "message"),
+    [
+        ({}, {"model": "nope"}, "no model 'nope'"),
+        ({}, {"method": "save-beam"}, "piper cannot do save-beam"),
+        ({}, {"options": {"guidance": 2}}, "option guidance"),
+        ({}, {"profile": "nope"}, "no profile"),
+        ({}, {"weights": {"blend": 1}}, "no term blend"),
+        ({}, {"method": "repair", "recogniser": "none"}, "needs a recogniser"),
+        ({}, {"voice": "../../etc/passwd"}, "not a Piper voice"),
+        ({}, {"voice": "missing.onnx"}, "missing.onnx.json"),
+        ({"language": "de"}, {}, "speaks en, not de"),
+        ({"text": "* * *"}, {}, "no words"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(line, settings, message):
+    with pytest.raises(InputError, match=message):
+        resolve(Line(**LINE | line), Settings(**settings))
+
+
+def test_the_key_ignores_what_cannot_be_heard():
+    assert key() == key({"id": "b", "speaker": "Ann", "case": "c", "cue_start_s": 3})
+    assert key() == key({"voice": "en_US-ljspeech-medium", "language": "en"})
+
+
+def test_the_key_follows_everything_that_can():
+    lines = [{}, {"text": "Hello."}, {"direction": "slow"}, {"pronunciations": {"Hello": "hullo"}}]
+    keys = [*map(key, lines), key(seed=1), key(n=2), key(voice="en_US-john-medium")]
+    assert len(set(keys)) == len(keys)
+
+
+def test_the_key_follows_the_users_own_voice_file(tmp_path):
+    voice = tmp_path / "mine.onnx"
+    voice.write_bytes(b"old")
+    (tmp_path / "mine.onnx.json").write_text('{"espeak": {"voice": "en-us"}}')
+    before = key(voice=str(voice))
+    voice.write_bytes(b"retrained")
+    assert key(voice=str(voice)) != before
