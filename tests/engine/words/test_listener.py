@@ -26,6 +26,13 @@ SAME = [
     ("€7 billion", "seven billion euros"),
     ("$0.75", "75 cents"),
     ("$9/hr", "nine dollars an hour"),
+    ("$20 or $30", "twenty or thirty dollars"),
+    ("the 9.30 train", "the nine thirty train"),
+    ("the 1960s-80s", "the nineteen sixties to eighties"),
+    ("1/3rd or 5/2", "a third or five halves"),
+    ("5'10\" tall", "five foot ten tall"),
+    ("2 million kg on 8 m²", "two million kilograms on eight square metres"),
+    ("I'll try your patience", "aisle try your patients"),
     ("at 6:45", "at quarter to seven"),
     ("at 9:15,", "at 9.15"),
     ("by 18:00", "by six p.m."),
@@ -58,6 +65,7 @@ DIFFERENT = [
     ("27", "2007"),
     ("$12,000", "twelve thousand"),
     ("$5", "£5"),
+    ("$5 or $6", "five or six"),
     ("$1.20", "$120"),
     ("4%", "4"),
     ("9:00 AM", "9:00 PM"),
@@ -151,6 +159,11 @@ def test_faults_point_at_the_recognisers_own_words():
 
 def test_a_written_word_is_wrong_once_however_long_it_is_to_say():
     assert check("Pay $1,234,567 now", "Pay now").errors == 1
+
+
+def test_an_endless_number_is_read_digit_by_digit():
+    assert check("9" * 2000, "nine " * 2000).errors == 0
+    assert check("9" * 2000, "8" * 2000).errors == 1
 
 
 def test_silence_has_the_worst_rate():

@@ -31,6 +31,7 @@ _MEASURES = {
     "kb": "kilobyte", "mb": "megabyte", "gb": "gigabyte", "tb": "terabyte",
     "w": "watt", "kw": "kilowatt", "v": "volt", "¢": "cent", "c": "cent", "°": "degree",
     "usd": "dollar|us dollar", "gbp": "pound", "eur": "euro",
+    "m²": "square meter", "km²": "square kilometer", "m³": "cubic meter",
     "$": "dollar", "£": "pound", "€": "euro",
 }  # fmt: skip
 _INVARIABLE = {
@@ -43,6 +44,7 @@ _INVARIABLE = {
     "p": "pence", "x": "times|by", **_SCALES,
 }  # fmt: skip
 _PERIODS = {"h": "hour", "hr": "hour", "d": "day", "wk": "week", "mo": "month", "yr": "year"}
+_ANOTHER_SUM = regex.compile(r"(?: (?:to|or|and) |[-–])\p{Sc}")
 _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
 
 
@@ -59,6 +61,8 @@ def money(match: regex.Match[str]) -> Readings:
         return phrases(numbers.quantity(amount), _SCALES.get(scale, scale), names)
     whole, _, decimals = amount.replace(",", "").partition(".")
     readings = phrases(numbers.quantity(amount), names)
+    if _ANOTHER_SUM.match(match.string, match.end()):  # "twenty or thirty dollars"
+        readings += numbers.quantity(amount)
     if len(whole) > numbers.MAX_DIGITS or len(decimals.rstrip("0")) > 2:
         return readings
     units, cents = int(whole or 0), int(decimals.ljust(2, "0")[:2])
@@ -88,10 +92,15 @@ def rate(match: regex.Match[str]) -> Readings:
 
 def fraction(match: regex.Match[str]) -> Readings:
     top, bottom = map(int, regex.findall(r"\d+", unicodedata.normalize("NFKC", match[0])))
-    parts = numbers.fraction(top, bottom) if 0 < top < bottom else []
+    parts = numbers.fraction(top, bottom) if top and bottom > 1 else []
     after_whole = regex.search(r"\d ?$", match.string[max(match.start() - 2, 0) : match.start()])
     ratio = phrases(numbers.cardinal(top), "|over|out of|slash", numbers.cardinal(bottom))
     return phrases("and|" if after_whole else "", parts) + ratio
+
+
+def height(match: regex.Match[str]) -> Readings:
+    feet, inches = (numbers.spell(int(part)) for part in match[0].split("'"))
+    return phrases(feet, "foot|feet|", inches, "|inches")
 
 
 def decade(match: regex.Match[str]) -> Readings:
@@ -123,10 +132,13 @@ MONEY = (
     rf"(?: ?(?P<scale>{_any_of({*_SCALES, *_SCALES.values()})})\b)?"
 )
 # "in" is a unit only when it touches the number: "5in", not "5 in a row".
-MEASURE = rf"(?<=\d ?)(?!(?<= )in\b)(?:{_any_of({*_MEASURES, *_INVARIABLE})})(?![\p{{L}}'])"
-MEASURE += r"(?!(?<=[$£€]) ?\d)"
+MEASURE = (
+    rf"(?<=\d ?|illion )(?!(?<= )in\b)(?:{_any_of({*_MEASURES, *_INVARIABLE})})"
+    r"(?![\p{L}'])(?!(?<=[$£€]) ?\d)"
+)
+HEIGHT = r"\d'(?:1[01]|\d)\b"
 RATE = rf"/(?:{_any_of({*_PERIODS, *_PERIODS.values()})})\b"
-FRACTION = r"[¼-¾⅐-⅞]|(?<!/)\d{1,3}/\d{1,3}(?![\d/])"
+FRACTION = r"[¼-¾⅐-⅞]|(?<!/)\d{1,3}/\d{1,3}(?![\d/])(?:(?:rd|th)s?\b)?"
 DECADE = r"\d{1,3}0(?:'|(?<=\d{4}) )?s\b"
 ORDINAL = r"(?:\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:st|nd|rd|th)\b"
 # A lone "I" is a numeral only after a heading or a monarch's name.

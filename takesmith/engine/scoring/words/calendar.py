@@ -13,9 +13,9 @@ _MONTH = rf"\b(?:{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)}|sept
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b(?![:.,]\d)"
 
 TIME = r"(?:2[0-4]|[01]?\d)(?::[0-5]\d(?::[0-5]\d)?(?!\d)|\.[0-5]\d(?= ?[ap]\.?m\b))"
-# Without "am" or "pm", only the word before tells 9.15 from a decimal, and not for sure.
+# Without "am" or "pm", 9.15 may be a time by the word before it or by its round minutes.
 DOTTED_TIME = (
-    r"(?=\d)(?<=\b(?:at|by|until|till|before|after|past|around|it's) )"
+    r"(?=\d)(?:(?<=\b(?:at|by|until|till|before|after|past|around|it's) )|(?=[1-9]\d?\.\d[05]))"
     r"(?:2[0-4]|[01]?\d)\.[0-5]\d\b(?!%|\.\d)"
 )
 DATE = (

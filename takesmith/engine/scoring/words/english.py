@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from takesmith.engine.scoring.words import amounts, calendar
+from takesmith.engine.scoring.words import amounts, calendar, numbers
 from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold, phrases
 
 ABBREVIATIONS = {
@@ -36,10 +36,11 @@ _HOMOPHONES = {
     "read": "red", "lead": "led", "bow": "bough|beau", "tear": "tier|tare", "row": "roe",
     "sow": "so", "bass": "base", "wind": "whined", "close": "clothes", "route": "root|rout",
     "aunt": "ant", "whose": "who's", "draught": "draft", "gaol": "jail", "yea": "yeah",
+    "isle": "i'll", "aisle": "i'll",
 }  # fmt: skip
 _SECOND_FORMS = ABBREVIATIONS | _SHORT_FORMS | _HOMOPHONES
 _ENDINGS = {
-    "n't": "not", "'ll": "will|shall", "'re": "are", "'ve": "have", "'m": "am",
+    "n't": "not", "'ll": "will|shall", "'re": "are", "'ve": "have|of", "'m": "am",
     "'d": "would|had|did", "'s": "is|has",
 }  # fmt: skip
 _NOISES = {
@@ -101,7 +102,9 @@ def _symbol(match: regex.Match[str]) -> Readings:
 
 GRAMMAR = Grammar(
     # Most words are ordinary, and need not be tried against every other rule.
-    (r"(?<!\d ?)(?!no\. \d)(?-i:[A-Z]?[a-z]{2,}+)(?=[,.!?]?(?: |$))", _word),
+    (r"(?<!\d ?|illion )(?!no\. \d)(?-i:[A-Z]?[a-z]{2,}+)(?=[,.!?]?(?: |$))", _word),
+    # An endless run of digits is read one by one, which keeps the time linear.
+    (r"\d(?=\d{40})", lambda match: numbers.digits(match[0])),
     (amounts.MONEY, amounts.money),
     (calendar.DATE, calendar.date),
     (calendar.TIME, calendar.time),
@@ -110,13 +113,14 @@ GRAMMAR = Grammar(
     (calendar.DAY_AFTER_MONTH, calendar.day_after_month),
     (calendar.QUARTER, calendar.quarter),
     (amounts.FRACTION, amounts.fraction),
+    (amounts.HEIGHT, amounts.height),
     (amounts.DECADE, amounts.decade),
     (amounts.ORDINAL, amounts.ordinal),
     (amounts.NUMBER, amounts.number),
     (amounts.MEASURE, amounts.measure),
     (amounts.RATE, amounts.rate),
     (amounts.ROMAN, amounts.roman),
-    (r"[-–](?<=\d(?: ?[ap]\.?m\.?|%)?.)(?=[$£€]?\d)", lambda match: phrases("|to|minus|dash")),
+    (r"[-–](?<=\d(?: ?[ap]\.?m\.?|[%s])?.)(?=[$£€]?\d)", lambda match: phrases("|to|minus|dash")),
     (r"[-−](?<!\S.)(?=[$£€]?\.?\d)", lambda match: phrases("minus|negative")),
     (
         r"[%&+=@×÷]|#(?=\w)|[/.](?<=\w.)(?=\w)|:(?<=\d.)(?=\d)|\b(?:e\.g|i\.e)\b|\bno\.(?= ?\d)",

@@ -45,7 +45,10 @@ def _phonemise(words: list[str], voice: str) -> list[str]:
     except RuntimeError:  # not one of espeak's languages
         return words
     said = [_phonemes(word) or word for word in words]
-    return [s.translate(_ENGLISH_WEAK_VOWELS) for s in said] if voice.startswith("en") else said
+    if not voice.startswith("en"):
+        return said
+    # Speakers put the same faint t in "prince" as in "prints".
+    return [phonemes.translate(_ENGLISH_WEAK_VOWELS).replace("nts", "ns") for phonemes in said]
 
 
 def _phonemes(word: str) -> str:
