@@ -13,30 +13,34 @@ GATE_S = 1.6
 
 @dataclass(eq=False)
 class GatedModel(FakeModel):
-    gate: Path = Path()
+    home: Path = Path()
 
     def start(self, order, count):
         rows = super().start(order, count)
-        rows.gated = order.line.text.startswith("Wait")
+        text = order.line.text
+        rows.gate = text.startswith("Wait") and self.home / f"gate-{text.split()[-1].strip('.')}"
         return rows
 
     def advance(self, batch):
-        if any(item.rows.gated and item.rows.position == GATE_S * RATE for item in batch):
-            self.pass_gate()
+        for item in batch:
+            if item.rows.gate and item.rows.position == GATE_S * RATE:
+                pass_gate(item.rows.gate)
         return super().advance(batch)
 
-    def pass_gate(self):
-        while not self.gate.exists():
-            time.sleep(0.02)
-        outcome = self.gate.read_text()
-        self.gate.unlink()
-        if outcome == "die":
-            os.kill(os.getpid(), signal.SIGKILL)
+
+def pass_gate(gate):
+    while not gate.exists():
+        time.sleep(0.02)
+    outcome = gate.read_text()
+    gate.unlink()
+    if outcome == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
 
 
 def renderer(runtime):
-    return fake_renderer(runtime, GatedModel(gate=runtime.cache.parent / "gate"))
+    return fake_renderer(runtime, GatedModel(home=runtime.cache.parent))
 
 
 def gated_line(label):
+    """The label's last word names the gate, so no test can open another's."""
     return f"Wait here by the old stone bridge until the riders have gone past, said {label}."

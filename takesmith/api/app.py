@@ -9,11 +9,13 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from takesmith.api import jobs, results, stream, takes, voices
 from takesmith.api.guard import Db, Problem
+from takesmith.db.clips import MAX_CLIP_BYTES
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.live import AttemptEndedError
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 
 PAGE = Path(__file__).parent / "page"
 PAGE_POLICY = "default-src 'self'; media-src blob:; img-src 'self'; frame-ancestors 'none'"
+MAX_BODY_BYTES = MAX_CLIP_BYTES
 MAX_DETAIL_CHARS = 2000
 STATUSES: dict[type[Exception], int] = {
     InputError: 422,
@@ -55,7 +58,13 @@ def page() -> FileResponse:
 
 
 def create_app(env: Environment, db: Database) -> FastAPI:
-    app = FastAPI(title="Takesmith", version=version("takesmith"), redoc_url=None)
+    # The stock /docs runs scripts from a CDN, which could read the token that the page stores.
+    app = FastAPIOffline(
+        title="Takesmith",
+        version=version("takesmith"),
+        redoc_url=None,
+        max_body_size=MAX_BODY_BYTES,
+    )
     app.state.env, app.state.db = env, db
     for router in (jobs.router, stream.router, results.router, takes.router, voices.router, public):
         app.include_router(router)
@@ -77,6 +86,8 @@ def answer_error(request: Request, error: Exception) -> JSONResponse:
 
 
 def answer_invalid(request: Request, error: Any) -> JSONResponse:
+    if isinstance(error.body, bytes):  # it was not parsed
+        return problem(415, "Send the body with Content-Type: application/json")
     return problem(422, explain(error))
 
 

@@ -1,6 +1,7 @@
-"""What every request passes before its route sees it: the token, and the limits on its body."""
+"""What every request passes before its route sees it: its token, and the parsing of its body."""
 
-from collections.abc import AsyncGenerator, Callable, Coroutine
+import codecs
+from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 import pydantic_core
@@ -10,12 +11,9 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
-from takesmith.db.clips import MAX_CLIP_BYTES
 from takesmith.db.database import Database
 from takesmith.db.tokens import find_owner
 from takesmith.environment import Environment
-
-MAX_BODY_BYTES = MAX_CLIP_BYTES
 
 bearer = HTTPBearer(auto_error=False, description="A token from `takesmith token create`.")
 
@@ -34,29 +32,16 @@ async def authenticate(request: Request) -> int:
     return owner
 
 
-class LimitedRequest(Request):
-    async def stream(self) -> AsyncGenerator[bytes, None]:
-        _check_size(int(self.headers.get("content-length", 0)))
-        size = 0
-        async for piece in super().stream():
-            size += len(piece)
-            _check_size(size)
-            yield piece
-
+class StrictRequest(Request):
     async def json(self) -> Any:
         """Refuse what the standard parser accepts and SQL cannot hold: NaN, NUL, half a pair."""
-        body = await self.body()
+        body = (await self.body()).removeprefix(codecs.BOM_UTF8)
         if rb"\u0000" in body.replace(rb"\\", b""):
             raise HTTPException(422, "The body holds a NUL character")
         try:
             return pydantic_core.from_json(body, allow_inf_nan=False)
         except ValueError as error:
             raise HTTPException(422, f"The body is not UTF-8 JSON: {error}") from error
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise HTTPException(413, f"The body is larger than {MAX_BODY_BYTES // 10**6} MB")
 
 
 class GuardedRoute(APIRoute):
@@ -67,7 +52,10 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             request.state.owner = await authenticate(request)
-            return await handle(LimitedRequest(request.scope, request.receive))
+            response = await handle(StrictRequest(request.scope, request.receive))
+            # A browser's cache would give one token's audio to the next.
+            response.headers["Cache-Control"] = "no-store"
+            return response
 
         return guarded
 

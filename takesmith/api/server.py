@@ -1,4 +1,4 @@
-"""Running the API and, with no broker, a worker in a process of its own."""
+"""Running the API and, with no broker, a worker beside it."""
 
 import logging
 import multiprocessing
@@ -6,19 +6,21 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from multiprocessing.process import BaseProcess
 
 import uvicorn
 
 from takesmith.api.app import create_app
+from takesmith.db import leases
 from takesmith.db.database import Database
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
 from takesmith.worker import embedded
-from takesmith.worker.upkeep import every
+from takesmith.worker.upkeep import SWEEP_S, every
 
 log = logging.getLogger(__name__)
 
@@ -41,21 +43,32 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def run(env: Environment, db: Database, listener: socket.socket, runtime: Runtime) -> None:
-    """Serve until SIGTERM or Ctrl-C."""
+def run(
+    env: Environment,
+    db: Database,
+    listener: socket.socket,
+    runtime: Runtime,
+    set_up_log: Callable[[], None],
+) -> None:
+    """Serve until SIGTERM or Ctrl-C. The worker's process starts by calling `set_up_log`."""
     # Uvicorn raises the signal again once it has stopped, and the worker must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     config = uvicorn.Config(create_app(env, db), log_config=None, timeout_graceful_shutdown=GRACE_S)
-    with suppress(KeyboardInterrupt), nullcontext() if env.broker else child_worker(env, runtime):
+    with (
+        suppress(KeyboardInterrupt),
+        nullcontext() if env.broker else kept_running(partial(work, env, runtime, set_up_log)),
+        # Workers sweep too, but the streams of the last one to die must also end.
+        every(SWEEP_S, partial(leases.sweep, db)),
+    ):
         uvicorn.Server(config).run([listener])
 
 
 @contextmanager
-def child_worker(env: Environment, runtime: Runtime) -> Iterator[None]:
-    """Keep a worker running, so that a model which crashes cannot take the API with it."""
+def kept_running(worker: Callable[[], None]) -> Iterator[None]:
+    """In a process of its own, so that a model which crashes cannot take the API with it."""
 
     def start() -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=work, args=(env, runtime))
+        process = multiprocessing.get_context("spawn").Process(target=worker)
         process.start()
         return process
 
@@ -75,7 +88,8 @@ def child_worker(env: Environment, runtime: Runtime) -> Iterator[None]:
         child.kill()
 
 
-def work(env: Environment, runtime: Runtime) -> None:
+def work(env: Environment, runtime: Runtime, set_up_log: Callable[[], None]) -> None:
+    set_up_log()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which stops us
     threading.Thread(target=end_with_parent, daemon=True).start()
     embedded.serve(env, embedded.default_options(env, runtime))

@@ -19,7 +19,8 @@ from takesmith.engine.take import Pcm
 from takesmith.errors import TakesmithError
 from takesmith.export.mp3 import Mp3Encoder
 
-POLL_S = 0.1
+POLL_S = 0.05
+BLOCK = 2**17  # samples; a late listener need not wait until all that came before is encoded
 
 router = guarded_router("takes")
 
@@ -48,10 +49,12 @@ async def stream_line(
 
     async def encode(pcm: Pcm, heard: Heard) -> AsyncIterator[bytes]:
         encoder = Mp3Encoder(heard.sample_rate)
-        yield await run_in_threadpool(encoder.encode, pcm)
-        while not heard.finished:
+        while True:
+            for start in range(0, len(pcm), BLOCK):
+                yield await run_in_threadpool(encoder.encode, pcm[start : start + BLOCK])
+            if heard.finished:
+                break
             pcm, heard = await next_audio(request, db, order_id, heard)
-            yield await run_in_threadpool(encoder.encode, pcm)
         yield encoder.flush()
 
     return LiveResponse(encode(pcm, heard), headers={"X-Accel-Buffering": "no"})  # for nginx

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from email.utils import formatdate
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from fastapi import Depends
 from fastapi.responses import FileResponse
 
 from takesmith.api.guard import Db, Owner, guarded_router
+from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace, require_take
 from takesmith.engine.take import Step
 from takesmith.export.audio_files import file_rate, write_audio
@@ -17,6 +19,7 @@ from takesmith.export.delivery import Delivery
 from takesmith.export.finishing import finish
 
 # Not Ogg: no two encodings of it are alike, so ranges from separate requests would not fit.
+Format = Literal["mp3", "wav", "flac"]
 MEDIA_TYPES = {"mp3": "audio/mpeg", "wav": "audio/wav", "flac": "audio/flac"}
 
 router = guarded_router("takes")
@@ -26,6 +29,16 @@ def scratch_file() -> Iterator[Path]:
     """It lasts until the response has been sent."""
     with tempfile.TemporaryDirectory(prefix="takesmith-") as folder:
         yield Path(folder, "audio")
+
+
+@lru_cache(4)  # a player asks for one file in many ranges
+def encoded(db: Database, take: int, format: Format) -> bytes:
+    pcm, rate = read_audio(db, take)
+    new_rate = file_rate(format, rate)
+    with tempfile.NamedTemporaryFile() as file:
+        pcm = finish(pcm, rate, new_rate, "", Delivery()).pcm
+        write_audio(Path(file.name), pcm, format, new_rate)
+        return file.read()
 
 
 @router.get(
@@ -38,13 +51,11 @@ def get_audio(
     db: Db,
     owner: Owner,
     path: Annotated[Path, Depends(scratch_file)],
-    format: Literal["mp3", "wav", "flac"] = "mp3",
+    format: Format = "mp3",
 ) -> FileResponse:
     """The take as a file. Range requests are honoured."""
     row = require_take(db, take, owner)
-    pcm, rate = read_audio(db, take, owner)
-    new_rate = file_rate(format, rate)
-    write_audio(path, finish(pcm, rate, new_rate, "", Delivery()).pcm, format, new_rate)
+    path.write_bytes(encoded(db, take, format))  # Starlette serves ranges of files only
     headers = {
         "ETag": f'"{row.pcm_sha256}.{format}"',
         "Last-Modified": formatdate(row.created_at, usegmt=True),

@@ -1,8 +1,9 @@
 import re
+import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
@@ -14,8 +15,8 @@ from tests.services import Command, wait_until
 
 
 @pytest.fixture
-def db_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'takes.db'}"
+def db_url(migrated_sqlite, tmp_path):
+    return f"sqlite:///{shutil.copy(migrated_sqlite, tmp_path)}"
 
 
 @pytest.fixture
@@ -42,16 +43,17 @@ class Served:
     def client(self, token=None):
         url, _, first = self.link.partition("#token=")
         headers = {"Authorization": f"Bearer {token or first}"}
-        return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
+        return httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
 
-    def release(self, outcome="go"):
+    def release(self, label, outcome="go"):
+        """Let the line with this label through its gate, once."""
         (self.env.home / "gate.new").write_text(outcome)
-        (self.env.home / "gate.new").rename(self.env.home / "gate")
+        (self.env.home / "gate.new").rename(self.env.home / f"gate-{label}")
 
 
 @contextmanager
-def serving(folder):
-    env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", renderer="tests.gated:renderer")
+def serving(folder, broker=None):
+    env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", broker, "tests.gated:renderer")
     command = Command(env, folder / "serve.log", "serve", "--port", 0, "--threads", 1)
     db = Database.open(env)
     try:
@@ -66,10 +68,4 @@ def serving(folder):
 @pytest.fixture(scope="package")
 def served(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served")) as server:
-        yield server
-
-
-@pytest.fixture
-def own_server(tmp_path):
-    with serving(tmp_path) as server:
         yield server

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -5,9 +6,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.gated import gated_line
 
+TIMEOUT_MS = 120_000
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +24,14 @@ def browser():
 def page(browser):
     """On a phone."""
     errors = []
+
+    def refuse(route):
+        errors.append(f"asked another host for {route.request.url}")
+        route.abort()
+
     with browser.new_context(viewport={"width": 360, "height": 740}, is_mobile=True) as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        context.route(re.compile(r"https?://(?!127\.0\.0\.1:)"), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         yield page
@@ -42,12 +51,14 @@ def test_a_line_is_heard_while_it_renders(served, page):
     text = gated_line("<img src=x> " + "a" * 60)
     page.goto(served.link)
     page.get_by_label("Method").select_option("winner")
+    page.get_by_label("Seed").fill("7")
     page.get_by_label("Candidates (N)").fill("3")
     page.get_by_label("Chunk").select_option("1600")
+    page.get_by_label("Direction").fill("slow")
     render(page, text)
     wait_for_sound(page)
     expect(page.get_by_role("status")).to_have_text("Playing while it renders")
-    served.release()
+    served.release("a" * 60)
     expect(page.get_by_role("status")).to_have_text("Done")
     expect(page.locator("#take-title")).to_contain_text("winner · N 3")
     expect(page.locator("#jobs li").first).to_contain_text("<img")
@@ -55,6 +66,14 @@ def test_a_line_is_heard_while_it_renders(served, page):
     assert page.locator("main img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert "token" not in page.url
+    with served.client() as client:
+        asked = client.get("/results?seed=7&columns=n,chunk_ms,direction").json()["rows"]
+    assert asked == [{"n": 3, "chunk_ms": 1600, "direction": "slow"}]
+
+    page.reload()
+    page.locator("#jobs button").first.click()
+    wait_for_sound(page)
+    expect(page.get_by_role("link", name="Download MP3")).to_be_visible()
 
 
 def test_errors_are_shown(served, page):
@@ -65,8 +84,14 @@ def test_errors_are_shown(served, page):
     render(page, gated_line("the page"))
     wait_for_sound(page)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("status")).to_contain_text("broke off")
-    served.release()
+    expect(page.get_by_role("status")).to_have_text("The line was cancelled")
+    served.release("page")
+
+
+def test_the_reference_loads_nothing_from_other_hosts(served, page):
+    page.goto(served.link)
+    page.get_by_role("link", name="API").click()
+    expect(page.get_by_text("Submit Job")).to_be_visible()
 
 
 def test_signing_in_by_hand(served, page):

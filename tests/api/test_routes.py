@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pytest
@@ -7,14 +8,14 @@ import sqlalchemy as sa
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
-from takesmith.api import guard
-from takesmith.api.app import create_app
+from takesmith.api.app import MAX_BODY_BYTES, create_app
 from takesmith.api.results import Filters
 from takesmith.cli.main import main
 from takesmith.cli.results import results
 from takesmith.db.database import Database
 from takesmith.db.tables import jobs
 from takesmith.db.tokens import create_token, tokens
+from takesmith.export.mp3 import Mp3Encoder
 from tests.exporting import tone, toned
 from tests.queueing import count_rows, enqueue, finish_all, finish_next, numbered
 
@@ -103,6 +104,7 @@ def test_follow_cancel_retry_and_delete(client, db):
     assert client.post("/jobs/1/retry").json()["state"] == "waiting"
     finish_next(db)
     assert client.get("/jobs/1?wait=60").json()["counts"]["done"] == 2
+    assert client.get("/takes/1/audio").status_code == 200
     assert client.delete("/jobs/1").status_code == 204
     assert client.get("/takes/1/audio").status_code == 404
 
@@ -138,6 +140,7 @@ def test_audio_in_ranges_and_its_trace(client, db):
     finish_next(db, toned(2))
     whole = client.get("/takes/1/audio")
     assert whole.headers["content-type"] == "audio/mpeg"
+    assert whole.headers["cache-control"] == "no-store"
     assert len(soundfile.read(io.BytesIO(whole.content))[0]) == 44_100
     wanted = {"Range": "bytes=100-199", "If-Range": whole.headers["etag"]}
     part = client.get("/takes/1/audio", headers=wanted)
@@ -147,6 +150,13 @@ def test_audio_in_ranges_and_its_trace(client, db):
     assert np.array_equal(soundfile.read(io.BytesIO(wav), dtype="int16")[0], tone(2))
     (step,) = client.get("/takes/1/trace").json()
     assert [candidate["hypothesis"] for candidate in step["candidates"]] == ["hi", None]
+
+
+def test_a_long_take_streams_as_one_encoding(client, db):
+    submit(client)
+    finish_next(db, toned(15))
+    encoder = Mp3Encoder(22_050)
+    assert client.get("/jobs/1/stream").content == encoder.encode(tone(15)) + encoder.flush()
 
 
 def test_a_clip_is_private_and_can_be_deleted(sign_in):
@@ -207,10 +217,19 @@ def test_bad_bodies_get_a_reason_and_enqueue_nothing(client, db):
 
 
 @pytest.mark.parametrize("path", ["/jobs", "/clips"])
-def test_a_body_over_the_limit_is_refused_with_or_without_a_length(client, monkeypatch, path):
-    monkeypatch.setattr(guard, "MAX_BODY_BYTES", 1000)
-    for content in (b" " * 1001, iter([b" " * 600] * 2)):
+def test_a_body_over_the_limit_is_refused_with_or_without_a_length(client, path):
+    half = b" " * (MAX_BODY_BYTES // 2 + 1)
+    for content in (half * 2, iter([half] * 2)):
         assert client.post(path, content=content).status_code == 413
+
+
+def test_json_needs_its_content_type_and_may_have_a_byte_order_mark(client):
+    content = json.dumps(body()).encode("utf-8-sig")
+    answers = [
+        client.post("/jobs", content=content, headers={"Content-Type": f"application/{kind}"})
+        for kind in ("x-www-form-urlencoded", "json")
+    ]
+    assert [answer.status_code for answer in answers] == [415, 201]
 
 
 def test_a_database_that_is_down_is_503_and_not_named(env, tmp_path):

@@ -1,4 +1,4 @@
-import { playStream } from "./player.js";
+import { play, playStream } from "./player.js";
 
 const $ = (selector) => document.querySelector(selector);
 const fields = $("#order").elements;
@@ -6,6 +6,7 @@ const audio = $("audio");
 const REFRESH_MS = 3000;
 
 let models = [];
+let clips = [];
 let listening = new AbortController();
 
 /** Strings among the children become text nodes, so no user's text is ever read as markup. */
@@ -34,43 +35,54 @@ function complain(error) {
   if (error.name !== "AbortError") say(error.message, true);
 }
 
-function showStudio(signedIn) {
+function showStudio(signedIn, reason = "") {
   $("#sign-in").hidden = signedIn;
   $("#studio").hidden = $("#sign-out").hidden = !signedIn;
+  $("#sign-in-error").textContent = reason;
 }
 
 async function signIn(token) {
   localStorage.token = token;
-  showStudio(true);
-  models = await json("models");
-  const chosen = models.find((model) => model.workers) ?? models[0];
+  try {
+    [models, clips] = await Promise.all([json("models"), json("clips")]);
+  } catch (error) {
+    return showStudio(false, error.message);
+  }
   fields.model.replaceChildren(...models.map(({ name }) => new Option(name)));
-  fields.model.value = chosen.name;
-  listMethods();
+  fields.model.value = (models.find((model) => model.workers) ?? models[0]).name;
+  showChoices();
   say("");
+  showStudio(true);
   await listJobs();
 }
 
-function signOut(reason = "") {
+function signOut(reason) {
   delete localStorage.token;
   listening.abort();
   audio.pause();
-  $("#take").hidden = true;
+  $("#sign-in").reset();
   $("#jobs").replaceChildren();
-  $("#sign-in-error").textContent = reason;
-  showStudio(false);
+  $("#take").hidden = $("#cancel").hidden = true;
+  showStudio(false, reason);
 }
 
-function listMethods() {
-  const { methods } = models.find((model) => model.name === fields.model.value);
-  fields.method.replaceChildren(...methods.map((name) => new Option(name, name, false, name === "winner")));
+/** Offer the methods and voices of the chosen model. */
+function showChoices() {
+  const model = models.find(({ name }) => name === fields.model.value);
+  fields.method.replaceChildren(...model.methods.map((name) => new Option(name, name, false, name === "winner")));
+  Object.assign(fields.voice, { value: "", placeholder: model.default_voice ?? "An uploaded clip" });
+  $("#clips").replaceChildren(...(model.takes_clips ? clips : []).map(({ name, voice }) => new Option(name, voice)));
 }
 
 async function listJobs() {
-  const jobs = await json("jobs?limit=10");
-  const list = element("ol", { id: "jobs" }, ...jobs.map(jobItem));
-  if (!list.isEqualNode($("#jobs"))) $("#jobs").replaceWith(list); // else keep the focus
-  $("#no-jobs").hidden = jobs.length > 0;
+  try {
+    const jobs = await json("jobs?limit=10");
+    const list = element("ol", { id: "jobs" }, ...jobs.map(jobItem));
+    if (!list.isEqualNode($("#jobs"))) $("#jobs").replaceWith(list); // else keep the focus
+    $("#jobs-note").textContent = jobs.length ? "" : "Nothing yet. Render a line, and it appears here.";
+  } catch (error) {
+    $("#jobs-note").textContent = `Not up to date: ${error.message}`;
+  }
 }
 
 function jobItem(job) {
@@ -89,6 +101,8 @@ async function render() {
   const [text, direction] = [fields.text.value, fields.direction.value];
   const settings = {
     model: fields.model.value,
+    voice: fields.voice.value.trim() || null,
+    seed: Number(fields.seed.value),
     method: fields.method.value,
     n: Number(fields.n.value),
     chunk_ms: Number(fields.chunk_ms.value),
@@ -102,19 +116,27 @@ async function render() {
 async function listen(job) {
   listening.abort();
   const { signal } = (listening = new AbortController());
-  const results = `results?job=${job.id}&every_order=true&limit=1`;
-  const { rows: [line] } = await json(results, { signal });
+  const line = await firstLine(job, signal);
   audio.removeAttribute("src");
   audio.load();
   $("#take-title").textContent = `Job ${job.id} · ${line.method} · N ${line.n}`;
   $("#take-text").textContent = line.text;
   $("#take").hidden = false;
-  $("#verdict").hidden = true;
+  $("#verdict").hidden = $("#cancel").hidden = true;
   $("#take").scrollIntoView({ block: "nearest", behavior: "smooth" });
-  await stream(job, signal);
-  const { rows: [take] } = await json(results, { signal });
-  await showVerdict(take, signal);
+  listJobs();
+  if (!line.take) await stream(job, signal);
+  const take = line.take ? line : await firstLine(job, signal);
+  const file = await (await call(`takes/${take.take}/audio`, { signal })).blob();
+  if (line.take) play(audio, file);
+  showVerdict(take, await json(`takes/${take.take}/trace`, { signal }), file);
   say("Done");
+}
+
+async function firstLine(job, signal) {
+  const { rows: [line] } = await json(`results?job=${job.id}&every_order=true&limit=1`, { signal });
+  if (!line) throw new Error(`Job ${job.id} has been deleted`);
+  return line;
 }
 
 async function stream(job, signal) {
@@ -122,21 +144,20 @@ async function stream(job, signal) {
   Object.assign($("#cancel"), { hidden: !job.unfinished, onclick: cancel });
   say(job.warnings?.[0] ?? "Waiting for the first audio. A model's first line takes longer.");
   try {
-    await listJobs();
     const response = await call(`jobs/${job.id}/stream`, { signal });
     say("Playing while it renders");
-    await playStream(audio, response).catch((error) => {
-      throw signal.aborted ? error : new Error("The stream broke off before the take ended");
+    await playStream(audio, response).catch(async () => {
+      const { state, error } = await firstLine(job, signal);
+      const reasons = { cancelled: "The line was cancelled", failed: error };
+      throw new Error(reasons[state] ?? "The stream broke off. Choose the job to listen again.");
     });
   } finally {
     if (!signal.aborted) $("#cancel").hidden = true;
-    listJobs().catch(complain);
+    listJobs();
   }
 }
 
-async function showVerdict(take, signal) {
-  const steps = await json(`takes/${take.take}/trace`, { signal });
-  const file = await (await call(`takes/${take.take}/audio`, { signal })).blob();
+function showVerdict(take, steps, file) {
   const scores = {
     "Word errors": take.wer === null ? null : `${Math.round(take.wer * 100)}%`,
     Reward: take.reward?.toFixed(2),
@@ -162,7 +183,7 @@ function stepColumn(step) {
 function start() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? localStorage.token;
   history.replaceState(null, "", location.pathname);
-  if (token) signIn(token).catch(complain);
+  if (token) signIn(token);
   else signOut();
 }
 
@@ -176,7 +197,7 @@ function onSubmit(form, act) {
 onSubmit($("#order"), render);
 onSubmit($("#sign-in"), () => signIn($("#sign-in").token.value.trim()));
 $("#sign-out").onclick = () => signOut();
-fields.model.onchange = listMethods;
+fields.model.onchange = showChoices;
 window.onhashchange = start;
-setInterval(() => localStorage.token && !document.hidden && listJobs().catch(complain), REFRESH_MS);
+setInterval(() => !$("#studio").hidden && !document.hidden && listJobs(), REFRESH_MS);
 start();

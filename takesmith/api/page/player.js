@@ -5,7 +5,7 @@ const Source = window.MediaSource ?? window.ManagedMediaSource;
 const once = (target, name) =>
   new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
-function load(audio, media) {
+export function play(audio, media) {
   URL.revokeObjectURL(audio.src);
   audio.src = URL.createObjectURL(media);
   audio.play().catch(() => {}); // where autoplay is barred, the controls still work
@@ -13,9 +13,9 @@ function load(audio, media) {
 
 /** Play a response while it arrives. Rejects if it breaks off. */
 export async function playStream(audio, response) {
-  if (!Source?.isTypeSupported("audio/mpeg")) return load(audio, await response.blob());
+  if (!Source?.isTypeSupported("audio/mpeg")) return play(audio, await response.blob());
   const source = new Source();
-  load(audio, source);
+  play(audio, source);
   await once(source, "sourceopen");
   const buffer = source.addSourceBuffer("audio/mpeg");
   const reader = response.body.getReader();
