@@ -1,10 +1,12 @@
 """Whisper through transformers: for languages that Parakeet lacks, and for judging."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import torch
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from torch import Tensor
+from transformers import AttentionInterface, WhisperForConditionalGeneration, WhisperProcessor
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
 from takesmith.engine.scoring.protocol import Speech, Word
@@ -16,13 +18,43 @@ TOKENS_PER_S = 14  # more than anyone speaks; it cuts short a decoder that loops
 UNSPACED = {"zh", "ja", "th", "lo", "my", "km"}
 
 
+def _head_by_head(
+    module: torch.nn.Module, query: Tensor, key: Tensor, value: Tensor, *_: object, **__: object
+) -> tuple[Tensor, None]:
+    """The encoder's attention, which has no mask and whose queries come scaled.
+
+    One head's scores stay in the CPU's cache, which makes this twice as fast as torch's own.
+    """
+    heads = zip(query[0], key[0], value[0], strict=True)
+    return torch.stack([(q @ k.T).softmax(-1) @ v for q, k, v in heads], dim=1)[None], None
+
+
+AttentionInterface.register("head_by_head", _head_by_head)
+
+
+def _precision(device: str) -> str:
+    """A processor without bfloat16 instructions would emulate them, many times slower."""
+    return (
+        "bfloat16"
+        if device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        else "float32"
+    )
+
+
 class Whisper:
     def __init__(self, model: WhisperForConditionalGeneration, processor: WhisperProcessor) -> None:
         self._model, self._processor = model.eval(), processor
 
     @classmethod
     def load(cls, folder: Path, device: str) -> "Whisper":
-        model = WhisperForConditionalGeneration.from_pretrained(folder, dtype="float32")
+        model = WhisperForConditionalGeneration.from_pretrained(
+            folder, dtype=_precision(device), attn_implementation="eager"
+        )
+        # The decoder keeps the plain attention, since word times are read from its weights.
+        config = deepcopy(model.config)
+        config._attn_implementation = "head_by_head"
+        for layer in model.model.encoder.layers:
+            layer.self_attn.config = config
         return cls(model.to(device), WhisperProcessor.from_pretrained(folder))
 
     def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
@@ -41,7 +73,7 @@ class Whisper:
             return_tensors="pt",
         )
         output = self._model.generate(
-            **inputs.to(self._model.device),
+            **inputs.to(self._model.device, self._model.dtype),
             language=speech.language,
             task="transcribe",
             max_new_tokens=min(440, 10 + round(TOKENS_PER_S * seconds)),
