@@ -43,4 +43,6 @@ def read_cast(source: Source | Path) -> dict[str, Role]:
         elif cast.setdefault(speaker.casefold(), role := Role(**fields)) != role:
             source.report.error(place, f"{speaker!r} is already cast differently")
     source.report.raise_errors()
+    if not cast:
+        raise source.refusal("casts nobody")
     return cast

@@ -7,25 +7,36 @@ from takesmith.engine.passages import PAUSE_TAG
 from takesmith.script.report import Report
 from takesmith.script.source import Row
 
-_STYLE_TAG = re.compile(
-    r"</?(?:[bisup]|em|strong|span|font|color|size|sub|sup|mark|style|(br))"
-    r"(?:=[^<>]*|\s+[\w-]+=[^<>]*)?\s*/?>",
+# A known name, a slash or an attribute tells a tag from words such as <Enter>.
+_TAG = re.compile(
+    r"<(?:(br) ?/?|[bisup]|em|strong|span|su[bp]|mark|div|h\d|speak|emphasis"
+    r"|/[a-z][\w:-]*+|[a-z][\w:-]*+(?: ?/|(?:\s++[\w:-]++)?=[^<>]*+))>",
     re.IGNORECASE,
 )
+# The pauses of SSML and of other tools: <break time="1s"/>, (pause 1s), {pause: 1s}
+_FOREIGN_PAUSE = re.compile(
+    r"""[<({](?:break time|pause)[\s:=]*+["'“]?([\d.]++ ?[a-z]*+)["'”]? ?/?[>)}]""", re.IGNORECASE
+)
+_MARKDOWN = re.compile(r"^#{1,6} |\[([^\[\]]++)\]\(https?://[^\s()]*+\)")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]++)(?<=\S)\1(?![\w*])")
 # A cue before a punctuation mark takes its space with it.
-SQUARE_CUE = re.compile(r" ?(\[[^\[\]]*\])")
 ANY_CUE = re.compile(r" ?(\[[^\[\]]*\]|\([^()]*\))")
+# Round brackets mostly hold an aside, unless they open the line as in "(sighs) Fine."
+PLAIN_CUE = re.compile(
+    r""" ?(\[[^\[\]]*\]|^\([a-z][^()]{2,}+\)(?= ?[A-Z"“])|\((?i:pause|beat)\))"""
+)
 
 
 def without_styles(text: str) -> str:
-    """Drop rich-text tags and *emphasis* marks. A lone `<`, `&` or `*` is left alone."""
-    text = _EMPHASIS.sub(r"\2", _STYLE_TAG.sub(lambda tag: " " if tag[1] else "", text))
+    """Drop tags and Markdown's marks. A lone `<`, `&` or `*` is left alone."""
+    text = _FOREIGN_PAUSE.sub(lambda pause: f"[pause {pause[1]}]", text)
+    text = _TAG.sub(lambda tag: " " if tag[1] else "", text)
+    text = _EMPHASIS.sub(lambda marked: marked[2], _MARKDOWN.sub(lambda m: m[1] or "", text))
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def move_cues(row: Row, cue: re.Pattern[str] = SQUARE_CUE) -> bool:
+def move_cues(row: Row, cue: re.Pattern[str] = PLAIN_CUE) -> bool:
     """Move bracketed cues, such as [sighs], from text to direction. Says if there were any."""
     cues: list[str] = []
 
@@ -45,5 +56,5 @@ def plain(row: Row, report: Report) -> Row:
     """A row of a format that has no markup of its own."""
     row.fields["text"] = without_styles(row.fields.get("text", ""))
     if move_cues(row):
-        report.warn(row.place, "words in [brackets] are taken as direction and not spoken")
+        report.warn(row.place, "words in brackets are taken as direction and not spoken")
     return row

@@ -16,6 +16,9 @@ MAX_BYTES = 256 * 2**20
 MAX_ROWS = 5_000_000
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
+_ENCODING_ADVICE = "save it as UTF-8, or give the script's --encoding"
+# What other alphabets, Central European letters and UTF-8 look like when read as Windows-1252.
+_GARBLED = re.compile(r"[¢-ª¬-ºÀ-ÿƒ‚]{4}|[a-z][³¹¿][a-z]|Ã[¡-º]|â€")
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # the colours of text that was copied from a terminal
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -52,16 +55,19 @@ class Source:
     def text(self) -> str:
         from bs4.dammit import UnicodeDammit
 
-        stated = [self.encoding] if self.encoding else []
-        decoded = UnicodeDammit(self.data, stated, user_encodings=["utf-8", "windows-1252"])
+        allowed = [self.encoding.lower()] if self.encoding else ["utf-8", "windows-1252"]
+        decoded = UnicodeDammit(self.data, user_encodings=allowed)
         text, used = decoded.unicode_markup or "", decoded.original_encoding
-        if "\0" in text or decoded.contains_replacement_characters:
-            raise self.refusal(
-                "has bytes that are not text; save it as UTF-8, or give its --encoding"
-            )
-        if used and used != (self.encoding or "").lower() and not used.startswith("utf"):
-            advice = "if that is wrong, save it as UTF-8 or give the script's --encoding"
-            self.report.note(str(self.path), f"read as {used}; {advice}")
+        assumed = not self.encoding and used == "windows-1252"
+        if (
+            used not in (*allowed, decoded.detector.sniffed_encoding)
+            or decoded.contains_replacement_characters
+            or "\0" in text
+            or (assumed and _GARBLED.search(text))
+        ):
+            raise self.refusal(f"is not text in {' or '.join(allowed)}; {_ENCODING_ADVICE}")
+        if assumed:
+            self.report.note(str(self.path), f"read as {used}; if wrongly, {_ENCODING_ADVICE}")
         # The last character is how DOS tools marked the end of a file.
         text = io.StringIO(text.lstrip("\ufeff").removesuffix("\x1a"), newline=None).read()
         if text.count("\n") > MAX_ROWS:

@@ -14,11 +14,28 @@ def test_text_is_a_line_a_row(read):
     assert script.warnings[0] == "s.txt, rows 2, 3: skipped, with no words to say"
 
 
-def test_json_lines_and_arrays(fields):
+@pytest.mark.parametrize(
+    ("written", "text", "direction"),
+    [
+        ('<speak>Wait. <break time="500ms"/> Now.</speak>', "Wait. [pause 500ms] Now.", None),
+        ("Wait. (pause 2s) Now. {Pause: 1.5 s}", "Wait. [pause 2s] Now. [pause 1.5 s]", None),
+        ('<prosody rate="slow">Press <Enter></prosody><br/>now', "Press <Enter> now", None),
+        ("<color=#f00>If a<b and c>d</color>", "If a<b and c>d", None),
+        ("## See [the map](https://example.com/map)", "See the map", None),
+        ("(sighs) Fine. (beat) Go.", "Fine. Go.", "sighs, beat"),
+        ("(a) Tea (not coffee) is best.", "(a) Tea (not coffee) is best.", None),
+    ],
+)
+def test_markup_and_directions_are_not_spoken(fields, written, text, direction):
+    assert fields("text direction", "s.txt", written) == [(text, direction)]
+
+
+def test_json_lines_and_arrays(fields, refusal):
     items = ['{"id": 1.10, "Text": "Hi", "voice": null}', '{"id": "b", "text": 7, "case": "x"}']
     expected = [("1.10", "Hi", None), ("b", "7", "x")]
     assert fields("id text case", "s.jsonl", "\n\n".join(items)) == expected
     assert fields("id text case", "s.json", f"[{','.join(items)}]") == expected
+    assert "--script-format json" in refusal("s.jsonl", f"[{','.join(items)}]")
 
 
 def test_each_bad_json_row_is_named(refusal):
@@ -125,7 +142,10 @@ flat?]]
 Tell me.
 
 @McCoy ^
-(sighs) Not _yet_.
+(sighs) Not _yet_ [coughs].
+
+!BANG
+Forced action.
 
 CUT TO:
 
@@ -141,7 +161,7 @@ def test_fountain(read, content):
     script = read("s.fountain", content)
     assert [(line.speaker, line.direction, line.text) for line in script.lines] == [
         ("MARA", "out of breath", "Is it gone? Tell me."),
-        ("McCoy", "sighs", "Not yet."),
+        ("McCoy", "sighs, coughs", "Not yet."),
     ]
     assert [place.row for place in script.places] == [14, 22]
 
@@ -188,7 +208,12 @@ def test_three_pipe_columns_mean_what_the_user_says(fields, refusal):
     for name, speaker in (("ljspeech", None), ("piper", '"Dr. No')):
         lines = fields("id speaker text", "metadata.csv", content, script_format=name)
         assert lines == [("a", speaker, '"Doctor No')]
-    assert "no audio file" in refusal("metadata.csv", content, script_format="seed-tts")
+    assert "no audio file" in refusal("metadata.csv", content, script_format="seed-tts-eval")
+
+
+def test_a_spreadsheets_quoting_of_a_list_is_undone(fields):
+    content = 'a|"He said ""no""."\nb|"No."\n'
+    assert fields("text", "metadata.csv", content) == [('He said "no".',), ('"No."',)]
 
 
 def test_two_pipe_columns_need_no_format(fields, refusal):

@@ -75,6 +75,7 @@ def test_a_line_carries_only_the_lexicon_entries_that_it_uses(read, write):
     [
         ("cast", "speaker,voice\nBo,a\nBO,b\n", "x.csv, row 3: 'BO' is already cast"),
         ("cast", "speaker,voice\n,a\n", "x.csv, row 2: no speaker"),
+        ("cast", "speaker,voice\n", "x.csv casts nobody"),
         ("cast", "Bo,a\n", "no header with a 'speaker' column"),
         ("lexicon", "word,say\na,b\na,c\n", "x.csv, row 3: 'a' is already said"),
         ("lexicon", "word,say\na,\n", "x.csv, row 2: a lexicon entry needs"),

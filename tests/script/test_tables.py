@@ -51,11 +51,37 @@ def test_every_way_of_saving_gives_the_same_lines(fields, name, content):
     assert fields("id speaker text", name, content) == LINES
 
 
-def test_an_encoding_that_was_assumed_is_reported_and_can_be_stated(read):
-    data = "text\nПривет\n".encode("cp1251")
-    assert "--encoding" in read("s.csv", data).warnings[0]
-    script = read("s.csv", data, encoding="cp1251")
-    assert (script.lines[0].text, script.warnings) == ("Привет", [])
+def test_an_encoding_that_was_assumed_is_reported(read):
+    text = "¿Qué? «Ação» créée, größer"
+    script = read("s.txt", text.encode("cp1252"))
+    assert script.lines[0].text == text
+    assert "read as windows-1252" in script.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Привет", "cp1251"),
+        ("Był mały", "cp1250"),
+        ("こんにちは。", "Shift_JIS"),
+        ("你好世界", "gbk"),
+        ("Hi", "utf-16-le"),
+    ],
+)
+def test_another_encoding_must_be_stated(read, refusal, text, encoding):
+    assert "--encoding" in refusal("s.txt", text.encode(encoding))
+    script = read("s.txt", text.encode(encoding), encoding=encoding)
+    assert (script.lines[0].text, script.warnings) == (text, [])
+
+
+def test_a_wrong_encoding_is_refused(refusal):
+    assert "not text in utf-8 or" in refusal("s.txt", "Café ".encode() + b"caf\xe9")
+    for encoding in ("utf-8", "no-such"):
+        assert f"not text in {encoding};" in refusal("s.txt", b"caf\xe9 noir", encoding=encoding)
+
+
+def test_a_byte_order_mark_wins_over_the_stated_encoding(fields):
+    assert fields("text", "s.txt", "\ufeffZoë".encode("utf-16-be"), encoding="utf-16") == [("Zoë",)]
 
 
 def test_quotation_marks_in_unquoted_tsv_are_text(fields):

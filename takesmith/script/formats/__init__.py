@@ -23,12 +23,13 @@ _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     "yarn": games.read_yarn,
     "ljspeech": datasets.read_ljspeech,
     "piper": datasets.read_piper,
-    "seed-tts": datasets.read_seed_tts,
+    "seed-tts-eval": datasets.read_seed_tts,
 }
 SCRIPT_FORMATS = tuple(_READERS)
 _BY_SUFFIX = {
     ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json",
-    ".srt": "srt", ".vtt": "vtt", ".fountain": "fountain", ".spmd": "fountain", ".lst": "seed-tts",
+    ".srt": "srt", ".vtt": "vtt", ".fountain": "fountain", ".spmd": "fountain",
+    ".lst": "seed-tts-eval",
 }  # fmt: skip
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _TEXT_SUFFIXES = (".txt", ".text", "")
@@ -75,7 +76,7 @@ def _identify_headless(source: Source, *, is_text: bool) -> str:
         raise _ambiguous(
             source,
             "ljspeech (id|text|normalised text), piper (id|speaker|text), "
-            "seed-tts (id|text|prompt audio) or text",
+            "seed-tts-eval (id|text|prompt audio) or text",
         )
     for name, sign in _DISGUISES.items():
         if sign.search(head):

@@ -1,8 +1,11 @@
 """The pipe-separated lists of speech datasets: no header, no quoting, no markup."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from takesmith.script.source import Row, Source, is_audio
+
+_SPREADSHEET_QUOTING = re.compile(r'"[^"]*+(?:""[^"]*+)++"')
 
 
 def read_ljspeech(source: Source) -> Iterator[Row]:
@@ -25,7 +28,7 @@ def read_seed_tts(source: Source) -> Iterator[Row]:
     for place, fields in _read(source, layouts):
         prompt, reference = fields.get("prompt audio", ""), fields.get("reference", "")
         if prompt and not is_audio(prompt):
-            source.report.error(place, "the prompt is no audio file; is this a seed-tts list?")
+            source.report.error(place, "the prompt is no audio file; is this a seed-tts-eval list?")
         line = {
             "id": fields.get("id", "").removesuffix(".wav"),
             "text": fields.get("text"),
@@ -40,7 +43,7 @@ def _read(source: Source, layouts: Mapping[int, str]) -> Iterator[Row]:
     """The number of fields sets their meaning, so a stray `|` must not pass unnoticed."""
     first: int | None = None
     for place, row in source.rows():
-        cells = [cell.strip() for cell in row.split("|")]
+        cells = [_unquote(cell.strip()) for cell in row.split("|")]
         if not any(cells):
             yield Row(place, {})
         elif len(cells) not in layouts:
@@ -51,3 +54,8 @@ def _read(source: Source, layouts: Mapping[int, str]) -> Iterator[Row]:
             source.report.error(place, "the id is in quotes, but this format has no quoting")
         elif cells[0].casefold() != "id":  # a header that someone added
             yield Row(place, dict(zip(layouts[first].split("|"), cells, strict=True)))
+
+
+def _unquote(cell: str) -> str:
+    """A spreadsheet that saved the list has doubled its quotation marks and wrapped them."""
+    return cell[1:-1].replace('""', '"') if _SPREADSHEET_QUOTING.fullmatch(cell) else cell

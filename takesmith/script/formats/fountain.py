@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from takesmith.engine.line import MAX_TEXT_CHARS
+from takesmith.script.markup import plain
 from takesmith.script.source import Row, Source
 
 _HIDDEN = re.compile(r"/\*.*?(?:\*/|(?P<open>\Z))|\[\[.*?(?:\]\]|(?P<open_note>\Z))", re.DOTALL)
@@ -27,7 +28,7 @@ def read_fountain(source: Source) -> Iterator[Row]:
     for number, rows in _paragraphs(source):
         for element in parse_lines(rows) if number == 1 else parse_body(rows):
             if isinstance(element, Dialog) and not _NO_SPEAKER.match(str(element.character)):
-                yield Row(source.place(number), _speech(element))
+                yield plain(Row(source.place(number), _speech(element)), source.report)
 
 
 def _speech(dialog: Any) -> dict[str, str]:

@@ -36,6 +36,8 @@ def read_sheet(source: Source) -> Iterator[Row]:
 
 
 def read_json_lines(source: Source) -> Iterator[Row]:
+    if source.text.lstrip().startswith("["):
+        raise source.refusal("holds an array, not an object a row; give --script-format json")
     for place, text in source.rows():
         with source.report.at(place):
             yield _from_object(place, _parse(text) if text.strip() else {"text": ""}, source)

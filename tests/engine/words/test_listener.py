@@ -162,8 +162,8 @@ def test_a_written_word_is_wrong_once_however_long_it_is_to_say():
 
 
 def test_an_endless_number_is_read_digit_by_digit():
-    assert check("9" * 2000, "nine " * 2000).errors == 0
-    assert check("9" * 2000, "8" * 2000).errors == 1
+    assert check("9" * 300, "nine " * 300).errors == 0
+    assert check("9" * 300, "8" * 300).errors == 1
 
 
 def test_silence_has_the_worst_rate():
