@@ -111,6 +111,8 @@ def report(summary: "Summary", out: Path) -> None:
     for flag, meaning in WARNINGS.items():
         if summary.flags[flag]:
             note(f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}")
+    if summary.stale:
+        note(f"{out} also holds audio from an earlier export, such as {', '.join(summary.stale)}")
     note_some([f"{out / name} was changed by someone else, and is kept" for name in summary.edited])
     note_some(
         [f"{out / name} is out of date, but someone else changed it" for name in summary.blocked]

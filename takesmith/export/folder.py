@@ -26,6 +26,7 @@ SCHEMA = """
         PRIMARY KEY (name, sha256, recipe)
     ) WITHOUT ROWID;
     COMMIT;
+    CREATE TEMP TABLE current (name TEXT COLLATE NOCASE PRIMARY KEY);
 """
 
 
@@ -56,8 +57,15 @@ class Folder:
         """Whether something is there under a name that export never wrote."""
         return _occupied(self.path / name) and not self._history(name)
 
+    def stale(self, pattern: str) -> Iterator[str]:
+        """The files like this glob that an earlier export wrote, and this one had no use for."""
+        query = "SELECT DISTINCT name FROM files WHERE name GLOB ? AND name NOT IN current"
+        names = (name for (name,) in self._ledger.execute(query, (pattern,)))
+        return (name for name in names if (self.path / name).exists())
+
     def reuse(self, name: str, recipe: str) -> dict[str, Any] | None:
         """The facts kept with the file, if it is there and was made by this recipe."""
+        self._ledger.execute("INSERT OR IGNORE INTO current VALUES (?)", (name,))
         history = self._history(name)
         made = {sha256: facts for sha256, used, facts in history if used == recipe}
         if not made or not (self.path / name).is_file():

@@ -33,6 +33,7 @@ class Summary:
     manifest: str
     edited: list[str]  # see Folder
     blocked: list[str]
+    stale: list[str] = field(default_factory=list)  # the first few
     states: Counter[str] = field(default_factory=Counter)  # of lines
     flags: Counter[str] = field(default_factory=Counter)  # of the lines that were exported
 
@@ -74,6 +75,8 @@ def export_job(
             datasets.write_ljspeech(ready, folder, names)
         elif delivery.layout == "seed-tts-eval":
             datasets.write_seed_tts_eval(db, job.owner, ready, folder, names)
+        if not delivery.join:
+            summary.stale += islice(folder.stale(names.line_pattern), EXAMPLES)
     return summary
 
 

@@ -25,6 +25,8 @@ class Names:
         """Whole-script files are named after the script, so that several can share a folder."""
         title = safe_stem(PurePath(script).stem or "joined")
         self._delivery = delivery
+        subfolder = "wavs/" if delivery.layout == "ljspeech" else ""
+        self.line_pattern = f"{subfolder}*.{delivery.audio_format}"
         self.joined = f"{title}.{delivery.audio_format}"
         self.subtitles = f"{title}.{delivery.subtitle_format}"
         self.manifest = f"{title}.manifest.csv" if delivery.join else "manifest.csv"
@@ -49,8 +51,7 @@ class Names:
             yield from map(self.line_file, ids)
 
     def line_file(self, line_id: str) -> str:
-        folder = "wavs/" if self._delivery.layout == "ljspeech" else ""
-        return f"{folder}{self.stem(line_id)}.{self._delivery.audio_format}"
+        return self.line_pattern.replace("*", self.stem(line_id))
 
     def stem(self, line_id: str) -> str:
         stem = plain = safe_stem(line_id)

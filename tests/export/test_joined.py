@@ -67,6 +67,11 @@ def test_subtitle_input_keeps_its_times_and_an_overrun_is_flagged(db, out):
     assert summary.flags == {"overrun": 1}
 
 
+def test_lines_with_no_cue_follow_those_with_one(db, out):
+    export(db, stored_job(db, [*named("free"), *cued((1, 1.5))]), out, join=True)
+    assert cues(out / "scene.srt") == [(1000, 1500), (1500, 2000)]
+
+
 def test_loud_takes_that_overlap_do_not_clip(db, out):
     job = stored_job(db, cued((0, 1), (1, 2)), [toned(2, level=0.9), toned(1, level=0.9)])
     export(db, job, out, join=True, audio="wav")

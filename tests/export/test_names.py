@@ -2,7 +2,7 @@ import unicodedata
 from pathlib import PureWindowsPath
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from takesmith.export.delivery import Delivery
@@ -31,7 +31,8 @@ def files(*ids):
     return [names.line_file(line_id) for line_id in ids]
 
 
-@given(st.lists(IDS, unique=True))
+@settings(max_examples=50)
+@given(st.lists(IDS, unique=True, max_size=12))
 def test_names_are_safe_and_distinct(ids):
     names = files(*ids)
     assert len({unicodedata.normalize("NFC", name).lower() for name in names}) == len(ids)

@@ -98,6 +98,15 @@ def test_a_file_edited_since_is_kept(env, db, out):
     assert (out / "b.mp3").read_bytes() != other
 
 
+def test_audio_that_no_longer_belongs_to_the_script_is_named_and_kept(env, db, out):
+    export(db, stored_job(db, named("a", "cut", "gone", "b")), out)
+    (out / "gone.mp3").unlink()
+    job = stored_job(db, named("a", "b"), [toned(), toned(errors=1)])
+    assert export(db, job, out, skip_flagged=True).stale == ["b.mp3", "cut.mp3"]
+    assert "earlier export, such as cut.mp3\n" in run(env, "export", job, "--out", out).stderr
+    assert (out / "cut.mp3").exists()
+
+
 def test_a_full_disk_is_explained_and_leaves_no_half_file(db, out, monkeypatch):
     def fail(self, pcm):
         raise OSError("No space left on device")
