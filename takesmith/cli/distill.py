@@ -1,0 +1,149 @@
+"""`distill`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from pydantic import BaseModel, ValidationError
+
+from takesmith.cli.common import note, option_group
+from takesmith.cli.progress import BAR
+from takesmith.cli.render import FILE, read, reading_options
+from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
+from takesmith.cli.tables import format_option, print_rows
+from takesmith.engine.distill.recipe import Recipe
+from takesmith.engine.order import Order
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.search.tokens.options import TokenOptions
+from takesmith.engine.settings import Settings
+from takesmith.environment import Environment
+from takesmith.errors import InputError, explain
+
+if TYPE_CHECKING:
+    from takesmith.engine.distill.lesson import Lesson
+    from takesmith.engine.distill.run import Progress
+    from takesmith.script import Script
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+recipe_options = option_group(
+    "recipe",
+    lambda **values: checked(Recipe, values),
+    [
+        click.option(
+            f"--{name.replace('_', '-')}", default=f.default, show_default=True, help=f.description
+        )
+        for name, f in Recipe.model_fields.items()
+    ],
+)
+speech_options = option_group(
+    "speech",
+    lambda options, model_dir, **values: Settings(
+        options=parse_pairs(options), model_dir=model_dir and str(model_dir), **values
+    ),
+    [
+        click.option("--model", default="neutts", show_default=True, help="The teacher."),
+        setting("--model-dir", type=FOLDER),
+        setting("--voice", help="The reference clip of lines that name none."),
+        pairs("--option", "options"),
+    ],
+)
+
+
+@click.command()
+@click.argument("path", metavar="SCRIPT", type=FILE)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The student's folder.",
+)
+@speech_options
+@click.option("--lm", metavar="NAME", help="Learn from this causal LM or folder, not from --model.")
+@recipe_options
+@reading_options
+@click.option("--device", default="cpu", show_default=True, help="Such as cuda:0.")
+@format_option
+def distill(
+    path: Path,
+    out: Path,
+    speech: Settings,
+    lm: str | None,
+    recipe: Recipe,
+    reading: dict[str, Any],
+    device: str,
+    format_: str,
+) -> None:
+    """Train a student for --method save-beam on a teacher's readings of a script.
+
+    Run it again after an interruption, and it goes on where it stopped.
+    """
+    if lm and (speech.voice or speech.model_dir):
+        raise InputError("--lm takes no --voice or --model-dir")
+    lesson = prepare(read(path, reading), speech, lm, device)
+
+    from takesmith.engine.distill.run import Distillation
+
+    with bars() as progress:
+        report = Distillation(lesson, out, recipe, progress).run()
+    print_rows(list(asdict(report)), [asdict(report)], format_)
+    note(f"The student is in {out}")
+
+
+def prepare(script: "Script", settings: Settings, lm: str | None, device: str) -> "Lesson":
+    """Bad input is refused before torch is imported."""
+    if lm:
+        options = checked(TokenOptions, settings.options)
+        from takesmith.engine.distill.lesson import text_lesson
+
+        return text_lesson(lm, [line.text for line in script.lines], options, device)
+    orders = speech_orders(script, settings)
+    from takesmith.engine.distill.speech import speech_lesson
+
+    return speech_lesson(orders, Runtime(Environment.read().home / "cache", device))
+
+
+def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+
+
+def speech_orders(script: "Script", settings: Settings) -> list[Order]:
+    from takesmith.db.clips import ClipFiles
+    from takesmith.db.scripts import check_script
+    from takesmith.engine.catalog import MODELS, resolve
+
+    if settings.model in MODELS and "save-beam" not in MODELS[settings.model].methods:
+        raise InputError(f"{settings.model} has no tokens for a student to search")
+    files = ClipFiles()
+    return [
+        resolve(
+            each.line, each.settings, files.data.get(each.line.voice or each.settings.voice or "")
+        )
+        for each in check_script(script, settings, files)
+    ]
+
+
+@contextmanager
+def bars() -> Iterator["Progress"]:
+    """A bar for each stage in turn. A resumed stage starts from where it was."""
+    from tqdm import tqdm
+
+    shown: dict[str, tqdm] = {}
+    interval = 0.1 if sys.stderr.isatty() else 10
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in shown:
+            stack.close()
+            bar = tqdm(desc=stage, total=total, initial=done, bar_format=BAR, mininterval=interval)
+            shown[stage] = stack.enter_context(bar)
+        shown[stage].update(done - shown[stage].n)
+
+    with ExitStack() as stack:
+        yield show

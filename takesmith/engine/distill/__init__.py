@@ -1,0 +1,1 @@
+"""Training a SaVE-Beam student on its teacher's rollouts."""

@@ -1,0 +1,1 @@
+"""NeuTTS Air with NeuCodec."""

@@ -1,0 +1,51 @@
+"""What can be known of NeuTTS Air without loading it."""
+
+from pydantic import Field
+
+from takesmith.engine.hub import Repo
+from takesmith.engine.line import Line
+from takesmith.engine.models.spec import CHUNK_METHODS, ModelSpec
+from takesmith.engine.order import CLIP_PREFIX, primary_language
+from takesmith.engine.search.tokens.options import TokenOptions, check_student, student_files
+from takesmith.engine.settings import TOKEN_METHODS, Settings
+from takesmith.errors import InputError
+
+AIR = Repo("neuphonic/neutts-air", "a1f5d69afe0fe73076a42196320d9c340049127d")
+CODEC = Repo("neuphonic/neucodec", "30c1fdd19e68aee65d542cf043750d4c0165893e")
+
+
+class NeuttsOptions(TokenOptions):
+    min_tokens: int = Field(50, ge=0, le=1000, description="Bar the end until this many are said.")
+    transcript: str | dict[str, str] = Field(
+        "", description="The words of the reference clip; for several clips, by clip:<sha256>."
+    )
+
+
+def transcript_of(settings: Settings) -> str:
+    given = NeuttsOptions.model_validate(settings.options).transcript
+    return (given if isinstance(given, str) else given.get(settings.voice or "", "")).strip()
+
+
+def _check(line: Line, settings: Settings) -> str:
+    if primary_language(line.language or "en") != "en":
+        raise InputError(f"neutts speaks en, not {line.language}")
+    if not (settings.voice or "").startswith(CLIP_PREFIX):
+        raise InputError("neutts has no voices of its own; give an audio file as the voice")
+    if not transcript_of(settings):
+        raise InputError(f"neutts needs the words of {settings.voice} as the option `transcript`")
+    check_student(settings)
+    return "en"
+
+
+SPEC = ModelSpec(
+    name="neutts",
+    loader="takesmith.engine.models.neutts.model:load",
+    repos=(AIR, CODEC),
+    profile="delivery",
+    check=_check,
+    files=student_files,
+    methods=CHUNK_METHODS | TOKEN_METHODS,
+    options=NeuttsOptions,
+    takes_clips=True,
+    packages=("transformers",),
+)

@@ -1,0 +1,1 @@
+"""Decoders for speech models that are a causal LM over one codebook."""
