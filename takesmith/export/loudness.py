@@ -7,7 +7,7 @@ from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 from takesmith.engine.audio import Samples
 
-CEILING = 10 ** (-1.5 / 20)  # true peak; leaves room for a lossy codec's overshoot
+CEILING = 10 ** (-2 / 20)  # true peak; leaves room for a lossy codec's overshoot
 LIMITER_S = 0.02  # longer than a pitch period, so that limiting does not distort
 MAX_LIMITING_DB = 12
 OVERSAMPLING = 4

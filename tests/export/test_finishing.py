@@ -38,6 +38,13 @@ def test_the_decoded_file_has_the_loudness_and_does_not_clip(tmp_path, audio, lu
     assert not result.flags
 
 
+@pytest.mark.parametrize("audio", ["mp3", "ogg"])
+def test_a_lossy_codec_does_not_clip_loud_sibilants(tmp_path, audio):
+    hiss = to_pcm(0.05 * np.diff(np.random.default_rng(0).normal(size=3 * RATE)))
+    write_audio(tmp_path / "a", finished(hiss, lufs=-8, audio=audio).pcm, audio, RATE)
+    assert np.abs(soundfile.read(tmp_path / "a")[0]).max() < 1
+
+
 def test_a_take_that_needs_no_limiting_is_only_scaled():
     raw = peaky(2)
     assert np.corrcoef(raw, finished(raw, lufs=-24).pcm)[0, 1] > 0.99999
