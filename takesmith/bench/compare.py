@@ -73,7 +73,9 @@ class Comparison:
             return ""
         if self.cases == 1:
             return "One case gives no interval."
-        return f"With only {self.cases} cases, the intervals are too narrow, so nothing is called better or worse."
+        return (
+            f"Intervals over {self.cases} cases are too narrow to call a setting better or worse."
+        )
 
 
 def show_estimate(estimate: Estimate, show: Callable[[float], str]) -> str:

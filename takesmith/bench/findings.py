@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from takesmith.bench.compare import Comparison, compare
 from takesmith.bench.naming import matching
 from takesmith.bench.study import Filters, Study, load_study
+from takesmith.bench.verdict import Verdict
 from takesmith.db.database import Database
 from takesmith.db.runs import find_run
 
@@ -16,6 +17,7 @@ class Findings:
     description: str
     study: Study
     comparisons: list[Comparison]
+    verdict: Verdict | None = None  # of the whole run, as it stood when the run finished
 
     @property
     def notes(self) -> list[str]:
@@ -43,4 +45,5 @@ def find(
     if not reference and usual and matching(usual, [row["setting"] for row in study.rows]):
         reference = usual
     title = f"Run {run.id} of {run.suite}"
-    return Findings(title, run.definition["description"], study, compare(study, reference))
+    verdict = Verdict(**run.verdict) if run.verdict else None
+    return Findings(title, run.definition["description"], study, compare(study, reference), verdict)

@@ -11,7 +11,10 @@ from takesmith.errors import InputError
 Fields = dict[str, Any]
 
 # Whatever their value, these fields change nothing about the method's takes.
-UNUSED = {"single": ("n", "chunk_ms"), "best-of-n": ("chunk_ms",), "retry": ("chunk_ms",)}
+UNUSED = {
+    "single": ("n", "chunk_ms"),
+    **dict.fromkeys(("best-of-n", "retry", "repair"), ("chunk_ms",)),
+}
 
 
 def setting_name(fields: Mapping[str, Any]) -> str:

@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
+
 from takesmith.bench.compare import usable
 from takesmith.bench.metrics import METRICS, THRESHOLDS, Metric
-from takesmith.bench.statistics import noise
+from takesmith.bench.statistics import Floats, noise_over_cases, noise_over_seeds
 from takesmith.bench.study import Study, group, name_some, same_words, versions
 from takesmith.bench.verdict import Check
 from takesmith.db.results import Row
@@ -17,6 +19,9 @@ from takesmith.worker.calibration import CALIBRATION
 # The chance that luck alone raises an alarm in a run. It is shared among the run's checks.
 FALSE_ALARM = 0.01
 SPEED = Metric("speed", "Time", "cost", -1, 1, True, ratio_of=("search_s", CALIBRATION))
+
+# For each line of a case: how bad each take is, and the weights that give run less baseline.
+Cases = dict[str, list[tuple[Floats, Floats]]]
 
 
 @dataclass(frozen=True)
@@ -32,21 +37,26 @@ class Trial:
     def check(self, threshold: float, chance: float) -> Check:
         if reason := self.unlike():
             return self.result("incomparable", reason)
-        now, before = self.case_values()
-        if len(now) < 2:
+        cases = self.cases()
+        if len(cases) < 2:
             return self.result("skipped", "it takes two cases to tell a change from noise")
-        losses = {case: (before[case] - now[case]) * self.metric.better for case in now}
-        loss, luck = fmean(losses.values()), noise(list(losses.values()), chance)
-        # Times are averaged as logarithms, so that every case counts by its own factor.
-        plain: Callable[[float], float] = math.expm1 if self.metric is SPEED else float
-        change = plain(-loss * self.metric.better)
+        losses = {
+            case: fmean(badness @ weights for badness, weights in lines)
+            for case, lines in cases.items()
+        }
+        loss = fmean(losses.values())
+        # Either test may raise the alarm, so each gets half of the chance. The second is slow.
+        noise = noise_over_cases(list(losses.values()), chance / 2)
+        if self.plain(loss) > threshold and loss <= noise:
+            noise = min(noise, noise_over_seeds(_weighted_lines(cases), chance / 2))
+        regressed = self.plain(loss) > threshold and loss > noise
         worst = sorted(losses, key=losses.__getitem__, reverse=True)
-        regressed = plain(loss) > threshold and loss > luck
-        cases = [case for case in worst if regressed and plain(losses[case]) > threshold]
-        message = self.describe(change, threshold, plain(luck), len(now))
-        if cases:
-            message += f"; worst in {name_some(cases)}"
-        figures = {"change": change, "threshold": threshold, "noise": plain(luck), "cases": cases}
+        named = [case for case in worst if regressed and self.plain(losses[case]) > threshold]
+        change, noise = self.plain(-loss * self.metric.better), self.plain(noise)
+        message = self.describe(change, threshold, noise, len(cases))
+        if named:
+            message += f"; worst in {name_some(named)}"
+        figures = {"change": change, "threshold": threshold, "noise": noise, "cases": named}
         return self.result("regressed" if regressed else "passed", message, **figures)
 
     def result(self, outcome: str, message: str, **figures: object) -> Check:
@@ -56,7 +66,7 @@ class Trial:
     def unlike(self) -> str | None:
         """Why the two sides cannot be set against each other."""
         if not any(map(self.metric.parts, self.baseline)):
-            return "the baseline has no such score; judge it with: takesmith bench judge BASELINE"
+            return "the baseline has no such score"
         now, before = (self.measured_with(side) for side in (self.rows, self.baseline))
         if len({*now, *before}) > 1:
             return f"measured with {'; '.join(now)}, but the baseline with {'; '.join(before)}"
@@ -68,32 +78,37 @@ class Trial:
         # The calibration allows for another processor, but says nothing of a GPU.
         return sorted({"cpu" if r["device"] == "cpu" else r["hardware"] for r in side if r["take"]})
 
-    def case_values(self) -> list[dict[str, float]]:
-        """Each side's mean over seeds, which need not be the same, for the lines that both have."""
-        sides = [
+    def cases(self) -> Cases:
+        """The lines that both runs have. Their seeds need not be the same."""
+        now, before = (
             group(usable(side, self.metric), same_words) for side in (self.rows, self.baseline)
-        ]
+        )
         cases = defaultdict(list)
-        for line in (line for line in sides[0] if line in sides[1]):
-            cases[sides[0][line][0]["case"]].append(line)
-        return [
-            {
-                case: fmean(fmean(map(self.value, side[line])) for line in lines)
-                for case, lines in cases.items()
-            }
-            for side in sides
-        ]
+        for ours, theirs in ((now[line], before[line]) for line in now if line in before):
+            weights = [1 / len(ours)] * len(ours) + [-1 / len(theirs)] * len(theirs)
+            badness = [self.badness(row) for row in ours + theirs]
+            cases[ours[0]["case"]].append((np.array(badness), np.array(weights)))
+        return cases
 
-    def value(self, row: Row) -> float:
+    def badness(self, row: Row) -> float:
+        """Times are averaged as logarithms, so that every case counts by its own factor."""
         if self.metric is SPEED:
             return math.log(row["search_s"] / row[CALIBRATION])
-        return row[self.metric.name]
+        return -self.metric.better * row[self.metric.name]
 
-    def describe(self, change: float, threshold: float, luck: float, cases: int) -> str:
+    def plain(self, difference: float) -> float:
+        return math.expm1(difference) if self.metric is SPEED else difference
+
+    def describe(self, change: float, threshold: float, noise: float, cases: int) -> str:
         unit = "%" if self.metric is SPEED else " points" * self.metric.percent
-        limits = (self.metric.show_change(x).lstrip("+") + unit for x in (threshold, luck))
+        limits = (self.metric.show_change(x).lstrip("+") + unit for x in (threshold, noise))
         changed = f"{self.metric.show_change(change)}{unit} over {cases} cases"
         return "{} (threshold {}, noise {})".format(changed, *limits)
+
+
+def _weighted_lines(cases: Cases) -> Iterator[tuple[Floats, Floats]]:
+    for lines in cases.values():
+        yield from ((badness, weights / len(lines) / len(cases)) for badness, weights in lines)
 
 
 def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> list[Check]:
@@ -104,6 +119,9 @@ def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> l
             if before := earlier.get(phase, {}).get(setting):
                 trials += [Trial(phase, setting, m, some, before) for m in _watched(some)]
                 checks.append(_check_lines(phase, setting, some, before))
+            else:
+                about = {"phase": phase, "setting": setting, "metric": "lines"}
+                checks.append(Check(**about, outcome="skipped", message="new since the baseline"))
     for trial in trials:
         threshold = limits["wer" if trial.metric.name.endswith("wer") else trial.metric.name]
         checks.append(trial.check(threshold, FALSE_ALARM / len(trials)))

@@ -1,7 +1,7 @@
 """Intervals over cases. Takes of one case are alike, so the case is the unit of evidence."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ Floats = NDArray[np.float64]
 CONFIDENCE = 0.95
 RESAMPLES = 10_000
 DRAWS_AT_ONCE = 2**20
+DEALS_IN_TAIL = 20
+ROUNDING = 1e-9  # the deal that really happened must not beat itself
 
 
 class Estimate(NamedTuple):
@@ -40,7 +42,7 @@ def bootstrap(cases: Floats, statistic: Callable[[Floats], Floats]) -> Estimate:
     return Estimate(value, float(low), float(high))
 
 
-def noise(changes: Sequence[float], chance: float) -> float:
+def noise_over_cases(changes: Sequence[float], chance: float) -> float:
     """The mean change that luck alone exceeds with this chance, by Student's t.
 
     A bootstrap is too sure of itself this far into the tail, above all with few cases.
@@ -49,3 +51,17 @@ def noise(changes: Sequence[float], chance: float) -> float:
 
     error = np.std(changes, ddof=1) / math.sqrt(len(changes))
     return float(stdtrit(len(changes) - 1, 1 - chance) * error)
+
+
+def noise_over_seeds(lines: Iterable[tuple[Floats, Floats]], chance: float) -> float:
+    """The same for a weighted sum of takes, by dealing each line's takes out to the runs anew.
+
+    A line gives its takes' values and their weights, which are negative for one of the runs.
+    Unlike Student's t, this does not mistake a few lines that always fail for noise.
+    """
+    random = np.random.default_rng(0)
+    sums = np.zeros(min(math.ceil(DEALS_IN_TAIL / chance), DRAWS_AT_ONCE))
+    for values, weights in lines:
+        if np.ptp(values):
+            sums += random.permuted(np.tile(values, (len(sums), 1)), axis=1) @ weights
+    return float(np.quantile(sums, 1 - chance, method="higher")) + ROUNDING

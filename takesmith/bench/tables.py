@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from takesmith.bench.compare import Comparison, Contrast, Summary
+from takesmith.bench.compare import Contrast, Summary
 from takesmith.bench.findings import Findings
 from takesmith.bench.metrics import Metric
 from takesmith.db.results import Row
@@ -40,16 +40,20 @@ def _effect(contrast: Contrast | None, metric: Metric) -> Row:
     return row | dict(zip(COLUMNS[-3:], contrast.time_ratio or (), strict=False))
 
 
-def for_people(findings: Findings) -> Iterator[tuple[str, list[str], list[Row]]]:
-    """A heading, columns and rows for each table."""
-    metrics = findings.study.metrics
+def for_people(findings: Findings) -> Iterator[tuple[str, list[Row]]]:
+    """A heading and rows for each table. The judges get a table of their own."""
+    judged = [metric for metric in findings.study.metrics if metric.kind == "judge"]
+    others = [metric for metric in findings.study.metrics if metric not in judged]
     for comparison in findings.comparisons:
         prefix = f"{comparison.phase}: " if comparison.phase else ""
-        rows = [_summary(summary, metrics) for summary in comparison.summaries]
-        yield f"{prefix}{comparison.cases} cases", list(rows[0]), rows
-        if rows := list(_changes(comparison)):
-            heading = f"{prefix}change from {comparison.reference} [95% interval]"
-            yield heading, list(rows[0]), rows
+        for title, metrics in {"judges": judged, "the search's own scores": others}.items():
+            if metrics:
+                yield prefix + title, [_summary(one, metrics) for one in comparison.summaries]
+        if rows := [row for contrast in comparison.contrasts for row in _changes(contrast)]:
+            heading = (
+                f"change from {comparison.reference} [95% interval], cases: {comparison.cases}"
+            )
+            yield prefix + heading, rows
 
 
 def _summary(summary: Summary, metrics: list[Metric]) -> Row:
@@ -58,16 +62,16 @@ def _summary(summary: Summary, metrics: list[Metric]) -> Row:
     return {"setting": summary.setting, **counts, **values}
 
 
-def _changes(comparison: Comparison) -> Iterator[Row]:
-    for contrast in comparison.contrasts:
-        for name, effect in contrast.effects.items():
-            if effect.metric.kind != "cost":
-                yield {
-                    "setting": contrast.setting,
-                    "metric": name,
-                    "by": effect.metric.kind,
-                    "change": f"{effect}{' points' * effect.metric.percent}",
-                    "finding": effect.finding,
-                    "pairs": effect.pairs,
-                    "time": contrast.show_time(),
-                }
+def _changes(contrast: Contrast) -> Iterator[Row]:
+    """Time stands beside every change in quality, and has a row only if there is no such change."""
+    effects = list(contrast.effects.values())
+    for effect in [e for e in effects if e.metric.kind != "cost"] or effects:
+        yield {
+            "setting": contrast.setting,
+            "metric": effect.metric.name,
+            "by": effect.metric.kind,
+            "change": f"{effect}{' points' * effect.metric.percent}",
+            "finding": effect.finding,
+            "pairs": effect.pairs,
+            "time": contrast.show_time(),
+        }

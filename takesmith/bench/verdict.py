@@ -52,10 +52,12 @@ class Verdict(BaseModel):
         """A headline, then a line for everything that is wrong."""
         against = f" against run {self.baseline}" if self.baseline else ""
         wrong = [check for check in self.checks if check.outcome in ("regressed", "incomparable")]
+        remedy = f"Pin a new baseline, or judge it anew: takesmith bench judge {self.baseline}"
         return [
             f"Run {self.run} of {self.suite}{against}: {self.outcome}",
             *(f"{check.outcome.capitalize()}: {check}" for check in wrong),
             *self.problems,
+            *([remedy] if any(check.outcome == "incomparable" for check in wrong) else []),
         ]
 
     def junit(self) -> str:

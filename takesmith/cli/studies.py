@@ -51,9 +51,9 @@ def print_comparisons(
     findings = find(db, filters, reference, metrics)
     note(as_text(findings.title))
     if format_ in FOR_PEOPLE:
-        for heading, columns, rows in tables.for_people(findings):
+        for heading, rows in tables.for_people(findings):
             click.echo(f"{as_text(heading)}\n")
-            print_rows(columns, rows, format_)
+            print_rows(list(rows[0]), rows, format_)
             click.echo()
     else:
         print_rows(tables.COLUMNS, tables.for_programs(findings), format_)
@@ -80,7 +80,7 @@ def print_notes(notes: Iterable[str]) -> None:
     type=click.IntRange(0),
     default=100,
     show_default=True,
-    help="Takes beyond this much audio get no player.",
+    help="Takes beyond this many megabytes get no player and no search tree.",
 )
 def report(out: Path, filters: "Filters", reference: str | None, audio_mb: int) -> None:
     """Write one HTML file with tables, plots, and every take's audio and search tree.

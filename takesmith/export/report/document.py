@@ -1,0 +1,29 @@
+"""Filling in the page. It holds its own style, script and audio, and may load nothing else."""
+
+import base64
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from takesmith.export.report.axis import Axis
+from takesmith.export.report.files import replacing
+
+PAGE = Path(__file__).parent / "page"
+
+
+def write_page(path: Path, **content: Any) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(PAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals["Axis"] = Axis
+    script = "".join((PAGE / name).read_text("utf-8") for name in ("tree.js", "takes.js"))
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    template = templates.get_template("report.html")
+    with replacing(path) as file:
+        file.writelines(template.generate(script=script, script_hash=script_hash, **content))
