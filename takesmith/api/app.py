@@ -1,6 +1,7 @@
 """The application: its routes, its page, and how errors are answered."""
 
 import logging
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,9 @@ def page() -> FileResponse:
     return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})
 
 
-def create_app(env: Environment, db: Database) -> FastAPI:
+def create_app(
+    env: Environment, db: Database, is_stopping: Callable[[], bool] = lambda: False
+) -> FastAPI:
     # The stock /docs runs scripts from a CDN, which could read the token that the page stores.
     app = FastAPIOffline(
         title="Takesmith",
@@ -65,7 +68,7 @@ def create_app(env: Environment, db: Database) -> FastAPI:
         redoc_url=None,
         max_body_size=MAX_BODY_BYTES,
     )
-    app.state.env, app.state.db = env, db
+    app.state.env, app.state.db, app.state.is_stopping = env, db, is_stopping
     for router in (jobs.router, stream.router, results.router, takes.router, voices.router, public):
         app.include_router(router)
     app.mount("/page", StaticFiles(directory=PAGE))

@@ -1,5 +1,6 @@
 """What every request passes before its route sees it: its token, and the parsing of its body."""
 
+import asyncio
 import codecs
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from takesmith.db.database import Database
 from takesmith.db.tokens import find_owner
@@ -30,6 +32,15 @@ async def authenticate(request: Request) -> int:
         detail = "The token is unknown or revoked" if given else "Send Authorization: Bearer TOKEN"
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     return owner
+
+
+async def keep_waiting(request: Request, seconds: float) -> None:
+    """Sleep between two looks at the database, unless the client or the server is leaving."""
+    if request.app.state.is_stopping():
+        raise HTTPException(503, "The server is stopping")
+    if await request.is_disconnected():
+        raise ClientDisconnect
+    await asyncio.sleep(seconds)
 
 
 class StrictRequest(Request):

@@ -1,14 +1,13 @@
 """Submitting, following and steering jobs."""
 
-import asyncio
 import time
 from typing import Annotated
 
-from fastapi import Header, Query, Response
+from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
-from takesmith.api.guard import Db, Env, Owner, guarded_router
+from takesmith.api.guard import Db, Env, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
 from takesmith.db import cleanup, jobs
 from takesmith.db.database import Database
@@ -79,14 +78,18 @@ def list_jobs(
 
 @router.get("/jobs/{job}")
 async def follow_job(
-    job: int, db: Db, owner: Owner, wait: Annotated[float, Query(ge=0, le=MAX_WAIT_S)] = 0
+    job: int,
+    request: Request,
+    db: Db,
+    owner: Owner,
+    wait: Annotated[float, Query(ge=0, le=MAX_WAIT_S)] = 0,
 ) -> JobStatus:
     """How the job stands, once it has ended or `wait` seconds have passed."""
     deadline = time.monotonic() + wait
     while time.monotonic() < deadline:
         if not (await run_in_threadpool(jobs.get_job, db, job, owner)).unfinished:
             break
-        await asyncio.sleep(POLL_S)
+        await keep_waiting(request, POLL_S)
     return await run_in_threadpool(status, db, job, owner)
 
 

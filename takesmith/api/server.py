@@ -24,7 +24,7 @@ from takesmith.worker.upkeep import SWEEP_S, every
 
 log = logging.getLogger(__name__)
 
-GRACE_S = 3  # for open streams, and then for the worker, to end
+GRACE_S = 3  # for open requests, and then for the worker, to end
 RESTART_S = 1
 
 
@@ -53,14 +53,20 @@ def run(
     """Serve until SIGTERM or Ctrl-C. The worker's process starts by calling `set_up_log`."""
     # Uvicorn raises the signal again once it has stopped, and the worker must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    config = uvicorn.Config(create_app(env, db), log_config=None, timeout_graceful_shutdown=GRACE_S)
+    app = create_app(env, db, is_stopping=lambda: server.should_exit)
+    config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=GRACE_S)
+    server: uvicorn.Server = uvicorn.Server(config)
+
+    def sweep() -> None:
+        """Workers do this too, but the streams of the last one to die must also end."""
+        leases.sweep(db)
+
     with (
         suppress(KeyboardInterrupt),
         nullcontext() if env.broker else kept_running(partial(work, env, runtime, set_up_log)),
-        # Workers sweep too, but the streams of the last one to die must also end.
-        every(SWEEP_S, partial(leases.sweep, db)),
+        every(SWEEP_S, sweep),
     ):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 @contextmanager
@@ -72,13 +78,14 @@ def kept_running(worker: Callable[[], None]) -> Iterator[None]:
         process.start()
         return process
 
+    child = start()
+
     def replace_if_dead() -> None:
         nonlocal child
         if not child.is_alive():
             log.warning("The worker ended with status %s. Starting another.", child.exitcode)
             child = start()
 
-    child = start()
     try:
         with every(RESTART_S, replace_if_dead):
             yield

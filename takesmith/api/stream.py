@@ -1,6 +1,5 @@
 """Listening to a line while it renders."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
@@ -10,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import Send
 
-from takesmith.api.guard import Db, Owner, authenticate, guarded_router
+from takesmith.api.guard import Db, Owner, authenticate, guarded_router, keep_waiting
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.live import Heard, listen
@@ -71,10 +70,9 @@ def find_order(db: Database, job_id: int, line: str | None, owner: int) -> int:
 async def next_audio(
     request: Request, db: Database, order_id: int, heard: Heard
 ) -> tuple[Pcm, Heard]:
-    while not await request.is_disconnected():
+    while True:
         pcm, heard = await run_in_threadpool(listen, db, order_id, heard)
         if len(pcm) or heard.finished:
             await authenticate(request)  # the token may have been revoked while we waited
             return pcm, heard
-        await asyncio.sleep(POLL_S)
-    raise ClientDisconnect
+        await keep_waiting(request, POLL_S)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from takesmith.db.submit import Request, Submission
 from takesmith.engine import catalog
@@ -35,6 +35,14 @@ class NewJob(BaseModel):
     priority: int = Field(0, description="From -100 to 100. Higher goes first.")
     live: bool = Field(True, description="Let streams start before a take ends.")
     reuse: bool = Field(True, description="Use this token's takes of the same lines.")
+
+    @field_validator("lines", mode="before")
+    @classmethod
+    def _count_first(cls, lines: object) -> object:
+        """`max_length` alone would refuse them only after checking that many."""
+        if isinstance(lines, list) and len(lines) > MAX_LINES:
+            raise ValueError(f"a job has at most {MAX_LINES:,} lines; split it")
+        return lines
 
 
 def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission, list[str]]:

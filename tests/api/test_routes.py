@@ -206,7 +206,7 @@ def test_bad_bodies_get_a_reason_and_enqueue_nothing(client, db):
         b'{"lines": [{"text": "Hi"}], "settings": {"n": 17}}': "settings.n",
         b'{"lines": [{"id": "a", "text": "Hi"}, {"id": "a", "text": "Ho"}]}': "already used",
         b'{"lines": [{"text": "%s"}]}' % (b"a" * 20_001): "20000 characters",
-        b'{"lines": [%s]}' % b",".join([b'{"text": "a"}'] * 100_001): "100000 items",
+        b'{"lines": [%s]}' % b",".join([b"{}"] * 100_001): "at most 100,000 lines",
     }
     for content, reason in reasons.items():
         response = client.post(

@@ -85,11 +85,15 @@ def test_a_port_in_use_and_a_bad_broker_are_explained(served, start_command):
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -9)])
-def test_the_worker_ends_with_the_server(tmp_path, number, status):
+def test_streams_and_the_worker_end_with_the_server(tmp_path, number, status):
     with serving(tmp_path) as server, server.client() as client:
         assert server.link.startswith("http://127.0.0.1:")
         submit(client, "Hello there.")
-        wait_until(lambda: "s of audio" in server.command.log.read_text())
-        server.command.process.send_signal(number)
+        with client.stream("GET", f"{submit(client, gated_line('last'))}/stream") as response:
+            server.command.process.send_signal(number)
+            with pytest.raises(httpx2.TransportError):
+                response.read()
         assert server.command.wait() == status
         wait_until(lambda: not list_workers(server.db))
+    log = server.command.log.read_text()
+    assert "s of audio" in log and "Traceback" not in log
