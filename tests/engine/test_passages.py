@@ -72,3 +72,10 @@ def test_every_word_is_kept_and_no_passage_is_wordless_or_too_long(pieces, limit
 )
 def test_respelling(text, lexicon, said):
     assert respell(text, lexicon) == said
+
+
+def test_900_characters_with_no_full_stop_are_cut_at_clauses():
+    text = "the river rose another foot in the night, " * 22 + "and so on"
+    passages = split(text, 300)
+    assert " ".join(passages) == text
+    assert [passage[-1] for passage in passages] == [",", ",", ",", "n"]
