@@ -109,6 +109,9 @@ class UnrulyModel(FakeModel):
                 raise ValueError("a bad line")
             case "Dawdle":
                 time.sleep(0.2)
+            case "Wait":
+                while not (self.home / "behave").exists():
+                    time.sleep(0.05)
 
 
 def unruly_renderer(runtime, **traits):
@@ -150,5 +153,5 @@ def started(env):
     return path.read_text().splitlines() if path.exists() else []
 
 
-# Long enough to dawdle for minutes, a chunk at a time.
-ENDLESS = "Dawdle" + " on and on" * 1500
+# Long enough to dawdle for minutes, a chunk at a time. Every passage begins with the word.
+ENDLESS = " ".join(["Dawdle"] * 2800)

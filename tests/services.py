@@ -22,6 +22,17 @@ from takesmith.environment import Environment
 
 ROOT = Path(__file__).parents[1]
 FAKE_RENDERER = "tests.doubles:fake_renderer"
+EMPTY_DATABASE = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid();
+    SELECT setval(oid, 1, false) FROM pg_class WHERE relkind = 'S';
+    SET session_replication_role = replica;  -- so that foreign keys are not checked
+    DO $$ DECLARE name text; BEGIN
+        FOR name IN SELECT tablename FROM pg_tables
+        WHERE schemaname = 'public' AND tablename <> 'alembic_version'
+        LOOP EXECUTE format('DELETE FROM %I', name); END LOOP;
+    END $$
+"""
 
 
 def wait_until(condition, timeout_s=120):
@@ -126,22 +137,29 @@ class Postgres(Server):
         return self.url(name)
 
 
+def command_line(*args):
+    return [sys.executable, "-m", "takesmith", *map(str, args)]
+
+
+def variables(env):
+    return os.environ | {
+        "TAKESMITH_HOME": str(env.home),
+        "TAKESMITH_DB": env.db,
+        "TAKESMITH_BROKER": env.broker or "",
+        "TAKESMITH_RENDERER": env.renderer,
+        "PYTHONPATH": str(ROOT),
+    }
+
+
 class Command:
     """A `takesmith` process in a group of its own, so that a signal can reach its children."""
 
     def __init__(self, env, log, *args):
         self.log = log
-        variables = {
-            "TAKESMITH_HOME": str(env.home),
-            "TAKESMITH_DB": env.db,
-            "TAKESMITH_BROKER": env.broker or "",
-            "TAKESMITH_RENDERER": env.renderer,
-            "PYTHONPATH": str(ROOT),
-        }
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "takesmith", *map(str, args)],
-                env=os.environ | variables,
+                command_line(*args),
+                env=variables(env),
                 stdout=file,
                 stderr=file,
                 start_new_session=True,
@@ -178,16 +196,31 @@ def redis_url(redis_server):
     return redis_server.url
 
 
-@pytest.fixture
-def postgres_url(postgres_server):
-    """A fresh, migrated database."""
+@pytest.fixture(scope="session")
+def shared_postgres_url(postgres_server):
     return postgres_server.new_database()
+
+
+@pytest.fixture
+def postgres_url(shared_postgres_url):
+    """An empty, migrated database. Emptying one is much quicker than making one."""
+    with psycopg.connect(shared_postgres_url) as connection:
+        connection.execute(EMPTY_DATABASE)
+    return shared_postgres_url
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sqlite") / "takes.db"
+    Database.open(Environment(path.parent, f"sqlite:///{path}")).close()
+    return path
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def db_url(request, tmp_path):
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/takes.db"
+        path = shutil.copy(request.getfixturevalue("migrated_sqlite"), tmp_path)
+        return f"sqlite:///{path}"
     return request.getfixturevalue("postgres_url")
 
 

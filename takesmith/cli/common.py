@@ -1,7 +1,6 @@
 """Options and plumbing that several commands share."""
 
 import functools
-import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
@@ -10,6 +9,7 @@ import click
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Method
 from takesmith.environment import Environment
+from takesmith.logs import log_to_stderr as log_to_stderr
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
@@ -33,11 +33,6 @@ def note(message: str) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def log_to_stderr() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("takesmith").setLevel(logging.INFO)
 
 
 def option_group(

@@ -2,9 +2,10 @@
 
 import click
 
-from takesmith.cli.common import log_to_stderr, runtime_options
+from takesmith.cli.common import runtime_options
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.logs import log_to_stderr
 
 SECONDS = click.IntRange(1, 86_400)
 

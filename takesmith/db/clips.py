@@ -4,7 +4,6 @@ A clip belongs to the owner who stored it. Here no owner means the CLI's own cli
 """
 
 import hashlib
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -15,6 +14,7 @@ import sqlalchemy as sa
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.tables import clips
+from takesmith.engine.clips import decode_clip
 from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
@@ -58,13 +58,15 @@ def read_file(path: Path) -> bytes:
 
 
 def clip_voice(data: bytes, name: str = "The clip") -> str:
-    """Check that the data is an audio file, and return the voice that stands for it."""
+    """Check that the data is audio with some sound in it, and return the voice that stands for it."""
     if len(data) > MAX_CLIP_BYTES:
         raise InputError(f"{name} is larger than {MAX_CLIP_BYTES // 10**6} MB")
     try:
-        soundfile.info(io.BytesIO(data))
+        decode_clip(data, 16_000)
     except soundfile.LibsndfileError as error:
         raise InputError(f"{name} is not WAV, FLAC, Ogg or MP3 audio") from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
     return CLIP_PREFIX + hashlib.sha256(data).hexdigest()
 
 

@@ -14,7 +14,7 @@ from takesmith.db.jobs import drop_dead_commits
 from takesmith.db.orders import STORED_ORDERS
 from takesmith.db.retakes import ship_unless_worse
 from takesmith.db.reuse import reusable_take
-from takesmith.db.tables import State, orders
+from takesmith.db.tables import State, orders, refusals
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.take import Take
 
@@ -38,7 +38,8 @@ class Claimant:
     def queues(self, models: Iterable[str]) -> list[sa.Select]:
         """Waiting orders in turn. Asked model by model, each is a walk of an index with no sort."""
         if self.job_id is None:
-            return [model_queue(model) for model in models]
+            refused = sa.select(refusals.c.loadout).filter_by(worker=self.name)
+            return [model_queue(model).where(orders.c.loadout.not_in(refused)) for model in models]
         return [WAITING.filter_by(job_id=self.job_id).order_by(orders.c.id)]
 
 
@@ -155,12 +156,6 @@ def fail(db: Database, held: Condition, reason: str) -> None:
     """Fail orders that would fail the same way again."""
     with db.write() as connection:
         end_attempts(connection, held, {"state": State.FAILED, "error": reason})
-
-
-def shares_loadout(claim: Claim) -> Condition:
-    """The claim, and the orders of its job that wait for the same models."""
-    alike = IS_WAITING & (orders.c.job_id == claim.job_id) & (orders.c.loadout == claim.loadout)
-    return is_held(claim) | alike
 
 
 def sweep(db: Database) -> int:

@@ -238,3 +238,12 @@ workers = Table(
     required("device", Text),
     required("alive_until", Double),
 )
+
+# What a worker could not load lately, and so leaves to the others.
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("worker", Text, primary_key=True),
+    Column("loadout", Text, primary_key=True),
+    required("until", Double),
+)

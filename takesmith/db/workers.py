@@ -1,13 +1,16 @@
-"""Which workers are alive, and which models they serve."""
+"""Which workers are alive, which models they serve, and which they cannot load."""
 
 from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from takesmith.db import leases
 from takesmith.db.database import Database
 from takesmith.db.jobs import UNFINISHED
-from takesmith.db.leases import Claimant
-from takesmith.db.tables import orders, settings, workers
+from takesmith.db.leases import Claim, Claimant
+from takesmith.db.tables import orders, refusals, settings, workers
+
+REFUSAL_S = 300  # then the worker tries again, since a download may have failed only for a moment
 
 
 def announce(db: Database, claimant: Claimant, device: str) -> None:
@@ -17,6 +20,7 @@ def announce(db: Database, claimant: Claimant, device: str) -> None:
     insert = db.insert(workers).values(alive_until=until, **row)
     with db.write() as connection:
         connection.execute(workers.delete().where(workers.c.alive_until < db.now))
+        connection.execute(refusals.delete().where(refusals.c.until < db.now))
         connection.execute(
             insert.on_conflict_do_update(index_elements=["name"], set_={"alive_until": until})
         )
@@ -50,3 +54,31 @@ def unserved_models(db: Database, job_id: int) -> list[str]:
     """The models that the job still needs and no living worker serves."""
     served = {model for worker in list_workers(db) for model in worker.models}
     return [model for model in needed_models(db, job_id) if model not in served]
+
+
+def refuse(db: Database, claimant: Claimant, claim: Claim, reason: str) -> None:
+    """Give up an order whose models will not load here.
+
+    One broken machine must not fail a job that others can render. So the job's orders that need
+    these models fail only once no worker is left to try.
+    """
+    if claimant.job_id is None and leave_to_others(db, claimant, claim):
+        leases.hand_back(db, leases.is_held(claim))
+        return
+    alike = (orders.c.job_id == claim.job_id) & (orders.c.loadout == claim.loadout)
+    leases.fail(db, leases.is_held(claim) | (leases.IS_WAITING & alike), reason)
+
+
+def leave_to_others(db: Database, claimant: Claimant, claim: Claim) -> bool:
+    """False if all have refused. Their refusals are then forgotten, so that `retry` is tried."""
+    row = {"worker": claimant.name, "loadout": claim.loadout, "until": db.now + REFUSAL_S}
+    # Committed before the count, or two workers that fail at once would each rely on the other.
+    with db.write() as connection:
+        connection.execute(db.insert(refusals).values(row).on_conflict_do_nothing())
+    serving = {worker.name for worker in list_workers(db) if claim.model in worker.models}
+    same = refusals.c.loadout == claim.loadout
+    with db.write() as connection:
+        untried = serving - set(connection.scalars(sa.select(refusals.c.worker).where(same)))
+        if not untried:
+            connection.execute(refusals.delete().where(same))
+    return bool(untried)

@@ -38,7 +38,6 @@ def make_app(env: Environment) -> Celery:
         worker_proc_alive_timeout=120,
         worker_lost_wait=1,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
         # Rendering needs only the database, so it goes on while Redis is away.
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )

@@ -18,6 +18,7 @@ from takesmith.worker.upkeep import every
 log = logging.getLogger(__name__)
 
 POLL_S = 0.25
+ORDERS_PER_POLL = 20_000  # a poll counts the job's orders, so a larger job is polled less often
 
 
 def wake(env: Environment, db: Database) -> None:
@@ -49,22 +50,23 @@ def wait(
             with suppress(DatabaseUnavailableError):
                 on_progress(get_job(db, job_id))
 
-    with every(POLL_S, report):
+    pause_s = POLL_S * max(1, get_job(db, job_id).total / ORDERS_PER_POLL)
+    with every(pause_s, report):
         if env.broker:
-            watch(db, job_id)
+            watch(db, job_id, pause_s)
         else:
             drain(env, db, job_id, runtime)
     report()
     return get_job(db, job_id)
 
 
-def watch(db: Database, job_id: int) -> None:
+def watch(db: Database, job_id: int, pause_s: float) -> None:
     while True:
         try:
             if not get_job(db, job_id).unfinished:
                 return
             leases.sweep(db)
-            time.sleep(POLL_S)
+            time.sleep(pause_s)
         except DatabaseUnavailableError as error:
             log.warning("%s", error)
             time.sleep(2)

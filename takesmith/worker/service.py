@@ -63,11 +63,12 @@ class Minder:
                 send_wake(self.app, model)
 
     def on_task_failure(self, exception: BaseException, **_: Any) -> None:
-        """Release a dead render process's orders at once, and with the cause."""
+        """Release a dead render process's orders at once, with the cause, and wake its successor."""
         if isinstance(exception, WorkerLostError) and not self.stopping:
             held = leases.is_held_by(self.claimant.name)
             with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
                 leases.record_failure(self.db, held, self.cause(str(exception)))
+            send_wake(self.app, self.claimant.models[0])
 
     def cause(self, report: str) -> str:
         if "SIGALRM" in report:

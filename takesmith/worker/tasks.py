@@ -7,15 +7,22 @@ import sys
 import time
 from functools import cache, partial
 
-from celery import Task, current_app, shared_task
+from celery import Task, current_app, shared_task, signals
 
 from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.logs import log_to_stderr
 from takesmith.worker.app import DRAIN, send_wake
 from takesmith.worker.worker import Worker
 
 log = logging.getLogger(__name__)
 
 TURN_S = 60  # how long to render before other tasks get a turn
+
+
+@signals.setup_logging.connect
+def set_up_logging(**_: object) -> None:
+    """A spawned process inherits no log, and Celery's own would hide all but warnings."""
+    log_to_stderr()
 
 
 @cache

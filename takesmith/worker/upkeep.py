@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from takesmith.db import leases, workers
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.leases import Claim, Claimant
+from takesmith.errors import TakesmithError
 
 log = logging.getLogger(__name__)
 
@@ -15,8 +16,9 @@ HEARTBEAT_S = 1.0  # also how soon a worker learns that its order was cancelled
 SWEEP_S = 5.0
 
 
-class LeaseLostError(Exception):
-    """The order was cancelled, or given to another worker."""
+class LeaseLostError(TakesmithError):
+    def __init__(self) -> None:
+        super().__init__("cancelled or taken over")
 
 
 @contextmanager

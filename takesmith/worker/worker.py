@@ -13,6 +13,7 @@ from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.leases import Claim, Claimant
 from takesmith.db.live import record_commit
 from takesmith.db.orders import to_order
+from takesmith.db.workers import refuse
 from takesmith.engine import catalog
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
@@ -122,24 +123,24 @@ class Worker:
         # The key is worked out again, since this worker's versions may not be the submitter's.
         if self.patiently(leases.finish, claim, take, catalog.take_key(order)):
             log.info("%s: %.1f s of audio", describe(claim), take.audio_s)
-        hand.drop(claim)
+            hand.drop(claim)
+        else:
+            self.give_up(hand, claim, LeaseLostError())
 
     def give_up(self, hand: Hand, claim: Claim, error: Exception) -> None:
         """End an attempt that gave no take. Only an unexplained error earns another try."""
         if isinstance(error, DatabaseUnavailableError):
             raise error
-        if isinstance(error, LeaseLostError):
-            log.info("%s: cancelled or taken over", describe(claim))
-        elif isinstance(error, ModelUnavailableError):
-            self.patiently(leases.fail, leases.shares_loadout(claim), reason(error))
-        elif isinstance(error, TakesmithError):
-            self.patiently(leases.fail, leases.is_held(claim), reason(error))
+        held, why = leases.is_held(claim), reason(error)
+        explained = isinstance(error, TakesmithError)
+        log.info("%s: %s", describe(claim), why, exc_info=None if explained else error)
+        if isinstance(error, ModelUnavailableError):
+            self.patiently(refuse, self.claimant, claim, why)
+        elif explained:  # after a lost lease, this changes nothing
+            self.patiently(leases.fail, held, why)
         else:
             self.damaged |= isinstance(error, MemoryError | RuntimeError)
-            self.patiently(leases.record_failure, leases.is_held(claim), reason(error))
-        if not isinstance(error, LeaseLostError):
-            trace = None if isinstance(error, TakesmithError) else error
-            log.info("%s: %s", describe(claim), reason(error), exc_info=trace)
+            self.patiently(leases.record_failure, held, why)
         hand.drop(claim)
 
     def patiently(self, change: Callable[..., T], *args: Any) -> T:

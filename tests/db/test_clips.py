@@ -9,7 +9,7 @@ from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from tests.queueing import make_take
 
-CLIP = encode_flac(make_take())
+CLIP = encode_flac(make_take(samples=16_000))
 VOICE = f"clip:{hashlib.sha256(CLIP).hexdigest()}"
 
 
@@ -32,8 +32,9 @@ def test_a_voice_that_is_a_file_becomes_a_clip(db, tmp_path):
     assert read_clip(db, VOICE) == CLIP
 
 
-def test_a_file_that_is_missing_or_not_audio_is_named(tmp_path):
+def test_a_file_that_is_missing_or_too_short_or_not_audio_is_named(tmp_path):
     (tmp_path / "notes.wav").write_text("not audio")
-    for name in ("notes.wav", "missing.wav"):
+    (tmp_path / "click.flac").write_bytes(encode_flac(make_take(samples=1600)))
+    for name in ("notes.wav", "click.flac", "missing.wav"):
         with pytest.raises(InputError, match=name):
             ClipFiles().load(Settings(voice=str(tmp_path / name)))

@@ -31,6 +31,7 @@ def test_a_server_is_migrated_only_on_request(postgres_server, tmp_path):
     assert schema.is_current(Database.open(env))
 
 
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
 def test_a_newer_schema_is_left_alone(env, db):
     with db.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")

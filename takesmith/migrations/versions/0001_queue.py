@@ -76,6 +76,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_workers"),
     )
     op.create_table(
+        "refusals",
+        sa.Column("worker", sa.Text, nullable=False),
+        sa.Column("loadout", sa.Text, nullable=False),
+        sa.Column("until", sa.Double, nullable=False),
+        sa.PrimaryKeyConstraint("worker", "loadout", name="pk_refusals"),
+    )
+    op.create_table(
         "audio",
         sa.Column("take_id", sa.Integer, nullable=False),
         sa.Column("flac", sa.LargeBinary, nullable=False),
