@@ -3,6 +3,7 @@
 import html
 import re
 
+from takesmith.engine.models.moss.cues import is_timed
 from takesmith.engine.passages import PAUSE_TAG
 from takesmith.script.report import Report
 from takesmith.script.source import Row
@@ -38,6 +39,8 @@ def without_styles(text: str) -> str:
 
 def move_cues(row: Row, cue: re.Pattern[str] = PLAIN_CUE) -> bool:
     """Move bracketed cues, such as [sighs], from text to direction. Says if there were any."""
+    if is_timed(row.fields.get("text", "")):  # the model acts these out at their places
+        return False
     cues: list[str] = []
 
     def take(match: re.Match[str]) -> str:

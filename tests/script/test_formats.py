@@ -23,6 +23,7 @@ def test_text_is_a_line_a_row(read):
         ("<color=#f00>If a<b and c>d</color>", "If a<b and c>d", None),
         ("## See [the map](https://example.com/map)", "See the map", None),
         ("(sighs) Fine. (beat) Go.", "Fine. Go.", "sighs, beat"),
+        ("(groan) No! [0.4 seconds pause] Go.", "(groan) No! [0.4 seconds pause] Go.", None),
         ("(a) Tea (not coffee) is best.", "(a) Tea (not coffee) is best.", None),
     ],
 )
