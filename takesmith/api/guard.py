@@ -17,6 +17,8 @@ from takesmith.db.database import Database
 from takesmith.db.tokens import find_owner
 from takesmith.environment import Environment
 
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
+
 bearer = HTTPBearer(auto_error=False, description="A token from `takesmith token create`.")
 
 
@@ -27,10 +29,11 @@ class Problem(BaseModel):
 async def authenticate(request: Request) -> int:
     """The id of the request's token."""
     given = await bearer(request)
-    owner = given and await run_in_threadpool(find_owner, request.app.state.db, given.credentials)
-    if not owner:
-        detail = "The token is unknown or revoked" if given else "Send Authorization: Bearer TOKEN"
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+    if not given:
+        raise HTTPException(401, "Send Authorization: Bearer TOKEN", CHALLENGE)
+    owner = await run_in_threadpool(find_owner, request.app.state.db, given.credentials)
+    if owner is None:
+        raise HTTPException(401, "The token is unknown or revoked", CHALLENGE)
     return owner
 
 

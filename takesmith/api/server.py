@@ -6,9 +6,8 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 from multiprocessing.process import BaseProcess
 
 import uvicorn
@@ -19,6 +18,7 @@ from takesmith.db.database import Database
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
+from takesmith.logs import log_to_stderr
 from takesmith.worker import embedded
 from takesmith.worker.upkeep import SWEEP_S, every
 
@@ -43,14 +43,8 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def run(
-    env: Environment,
-    db: Database,
-    listener: socket.socket,
-    runtime: Runtime,
-    set_up_log: Callable[[], None],
-) -> None:
-    """Serve until SIGTERM or Ctrl-C. The worker's process starts by calling `set_up_log`."""
+def run(env: Environment, db: Database, listener: socket.socket, runtime: Runtime) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
     # Uvicorn raises the signal again once it has stopped, and the worker must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app = create_app(env, db, is_stopping=lambda: server.should_exit)
@@ -63,18 +57,18 @@ def run(
 
     with (
         suppress(KeyboardInterrupt),
-        nullcontext() if env.broker else kept_running(partial(work, env, runtime, set_up_log)),
+        nullcontext() if env.broker else child_worker(env, runtime),
         every(SWEEP_S, sweep),
     ):
         server.run([listener])
 
 
 @contextmanager
-def kept_running(worker: Callable[[], None]) -> Iterator[None]:
-    """In a process of its own, so that a model which crashes cannot take the API with it."""
+def child_worker(env: Environment, runtime: Runtime) -> Iterator[None]:
+    """Keep a worker running, in a process whose crash cannot take the API with it."""
 
     def start() -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=worker)
+        process = multiprocessing.get_context("spawn").Process(target=work, args=(env, runtime))
         process.start()
         return process
 
@@ -95,8 +89,8 @@ def kept_running(worker: Callable[[], None]) -> Iterator[None]:
         child.kill()
 
 
-def work(env: Environment, runtime: Runtime, set_up_log: Callable[[], None]) -> None:
-    set_up_log()
+def work(env: Environment, runtime: Runtime) -> None:
+    log_to_stderr()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which stops us
     threading.Thread(target=end_with_parent, daemon=True).start()
     embedded.serve(env, embedded.default_options(env, runtime))

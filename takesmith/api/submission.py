@@ -17,11 +17,11 @@ MAX_LINES = 100_000
 MAX_ENTRIES = 100_000  # of a cast or a lexicon
 VOICE = re.compile(rf"(?:{CLIP_PREFIX})?[\w-]{{1,100}}")
 
+LineId = Annotated[str, Field(min_length=1, max_length=200)]
+
 
 class NewLine(Line):
-    id: Annotated[  # type: ignore[assignment]
-        str | None, Field(min_length=1, max_length=200, description="Default: 0001, 0002...")
-    ] = None
+    id: LineId | None = Field(None, description="Default: 0001...")  # type: ignore[assignment]
 
 
 class NewJob(BaseModel):

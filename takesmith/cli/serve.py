@@ -4,8 +4,9 @@ import ipaddress
 
 import click
 
-from takesmith.cli.common import connect, log_to_stderr, note, runtime_options
+from takesmith.cli.common import connect, note, runtime_options
 from takesmith.engine.runtime import Runtime
+from takesmith.logs import log_to_stderr
 
 
 @click.command()
@@ -41,4 +42,4 @@ def serve(host: str, port: int, runtime: Runtime) -> None:
         click.echo(link)
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             note("Other machines can connect, over plain HTTP. Put a TLS proxy in front.")
-        server.run(env, db, listener, runtime, log_to_stderr)
+        server.run(env, db, listener, runtime)

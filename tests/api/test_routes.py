@@ -30,9 +30,9 @@ def submit(client, *texts, **more):
     return response.json()
 
 
-def clip():
+def clip(level=0.3):
     file = io.BytesIO()
-    soundfile.write(file, tone(1), 22_050, format="WAV")
+    soundfile.write(file, tone(1, level=level), 22_050, format="WAV")
     return file.getvalue()
 
 
@@ -170,7 +170,8 @@ def test_a_clip_is_private_and_can_be_deleted(sign_in):
     assert theirs.delete(f"/clips/{voice}").status_code == 404
     assert mine.delete(f"/clips/{voice}").status_code == 204
     assert mine.post("/jobs", json=job).status_code == 422
-    assert mine.post("/clips", content=b"not audio").status_code == 422
+    for content in (b"not audio", clip(level=0)):
+        assert mine.post("/clips", content=content).status_code == 422
 
 
 def test_a_request_names_no_path_and_no_repository(client, db, tmp_path):
