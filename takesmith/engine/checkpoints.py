@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from takesmith.engine.hub import quieten_transformers
 from takesmith.errors import ModelUnavailableError
 
 _REBUILDERS = (np.zeros(0).__reduce__()[0], np.float64(0).__reduce__()[0])
@@ -26,6 +27,7 @@ _NUMPY_VALUES = [
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Report any failure to load as a failure of the model, which no retry would mend."""
+    quieten_transformers()
     try:
         yield
     except ModelUnavailableError:

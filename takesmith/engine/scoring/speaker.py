@@ -1,5 +1,7 @@
 """Whether two recordings have the same speaker, by SpeechBrain's ECAPA-TDNN."""
 
+import sys
+
 import torch
 from torch import Tensor
 
@@ -20,6 +22,7 @@ class SpeakerEncoder:
         from speechbrain.lobes.features import Fbank
         from speechbrain.lobes.models.ECAPA_TDNN import ECAPA_TDNN
 
+        _forget_redirects()
         width = len(weights["blocks.0.conv.conv.weight"])
         network = ECAPA_TDNN(MELS, channels=[width] * 4 + [3 * width])
         network.load_state_dict(weights)
@@ -41,6 +44,13 @@ class SpeakerEncoder:
         """The cosine between two recordings' speakers."""
         first, second = self.embed(audio), self.embed(other)
         return None if first is None or second is None else float(first @ second)
+
+
+def _forget_redirects() -> None:
+    """SpeechBrain lists stand-ins for its old modules, which raise at anything that scans them."""
+    for name, module in list(sys.modules.items()):
+        if type(module).__name__ == "DeprecatedModuleRedirect":
+            del sys.modules[name]
 
 
 def load(runtime: Runtime) -> SpeakerEncoder:

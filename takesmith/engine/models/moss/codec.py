@@ -35,7 +35,7 @@ class _Field(NamedTuple):
 
 
 class Decoder:
-    """Decodes BLOCK frames of `count` rows. The codec's hundreds of tensors lie in a few buffers."""
+    """Decodes BLOCK frames of `count` rows. The codec's many tensors lie in a few buffers."""
 
     def __init__(self, codec: Any, channels: int, count: int) -> None:
         self._codec = codec

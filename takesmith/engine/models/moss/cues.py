@@ -26,9 +26,11 @@ FAMILIES = {
 _SOUNDS = "|".join([*FAMILIES.values(), "ahem|cough|coughing|growl|mumble|purr|sob"])
 _SECONDS = r"(?P<seconds>\d{1,2}(?:\.\d+)?|\.\d+) ?(?:s|sec|seconds?)"
 _BRACKETS = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
-_TIMING = re.compile(rf"\[(?:{_SECONDS} )?(?P<kind>pause|duration)\]", re.I)
+_TIMING = re.compile(rf"\[{_SECONDS} (?P<kind>pause|duration)\]", re.I)
 _TIMED_BURST = re.compile(rf"\((?P<label>[^,]+), ?{_SECONDS}\)", re.I)
-_BURST = re.compile(rf"[(\[](?P<label>(?:\w+ ){{0,2}}(?:{_SOUNDS})s?)[)\]]", re.I)
+_SOUND = rf"(?P<label>(?:\w+ ){{0,2}}(?:{_SOUNDS})s?)"
+_BURST = re.compile(rf"[(\[]{_SOUND}[)\]]", re.I)
+_TIMED_SOUND = re.compile(rf"\({_SOUND}, ?{_SECONDS}\)", re.I)
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,14 @@ class Part:
         }[self.kind]
 
 
+def is_timed(text: str) -> bool:
+    """Whether the text gives a cue its seconds, as only a script for this model does."""
+    return bool(_TIMING.search(text) or _TIMED_SOUND.search(text))
+
+
 def has_cues(text: str) -> bool:
     """Whether the text holds a burst or a timing. Other brackets may be plain prose."""
-    return any(part.kind not in ("speech", "direction") for part in _split(text))
+    return is_timed(text) or bool(_BURST.search(text))
 
 
 def parse(text: str) -> list[Part]:
@@ -91,9 +98,8 @@ def _split(text: str) -> Iterator[Part]:
 
 def _cue(cue: str) -> Part:
     if timing := _TIMING.fullmatch(cue):
-        if timing["kind"].lower() == "pause":
-            return Part("pause", seconds=float(timing["seconds"] or LEAD_S))
-        return Part("duration", seconds=float(timing["seconds"] or 0))
+        is_pause = timing["kind"].lower() == "pause"
+        return Part("pause" if is_pause else "duration", seconds=float(timing["seconds"]))
     if burst := _TIMED_BURST.fullmatch(cue):
         return Part("burst", burst["label"].strip(), float(burst["seconds"]))
     if burst := _BURST.fullmatch(cue):

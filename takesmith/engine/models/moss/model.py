@@ -1,16 +1,15 @@
 """The adapter that the search drives."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
 
 import torch
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from takesmith.engine.audio import join
 from takesmith.engine.clips import ClipCache
+from takesmith.engine.graphs import inference
 from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, RATE, Decoder, Stream
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
@@ -21,15 +20,6 @@ from takesmith.engine.models.protocol import Advance, Chunk
 from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
-
-# MOSS's authors warn against cuDNN's attention. With these, masked places change no bit.
-ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-
-
-@contextmanager
-def inference() -> Iterator[None]:
-    with torch.inference_mode(), sdpa_kernel(ATTENTION):
-        yield
 
 
 class MossRows:

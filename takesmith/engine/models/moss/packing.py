@@ -18,8 +18,10 @@ def pack(tokenizer: Any, config: Any, prompt: Prompt, reference: Tensor | None) 
     def rows(*pieces: str | int) -> Tensor:
         ids: list[int] = []
         for piece in pieces:
-            is_text = isinstance(piece, str)
-            ids += tokenizer.encode(piece, add_special_tokens=False) if is_text else [piece]
+            if isinstance(piece, str):
+                ids += tokenizer.encode(piece, add_special_tokens=False)
+            else:
+                ids.append(piece)
         return pad(torch.tensor(ids)[:, None], (0, config.n_vq), value=config.audio_pad_token_id)
 
     voice = [rows("None")]

@@ -133,7 +133,7 @@ class Slots:
         return torch.zeros(shape[:2], dtype=torch.bool), torch.zeros(shape)
 
     def _reserve(self, end: int) -> int:
-        """Make room up to this place and for the frame after it. Return the window that holds it."""
+        """Make room up to this place and for the next frame. Return the window that holds both."""
         window = -(-(end + self.count) // WINDOW) * WINDOW
         if window > self._visible.shape[-1]:
             more = window + WINDOW - self._visible.shape[-1]

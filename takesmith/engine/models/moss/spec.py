@@ -19,6 +19,7 @@ from takesmith.engine.models.moss.prompt import (
 )
 from takesmith.engine.models.spec import ModelSpec, Options
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
+from takesmith.engine.passages import has_words
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
@@ -109,6 +110,8 @@ def _check(languages: Collection[str], line: Line, settings: Settings) -> str:
         )
     if min(len(line.text), settings.split_chars) > MAX_PASSAGE_CHARS:
         raise InputError(f"{settings.model} needs --split-chars {MAX_PASSAGE_CHARS} or less")
+    if settings.model == "humaneness" and not has_words(spoken(Order(line, settings))):
+        raise InputError("there are no words to speak besides the cues")
     return language
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from takesmith.engine.graphs import inference
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss.codec import BLOCK, Stream
-from takesmith.engine.models.moss.model import MossModel, decoding_of, inference
+from takesmith.engine.models.moss.model import MossModel, decoding_of
 from takesmith.engine.models.moss.spec import prompts_of
 from takesmith.engine.models.sampling import Noise
 from takesmith.engine.order import Order

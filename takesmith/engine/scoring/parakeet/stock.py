@@ -1,4 +1,4 @@
-"""Parakeet through transformers: the recogniser on a GPU, and under `--exhaustive`."""
+"""Parakeet through transformers: the recogniser under `--exhaustive`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,8 +21,8 @@ class StockParakeet:
         self._model, self._extractor, self._tokenizer = model.eval(), extractor, tokenizer
 
     @classmethod
-    def load(cls, folder: Path, device: str, dtype: str = "float32") -> "StockParakeet":
-        model = ParakeetForTDT.from_pretrained(folder, dtype=dtype).to(device)
+    def load(cls, folder: Path, device: str) -> "StockParakeet":
+        model = ParakeetForTDT.from_pretrained(folder, dtype=torch.float32).to(device)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
 

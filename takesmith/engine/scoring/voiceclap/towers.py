@@ -45,7 +45,9 @@ class Towers:
         names = (name.lower().replace("_", " ") for name in EMOTIONS)
         emotions = [self._read([anchor.format(n) for anchor in ANCHORS]).mean(0) for n in names]
         self._centre = normalize(torch.stack(emotions)).mean(0)
+        self.hear(torch.zeros(1, SCORING_RATE, device=self.device))  # so that no take pays for it
 
+    @torch.inference_mode()
     def hear(self, audio: Tensor) -> Tensor:
         """Unit embeddings of [rows, samples]. Past the tower's 30 s, the mean over equal parts."""
         audio = pad(audio, (0, max(0, SHORTEST - audio.shape[1])))
