@@ -125,6 +125,7 @@ SPECS = (
         identity=lambda settings: HumanenessOptions.model_validate(settings.options).checkpoint,
         options=HumanenessOptions,
         takes_clips=True,
+        reads_cues=True,
         words=spoken,
         lead_in_s=lead_in_s,
     ),
