@@ -1,6 +1,7 @@
 """Mono float audio in -1..1: a NumPy array, or a torch tensor that stays on its device."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,13 @@ def join(pieces: Sequence[Audio]) -> Audio:
     return torch.cat(pieces)
 
 
+def padded(audio: Audio, samples: int) -> Audio:
+    """With that much silence on either side."""
+    is_array = isinstance(audio, np.ndarray)
+    silence = np.zeros(samples, np.float32) if is_array else audio.new_zeros(samples)
+    return join([silence, audio, silence])
+
+
 def to_numpy(audio: Audio) -> Samples:
     return audio if isinstance(audio, np.ndarray) else audio.float().cpu().numpy()
 
@@ -41,6 +49,11 @@ def resample(audio: Audio, rate: int, new_rate: int = SCORING_RATE) -> Audio:
     """Resample on the GPU if the audio is there; otherwise the result is a NumPy array."""
     if not getattr(audio, "is_cuda", False):
         return soxr.resample(to_numpy(audio), rate, new_rate)
+    return _resampler(rate, new_rate, audio.device)(audio.float())
+
+
+@cache
+def _resampler(rate: int, new_rate: int, device: Any) -> Any:
     import torchaudio
 
-    return torchaudio.functional.resample(audio.float(), rate, new_rate)
+    return torchaudio.transforms.Resample(rate, new_rate).to(device)

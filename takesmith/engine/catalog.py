@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from takesmith.engine.line import Line
+from takesmith.engine.models.moss.cues import is_timed
 from takesmith.engine.models.moss.spec import SPECS as MOSS
 from takesmith.engine.models.neutts.spec import SPEC as NEUTTS
 from takesmith.engine.models.piper.spec import SPEC as PIPER
@@ -37,7 +38,10 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
         raise InputError("there are no words to speak")
     pauses(line.text)
     settings = _for_voice(settings.model_dump_json(), line.voice)
-    language = MODELS[settings.model].check(line, settings)
+    spec = MODELS[settings.model]
+    if not spec.reads_cues and is_timed(line.text):
+        raise InputError(f"{spec.name} cannot read timed cues; for a silence write [pause 0.4s]")
+    language = spec.check(line, settings)
     if not line.language:
         line = line.model_copy(update={"language": language})
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)

@@ -33,3 +33,11 @@ class Repo:
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
             raise ModelUnavailableError(f"Cannot download {self}: {reason}") from error
+
+
+def quieten_transformers() -> None:
+    """Its advice and its bar for loading weights would overwrite the job's progress."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))

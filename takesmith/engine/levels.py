@@ -19,3 +19,7 @@ def levels(audio: Audio, rate: int) -> NDArray[np.float32]:
 
 def voiced_seconds(audio: Audio, rate: int) -> float:
     return FRAME_S * int((levels(audio, rate) > SILENCE_DB).sum())
+
+
+def sound_ends_s(audio: Audio, rate: int) -> float:
+    return FRAME_S * int(np.flatnonzero(levels(audio, rate) > SILENCE_DB).max(initial=-1) + 1)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from takesmith.engine.catalog import MODELS, PROFILES
+from takesmith.engine.hub import quieten_transformers
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
@@ -63,13 +64,12 @@ def _load_recogniser(name: RecogniserName, stock: bool, runtime: Runtime) -> Rec
         from takesmith.engine.scoring.parakeet.fast import FastParakeet
 
         return FastParakeet.load(runtime)
-    from transformers.utils import logging
-
+    from takesmith.engine.scoring.parakeet.cuda import CudaParakeet
     from takesmith.engine.scoring.parakeet.stock import StockParakeet
     from takesmith.engine.scoring.whisper import Whisper
 
-    logging.set_verbosity_error()
+    quieten_transformers()
     folder = REPOS[name].fetch(*FILES)
     if name == "parakeet":
-        return StockParakeet.load(folder, runtime.device, "float32" if stock else "bfloat16")
+        return (StockParakeet if stock else CudaParakeet).load(folder, runtime.device)
     return Whisper.load(folder, runtime.device)

@@ -171,7 +171,7 @@ async def _find(model: SpeechModel, listener: Listener, recording: Recording) ->
     settings = listener.order.settings
     if settings.max_seconds is not None and settings.max_seconds < 0.001:
         return Outcome(
-            await listener.assess(EMPTY, listener.check([], whole=True), None), capped=True
+            await listener.assess(EMPTY, listener.check([], EMPTY, whole=True), None), capped=True
         )
     if settings.method == "repair":
         assert isinstance(model, Repairable)  # or its spec would not offer the method

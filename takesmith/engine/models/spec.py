@@ -43,4 +43,5 @@ class ModelSpec:
     options: type[Options] = Options
     default_voice: str | None = None
     takes_clips: bool = False
+    reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
     packages: tuple[str, ...] = ()  # installed packages whose version shapes the take

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from takesmith.engine.audio import Audio, resample
+from takesmith.engine.audio import SCORING_RATE, Audio, padded, resample
+from takesmith.engine.levels import sound_ends_s
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.protocol import Excerpt, Recogniser, Speech, StyleScorer, Word
 from takesmith.engine.scoring.reward import quality, reward
@@ -17,6 +18,10 @@ from takesmith.engine.take import Scores
 EDGE_S = 0.12  # a word that ends this near a prefix's edge may be unfinished
 CONTEXT_S = 1.6  # of the parent's audio, heard again before a candidate's own
 GRID_S = 0.04  # windows start on this grid, which holds the scorers' frames
+# Recognisers mishear speech that touches the ends of its clip, and a lone word most of all.
+PADDING_S = 0.16
+# After a line that does not sound finished, they guess the next word. None is this short.
+SHORTEST_WORD_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,27 +70,47 @@ class Listener:
         starts = [self._window_start(prefix, CONTEXT_S) for prefix in prefixes]
         windows = [p.audio(round(s * self.rate)) for p, s in zip(prefixes, starts, strict=True)]
         transcripts = await self.transcribe(windows)
-        for prefix, start_s, words in zip(prefixes, starts, transcripts, strict=True):
+        for prefix, start_s, window, words in zip(
+            prefixes, starts, windows, transcripts, strict=True
+        ):
             if start_s and prefix.parent and prefix.parent.heard:
                 earlier, later = prefix.parent.heard.words, shifted(words, start_s)
                 words = splice(earlier, later, start_s, prefix.fork / self.rate - CONTEXT_S / 4)
-            edge_s = None if prefix.final else prefix.length / self.rate
-            prefix.heard = self.check(words, edge_s, whole=not start_s)
+            if prefix.final:
+                prefix.heard = self.check(words, window, start_s, whole=not start_s)
+            else:
+                prefix.heard = self._check_prefix(words, prefix.length / self.rate, not start_s)
 
-    async def transcribe(self, clips: Sequence[Audio]) -> Sequence[list[Word]]:
+    async def transcribe(self, clips: Sequence[Audio]) -> list[list[Word]]:
         assert self.recogniser is not None
-        batch = [Speech(resample(clip, self.rate), self.order.language) for clip in clips]
+        padding, language = round(PADDING_S * SCORING_RATE), self.order.language
+        batch = [Speech(padded(resample(clip, self.rate), padding), language) for clip in clips]
         if self.on_gpu or self.order.settings.exhaustive:
-            return self.recogniser.transcribe(batch)
-        return await Call(self.recogniser.transcribe, batch)
+            transcripts: Sequence[list[Word]] = self.recogniser.transcribe(batch)
+        else:
+            transcripts = await Call(self.recogniser.transcribe, batch)
+        return [shifted(words, -PADDING_S) for words in transcripts]
 
-    def check(self, words: list[Word], edge_s: float | None = None, *, whole: bool) -> Heard:
-        """Align with the text: with all of it, unless the speech goes on past an edge."""
-        if edge_s is not None:
-            words = [word for word in words if word.end_s <= edge_s - EDGE_S]
-        alignment = self.target.check([word.text for word in words], final=edge_s is None)
-        leading_in = not words and edge_s is not None and edge_s <= self.lead_in_s
+    def _check_prefix(self, words: list[Word], edge_s: float, whole: bool) -> Heard:
+        """Align with the start of the text, since the speech goes on past the edge."""
+        words = [word for word in words if word.end_s <= edge_s - EDGE_S]
+        alignment = self.target.check([word.text for word in words], final=False)
+        leading_in = not words and edge_s <= self.lead_in_s
         return Heard(words, alignment, 0.0 if leading_in else alignment.wer, whole)
+
+    def check(self, words: list[Word], audio: Audio, start_s: float = 0, *, whole: bool) -> Heard:
+        """Align with all of the text. The audio runs from `start_s` to the passage's end."""
+        alignment = self.target.check([word.text for word in words], final=True)
+        last = alignment.faults[-1] if alignment.faults else None
+        if last and not last.target and last.heard == range(len(words) - 1, len(words)):
+            room_s = start_s + sound_ends_s(audio, self.rate) - words[-1].start_s
+            if room_s < SHORTEST_WORD_S:
+                return self.check(words[:-1], audio, start_s, whole=whole)
+        return Heard(words, alignment, alignment.wer, whole)
+
+    async def hear_whole(self, audio: Audio) -> Heard:
+        (words,) = await self.transcribe([audio])
+        return self.check(words, audio, whole=True)
 
     async def assess(self, audio: Audio, heard: Heard | None, phones: float | None) -> Scores:
         """Score a finished passage, in the same way whichever method found it."""
@@ -98,7 +123,7 @@ class Listener:
             return Scores(style=style, reward=style, terms=terms)
         # Windows can mishear what the whole makes plain, so no take is flagged on their word.
         if heard is None or (heard.alignment.errors and not heard.whole):
-            heard = self.check((await self.transcribe([audio]))[0], whole=True)
+            heard = await self.hear_whole(audio)
         return Scores(
             hypothesis=heard.hypothesis,
             wer=heard.wer,

@@ -32,8 +32,7 @@ async def repair(model: Repairable, listener: Listener, recording: Recording) ->
     performance = recording.clock.generating(model.perform, order)
     cap = cap_ms(order.cap_s) * rate // 1000
     capped = len(performance.audio) > cap
-    (words,) = await listener.transcribe([performance.audio[:cap]])
-    best = Attempt(performance, listener.check(words, whole=True))
+    best = Attempt(performance, await listener.hear_whole(performance.audio[:cap]))
     steps, searched_to = [([best.traced(0, None)], 0)], -1
     # A take that is cut off lacks words whatever is redrawn.
     while not capped and len(steps) <= MOST_STRETCHES:
@@ -90,4 +89,4 @@ async def _hear_again(
         words = splice(base.heard.words, words, first_s, start_s)
     if not to_the_end:
         words = splice(words, shifted(base.heard.words, growth_s), end_s + growth_s, last_s)
-    return listener.check(words, whole=not first_s and to_the_end)
+    return listener.check(words, audio, whole=not first_s and to_the_end)

@@ -30,7 +30,7 @@ async def best_first(prefixes: Sequence[Prefix], listener: Listener) -> list[Pre
     guards.bar_implausible(fresh)
     if listener.recogniser is None:
         return keep(prefixes, settings)
-    queue = sorted(prefixes, key=_promise, reverse=True)
+    queue = prefixes if settings.method == "retry" else sorted(prefixes, key=_promise, reverse=True)
     if listener.on_gpu:
         await listener.hear(fresh)
     scored: list[Prefix] = []
@@ -44,10 +44,10 @@ async def best_first(prefixes: Sequence[Prefix], listener: Listener) -> list[Pre
     return keep(scored, settings)
 
 
-def _promise(prefix: Prefix) -> float:
-    """Its standing if it adds no word error to its parent's."""
+def _promise(prefix: Prefix) -> tuple[float, float]:
+    """Its standing if it adds no word error to its parent's; then how likely the model finds it."""
     inherited = prefix.parent.gate if prefix.parent and not prefix.carried_over else 1.0
-    return standing(prefix) * inherited
+    return standing(prefix) * inherited, prefix.source.log_likelihood or 0.0
 
 
 def _needless(prefix: Prefix, scored: Sequence[Prefix], listener: Listener) -> bool:

@@ -9,7 +9,6 @@ from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import resolve
 from takesmith.engine.invariants import alike
 from takesmith.engine.line import Line
-from takesmith.engine.models.piper.model import load
 from takesmith.engine.models.piper.reading import Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.stages import prepare
@@ -94,8 +93,10 @@ def test_slow_against_fast_changes_the_rate_by_a_quarter(renderer):
 
 
 def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
-    one, two = (load(order.settings, Runtime(prepared_runtime.cache, threads=n)) for n in (1, 2))
-    assert np.array_equal(one.perform(order).audio, two.perform(order).audio)
+    one, *others = (
+        Renderer(Runtime(prepared_runtime.cache, threads=n)).render(order) for n in (1, 2, 3)
+    )
+    assert [take.pcm_sha256 for take in others] == [one.pcm_sha256] * 2
 
 
 def test_double_brackets_are_text(model):

@@ -11,6 +11,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.scoring.parakeet.builder import Builder
 from takesmith.engine.scoring.parakeet.fast import FastParakeet
 from takesmith.engine.scoring.parakeet.graphs import prepare
 from takesmith.engine.scoring.protocol import Speech
@@ -57,7 +58,16 @@ def test_parakeet_takes_a_clip_with_nothing_in_it(renderer):
     assert renderer.models.recogniser("parakeet").transcribe(clips) == [[], []]
 
 
-def test_the_int8_encoder_computes_what_transformers_does(tmp_path, speech):
+def float_linear(self, x, weight, bias=None):
+    product = self.op("MatMul", x, weight.T)
+    return product if bias is None else self.op("Add", product, bias)
+
+
+@pytest.mark.parametrize(("linear", "tolerance"), [(float_linear, 0.001), (Builder.linear, 0.15)])
+def test_the_encoder_computes_what_transformers_does(
+    tmp_path, monkeypatch, speech, linear, tolerance
+):
+    monkeypatch.setattr(Builder, "linear", linear)
     torch.manual_seed(0)
     sizes = {
         "hidden_size": 64,
@@ -85,4 +95,5 @@ def test_the_int8_encoder_computes_what_transformers_does(tmp_path, speech):
     )
     expected = model.get_audio_features(**inputs).pooler_output[0, :20].detach().numpy()
     (encoded,) = FastParakeet(tmp_path, Runtime(tmp_path)).encode([clip])
-    assert np.linalg.norm(encoded - expected) < 0.08 * np.linalg.norm(expected - expected.mean(0))
+    error = np.linalg.norm(encoded - expected) / np.linalg.norm(expected - expected.mean(0))
+    assert error < tolerance

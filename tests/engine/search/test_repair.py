@@ -53,7 +53,7 @@ def test_only_the_faulty_stretch_is_drawn_and_heard_again():
     take, calls = repair(draws, Watch(lambda pcm, _: commits.append(pcm)))
     assert take.scores.hypothesis == TEXT
     assert [len(step.candidates) for step in take.steps] == [1, 3]
-    assert len(calls) == 3 and max(calls[1] + calls[2]) < 0.6 * take.audio_s
+    assert len(calls) == 3 and max(calls[1] + calls[2]) < 0.6 * calls[0][0]
     assert len(commits) == 1 and np.array_equal(commits[0], take.pcm)
 
 

@@ -25,7 +25,9 @@ def test_exhaustive_hears_every_whole_prefix_in_one_batch():
     recogniser = FakeRecogniser()
     steps = [[says(FIRST)] * 3] * 4 + [[says(FIRST, end=True)] * 3]
     search(" ".join([FIRST] * 5), steps, recogniser=recogniser, exhaustive=True)
-    assert recogniser.calls == [[seconds] * 3 for seconds in (0.8, 1.6, 2.4, 3.2, 3.84)]
+    assert recogniser.calls == [
+        [seconds] * 3 for seconds in (1.12, 1.92, 2.72, 3.52, 4.16)
+    ]  # padded
 
 
 def test_an_error_that_is_already_committed_costs_no_more_listening():
@@ -47,7 +49,7 @@ def test_only_recent_audio_is_heard_and_the_words_still_add_up():
     order = resolve(Line(id="a", text=LONG), Settings(method="winner"))
     take = fake_renderer(RUNTIME, FakeModel(), recogniser).render(order)
     assert take.audio_s > 10
-    assert max(map(max, recogniser.calls)) <= 2.4
+    assert max(map(max, recogniser.calls)) < 3
     assert take.scores.hypothesis == LONG.strip()
 
 

@@ -69,6 +69,7 @@ class PiperRows:
             settle=partial(self._settle, reading, start, end),
             finished=end == reading.frames,
             phones=reading.phones(end),
+            log_likelihood=reading.log_likelihood(),
         )
 
     def _settle(self, reading: Reading, start: int, end: int) -> Chunk:

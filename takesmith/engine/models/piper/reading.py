@@ -6,11 +6,14 @@ takes them from, so a fork or a repair is only a change to that list.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import EMPTY, Samples
+from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.delivery.direction import interpret
@@ -26,10 +29,26 @@ VARIATION_FACTOR = 1.25
 SKETCH_REACH = 6, 2
 
 
+class Manner(NamedTuple):
+    """What a draw multiplies the voice's latent noise and its durations by."""
+
+    noise: float
+    length: float = 1.0
+
+
+# Draws at the voice's own settings tend to slur the same words, which leaves nothing to choose
+# from. With less noise a voice is clearer but less varied, so the rows of a search differ in it.
+OWN = Manner(1.0)
+SEARCHING = Manner(0.4), Manner(0.7), Manner(0.4), OWN
+# A repair says its few words as one would repeat them: steadily, and then slowly too.
+REPAIRING = Manner(0.4, 1.15), Manner(0.4, 1.3), Manner(0.7, 1.3), Manner(0.2, 1.5)
+
+
 class Draws:
     def __init__(self, voice: Voice, order: Order, count: int) -> None:
         self.voice, self._order = voice, order
-        self._speaker = int(str(order.settings.options.get("speaker", 0)))
+        self._options = PiperOptions.model_validate(order.settings.options)
+        self._speaker = self._options.speaker
         if self._speaker >= voice.config.num_speakers:
             raise TakesmithError(f"{order.settings.voice} has no speaker {self._speaker}")
         # espeak would read $12 as "dollar twelve", which no amount of search can mend.
@@ -37,6 +56,8 @@ class Draws:
         if not sentences:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
         self._scales = self._directed_scales()
+        others = REPAIRING if order.settings.method == "repair" else SEARCHING
+        self.manners = [OWN, *islice(cycle(others), count - 1)]
         # The voice was trained on single sentences, so each is encoded alone. Their latents are
         # then one sequence, which is searched and decoded without regard to where they meet.
         encoded = [self._encode(ids, index, count) for index, ids in enumerate(sentences)]
@@ -45,7 +66,8 @@ class Draws:
         )
         self._mean = mean.T
         self._deviation = np.exp(log_deviation.T) * self._scales[0]
-        self.durations: Ints = durations.astype(np.int64)  # [draw, phoneme]
+        lengths = np.array([[manner.length] for manner in self.manners], np.float32)
+        self.durations: Ints = np.ceil(durations * lengths).astype(np.int64)  # [draw, phoneme]
         self.is_sound = voice.is_sound(np.concatenate(sentences))
         self._offsets = np.cumsum(self.durations, axis=1) - self.durations
         self._noise: dict[int, Samples] = {}
@@ -54,7 +76,8 @@ class Draws:
         asked, config = interpret(self._order.line.direction), self.voice.config
         variation = VARIATION_FACTOR ** asked.get("range", 0)
         length = config.length_scale / PACE_FACTOR ** asked.get("pace", 0)
-        scales = config.noise_scale * variation, length, config.noise_w_scale * variation
+        noise = config.noise_scale * self._options.noise
+        scales = noise * variation, length, config.noise_w_scale * variation
         return np.array(scales, np.float32)
 
     def _normal(self, shape: tuple[int, ...], *purpose: object) -> Samples:
@@ -82,17 +105,17 @@ class Draws:
         for draw in np.unique(draws).tolist():
             if draw not in self._noise:
                 shape = self.durations[draw].sum(), noise.shape[1]
-                self._noise[draw] = self._normal(shape, "latents", draw)
+                self._noise[draw] = self._normal(shape, "latents", draw) * self.manners[draw].noise
             own = draws == draw
             noise[own] = self._noise[draw][self._offsets[draw, phonemes[own]] + offsets[own]]
         return self._mean[phonemes] + noise * self._deviation[phonemes]
 
     def flow(self, latents: Samples) -> Samples:
-        mask = np.ones((1, 1, len(latents)), np.float32)
-        return self.voice.run("flow", self._speaker, latents=latents.T[None], mask=mask)[0]
+        mask = np.ones((1, 1, 1, len(latents)), np.float32)
+        return self.voice.run("flow", self._speaker, latents=latents.T[None, :, None], mask=mask)[0]
 
     def vocode(self, features: Samples) -> Samples:
-        return self.voice.run("decoder", self._speaker, features=features[:, :, None])[0].ravel()
+        return self.voice.run("decoder", self._speaker, features=features)[0].ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +148,10 @@ class Reading:
         """How many speech sounds lie before the frame."""
         return float(np.interp(frame, self.starts, np.cumsum([0, *self.draws.is_sound])))
 
+    def log_likelihood(self) -> float:
+        """Of a latent of its latest draw: the expected value, without the constant."""
+        return -(self.draws.manners[self.choice[-1]].noise ** 2) / 2
+
     def latents(self, start: int, end: int) -> Samples:
         frames = np.arange(start, end)
         phonemes = np.searchsorted(self.starts, frames, side="right") - 1
@@ -147,6 +174,6 @@ class Reading:
         near = max(0, start - decoder_reach), min(limit, end + decoder_reach)
         far = max(0, near[0] - flow_reach), min(limit, near[1] + flow_reach)
         features = self.draws.flow(self.latents(*far))
-        samples = self.draws.vocode(features[:, :, near[0] - far[0] : near[1] - far[0]])
+        samples = self.draws.vocode(features[..., near[0] - far[0] : near[1] - far[0]])
         hop = self.draws.voice.config.hop_length
         return samples[(start - near[0]) * hop : (end - near[0]) * hop]

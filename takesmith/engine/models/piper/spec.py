@@ -22,6 +22,7 @@ VOICE_NAME = re.compile(r"([a-z]{2,3})_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 
 class PiperOptions(Options):
     speaker: int = Field(0, ge=0, description="Which speaker of a voice that has several.")
+    noise: float = Field(1, ge=0, le=2, description="Multiplies the voice's own latent noise.")
 
 
 def listed_voices(language: str | None = None) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 Tensor names differ between exports, so the cuts are found by structure:
 
     encoder    phoneme ids -> hidden states, and each phoneme's latent mean and log-deviation
-    durations  hidden states, noise -> frames per phoneme
+    durations  hidden states, noise -> frames per phoneme, not yet rounded up
     flow       latents -> features
     decoder    features -> samples
 """
@@ -91,7 +91,7 @@ def _cut(graph: Graph) -> dict[str, onnx.ModelProto]:
     text = {hidden: "hidden", text_mask: "mask", duration_noise.output[0]: "noise"}
     return {
         "encoder": graph.extract({}, [hidden, *statistics.output]),
-        "durations": graph.extract(text, [ceiling.output[0]]),
+        "durations": graph.extract(text, [ceiling.input[0]]),
         "flow": graph.extract({latents.output[0]: "latents", frame_mask: "mask"}, [features]),
         "decoder": graph.extract({features: "features"}, [samples]),
     }
@@ -113,14 +113,25 @@ def _reach(stage: onnx.ModelProto) -> int:
     return math.ceil(reach[stage.graph.output[0].name])
 
 
-def _as_images(decoder: onnx.ModelProto) -> None:
-    """Give every convolution a height of 1: onnxruntime's blocked kernels need two dimensions."""
-    weights = {weight.name: weight for weight in decoder.graph.initializer}
-    for node in decoder.graph.node:
+def _latent_channels(decoder: onnx.ModelProto) -> int:
+    name = Graph(decoder).consumers["features"][0].input[1]
+    return next(weight for weight in decoder.graph.initializer if weight.name == name).dims[1]
+
+
+def _as_images(stage: onnx.ModelProto, channels: int) -> None:
+    """Give every convolution a height of 1, for onnxruntime's blocked kernels.
+
+    They are faster, and unlike the others they round alike on any number of threads.
+    """
+    for value in stage.graph.input:
+        if value.name != "sid":
+            depth = 1 if value.name == "mask" else channels
+            value.CopyFrom(_floats(value.name, [1, depth, 1, "frames"]))
+    weights = {weight.name: weight for weight in stage.graph.initializer}
+    for node in stage.graph.node:
         if node.op_type not in CONVOLUTIONS:
             continue
-        weight = weights[node.input[1]]
-        weight.dims.insert(2, 1)
+        weights[node.input[1]].dims.insert(2, 1)
         for attribute in node.attribute:
             if attribute.name == "pads":
                 attribute.ints[:] = [0, attribute.ints[0], 0, attribute.ints[1]]
@@ -128,14 +139,14 @@ def _as_images(decoder: onnx.ModelProto) -> None:
                 attribute.ints.insert(0, 1)
 
 
-def _feed_speaker(decoder: onnx.ModelProto) -> None:
+def _feed_speaker(stage: onnx.ModelProto) -> None:
     """Give the speaker's embedding, where there is one, the fourth dimension too."""
-    graph = Graph(decoder)
+    graph = Graph(stage)
     for node in graph.all("Conv"):
         source = graph.producer.get(node.input[0])
         if source is not None and source.op_type == "Unsqueeze":
             shape = numpy_helper.from_array(np.array([1, -1, 1, 1]), "speaker_shape")
-            decoder.graph.initializer.append(shape)
+            stage.graph.initializer.append(shape)
             source.CopyFrom(
                 helper.make_node("Reshape", [source.input[0], shape.name], source.output)
             )
@@ -145,20 +156,13 @@ def prepare(voice: Path, folder: Path) -> None:
     """Write the stages, and how far the last two look around them."""
     try:
         stages = _cut(Graph(onnx.load(voice)))
+        channels = _latent_channels(stages["decoder"])
     except (ValueError, KeyError, IndexError) as error:
         raise ModelUnavailableError(f"{voice} is not laid out as a Piper voice is") from error
     reach = {name: _reach(stages[name]) for name in ("flow", "decoder")}
-    decoder = stages["decoder"]
-    _as_images(decoder)
-    _feed_speaker(decoder)
-    channels = next(w for w in decoder.graph.initializer if w.name == _first_weight(decoder)).dims[
-        1
-    ]
-    decoder.graph.input[-1].CopyFrom(_floats("features", [1, channels, 1, "frames"]))
+    for name in reach:
+        _as_images(stages[name], channels)
+        _feed_speaker(stages[name])
     for name, stage in stages.items():
         onnx.save(stage, folder / f"{name}.onnx")
     (folder / "reach.json").write_text(json.dumps(reach))
-
-
-def _first_weight(decoder: onnx.ModelProto) -> str:
-    return Graph(decoder).consumers["features"][0].input[1]

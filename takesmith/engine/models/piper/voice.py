@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,7 @@ from takesmith.engine.audio import Samples
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.sessions import open_session
 
-STAGES = ("encoder", "durations", "flow", "decoder")
-STAGES_VERSION = 1
+STAGES_VERSION = 3
 
 
 def _prepared(graph: Path, runtime: Runtime) -> Path:
@@ -34,7 +34,12 @@ class Voice:
         self.config = PiperConfig.from_dict(json.loads(Path(f"{graph}.json").read_bytes()))
         self._phonemiser = PiperVoice(session=None, config=self.config)
         folder = _prepared(graph, runtime)
-        self._stages = {name: open_session(folder / f"{name}.onnx", runtime) for name in STAGES}
+        # The first two are small, and would round differently for each number of threads.
+        alone = replace(runtime, threads=1)
+        runtimes = {"encoder": alone, "durations": alone, "flow": runtime, "decoder": runtime}
+        self._stages = {
+            name: open_session(folder / f"{name}.onnx", own) for name, own in runtimes.items()
+        }
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
         self.decoder_reach: int = reach["decoder"]
