@@ -83,8 +83,7 @@ class UnrulyModel(FakeModel):
     delay_s: float = 0.0
 
     def start(self, order, count):
-        with (self.home / "started").open("a") as file:
-            print(order.line.text, file=file)
+        note_start(self.home, order.line.text)
         rows = super().start(order, count)
         rows.command = order.line.text.split()[0]
         return rows
@@ -139,13 +138,24 @@ def missing_renderer(runtime):
 
     def load_or_refuse(settings):
         if "john" in settings.voice:
-            with (runtime.cache.parent / "started").open("a") as file:
-                print("download", file=file)
+            note_start(runtime.cache.parent, "download")
             raise ModelUnavailableError("Cannot download John")
         load(settings)
 
     renderer.load = load_or_refuse
     return renderer
+
+
+def loading_renderer(runtime):
+    """It notes each model that it loads."""
+    renderer = unruly_renderer(runtime)
+    renderer.load = lambda settings: note_start(runtime.cache.parent, settings.model)
+    return renderer
+
+
+def note_start(home, text):
+    with (home / "started").open("a") as file:
+        print(text, file=file)
 
 
 def started(env):

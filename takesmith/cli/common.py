@@ -9,7 +9,6 @@ import click
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Method
 from takesmith.environment import Environment
-from takesmith.logs import log_to_stderr as log_to_stderr
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database

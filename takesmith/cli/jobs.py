@@ -1,13 +1,15 @@
 """`status`, `cancel`, `retry`, `priority` and `delete`."""
 
+import os
 from datetime import datetime
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from takesmith.cli.common import connect, count, note, runtime_options
 from takesmith.cli.progress import conclude, follow, no_worker, report_errors
-from takesmith.cli.tables import format_option, print_rows
+from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from takesmith.db.jobs import Job
 
 STATUS = "job state total done running waiting failed cancelled unservable priority submitted name"
+ALWAYS = ("job", "state", "total", "done")  # people are spared the other columns when all zero
 
 job_argument = click.argument("job_id", metavar="JOB", type=int)
 wait_option = click.option(
@@ -53,15 +56,24 @@ def status(job_id: int | None, wait: bool, limit: int, runtime: Runtime, format_
 
 
 def print_jobs(env: Environment, db: "Database", jobs: list["Job"], format_: str) -> None:
-    print_rows(STATUS.split(), map(job_row, jobs), format_)
+    columns, rows = STATUS.split(), [job_row(job) for job in jobs]
+    if format_ in FOR_PEOPLE:
+        columns = [name for name in columns if name in ALWAYS or any(row[name] for row in rows)]
+        rows = list(map(shortened, rows))
+    print_rows(columns, rows, format_)
     for warning in filter(None, (no_worker(env, db, job) for job in jobs)):
         note(warning)
 
 
-def job_row(job: "Job") -> dict[str, object]:
+def job_row(job: "Job") -> dict[str, Any]:
     submitted = datetime.fromtimestamp(job.created_at).astimezone().isoformat(timespec="seconds")
     row = {"job": job.id, "state": job.state, "total": job.total, "submitted": submitted}
     return {**row, "priority": job.priority, "name": job.name, **job.counts}
+
+
+def shortened(row: dict[str, Any]) -> dict[str, Any]:
+    minute = row["submitted"][:16].replace("T", " ")
+    return row | {"submitted": minute, "name": row["name"].removeprefix(f"{Path.cwd()}{os.sep}")}
 
 
 @click.command()

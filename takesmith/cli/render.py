@@ -71,7 +71,7 @@ def render(
 
     Run it again, after an interruption or an edit, and it renders only what is missing.
     """
-    from takesmith.db.jobs import get_job, retry
+    from takesmith.db.jobs import get_job, retry, set_priority
     from takesmith.db.scripts import submit_script
     from takesmith.db.tables import State
     from takesmith.worker.dispatch import wake
@@ -85,6 +85,8 @@ def render(
     job_id = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
     retry(db, job_id)
     job = get_job(db, job_id)
+    if queueing["priority"] not in (0, job.priority):  # a resumed job has its old one
+        set_priority(db, job_id, queueing["priority"])
     note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
     wake(env, db)
     job = follow(env, db, job_id, runtime)

@@ -1,7 +1,7 @@
 """`retake`, `choose` and `trace`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     from takesmith.engine.take import Step
 
 RIVALS = ("line", "take", "ships", "seed", "wer", "style", "reward", "audio_s", "flags")
-TRACE = ("step", "edge_s", "row", "parent", "kept", "committed_samples", "quality", "wer", "reward")
-BRIEF_TRACE = (*TRACE, "barred", "recognised", "hypothesis")
-FULL_TRACE = (*BRIEF_TRACE, "passage", "finished", "terms", "rounds")
+PLACE = ("step", "edge_s", "row", "parent", "kept")
+SCORES = ("quality", "wer", "reward")
+BRIEF_TRACE = (*PLACE, "commit", *SCORES, "heard")
+DETAILS = ("barred", "recognised", "hypothesis", "passage", "finished", "terms", "rounds")
+FULL_TRACE = (*PLACE, "committed_samples", *SCORES, *DETAILS)
+LAST_WORDS = 4  # a step's candidates differ only in how they end
 
 
 @click.command()
@@ -73,11 +76,25 @@ def trace(take_id: int, format_: str) -> None:
     from takesmith.db.takes import read_trace
 
     _, db = connect()
-    columns = BRIEF_TRACE if format_ in FOR_PEOPLE else FULL_TRACE
-    print_rows(columns, trace_rows(read_trace(db, take_id)), format_)
+    rows = trace_rows(read_trace(db, take_id))
+    if format_ in FOR_PEOPLE:
+        print_rows(BRIEF_TRACE, map(in_brief, rows), format_)
+    else:
+        print_rows(FULL_TRACE, rows, format_)
 
 
-def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, object]]:
+def in_brief(row: dict[str, Any]) -> dict[str, Any]:
+    if row["barred"]:
+        heard = f"(barred: {row['barred']})"
+    elif not row["recognised"]:
+        heard = "(not recognised)"
+    else:
+        words = row["hypothesis"].split()
+        heard = "…" * (len(words) > LAST_WORDS) + " ".join(words[-LAST_WORDS:])
+    return row | {"commit": row["committed_samples"], "heard": heard}
+
+
+def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, Any]]:
     """What a step did as a whole is shown with its best row."""
     for index, step in enumerate(steps):
         for candidate in step.candidates:

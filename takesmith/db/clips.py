@@ -58,7 +58,7 @@ def read_file(path: Path) -> bytes:
 
 
 def clip_voice(data: bytes, name: str = "The clip") -> str:
-    """Check that the data is audio with some sound in it, and return the voice that stands for it."""
+    """Check that the data is audible audio, and return the voice that stands for it."""
     if len(data) > MAX_CLIP_BYTES:
         raise InputError(f"{name} is larger than {MAX_CLIP_BYTES // 10**6} MB")
     try:

@@ -64,7 +64,8 @@ def submit(
     if submission.reuse and submission.name:
         plan = with_retakes(db, plan, submission.name, submission.owner)
     with db.write() as connection:
-        if submission.resume and (job_id := same_job(connection, submission, fingerprint)):
+        job_id = same_job(connection, submission, fingerprint) if submission.resume else None
+        if job_id and has_retakes(connection, job_id, plan):
             return job_id
         job_id = insert_job(db, connection, submission, fingerprint)
         if job_id is None:
@@ -126,6 +127,12 @@ def same_job(connection: sa.Connection, submission: Submission, fingerprint: str
         return None
     dropped = sa.select(orders.c.id).join(tables.takes).where(tables.takes.c.take_key.is_(None))
     return None if connection.scalar(dropped.where(orders.c.job_id == latest.id)) else latest.id
+
+
+def has_retakes(connection: sa.Connection, job_id: int, plan: Sequence[Planned]) -> bool:
+    """False if an older job of the script was retaken after this one was placed."""
+    retakes = sa.select(orders.c.take_key).where(orders.c.job_id == job_id, orders.c.retake_of > "")
+    return {p.take_key for p in plan if p.retake_of} <= set(connection.scalars(retakes))
 
 
 def insert_job(

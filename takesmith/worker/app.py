@@ -1,6 +1,7 @@
 """The Celery app. A message carries no work: it only tells a worker to look in the database."""
 
 from celery import Celery
+from kombu import Queue
 from kombu.exceptions import OperationalError
 
 from takesmith.environment import Environment
@@ -37,6 +38,7 @@ def make_app(env: Environment) -> Celery:
         worker_pool_start_method="spawn",
         worker_proc_alive_timeout=120,
         worker_lost_wait=1,
+        worker_direct=True,
         worker_enable_remote_control=False,
         # Rendering needs only the database, so it goes on while Redis is away.
         worker_cancel_long_running_tasks_on_connection_loss=False,
@@ -49,9 +51,13 @@ def queue_for(model: str) -> str:
 
 
 def send_wake(app: Celery, model: str) -> bool:
+    return send_drain(app, queue_for(model))
+
+
+def send_drain(app: Celery, queue: str | Queue) -> bool:
     """False if the broker cannot be reached. No harm follows: idle workers wake themselves."""
     try:
-        app.send_task(DRAIN, queue=queue_for(model))
+        app.send_task(DRAIN, queue=queue)
     except OperationalError:
         return False
     return True

@@ -36,6 +36,7 @@ def serve(env: Environment, options: WorkerOptions | None = None) -> None:
         embedded_worker(env, db, options) as worker,
         on_duty(db, worker.claimant, options.runtime.device),
     ):
+        worker.warm_up()
         while True:
             try:
                 if not (leases.waiting_models(db, options.models) and worker.step()):

@@ -9,13 +9,14 @@ from typing import Any
 
 from celery import Celery, signals
 from celery.exceptions import WorkerLostError
+from celery.utils import worker_direct
 from celery.worker import state
 
 from takesmith.db import leases
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.leases import Claimant
 from takesmith.environment import Environment
-from takesmith.worker.app import DEFAULT_QUEUE, DRAIN, make_app, queue_for, send_wake
+from takesmith.worker.app import DEFAULT_QUEUE, DRAIN, make_app, queue_for, send_drain, send_wake
 from takesmith.worker.options import WorkerOptions
 from takesmith.worker.upkeep import on_duty
 
@@ -30,10 +31,11 @@ def serve(env: Environment, options: WorkerOptions, task_modules: Sequence[str] 
     )
     app.set_default()
     minder = Minder(app, db, claimant, options.stall_s)
+    signals.worker_ready.connect(minder.wake_own_process)
     signals.task_failure.connect(minder.on_task_failure)
     signals.worker_shutting_down.connect(minder.on_shutdown)
     worker = app.Worker(
-        hostname=f"takesmith@{claimant.name}",
+        hostname=node_name(claimant),
         queues=[DEFAULT_QUEUE, *map(queue_for, options.models)],
         pool="prefork",
         concurrency=1,
@@ -46,6 +48,10 @@ def serve(env: Environment, options: WorkerOptions, task_modules: Sequence[str] 
         log.info("Serving %s on %s", ", ".join(options.models), options.runtime.device)
         worker.start()
     return worker.exitcode or 0
+
+
+def node_name(claimant: Claimant) -> str:
+    return f"takesmith@{claimant.name}"
 
 
 class Minder:
@@ -62,13 +68,17 @@ class Minder:
             for model in leases.waiting_models(self.db, self.claimant.models):
                 send_wake(self.app, model)
 
+    def wake_own_process(self, **_: Any) -> None:
+        """A new render process warms up on its first message, whether or not work waits."""
+        send_drain(self.app, worker_direct(node_name(self.claimant)))
+
     def on_task_failure(self, exception: BaseException, **_: Any) -> None:
-        """Release a dead render process's orders at once, with the cause, and wake its successor."""
+        """Release a dead render process's orders at once, with the cause, and wake the next."""
         if isinstance(exception, WorkerLostError) and not self.stopping:
             held = leases.is_held_by(self.claimant.name)
             with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
                 leases.record_failure(self.db, held, self.cause(str(exception)))
-            send_wake(self.app, self.claimant.models[0])
+            self.wake_own_process()
 
     def cause(self, report: str) -> str:
         if "SIGALRM" in report:

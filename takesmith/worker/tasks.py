@@ -33,7 +33,9 @@ def current() -> Worker:
     # This prints where it was first.
     faulthandler.register(signal.SIGALRM, file=2, chain=True)
     watchdog = partial(set_watchdog, options.stall_s)
-    return Worker(env, Database(env.db), options.runtime, claimant, pulse=watchdog)
+    worker = Worker(env, Database(env.db), options.runtime, claimant, pulse=watchdog)
+    worker.warm_up()
+    return worker
 
 
 def set_watchdog(seconds: float) -> None:

@@ -17,6 +17,7 @@ from takesmith.db.workers import refuse
 from takesmith.engine import catalog
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm, Take
 from takesmith.environment import Environment
 from takesmith.errors import ModelUnavailableError, TakesmithError
@@ -47,6 +48,16 @@ class Worker:
     def renderer(self) -> "Renderer":
         """Made on first use: a job whose takes all exist imports no model code."""
         return pkgutil.resolve_name(self.env.renderer)(self.runtime)
+
+    def warm_up(self) -> None:
+        """On a GPU, where loading and capturing graphs take minutes, do both before any claim."""
+        if self.runtime.device == "cpu":
+            return
+        for model in self.claimant.models:
+            try:
+                self.renderer.load(Settings(model=model))
+            except TakesmithError as error:  # a job may yet bring its own folder or voice
+                log.warning("Did not warm up %s: %s", model, error)
 
     def step(self) -> bool:
         """Claim the next batch of orders and see it through. False if nothing was waiting."""

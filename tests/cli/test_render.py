@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import signal
+import subprocess
 
 import pytest
 import soundfile
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 from takesmith.cli.main import main
 from takesmith.environment import Environment
 from tests.queueing import numbered, started
-from tests.services import wait_until
+from tests.services import command_line, wait_until
 
 QUICK = ("-n", 2, "--profile", "none")
 
@@ -58,6 +59,9 @@ def test_render_writes_files_and_a_table(script, tmp_path):
     trace = table("trace", takes[0]["take"])
     assert sum(row["committed_samples"] or 0 for row in trace) == takes[0]["samples"]
     assert all(row["recognised"] == (row["wer"] is not None) for row in trace)
+    unheard = sum(not row["recognised"] and not row["barred"] for row in trace)
+    assert run("trace", takes[0]["take"]).stdout.count("(not recognised)") == unheard
+    assert run("status").stdout.split()[-1] == "s.csv"
 
 
 def test_every_setting_has_an_option(script, tmp_path):
@@ -110,8 +114,9 @@ def test_a_failing_line_stops_no_other_and_is_tried_by_the_next_run(script, tmp_
     assert sorted(path.stem for path in tmp_path.glob("takes/*.mp3")) == ["0001", "0003"]
     rendered()
     (tmp_path / "home/behave").touch()
-    run("render", scene)
+    run("render", scene, "--priority", 5)
     assert rendered() == ["Raise it."]
+    assert [job["priority"] for job in table("status")] == [5]
 
 
 def test_a_missing_model_gives_one_message(script, monkeypatch):
@@ -209,3 +214,12 @@ def test_results_filters_groups_and_sorts(script):
     counts = [(row["method"], row["takes"]) for row in csv.DictReader(io.StringIO(groups))]
     assert counts == [("single", "1"), ("winner", "1")]
     assert "no column" in run("results", "--columns", "wre", status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["--help", "results", "status"])
+def test_quick_commands_import_no_model_code(command, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    log = subprocess.run(command_line(command), check=True, capture_output=True, text=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "click" in imported
+    assert not imported & {"torch", "onnxruntime", "transformers", "scipy", "celery"}

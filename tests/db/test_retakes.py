@@ -64,3 +64,16 @@ def test_equal_lines_keep_their_own_choices(db, job_id):
         choose(db, twins, 1)
     choose(db, twins, 1, "2")
     assert shipping(db, twins) == [1, 1]
+
+
+def test_a_retake_in_an_older_job_is_not_lost_to_resuming_the_latest(db, job_id):
+    def render_edited():
+        return enqueue(db, ["New.", "Two."], name="scene", resume=True)
+
+    edited = render_edited()
+    retake(db, job_id, ["2"])
+    finish_all(db)
+    again = render_edited()
+    assert shipping(db, edited) == [3, 2]
+    assert shipping(db, again) == [3, 4]
+    assert render_edited() == again

@@ -75,6 +75,12 @@ def test_steering_a_worker(env, db, start_worker):
 
 
 @on_sqlite
+def test_a_gpu_worker_warms_up_before_there_is_work(env, start_worker):
+    start_worker(replace(env, renderer="tests.queueing:loading_renderer"), "--device", "cuda:0")
+    assert wait_until(lambda: started(env)) == ["piper"]
+
+
+@on_sqlite
 def test_a_job_is_kept_when_the_broker_is_down(env, db, caplog):
     enqueue(db, ["One."])
     wake(replace(env, broker=f"redis://127.0.0.1:{free_port()}"), db)
