@@ -76,7 +76,9 @@ def assess(
 def _missing_takes(db: Database, run_id: int, study: Study) -> list[str]:
     job = get_job(db, run_id)
     failed = [row["case"] for row in study.rows if row["state"] == State.FAILED]
-    problems = [f"{len(failed)} orders failed, of {name_some(failed)}"] if failed else []
+    problems = (
+        [f"{len(failed)} of {job.total} orders failed: {name_some(failed)}"] if failed else []
+    )
     if left := job.unfinished + job.counts[State.CANCELLED]:
         problems.append(f"{left} of {job.total} orders were not rendered")
     if job.counts[State.UNSERVABLE] == job.total:

@@ -62,11 +62,12 @@ def make_study(found: list[Row]) -> Study:
         row["case"] = row["case"] or row["line"]
         if row["state"] == State.FAILED:
             _count_as_wrong(row, measured)
-    mixed = {metric: found for metric in measured if len(found := versions(metric, ended)) > 1}
+    mixed = [metric for metric in measured if len(versions(metric, ended)) > 1]
     notes = [*_missing_takes(found), *_missing_scores(ended)]
     notes += [
-        f"{metric.title} is left out, because its scores are not alike: {'; '.join(found)}."
-        for metric, found in mixed.items()
+        f"{metric.title} is left out, because its scores are not alike: "
+        f"{'; '.join(versions(metric, ended))}."
+        for metric in mixed
     ]
     return Study(ended, [metric for metric in measured if metric not in mixed], notes)
 

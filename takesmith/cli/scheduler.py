@@ -2,7 +2,8 @@
 
 import click
 
-from takesmith.cli.common import connect, log_to_stderr
+from takesmith.cli.common import connect
+from takesmith.logs import log_to_stderr
 
 
 @click.command()

@@ -1,0 +1,94 @@
+"""Whether `bench run` raises no alarm on unchanged code, and catches planted faults.
+
+python -m benchmarks.regression wer|speed [OPTIONS OF BENCH RUN]
+
+Every run is the real command on the default models, with fresh seeds, in a database of its own.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import cache
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+from takesmith.bench.suite_files import SHIPPED
+from takesmith.cli.main import main
+from takesmith.engine.loading import Models
+from takesmith.engine.order import Order
+from takesmith.engine.renderer import Renderer
+from takesmith.engine.runtime import Runtime
+
+UNCHANGED_RUNS = 10
+SKIPPED_WORDS = 0.03
+SLOWDOWN = 0.3
+SETTINGS = {"wer": "single profile=none", "speed": "single recogniser=none profile=none"}
+
+models = cache(Models)
+
+
+class Unchanged(Renderer):
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime, models(runtime))
+
+
+class Skipping(Unchanged):
+    """Its speech model leaves out words."""
+
+    def _load(self, settings):
+        loaded = super()._load(settings)
+        return replace(loaded, model=Forgetful(loaded.model))
+
+
+class Forgetful:
+    def __init__(self, model) -> None:
+        self.model, self.sample_rate, self.advance = model, model.sample_rate, model.advance
+
+    def start(self, order: Order, count: int):
+        random = np.random.default_rng(order.seed_for(0))
+        words = [word for word in order.line.text.split() if random.random() >= SKIPPED_WORDS]
+        line = order.line.model_copy(update={"text": " ".join(words) or order.line.text})
+        return self.model.start(replace(order, line=line), count)
+
+
+class Slow(Unchanged):
+    """It works on for a while after each line."""
+
+    async def _speak(self, *job):
+        start = time.perf_counter()
+        outcome = await super()._speak(*job)
+        until = start + (time.perf_counter() - start) * (1 + SLOWDOWN)
+        while time.perf_counter() < until:
+            pass
+        return outcome
+
+
+def takesmith(*args: str) -> str:
+    with redirect_stdout(StringIO()) as output:
+        main(args, standalone_mode=False)
+    return output.getvalue()
+
+
+def measure(metric: str, options: list[str], folder: Path) -> None:
+    os.environ["TAKESMITH_DB"] = f"sqlite:///{folder / 'runs.db'}"
+    suite = folder / "planted.toml"
+    suite.write_text(f"script = '{SHIPPED / 'varied.tsv'}'\nseeds = [1, 2]\njudges = []")
+    run = ["bench", "run", str(suite), "--fresh-seeds", "--setting", SETTINGS[metric], *options]
+    takesmith(*run, "--pin")
+    for renderer in [Skipping if metric == "wer" else Slow, *[Unchanged] * UNCHANGED_RUNS]:
+        os.environ["TAKESMITH_RENDERER"] = f"__main__:{renderer.__name__}"
+        takesmith(*run)
+        checks = json.loads(takesmith("bench", "check", "--format", "json"))
+        (check,) = (check for check in checks if check["metric"] == metric)
+        print(f"{renderer.__name__}: {check['outcome']}, {check['message']}", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(sys.argv[1], sys.argv[2:], Path(scratch))
