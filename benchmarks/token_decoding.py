@@ -115,6 +115,13 @@ def summary(results: Sequence[Result], everyone: dict[str, list[Result]]) -> dic
     }
 
 
+def show(results: dict[str, list[Result]]) -> None:
+    print(f"After {len(results[GREEDY])} prompts:")
+    for name, own in results.items():
+        cells = [f"{key} {value:8}" for key, value in summary(own, results).items() if value]
+        print(f"{name:32}", *cells, flush=True)
+
+
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -138,8 +145,8 @@ if __name__ == "__main__":
     for method in chosen.values():
         run(method, lesson.prompts[0], 6)  # warms it up
     results = defaultdict(list)
-    for prompt in lesson.prompts:
+    for done, prompt in enumerate(lesson.prompts, 1):
         for name, method in chosen.items():
             results[name].append(run(method, prompt, args.length))
-    for name, own in results.items():
-        print(f"{name:32}", *(f"{k} {v:8}" for k, v in summary(own, results).items() if v))
+        if done % 4 == 0 or done == len(lesson.prompts):
+            show(results)

@@ -76,10 +76,12 @@ class Distillation:
         with _replacing(self.folder / WEIGHTS) as partial:
             partial.write_bytes(student.serialise())
         trials = [prompts[index] for index in (spoken & held).nonzero()[:TRIALS, 0].tolist()]
+        top_1, top_k = self._agreement(student, held_out)
         return Report(
             int((training.tokens >= 0).sum()),
             int((held_out.tokens >= 0).sum()),
-            *self._agreement(student, held_out),
+            top_1,
+            top_k,
             self._accepted_length(student, trials),
         )
 

@@ -10,6 +10,7 @@ from transformers import AutoFeatureExtractor, AutoTokenizer, NeuCodecModel
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.clips import MAX_S, ClipCache
+from takesmith.engine.hub import quieten_transformers
 from takesmith.engine.models.neutts.spec import AIR, CODEC, NeuttsOptions, transcript_of
 from takesmith.engine.models.token_lm.model import TokenModel
 from takesmith.engine.order import Order
@@ -55,6 +56,7 @@ class NeuCodec:
 
 def load(settings: Settings, runtime: Runtime) -> TokenModel:
     """A folder of the user's holds the LM and its tokenizer, and may hold a `codec` too."""
+    quieten_transformers()
     own = settings.model_dir
     folder = AIR.fetch(*FILES, folder=own)
     codec_folder = folder / "codec" if (folder / "codec").is_dir() else CODEC.fetch(*FILES)
