@@ -20,8 +20,9 @@ CONTEXT_S = 1.6  # of the parent's audio, heard again before a candidate's own
 GRID_S = 0.04  # windows start on this grid, which holds the scorers' frames
 # Recognisers mishear speech that touches the ends of its clip, and a lone word most of all.
 PADDING_S = 0.16
-# After a line that does not sound finished, they guess the next word. None is this short.
-SHORTEST_WORD_S = 0.25
+# After a line that does not sound finished, they guess the next word. It gives itself away by
+# having too little sound to be a word, or little sound and a low probability.
+NO_ROOM_S, LITTLE_ROOM_S, UNSURE = 0.25, 0.45, 0.65
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Listener:
         last = alignment.faults[-1] if alignment.faults else None
         if last and not last.target and last.heard == range(len(words) - 1, len(words)):
             room_s = start_s + sound_ends_s(audio, self.rate) - words[-1].start_s
-            if room_s < SHORTEST_WORD_S:
+            if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
                 return self.check(words[:-1], audio, start_s, whole=whole)
         return Heard(words, alignment, alignment.wer, whole)
 

@@ -10,7 +10,7 @@ from takesmith.engine.search.selection import keep, standing
 Schedule = Callable[[Sequence[Prefix], Listener], Awaitable[list[Prefix]]]
 
 # When this many candidates are all misheard in the same way, the rest would be too.
-PATIENCE = 3
+PATIENCE = 5
 
 
 async def exhaustive(prefixes: Sequence[Prefix], listener: Listener) -> list[Prefix]:
