@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from time import perf_counter
 
 import torch
@@ -41,6 +41,7 @@ LINE = Line(
     direction="Furious and hurt, loud and clipped, the voice close to breaking.",
 )
 AUDIO_S = FRAMES * FRAME_SAMPLES / RATE
+Search = Callable[[], float]  # it returns the seconds that a line spent on scoring
 
 
 def order_for(n: int, seed: int = 777) -> Order:
@@ -68,44 +69,62 @@ def render(renderer: Renderer, orders: list[Order]) -> list[Take]:
     return takes
 
 
-def timed(work: Callable[[], object]) -> float:
-    """Every side ends by bringing audio to the host, so the device has finished too."""
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+def our_search(renderer: Renderer, orders: list[Order]) -> float:
+    return mean(take.timings.score_s for take in render(renderer, orders))
 
 
-def compare(parts: Parts, published: PublishedSearch, n: int, device: str, repeats: int) -> None:
-    order = order_for(n)
+def their_search(parts: Parts, published: PublishedSearch, order: Order) -> Search:
     with inference():
         reference = encode(parts.codec, 12, decode_clip(order.clip, RATE))
     prompts = [pack(parts.tokenizer, parts.network.config, p, reference) for p in prompts_of(order)]
-    theirs = partial(published, prompts, LINE.text, LINE.direction, n)
-    assert len(theirs()) == FRAMES * FRAME_SAMPLES
-    if device != "cpu":
-        torch.cuda.empty_cache()
-        torch.cuda.reset_peak_memory_stats(device)
-    renderer = renderer_for(parts, order, device)
-    bulk = [order_for(n, seed) for seed in range(renderer.batch_lines(order.settings))]
-    sides = [theirs, partial(render, renderer, [order]), partial(render, renderer, bulk)]
-    render(renderer, bulk)
-    ours = render(renderer, [order])[0].timings
-    peak_gib = machine.peak_memory_mb(device) / 1024
-    held = "" if device == "cpu" else f", {torch.cuda.max_memory_reserved(device) / 2**30:.1f} held"
-    rounds = [[timed(side) for side in sides] for _ in range(repeats)]
 
-    old, new, together = (sorted(times) for times in zip(*rounds, strict=True))
-    each = [seconds / len(bulk) for seconds in together]
-    print(f"N={n}: Takesmith's peak is {peak_gib:.1f} GiB in use{held}")
-    for name, times, note in (
-        ("published loop", old, f"scoring {published.score_s:.2f} s"),
-        ("one line", new, f"scoring {ours.score_s:.2f} s"),
-        (f"each of {len(bulk)} lines", each, ""),
-    ):
+    def search() -> float:
+        audio = published(prompts, LINE.text, LINE.direction, order.settings.n)
+        assert len(audio) == FRAMES * FRAME_SAMPLES
+        return published.score_s
+
+    return search
+
+
+def timed(search: Search, lines: int) -> tuple[float, float]:
+    """Seconds a line, in all and scoring. A search ends on the host, so the device is done too."""
+    start = perf_counter()
+    score_s = search()
+    return (perf_counter() - start) / lines, score_s
+
+
+def print_peak(search: Search, device: str) -> None:
+    torch.cuda.empty_cache()
+    torch.cuda.reset_peak_memory_stats(device)
+    search()
+    used, held = torch.cuda.max_memory_allocated(device), torch.cuda.max_memory_reserved(device)
+    print(f"  Takesmith's peak: {used / 2**30:.1f} GiB in use, {held / 2**30:.1f} GiB held")
+
+
+def compare(parts: Parts, published: PublishedSearch, n: int, args: argparse.Namespace) -> None:
+    print(f"N={n}")
+    order = order_for(n)
+    sides = {("published loop", 1): their_search(parts, published, order)}
+    renderer = renderer_for(parts, order, args.device)
+    for lines in sorted({1, renderer.batch_lines(order.settings)}):
+        orders = [order_for(n, seed) for seed in range(lines)]
+        sides[f"Takesmith, {lines} at once", lines] = partial(our_search, renderer, orders)
+    for search in [] if args.cold else sides.values():
+        search()
+    rounds = [
+        [timed(search, lines) for (_, lines), search in sides.items()]
+        for _ in range(1 if args.cold else args.repeats)
+    ]
+    baseline_s = median(published_run[0] for published_run, *_ in rounds)
+    for (name, _), runs in zip(sides, zip(*rounds, strict=True), strict=True):
+        times, scoring = zip(*runs, strict=True)
         print(
-            f"  {name:16} {median(times):6.3f} s ({times[0]:.3f} to {times[-1]:.3f})"
-            f"  RTF {median(times) / AUDIO_S:.3f}  {median(old) / median(times):.2f}x  {note}"
+            f"  {name:21} {median(times):7.3f} s ({min(times):.3f} to {max(times):.3f})"
+            f"  scoring {median(scoring):.3f} s  RTF {median(times) / AUDIO_S:.3f}"
+            f"  {baseline_s / median(times):.2f}x"
         )
+    if args.device != "cpu":
+        print_peak([*sides.values()][-1], args.device)
 
 
 def main() -> None:
@@ -113,13 +132,14 @@ def main() -> None:
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     parser.add_argument("-n", type=int, nargs="+", default=[8, 16])
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--cold", action="store_true", help="one run, no warm-up or compiling")
     parser.add_argument("--tiny", action="store_true", help="only try the script out")
     args = parser.parse_args()
     print(f"{machine.hardware(args.device)}, torch {torch.__version__}\n{NOT_BUILT}")
     parts = build(args.device, args.tiny)
-    published = PublishedSearch(parts, compiled=not args.tiny)
+    published = PublishedSearch(parts, compiled=not args.cold)
     for n in args.n:
-        compare(parts, published, n, args.device, args.repeats)
+        compare(parts, published, n, args)
 
 
 if __name__ == "__main__":

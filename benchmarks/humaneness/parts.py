@@ -10,6 +10,7 @@ import soundfile
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
+from transformers.initialization import no_init_weights
 
 from takesmith.engine.scoring.protocol import Recogniser, Speech, Word
 from takesmith.engine.scoring.voiceclap.scorer import HEADS
@@ -57,12 +58,14 @@ def build(device: str, tiny: bool) -> Parts:
     torch.manual_seed(0)
     dtype = torch.float32 if device == "cpu" else torch.bfloat16
     with torch.device(device):
-        speech = network.Network(network.NetworkConfig(network.TINY if tiny else network.SMALL))
-        decoder = codec.Codec(codec.CodecConfig(codec.TINY if tiny else codec.FULL)).randomise()
-        decoder.set_compute_dtype("fp32" if device == "cpu" else "bf16")
+        with no_init_weights():
+            speech = network.Network(network.NetworkConfig(network.TINY if tiny else network.SMALL))
+            decoder = codec.Codec(codec.CodecConfig(codec.TINY if tiny else codec.FULL))
+        decoder.randomise().set_compute_dtype("fp32" if device == "cpu" else "bf16")
         ears = clap.Clap(clap.ClapConfig(clap.TINY if tiny else clap.FULL)).eval()
         recogniser, extractor, pieces = parakeet.build(parakeet.TINY if tiny else parakeet.FULL)
-    recogniser.joint.head.bias[-3] = 100  # two frames a token: about the pace of speech
+    # Never a blank, and two frames a token: about the pace of speech.
+    recogniser.joint.head.bias[-6], recogniser.joint.head.bias[-3] = -100, 100
     width = ears.config.sizes["width"]
     return Parts(
         speech.randomise(stop_logit=-100).to(dtype),

@@ -113,6 +113,8 @@ class Codec(PreTrainedModel):
                 weight.fill_(0.3)
             elif weight.ndim > 1:
                 weight.normal_(0, 0.3 if weight.ndim == 3 else weight.shape[1] ** -0.5)
+            else:
+                weight.fill_(name.endswith("weight"))
         self.decoder[-1][-1].weight *= 0.1
         return self.eval()
 
