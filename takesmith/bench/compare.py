@@ -161,7 +161,10 @@ def paired(some: Sequence[Row], reference: Sequence[Row], metric: Metric) -> tup
     )
     by_case = defaultdict(list)
     for key in (key for key in ours if key in theirs):
-        sides = [np.mean([*map(metric.parts, side[key])], axis=0) for side in (ours, theirs)]
+        sides = [
+            np.mean([*filter(None, map(metric.parts, side[key]))], axis=0)
+            for side in (ours, theirs)
+        ]
         by_case[key[0]].append(np.concatenate(sides))
     # A mean weighs every case alike. A ratio of sums weighs every word or second alike.
     combine = np.sum if metric.ratio_of else np.mean

@@ -101,6 +101,7 @@ def run(
     from takesmith.bench import runs
     from takesmith.bench.webhook import check_webhook, post_verdict
     from takesmith.db.runs import finish_run, get_run
+    from takesmith.db.tables import State
     from takesmith.worker.dispatch import wake
 
     if webhook:
@@ -118,7 +119,7 @@ def run(
     problems = judge_with_progress(env, db, runtime, run_id, suite.judges)
     verdict = runs.assess(db, get_run(db, run_id), problems=problems)
     finish_run(db, run_id, verdict.model_dump())
-    if job.counts["done"]:
+    if job.counts[State.DONE]:
         print_comparisons(db, {"job": [run_id]}, None, (), format_)
     announce(verdict, junit)
     if pin and not verdict.problems:
@@ -181,13 +182,14 @@ def judge(job_id: int | None, judges: Sequence[str], again: bool, runtime: Runti
     from takesmith.bench.suite import DEFAULT_JUDGES
     from takesmith.db.jobs import get_job
     from takesmith.db.runs import find_run, get_run
+    from takesmith.db.tables import State
 
     env, db = connect()
     job = get_job(db, get_run(db, None).id if job_id is None else job_id)
     found = find_run(db, job.id)
     judges = judges or (found.definition["judges"] if found else DEFAULT_JUDGES)
     problems = judge_with_progress(env, db, runtime, job.id, judges, again)
-    print_notes(problems or [f"Job {job.id}: {count(job.counts['done'], 'take')} judged"])
+    print_notes(problems or [f"Job {job.id}: {count(job.counts[State.DONE], 'take')} judged"])
     raise click.exceptions.Exit(1 if problems else 0)
 
 
