@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint servers
+.PHONY: demo test lint docs servers
 
 demo: .venv/installed
 	$(BIN)/takesmith render examples/scene.csv --out out/demo
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed
+	$(BIN)/python docs/commands.py > docs/commands.md
 
 servers:
 	sh tests/install-servers.sh
