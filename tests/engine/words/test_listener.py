@@ -146,6 +146,22 @@ def test_a_lexicon_entry_is_accepted_either_way_and_only_so():
     assert check(text, "Isolde Raven's cat waits", **lexicon).errors == 1
 
 
+@pytest.mark.parametrize(
+    ("heard", "errors"),
+    [
+        ("Chivorne met Bo at Kywen", 0),
+        ("Shevan met Beau at Kai when", 0),
+        ("Simon met Bo at Kairwin", 1),
+        ("Shivawn met Bee at Kairwin", 1),
+        ("Shivawn mat Bo at Kairwin", 1),
+        ("Shivawn met Bo at a Kywen", 1),
+    ],
+)
+def test_a_lexicon_entry_may_be_spelled_as_recognisers_guess(heard, errors):
+    lexicon = {"Siobhan": "Shivawn", "Caerwyn": "Kairwin", "Bo": "Beau"}
+    assert check("Siobhan met Bo at Caerwyn", heard, **lexicon).errors == errors
+
+
 def test_pause_tags_and_lone_punctuation_are_not_words():
     assert Target("“Wait. [pause 1s] — Now, for $5! ”", "en").words == ["Wait", "Now", "for", "$5"]
 

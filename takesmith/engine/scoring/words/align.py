@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from takesmith.engine.scoring.words.sounds import sounds
+from takesmith.engine.scoring.words.sounds import consonants, sounds
 from takesmith.engine.scoring.words.units import Unit
 
 # A gap that is mostly errors is searched along this many of its most advanced paths, which keeps
 # the time linear. That can only overcount, and only where a dozen words in a row are wrong.
 _BEAM = 32
+_MIN_CONSONANTS = 3  # fewer would let a name pass as many a common word
 _INFLECTIONS = frozenset({"es", "ed", "er", "ly", "ing", "est", "n't", "'s"})
 
 Endings = tuple[tuple[str, ...], ...]
@@ -159,7 +160,11 @@ class _Gap:
 
     def _follow_matches(self, wave: list[State]) -> list[State]:
         for state in wave:  # it grows as matches are found
-            matches = [*self._matches(state, str)] or self._matches(state, self._sound)
+            matches = (
+                [*self._matches(state, str)]
+                or [*self._matches(state, self._sound)]
+                or self._name_matches(state)
+            )
             for after in matches:
                 if after not in self.trails:
                     self.trails[after] = self.trails[state]
@@ -175,6 +180,19 @@ class _Gap:
                 a, b = key(wanted), key(said)
                 if a[:1] == b[:1] or not b:
                     yield from self._rejoin(a, b, t, h, key)
+
+    def _name_matches(self, state: State) -> Iterator[State]:
+        """A lexicon entry needs only the right consonants, as recognisers guess at its spelling."""
+        for wanted, t in self.target.steps(state[0]):
+            name = self._consonants(wanted) if self.target.units[t[0] - 1].respelled else ""
+            if len(name) < _MIN_CONSONANTS:
+                continue
+            for said, h in self.heard.steps(state[1]):
+                if start := self._consonants(said):
+                    yield from self._rejoin(name, start, t, h, self._consonants)
+
+    def _consonants(self, word: str) -> str:
+        return consonants(self._sound(word))
 
     def _rejoin(self, wanted: str, said: str, t: Place, h: Place, key: Key) -> Iterator[State]:
         """Read on, on the side that is behind, until both end a word together."""

@@ -18,6 +18,13 @@ _UNHEARD = regex.compile(r"\([^)]*\)|[\sˈˌʲ-]")  # language switches, stress 
 _ENGLISH_WEAK_VOWELS = str.maketrans("ᵻɐʌ", "ɪəə")
 # espeak reads a character that it does not know as its kind ("Chinese letter"), all alike.
 _UNSOUNDED = regex.compile(rf"{UNSPACED}|\d")
+_VOWELS = "aeiouyæɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵʉʊʌʏøœɶᵻ"
+_BLURRED = regex.compile(rf"[{_VOWELS}jː\p{{M}}]|ɹ(?![{_VOWELS}])|t(?=ʃ)|d(?=ʒ)")
+
+
+def consonants(phonemes: str) -> str:
+    """What survives when a recogniser spells a name that it has never met."""
+    return _BLURRED.sub("", phonemes)
 
 
 def sounds(words: Collection[str], language: str) -> dict[str, str]:

@@ -107,7 +107,7 @@ def _in_source(words: range, sources: list[int]) -> range:
 
 def _letters(units: Iterable[Unit]) -> dict[int, str]:
     letters: dict[int, str] = {}
-    for words, readings in units:
+    for words, readings, _ in units:
         letters[words.start] = letters.get(words.start, "") + "".join(readings[0])
     return letters
 

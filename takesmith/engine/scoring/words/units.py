@@ -18,12 +18,15 @@ _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}%&+=@×÷°]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200b\u2060\ufeff")
 _MAX_RESPELLED_READINGS = 16
 
+_Span = tuple[int, int, Readings, bool]  # start, end, readings, and whether it is respelled
+
 
 class Unit(NamedTuple):
     """A word, a number or a sum of money. It may be part of a written word, or span several."""
 
     words: range
     readings: tuple[tuple[str, ...], ...]  # silence is a reading of one empty word
+    respelled: bool = False  # by the lexicon
 
 
 def split_words(text: str) -> list[str]:
@@ -35,10 +38,11 @@ def split_words(text: str) -> list[str]:
 def read_units(words: Sequence[str], language: str, lexicon: Lexicon | None = None) -> list[Unit]:
     text = " ".join(words)
     starts = list(accumulate((len(word) + 1 for word in words), initial=0))
-    return [
-        Unit(range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)), _split(*said))
-        for start, end, said in _scan(text, _grammar(language), lexicon or Lexicon({}))
-    ]
+    units = []
+    for start, end, said, respelled in _scan(text, _grammar(language), lexicon or Lexicon({})):
+        written = range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1))
+        units.append(Unit(written, _split(*said), respelled))
+    return units
 
 
 @lru_cache(maxsize=20_000)
@@ -46,10 +50,10 @@ def _split(*readings: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(said.split(" ")) for said in dict.fromkeys(readings))
 
 
-def _scan(text: str, grammar: Grammar, lexicon: Lexicon) -> Iterator[tuple[int, int, Readings]]:
-    def between(start: int, end: int) -> Iterator[tuple[int, int, Readings]]:
+def _scan(text: str, grammar: Grammar, lexicon: Lexicon) -> Iterator[_Span]:
+    def between(start: int, end: int) -> Iterator[_Span]:
         for match in grammar.pattern.finditer(text, start, end):
-            yield match.start(), match.end(), grammar.read(match)
+            yield match.start(), match.end(), grammar.read(match), False
 
     done = 0
     for start, end, form in lexicon.find(text):
@@ -57,7 +61,8 @@ def _scan(text: str, grammar: Grammar, lexicon: Lexicon) -> Iterator[tuple[int, 
         possessive = "'s" if regex.match(r"(?i)'s\b", text, pos=end) else ""
         done = end + len(possessive)
         spellings = (text[start:end], lexicon.pronunciations[form])
-        yield start, done, [said for s in spellings for said in _whole(s + possessive, grammar)]
+        readings = [said for s in spellings for said in _whole(s + possessive, grammar)]
+        yield start, done, readings, True
     yield from between(done, len(text))
 
 
