@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -24,8 +24,8 @@ TAIL_LOOKAHEAD = 4
 
 
 class PiperRows:
-    def __init__(self, draws: Draws, count: int) -> None:
-        self._voice = draws.voice
+    def __init__(self, draws: Draws, count: int, all_heard: bool) -> None:
+        self._voice, self._all_heard = draws.voice, all_heard
         self._readings = [Reading.of(draws, draw) for draw in range(count)]
         self._ms = 0
         self._ahead = EMPTY
@@ -48,7 +48,22 @@ class PiperRows:
         self._ms += ms
         if len(self._readings) == 1:
             return [self._alone(self._readings[0], start, self._edge)]
-        return [self._draft(reading, start, self._edge) for reading in self._readings]
+        ends = [(reading, min(self._edge, reading.frames)) for reading in self._readings]
+        settles = [partial(self._settle, reading, start, end) for reading, end in ends]
+        if self._all_heard:
+            return [*self._voice.each(settles)]
+        # A scorer that wants one sketch wants them all.
+        sketches = cache(partial(self._voice.each, [partial(r.sketch, start, e) for r, e in ends]))
+        return [
+            Draft(
+                sketch=partial(lambda row: sketches()[row], row),
+                settle=settles[row],
+                finished=end == reading.frames,
+                phones=reading.phones(end),
+                log_likelihood=reading.log_likelihood() if start < end else None,
+            )
+            for row, (reading, end) in enumerate(ends)
+        ]
 
     def _alone(self, reading: Reading, start: int, edge: int) -> Chunk:
         """No fork can change this row's future, so its audio settles right up to the edge."""
@@ -60,20 +75,10 @@ class PiperRows:
         settled, self._ahead = np.split(self._ahead, [max(0, end - start) * hop])
         return Chunk(settled, finished=end == reading.frames, phones=reading.phones(end))
 
-    def _draft(self, reading: Reading, start: int, edge: int) -> Chunk | Draft:
-        end = min(edge, reading.frames)
-        if start >= end:
-            return Chunk(EMPTY, finished=True, phones=reading.phones(end))
-        return Draft(
-            sketch=partial(reading.sketch, start, end),
-            settle=partial(self._settle, reading, start, end),
-            finished=end == reading.frames,
-            phones=reading.phones(end),
-            log_likelihood=reading.log_likelihood(),
-        )
-
     def _settle(self, reading: Reading, start: int, end: int) -> Chunk:
         """Audio settles as far behind the edge as a fork there could be heard."""
+        if start >= end:
+            return Chunk(EMPTY, finished=True, phones=reading.phones(end))
         lag = self._voice.flow_reach + self._voice.decoder_reach
         first, finished = max(0, start - lag), end == reading.frames
         last = end if finished else max(0, end - lag)
@@ -116,7 +121,7 @@ class Piper:
         self.sample_rate: int = voice.config.sample_rate
 
     def start(self, order: Order, count: int) -> PiperRows:
-        return PiperRows(Draws(self.voice, order, count), count)
+        return PiperRows(Draws(self.voice, order, count), count, order.settings.exhaustive)
 
     def advance(self, batch: Sequence[Advance]) -> list[list[Chunk | Draft]]:
         return [cast(PiperRows, item.rows).advance(item.ms) for item in batch]

@@ -3,18 +3,27 @@
 import hashlib
 import json
 import re
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 from piper import PiperConfig, PiperVoice
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.sessions import open_session
+from takesmith.engine.sessions import open_session, thread_count
 
+Result = TypeVar("Result")
+Stages = dict[str, InferenceSession]
+
+TEXT_STAGES, AUDIO_STAGES = ("encoder", "durations"), ("flow", "decoder")
 STAGES_VERSION = 3
 
 
@@ -33,17 +42,33 @@ class Voice:
     def __init__(self, graph: Path, runtime: Runtime) -> None:
         self.config = PiperConfig.from_dict(json.loads(Path(f"{graph}.json").read_bytes()))
         self._phonemiser = PiperVoice(session=None, config=self.config)
-        folder = _prepared(graph, runtime)
+        self._folder = folder = _prepared(graph, runtime)
+        self._one_thread = replace(runtime, threads=1)
         # The first two are small, and would round differently for each number of threads.
-        alone = replace(runtime, threads=1)
-        runtimes = {"encoder": alone, "durations": alone, "flow": runtime, "decoder": runtime}
-        self._stages = {
-            name: open_session(folder / f"{name}.onnx", own) for name, own in runtimes.items()
-        }
+        self._stages = self._open(TEXT_STAGES, self._one_thread) | self._open(AUDIO_STAGES, runtime)
+        self._thread = threading.local()
+        self._pool = ThreadPoolExecutor(thread_count(runtime))
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
         self.decoder_reach: int = reach["decoder"]
         self._sounds = [ids[0] for key, ids in self.config.phoneme_id_map.items() if _is_sound(key)]
+
+    def _open(self, names: Sequence[str], runtime: Runtime) -> Stages:
+        return {name: open_session(self._folder / f"{name}.onnx", runtime) for name in names}
+
+    @cached_property
+    def _pool_stages(self) -> Stages:
+        return self._open(AUDIO_STAGES, self._one_thread)
+
+    def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
+        """Run these with a core each, since one short decode gains little from a second core."""
+        stages = self._pool_stages
+
+        def run(decode: Callable[[], Result]) -> Result:
+            self._thread.stages = stages
+            return decode()
+
+        return list(self._pool.map(run, decodes))
 
     def phoneme_ids(self, text: str) -> list[NDArray[np.int64]]:
         """The ids of each sentence."""
@@ -55,7 +80,7 @@ class Voice:
         return np.isin(ids, self._sounds)
 
     def run(self, stage: str, speaker: int, **inputs: Any) -> list[Samples]:
-        session = self._stages[stage]
+        session = getattr(self._thread, "stages", self._stages)[stage]
         inputs["sid"] = np.array([speaker])
         return session.run(None, {value.name: inputs[value.name] for value in session.get_inputs()})
 
