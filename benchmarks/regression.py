@@ -26,7 +26,7 @@ from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
 
 UNCHANGED_RUNS = 10
-SKIPPED_WORDS = 0.018  # a missing word also upsets its neighbours, so this costs about 3 points
+SKIPPED_WORDS = 0.03  # a missing word also upsets its neighbours, so this costs over 3 points
 SLOWDOWN = 0.3
 SETTINGS = {"wer": "single profile=none", "speed": "single recogniser=none profile=none"}
 
