@@ -71,7 +71,9 @@ class Slow(Unchanged):
 
 def takesmith(*args: str) -> str:
     with redirect_stdout(StringIO()) as output:
-        main(args, standalone_mode=False)
+        status = main(args, standalone_mode=False)
+    if status not in (0, 1):  # bad usage, or an interruption
+        sys.exit(status)
     return output.getvalue()
 
 
