@@ -2,6 +2,7 @@
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.queueing.rig import sentences, services, worker
@@ -22,7 +23,7 @@ def resident_mb(pid: int) -> float:
 
 def main(count: int, n: int) -> None:
     with services() as queues:
-        env = queues["PostgreSQL"]
+        env = replace(queues["PostgreSQL"], renderer=Environment.read().renderer)
         (env.home / "cache").symlink_to(Environment.read().home / "cache")
         db = Database.open(env)
         job_id = enqueue(db, sentences(count, 2, 8), Settings(n=n), reuse=False)

@@ -35,7 +35,7 @@ def export(env: Environment) -> None:
     """Every column, of ever more rows."""
     for limit in (["--limit", 10_000], ["--limit", 100_000], []):
         cost = run(env, "results", "--format", "csv", *limit)
-        print(f"{cost.peak_mb:.0f} MB, {cost.seconds:.0f} s", *limit, flush=True)
+        print(f"{cost.peak_mb:.0f} MB", *limit, flush=True)
 
 
 if __name__ == "__main__":

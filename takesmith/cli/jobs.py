@@ -68,7 +68,8 @@ def print_jobs(env: Environment, db: "Database", jobs: list["Job"], format_: str
 def job_row(job: "Job") -> dict[str, Any]:
     submitted = datetime.fromtimestamp(job.created_at).astimezone().isoformat(timespec="seconds")
     row = {"job": job.id, "state": job.state, "total": job.total, "submitted": submitted}
-    return {**row, "priority": job.priority, "name": job.name, **job.counts}
+    counts = {state.value: number for state, number in job.counts.items()}
+    return {**row, "priority": job.priority, "name": job.name, **counts}
 
 
 def shortened(row: dict[str, Any]) -> dict[str, Any]:

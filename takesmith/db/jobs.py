@@ -64,7 +64,7 @@ def has_id(column: sa.Column, value: int) -> sa.ColumnElement[bool]:
 
 
 def visible_jobs(owner: int | None) -> sa.Select:
-    query = sa.select(jobs.c["id", "name", "owner", "priority", "live", "created_at"])
+    query = sa.select(*jobs.c["id", "name", "owner", "priority", "live", "created_at"])
     return query if owner is None else query.where(jobs.c.owner == owner)
 
 

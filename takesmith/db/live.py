@@ -43,7 +43,9 @@ def listen(db: Database, order_id: int, heard: Heard) -> tuple[Pcm, Heard]:
     """The audio that follows what was heard, which may be none yet, and the new position."""
     unheard = (commits.c.order_id == orders.c.id) & (commits.c.start >= heard.samples)
     query = (
-        sa.select(orders.c["state", "attempt", "take_id", "error"], commits.c["pcm", "sample_rate"])
+        sa.select(
+            *orders.c["state", "attempt", "take_id", "error"], *commits.c["pcm", "sample_rate"]
+        )
         .outerjoin(commits, unheard & (commits.c.attempt == orders.c.attempt))
         .where(has_id(orders.c.id, order_id))
         .order_by(commits.c.start)

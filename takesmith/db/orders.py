@@ -20,9 +20,9 @@ from takesmith.engine.settings import Settings
 LINE_FIELDS = ("text", "direction", "speaker", "case", "pronunciations", "cue_start_s", "cue_end_s")
 STORED_ORDERS = sa.select(
     orders,
-    jobs.c["owner", "live", "reuse"],
-    lines.c["name", *LINE_FIELDS],
-    tables.settings.c["phase", "setting", "voice", "language", "body"],
+    *jobs.c["owner", "live", "reuse"],
+    *lines.c["name", *LINE_FIELDS],
+    *tables.settings.c["phase", "setting", "voice", "language", "body"],
 ).select_from(
     orders.join(lines).join(tables.settings).join(jobs, jobs.c.id == orders.c.job_id),
 )

@@ -13,7 +13,9 @@ from takesmith.errors import InputError
 
 Row = dict[str, Any]
 
-AUDIO_S = sa.cast(takes.c.samples, sa.Double) / takes.c.sample_rate
+PAGE_ROWS = 1000
+# Given an integer divisor, PostgreSQL would divide in slow decimal arithmetic.
+AUDIO_S = sa.cast(takes.c.samples, sa.Double) / sa.cast(takes.c.sample_rate, sa.Double)
 # A take can be reused under another cue, so this flag is not stored with it.
 OVERRUN = sa.func.coalesce(lines.c.cue_end_s - lines.c.cue_start_s < AUDIO_S, sa.false())
 
@@ -68,7 +70,7 @@ class Query:
 def results(db: Database, query: Query) -> tuple[list[str], Iterator[Row]]:
     """The column names, and the rows, which stream in flat memory."""
     statement = Builder(query, score_names(db)).statement()
-    return list(statement.selected_columns.keys()), stream(db, statement)
+    return list(statement.selected_columns.keys()), stream(db, statement, query)
 
 
 def rows(db: Database, query: Query) -> Iterator[Row]:
@@ -81,9 +83,15 @@ def flagged_lines(db: Database, job_id: int) -> Iterator[Row]:
     return rows(db, Query(filters, ["line", "flags", "hypothesis"]))
 
 
-def stream(db: Database, statement: sa.Select) -> Iterator[Row]:
+def stream(db: Database, statement: sa.Select, query: Query) -> Iterator[Row]:
+    """A page needs no cursor, and PostgreSQL uses only one core for a query that has one."""
+    if query.limit is None or query.limit > PAGE_ROWS:
+        statement = statement.execution_options(yield_per=PAGE_ROWS)
     with db.read() as connection:
-        result = connection.execute(statement.execution_options(yield_per=1000))
+        if not db.is_sqlite and (query.sort or query.group_by):
+            # Every row will be read, and compiling the query would take longer than it saves.
+            connection.exec_driver_sql("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off")
+        result = connection.execute(statement)
         names = [str(name) for name in result.keys()]  # noqa: SIM118
         for row in result:
             yield dict(zip(names, row, strict=True))

@@ -35,9 +35,8 @@ def check_script(
     def check(line: Line) -> Request:
         line = files.load(line)
         voice = line.voice or settings.voice
-        catalog.resolve(
-            line, settings, files.data.get(voice or "") or (db and read_clip(db, voice))
-        )
+        clip = files.data.get(voice or "") or (read_clip(db, voice) if db else None)
+        catalog.resolve(line, settings, clip)
         return Request(line, settings)
 
     return script.check(check)

@@ -35,7 +35,7 @@ def insert_take(
     insert = takes.insert().values(created_at=db.now).returning(takes.c.id)
     take_id = connection.scalar(insert, take_row(take) | {"take_key": key, "owner": owner})
     named = {score_name(name): v for name, v in (take.scores.terms | take.measures).items()}
-    parts = {
+    parts: dict[sa.Table, list[dict]] = {
         audio: [{"flac": flac}],
         scores: [{"name": name, "value": value} for name, value in named.items()],
         steps: [step_row(index, step) for index, step in enumerate(take.steps)],

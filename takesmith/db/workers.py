@@ -33,7 +33,7 @@ def retire(db: Database, name: str) -> None:
 
 def list_workers(db: Database) -> Sequence[sa.Row]:
     """The living ones, each with its `name`, `models` and `device`."""
-    query = sa.select(workers.c["name", "models", "device"]).where(workers.c.alive_until >= db.now)
+    query = sa.select(*workers.c["name", "models", "device"]).where(workers.c.alive_until >= db.now)
     with db.read() as connection:
         return connection.execute(query.order_by(workers.c.name)).all()
 
