@@ -50,7 +50,7 @@ def find_owner(db: Database, secret: str) -> int | None:
 
 
 def list_tokens(db: Database) -> Sequence[sa.Row]:
-    query = sa.select(tokens.c["id", "name", "created_at", "revoked_at"]).order_by(tokens.c.id)
+    query = sa.select(*tokens.c["id", "name", "created_at", "revoked_at"]).order_by(tokens.c.id)
     with db.read() as connection:
         return connection.execute(query).all()
 

@@ -42,7 +42,7 @@ def to_pcm(audio: Audio) -> Pcm:
 
 
 def from_pcm(pcm: Pcm) -> Samples:
-    return pcm.astype(np.float32) / 32767
+    return pcm.astype(np.float32) / np.float32(32767)
 
 
 def resample(audio: Audio, rate: int, new_rate: int = SCORING_RATE) -> Audio:

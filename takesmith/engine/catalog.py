@@ -65,7 +65,7 @@ def _for_voice(settings_json: str, voice: str | None) -> Settings:
     except ValidationError as error:
         raise InputError(f"{spec.name} option {explain(error)}") from error
     profile = settings.profile or spec.profile
-    filled = {"voice": voice, "options": options, "profile": profile}
+    filled: dict[str, object] = {"voice": voice, "options": options, "profile": profile}
     if settings.method == "single" or settings.method in TOKEN_METHODS:
         filled["n"] = 1
     return settings.model_copy(update=filled | {"weights": _weights(profile, settings.weights)})

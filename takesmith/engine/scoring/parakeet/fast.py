@@ -59,7 +59,7 @@ class FastParakeet:
         for index, clip in enumerate(clips):
             length = max(1, -(-len(clip) // LENGTH_STEP)) * LENGTH_STEP
             by_length[length][index] = log_mel(np.pad(clip, (0, length - len(clip))), self._filters)
-        encoded = {}
+        encoded: dict[int, Samples] = {}
         for group in by_length.values():
             (frames,) = self._encoder.run(None, {"features": np.stack([*group.values()])[:, None]})
             encoded.update(zip(group, frames, strict=True))

@@ -21,7 +21,7 @@ class Emission:
 def to_words(emissions: Iterable[Emission], tokenizer: Tokenizer) -> list[Word]:
     words: list[Word] = []
     for emission in emissions:
-        piece = tokenizer.id_to_token(emission.token)
+        piece = tokenizer.id_to_token(emission.token) or "<blank>"
         if piece.startswith("<") and piece.endswith(">"):
             continue
         start_s = emission.frame * FRAME_S
