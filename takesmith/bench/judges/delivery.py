@@ -20,23 +20,22 @@ STEP_S = 0.01
 PAUSE_DB = 30  # below the loudest frame
 SHORTEST_S = 0.2
 FEWEST_PITCHED = 5
+LOWEST_HZ, HIGHEST_HZ = 60, 600
 COLUMNS = ("words_per_s", "pitch_hz", "pitch_range_st", "loudness_lufs")
 
 
 class Delivery(Judge):
-    model = f"Praat {parselmouth.PRAAT_VERSION}, delivery 1"
+    model = f"Praat {parselmouth.PRAAT_VERSION}, two passes"
 
     def listen(self, order: Order, audio: Samples) -> Measured:
         if len(audio) < SHORTEST_S * SCORING_RATE:
             return {}
         sound = parselmouth.Sound(audio, SCORING_RATE)
-        pitch = sound.to_pitch(STEP_S, pitch_floor=60, pitch_ceiling=600).selected_array[
-            "frequency"
-        ]
+        pitch = _pitches(sound)
         lufs = loudness(audio, SCORING_RATE)
-        if np.count_nonzero(pitch) < FEWEST_PITCHED or not math.isfinite(lufs):
+        if len(pitch) < FEWEST_PITCHED or not math.isfinite(lufs):
             return {}
-        low, middle, high = np.quantile(pitch[pitch > 0], [0.1, 0.5, 0.9])
+        low, middle, high = np.quantile(pitch, [0.1, 0.5, 0.9])
         level = sound.to_intensity(time_step=STEP_S).values[0]
         speaking_s = STEP_S * int((level > level.max() - PAUSE_DB).sum())
         words = len(Target(order.line.text, order.language).words)
@@ -55,6 +54,21 @@ class Delivery(Judge):
         if not interpret(order.line.direction):
             return "no direction that it can measure"
         return None if measured else "too little speech"
+
+
+def _pitches(sound: parselmouth.Sound) -> Samples:
+    """The voiced frames' pitch, tracked again within the speaker's own range.
+
+    One pass over every voice's range mistakes creak for pitch an octave or two down.
+    """
+
+    def track(floor: float, ceiling: float) -> Samples:
+        pitch = sound.to_pitch(STEP_S, floor, ceiling).selected_array["frequency"]
+        return pitch[pitch > 0]
+
+    rough = track(LOWEST_HZ, HIGHEST_HZ)
+    middle = float(np.median(rough)) if len(rough) else LOWEST_HZ
+    return track(max(LOWEST_HZ, middle / 1.6), middle * 1.9)
 
 
 def _steps(
