@@ -106,3 +106,18 @@ def test_signing_in_by_hand(served, page):
     page.reload()
     page.get_by_role("button", name="Sign out").click()
     assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_late_refusal_does_not_sign_out_a_newer_token(served, page):
+    url, _, token = served.link.partition("#token=")
+    held = []
+    page.route("**/clips", lambda route: held.append(route), times=1)
+    page.goto(f"{url}#token=tks_wrong")
+    expect(page.get_by_role("alert")).to_contain_text("unknown or revoked")
+    page.get_by_label("Token").fill(token)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Line")).to_be_visible()
+    with page.expect_event("requestfinished", lambda request: request == held[0].request):
+        held[0].continue_()
+    page.wait_for_timeout(200)  # for the page to act on it, if it would
+    assert page.evaluate("localStorage.token") == token

@@ -17,11 +17,13 @@ function element(tag, properties, ...children) {
 }
 
 async function call(path, options) {
-  const headers = { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" };
+  const { token } = localStorage;
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const response = await fetch(path, { headers, ...options });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
-  if (response.status === 401) signOut(detail);
+  // A late refusal of an earlier token must not undo what was typed since.
+  if (response.status === 401 && token === localStorage.token) signOut(detail);
   throw new Error(detail);
 }
 
