@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/takesmith render examples/scene.csv --out out/demo
 
 test: .venv/installed-dev servers lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

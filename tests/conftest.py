@@ -13,7 +13,9 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    """Keep the tests away from the user's own takes."""
+    # The test models are tiny, and torch's threads spin for minutes when they must share cores.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    # Keep the tests away from the user's own takes.
     for name in [name for name in os.environ if name.startswith("TAKESMITH_")]:
         del os.environ[name]
 

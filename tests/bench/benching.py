@@ -10,6 +10,7 @@ from takesmith.engine.renderer import Renderer
 from takesmith.errors import TakesmithError
 from tests.doubles import FakeModel, ReadyModels
 
+PLANTED_RENDERER = "tests.bench.benching:PlantedRenderer"
 WORDS = ["cat", "dog", "hill", "lamp", "road", "bird", "milk", "ship", "king", "farm", "wolf"]
 
 

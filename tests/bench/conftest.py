@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -27,12 +28,15 @@ def planted(monkeypatch):
 
 
 @pytest.fixture
+def env(env, planted):
+    """Scheduled runs go by the same made-up clock as the commands that they are compared with."""
+    return replace(env, renderer=benching.PLANTED_RENDERER)
+
+
+@pytest.fixture
 def cli(db_url, planted):
     """`cli(*args, status=0)` runs a command. With `rows=True`, it returns the rows printed."""
-    variables = {
-        "TAKESMITH_DB": db_url,
-        "TAKESMITH_RENDERER": "tests.bench.benching:PlantedRenderer",
-    }
+    variables = {"TAKESMITH_DB": db_url, "TAKESMITH_RENDERER": benching.PLANTED_RENDERER}
 
     def invoke(*args, status=0, rows=False):
         words = [*map(str, args), *["--format", "json"] * rows]
