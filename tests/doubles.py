@@ -82,6 +82,20 @@ class FakeRecogniser:
         ]
 
 
+@dataclass
+class HardOfHearing:
+    """Gives no words for a clip of up to this length, unless it starts with the opening word."""
+
+    opening: str
+    longest_s: float
+
+    def transcribe(self, batch):
+        return [
+            words if len(s.audio) > self.longest_s * RATE or words[0].text == self.opening else []
+            for s, words in zip(batch, FakeRecogniser().transcribe(batch), strict=True)
+        ]
+
+
 class ReadyModels(Models):
     """Serves these objects, whatever the settings name. With no scorer, the profile's is loaded."""
 

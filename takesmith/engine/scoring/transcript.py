@@ -16,6 +16,14 @@ def shifted(words: Sequence[Word], seconds: float) -> list[Word]:
     return [replace(w, start_s=w.start_s + seconds, end_s=w.end_s + seconds) for w in words]
 
 
+def lost(earlier: Sequence[Word], later: Sequence[Word], start_s: float) -> bool:
+    """Whether a window from `start_s` gave no words, though an earlier hearing found some there.
+
+    Parakeet does that to about a third of the short windows that are cut from mid-sentence.
+    """
+    return not later and any(word.start_s >= start_s for word in earlier)
+
+
 def splice(
     earlier: Sequence[Word], later: Sequence[Word], start_s: float, end_s: float
 ) -> list[Word]:

@@ -9,7 +9,7 @@ from takesmith.engine.levels import sound_ends_s
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.protocol import Excerpt, Recogniser, Speech, StyleScorer, Word
 from takesmith.engine.scoring.reward import quality, reward
-from takesmith.engine.scoring.transcript import shifted, splice
+from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.prefix import Heard, Prefix
@@ -64,23 +64,27 @@ class Listener:
             phones=prefix.source.phones,
         )
 
-    async def hear(self, prefixes: Sequence[Prefix]) -> None:
+    async def hear(self, prefixes: Sequence[Prefix], context_s: float = CONTEXT_S) -> None:
         """Give each prefix its words: those of a recent window, after its parent's earlier ones."""
         if self.recogniser is None or not prefixes:
             return
-        starts = [self._window_start(prefix, CONTEXT_S) for prefix in prefixes]
+        starts = [self._window_start(prefix, context_s) for prefix in prefixes]
         windows = [p.audio(round(s * self.rate)) for p, s in zip(prefixes, starts, strict=True)]
-        transcripts = await self.transcribe(windows)
+        transcripts, unheard = await self.transcribe(windows), []
         for prefix, start_s, window, words in zip(
             prefixes, starts, windows, transcripts, strict=True
         ):
             if start_s and prefix.parent and prefix.parent.heard:
                 earlier, later = prefix.parent.heard.words, shifted(words, start_s)
+                if lost(earlier, later, start_s):
+                    unheard.append(prefix)
+                    continue
                 words = splice(earlier, later, start_s, prefix.fork / self.rate - CONTEXT_S / 4)
             if prefix.final:
                 prefix.heard = self.check(words, window, start_s, whole=not start_s)
             else:
                 prefix.heard = self._check_prefix(words, prefix.length / self.rate, not start_s)
+        await self.hear(unheard, 2 * context_s)
 
     async def transcribe(self, clips: Sequence[Audio]) -> list[list[Word]]:
         assert self.recogniser is not None

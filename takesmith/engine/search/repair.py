@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from takesmith.engine.audio import EMPTY
 from takesmith.engine.models.protocol import Performance, Repairable
 from takesmith.engine.scoring.protocol import Word
-from takesmith.engine.scoring.transcript import shifted, splice
+from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
@@ -77,14 +77,21 @@ def _stretch(fault: Fault, words: list[Word], duration_s: float) -> tuple[float,
 
 
 async def _hear_again(
-    base: Attempt, performance: Performance, start_s: float, end_s: float, listener: Listener
+    base: Attempt,
+    performance: Performance,
+    start_s: float,
+    end_s: float,
+    listener: Listener,
+    before_s: float = CONTEXT_S,
 ) -> Heard:
     """Recognise a window around the stretch, and keep the words on either side of it."""
     rate, audio = listener.rate, performance.audio
     growth_s = (len(audio) - len(base.performance.audio)) / rate
-    first_s, last_s = max(0.0, start_s - CONTEXT_S), end_s + growth_s + CONTEXT_S
+    first_s, last_s = max(0.0, start_s - before_s), end_s + growth_s + CONTEXT_S
     (words,) = await listener.transcribe([audio[round(first_s * rate) : round(last_s * rate)]])
     words, to_the_end = shifted(words, first_s), last_s * rate >= len(audio)
+    if first_s and lost(base.heard.words, words, first_s):
+        return await _hear_again(base, performance, start_s, end_s, listener, 2 * before_s)
     if first_s:
         words = splice(base.heard.words, words, first_s, start_s)
     if not to_the_end:

@@ -8,7 +8,7 @@ from takesmith.engine.line import Line
 from takesmith.engine.renderer import Watch
 from takesmith.engine.search.repair import MOST_STRETCHES
 from takesmith.engine.settings import Settings
-from tests.doubles import BYTE_S, FakeModel, FakeRecogniser, fake_renderer, speak
+from tests.doubles import BYTE_S, FakeModel, FakeRecogniser, HardOfHearing, fake_renderer, speak
 from tests.engine.search.scripted import RUNTIME
 
 TEXT = (
@@ -55,6 +55,13 @@ def test_only_the_faulty_stretch_is_drawn_and_heard_again():
     assert [len(step.candidates) for step in take.steps] == [1, 3]
     assert len(calls) == 3 and max(calls[1] + calls[2]) < 0.6 * calls[0][0]
     assert len(commits) == 1 and np.array_equal(commits[0], take.pcm)
+
+
+def test_a_window_in_which_nothing_is_heard_is_widened():
+    model, draws = FakeModel(), [TEXT.replace("cat", "hat"), TEXT]
+    model.perform = lambda order: Spelled(draws[0], draws)
+    order = resolve(Line(id="a", text=TEXT), Settings(method="repair", n=2))
+    assert fake_renderer(RUNTIME, model, HardOfHearing("one", 4)).render(order).scores.wer == 0
 
 
 def test_a_word_that_cannot_be_fixed_is_flagged_by_name_and_the_others_are_fixed():

@@ -2,7 +2,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.search.schedules import PATIENCE
 from takesmith.engine.settings import Settings
-from tests.doubles import FakeModel, FakeRecogniser, fake_renderer
+from tests.doubles import FakeModel, FakeRecogniser, HardOfHearing, fake_renderer
 from tests.engine.search.scripted import RUNTIME, kept, says, search
 
 FIRST, SECOND = "red fox ran home", "and blue owl flew"
@@ -51,6 +51,17 @@ def test_only_recent_audio_is_heard_and_the_words_still_add_up():
     assert take.audio_s > 10
     assert max(map(max, recogniser.calls)) < 3
     assert take.scores.hypothesis == LONG.strip()
+
+
+def test_a_window_in_which_nothing_is_heard_is_widened():
+    order = resolve(Line(id="a", text=f"now {LONG}"), Settings(method="winner"))
+    renderers = (
+        fake_renderer(RUNTIME, FakeModel(slip=0.2), recogniser)
+        for recogniser in (FakeRecogniser(), HardOfHearing("now", 3))
+    )
+    usual, widened = (renderer.render(order) for renderer in renderers)
+    assert (widened.pcm_sha256, widened.scores) == (usual.pcm_sha256, usual.scores)
+    assert [heard(step) for step in widened.steps] == [heard(step) for step in usual.steps]
 
 
 def test_lines_share_calls_and_get_the_takes_that_they_would_get_alone():
