@@ -66,14 +66,13 @@ def first_take(cache, voice):
 
 
 def plain_speech(renderer, piper, texts):
-    """They take turns line by line, so that both meet the same machine."""
+    """Not line by line: Piper's threads spin on after a call, and would slow the other side."""
     settings = Settings(method="single", recogniser="none", profile="none")
     orders = [resolve(line, settings) for line in texts]
-    times = [
-        (seconds(renderer.render, order), seconds(list, piper.synthesize(order.line.text)))
-        for order in orders
+    return [
+        sum(seconds(renderer.render, order) for order in orders),
+        sum(seconds(list, piper.synthesize(order.line.text)) for order in orders),
     ]
-    return [sum(side) for side in zip(*times, strict=True)]
 
 
 def main():
