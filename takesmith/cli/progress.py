@@ -87,6 +87,7 @@ def report_errors(db: "Database", job_id: int) -> None:
 
 
 def name_lines(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))  # a study has many orders for each line
     if len(names) == 1:
         return f"Line {names[0]}"
     return f"{count(len(names), 'line')} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})"
