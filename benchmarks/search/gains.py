@@ -5,12 +5,13 @@ from collections import defaultdict
 
 from takesmith.db.database import Database
 from takesmith.db.results import Query, rows
+from takesmith.engine.scoring.reward import reward
 from takesmith.environment import Environment
 
 
 def judged_reward(take):
     """The two schedules listen with different builds of Parakeet, so the judge gates both."""
-    return take["style"] * max(0, 1 - take["whisper_small_wer"])
+    return reward(take["style"], take["whisper_small_wer"])
 
 
 def reward_kept(groups):
