@@ -33,11 +33,11 @@ def parakeet_dir(published):
     return published / REPOS["parakeet"].name
 
 
-# No clip is empty: silence normalises to its own rounding errors, which differ between devices.
-@pytest.mark.parametrize(
-    "seconds", [(0.8, 3.6, 0.002, 0.03, 2.13), (0.8, 5.01), (0.5,) * 16 + (3,)]
-)
+@pytest.mark.parametrize("seconds", [(0.8, 3.6, 0, 0.03, 2.13), (0.8, 5.01), (0.5,) * 16 + (3,)])
 def test_the_graphed_parakeet_hears_what_transformers_hears(parakeet_dir, runtime, seconds):
+    if runtime.device != "cpu":
+        # There the two differ on an empty clip, probably since silence normalises to rounding.
+        seconds = [length or 0.002 for length in seconds]
     stock, batch = (
         StockParakeet.load(parakeet_dir, runtime.device),
         noises(runtime.device, *seconds),
