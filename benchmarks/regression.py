@@ -20,10 +20,10 @@ import numpy as np
 
 from takesmith.bench.suite_files import SHIPPED
 from takesmith.cli.main import main
-from takesmith.engine.loading import Models
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.loading import Models
 
 UNCHANGED_RUNS = 10
 SKIPPED_WORDS = 0.03  # a missing word also upsets its neighbours, so this costs over 3 points

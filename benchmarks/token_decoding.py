@@ -15,18 +15,18 @@ from time import perf_counter
 import torch
 from token_prompts import prompts
 
-from takesmith.engine.distill.lesson import text_lesson
+from takesmith.engine.decoding.context import Context
+from takesmith.engine.decoding.distill.lesson import text_lesson
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.save_beam import save_beam
+from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
+from takesmith.engine.decoding.student import Student
+from takesmith.engine.decoding.teacher import Reading, Teacher
+from takesmith.engine.decoding.trad_bs import trad_bs
 from takesmith.engine.line import Line
 from takesmith.engine.models.sampling import Noise
 from takesmith.engine.order import Order
-from takesmith.engine.search.tokens.context import Context
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.rounds import Round
-from takesmith.engine.search.tokens.save_beam import save_beam
-from takesmith.engine.search.tokens.sources import Decoded, Sampled, Source, Stretch
-from takesmith.engine.search.tokens.student import Student
-from takesmith.engine.search.tokens.teacher import Reading, Teacher
-from takesmith.engine.search.tokens.trad_bs import trad_bs
 from takesmith.engine.settings import Settings
 
 Prompt = Sequence[int]

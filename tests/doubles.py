@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from takesmith.engine.audio import to_numpy
-from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import Chunk
 from takesmith.engine.renderer import Renderer
+from takesmith.engine.runtime.loading import Models
 from takesmith.engine.scoring.protocol import Word
 
 RATE = 16_000

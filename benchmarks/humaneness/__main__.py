@@ -16,10 +16,8 @@ import torch
 
 from benchmarks.humaneness.parts import NOT_BUILT, TEXT, Parts, Prompted, build, reference_clip
 from benchmarks.humaneness.published import FRAMES, PublishedSearch
-from takesmith.engine import machine
 from takesmith.engine.catalog import resolve
 from takesmith.engine.clips import decode_clip
-from takesmith.engine.graphs import inference
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss.codec import FRAME_SAMPLES, RATE, encode
 from takesmith.engine.models.moss.loaders import assemble
@@ -27,7 +25,8 @@ from takesmith.engine.models.moss.packing import pack
 from takesmith.engine.models.moss.spec import prompts_of
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
-from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime import Runtime, machine
+from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.scoring.parakeet.cuda import CudaParakeet
 from takesmith.engine.scoring.parakeet.stock import StockParakeet
 from takesmith.engine.scoring.voiceclap.scorer import VoiceClap

@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.humaneness.parts import Parts, Prompted
 from takesmith.engine.audio import resample
-from takesmith.engine.graphs import Function, graphed, inference
+from takesmith.engine.runtime.graphs import Function, graphed, inference
 from takesmith.engine.scoring.parakeet.stock import StockParakeet
 from takesmith.engine.scoring.protocol import Speech
 

@@ -15,17 +15,17 @@ from takesmith.cli.progress import BAR
 from takesmith.cli.render import FILE, read, reading_options
 from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
-from takesmith.engine.distill.recipe import Recipe
+from takesmith.engine.decoding.distill.recipe import Recipe
+from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.search.tokens.options import TokenOptions
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
 
 if TYPE_CHECKING:
-    from takesmith.engine.distill.lesson import Lesson
-    from takesmith.engine.distill.run import Progress
+    from takesmith.engine.decoding.distill.lesson import Lesson
+    from takesmith.engine.decoding.distill.run import Progress
     from takesmith.script import Script
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -86,7 +86,7 @@ def distill(
         raise InputError("--lm takes no --voice or --model-dir")
     lesson = prepare(read(path, reading), speech, lm, device)
 
-    from takesmith.engine.distill.run import Distillation
+    from takesmith.engine.decoding.distill.run import Distillation
 
     with bars() as progress:
         report = Distillation(lesson, out, recipe, progress).run()
@@ -98,11 +98,11 @@ def prepare(script: "Script", settings: Settings, lm: str | None, device: str) -
     """Bad input is refused before torch is imported."""
     if lm:
         options = checked(TokenOptions, settings.options)
-        from takesmith.engine.distill.lesson import text_lesson
+        from takesmith.engine.decoding.distill.lesson import text_lesson
 
         return text_lesson(lm, [line.text for line in script.lines], options, device)
     orders = speech_orders(script, settings)
-    from takesmith.engine.distill.speech import speech_lesson
+    from takesmith.engine.decoding.distill.speech import speech_lesson
 
     return speech_lesson(orders, Runtime(Environment.read().home / "cache", device))
 

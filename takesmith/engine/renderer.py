@@ -6,16 +6,15 @@ from time import perf_counter
 
 import numpy as np
 
-from takesmith.engine import machine
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.catalog import MODELS, resolve, versions
 from takesmith.engine.levels import voiced_seconds
 from takesmith.engine.line import Line
-from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import Repairable, SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.passages import Pause, split
-from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime import Runtime, machine
+from takesmith.engine.runtime.loading import Models
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.reward import combine
 from takesmith.engine.scoring.words import Target

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
-from takesmith.engine.hub import Repo
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Method, Settings
 
 CHUNK_METHODS: frozenset[Method] = frozenset(

@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from takesmith.engine.audio import SCORING_RATE, Audio, to_numpy
-from takesmith.engine.checkpoints import loading, read_checkpoint
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.checkpoints import loading, read_checkpoint
 from takesmith.engine.scoring.repos import EMOTION_ENCODER, EMOTION_HEADS, EMOTIONS
 
 FILES = {name: f"model_{name.replace('Jealousy_and', 'Jealousy_&')}_best.pth" for name in EMOTIONS}

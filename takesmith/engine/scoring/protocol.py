@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from takesmith.engine.audio import Audio
-from takesmith.engine.hub import Repo
 from takesmith.engine.order import Order
+from takesmith.engine.runtime.hub import Repo
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Which recognisers there are, known without loading one."""
 
-from takesmith.engine.hub import Repo
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import RecogniserName
 
 REPOS: dict[RecogniserName, Repo] = {

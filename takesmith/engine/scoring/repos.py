@@ -1,6 +1,6 @@
 """Where the style scorers and judges are published. Importing this loads no model code."""
 
-from takesmith.engine.hub import Repo
+from takesmith.engine.runtime.hub import Repo
 
 VOICECLAP = Repo("laion/voiceclap-commercial", "4e0170bf9a7e29704dd3a26ca92855b3cdd8706c")
 GENUINENESS = Repo(

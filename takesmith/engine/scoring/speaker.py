@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from takesmith.engine.audio import SCORING_RATE, Audio
-from takesmith.engine.checkpoints import loading, read_checkpoint
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.checkpoints import loading, read_checkpoint
 from takesmith.engine.scoring.repos import SPEAKER
 
 MIN_SAMPLES = SCORING_RATE // 2

@@ -7,7 +7,6 @@ import pytest
 import torch
 
 from takesmith.engine.audio import to_numpy
-from takesmith.engine.graphs import inference
 from takesmith.engine.invariants import speak
 from takesmith.engine.models.moss import codec, slots
 from takesmith.engine.models.moss.codec import FRAME_SAMPLES
@@ -19,6 +18,7 @@ from takesmith.engine.models.moss.talker import Decoding
 from takesmith.engine.models.moss.verify import published_logits
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.models.sampling import Noise, Sampler
+from takesmith.engine.runtime.graphs import inference
 from tests.doubles import fake_renderer
 from tests.engine.contract import AdapterContract
 from tests.engine.moss.replica import hub

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from takesmith.engine.audio import Samples
-from takesmith.engine.graphs import graphed
+from takesmith.engine.runtime.graphs import graphed
 
 RATE = 48_000
 FRAME_MS = 80

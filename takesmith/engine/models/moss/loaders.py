@@ -11,12 +11,12 @@ import torch
 from transformers import AutoTokenizer
 from transformers.initialization import no_init_weights
 
-from takesmith.engine.checkpoints import build_from_folder, loading, read_checkpoint
 from takesmith.engine.models.moss.model import MossModel
 from takesmith.engine.models.moss.packing import Packer, pack, pack_for_s3
 from takesmith.engine.models.moss.spec import CODEC, HUMANENESS, MOSS, SHA256, HumanenessOptions
 from takesmith.engine.models.moss.verify import verify
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
 from takesmith.engine.settings import Settings
 
 FILES = ("*.json", "*.py", "*.safetensors", "*.txt")

@@ -9,7 +9,6 @@ from torch import Tensor
 
 from takesmith.engine.audio import join
 from takesmith.engine.clips import ClipCache
-from takesmith.engine.graphs import inference
 from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, RATE, Decoder, Stream
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
@@ -19,6 +18,7 @@ from takesmith.engine.models.moss.talker import Decoding, Frame
 from takesmith.engine.models.protocol import Advance, Chunk
 from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.order import Order
+from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.settings import Settings
 
 

@@ -20,9 +20,9 @@ from torch import Tensor
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
-from takesmith.engine.graphs import Function, graphed
 from takesmith.engine.models.moss.backbone import Backbone
 from takesmith.engine.models.moss.talker import Decoding, Frame, Talker
+from takesmith.engine.runtime.graphs import Function, graphed
 
 WINDOW = 1024  # attention reads the cache in multiples of this, with a graph for each
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from takesmith.engine.hub import Repo
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.prompt import (
@@ -20,6 +19,7 @@ from takesmith.engine.models.moss.prompt import (
 from takesmith.engine.models.spec import ModelSpec, Options
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
 from takesmith.engine.passages import has_words
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 

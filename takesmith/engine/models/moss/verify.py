@@ -5,13 +5,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from takesmith.engine.graphs import inference
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss.codec import BLOCK, Stream
 from takesmith.engine.models.moss.model import MossModel, decoding_of
 from takesmith.engine.models.moss.spec import prompts_of
 from takesmith.engine.models.sampling import Noise
 from takesmith.engine.order import Order
+from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.settings import Settings
 
 LINE = Line(id="check", text="Is this thing on?", direction="curious")

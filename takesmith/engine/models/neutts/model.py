@@ -10,12 +10,12 @@ from transformers import AutoFeatureExtractor, AutoTokenizer, NeuCodecModel
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.clips import MAX_S, ClipCache
-from takesmith.engine.hub import quieten_transformers
+from takesmith.engine.decoding.teacher import Teacher, load_lm
 from takesmith.engine.models.neutts.spec import AIR, CODEC, NeuttsOptions, transcript_of
 from takesmith.engine.models.token_lm.model import TokenModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.search.tokens.teacher import Teacher, load_lm
+from takesmith.engine.runtime.hub import quieten_transformers
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from takesmith.engine.hub import Repo
+from takesmith.engine.decoding.options import TokenOptions, check_student, student_files
 from takesmith.engine.line import Line
 from takesmith.engine.models.spec import CHUNK_METHODS, ModelSpec
 from takesmith.engine.order import CLIP_PREFIX, primary_language
-from takesmith.engine.search.tokens.options import TokenOptions, check_student, student_files
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import TOKEN_METHODS, Settings
 from takesmith.errors import InputError
 

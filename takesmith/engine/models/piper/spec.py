@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import Field
 
-from takesmith.engine.hub import Repo
 from takesmith.engine.line import Line
 from takesmith.engine.models.spec import CHUNK_METHODS, ModelSpec, Options
 from takesmith.engine.order import primary_language
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 

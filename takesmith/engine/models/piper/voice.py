@@ -18,7 +18,7 @@ from piper import PiperConfig, PiperVoice
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.sessions import open_session, thread_count
+from takesmith.engine.runtime.sessions import open_session, thread_count
 
 Result = TypeVar("Result")
 Stages = dict[str, InferenceSession]

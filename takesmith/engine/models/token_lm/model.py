@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import cast
 
 from takesmith.engine.audio import EMPTY, join
+from takesmith.engine.decoding.options import WEIGHTS, TokenOptions
+from takesmith.engine.decoding.save_beam import save_beam
+from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
+from takesmith.engine.decoding.student import Student
+from takesmith.engine.decoding.teacher import Teacher
+from takesmith.engine.decoding.trad_bs import trad_bs
 from takesmith.engine.models.protocol import Advance, Chunk
 from takesmith.engine.models.sampling import Noise
 from takesmith.engine.models.token_lm.track import Codec, Track
 from takesmith.engine.order import Order
 from takesmith.engine.search.loop import cap_ms
-from takesmith.engine.search.tokens.options import WEIGHTS, TokenOptions
-from takesmith.engine.search.tokens.save_beam import save_beam
-from takesmith.engine.search.tokens.sources import Decoded, Sampled, Source, Stretch
-from takesmith.engine.search.tokens.student import Student
-from takesmith.engine.search.tokens.teacher import Teacher
-from takesmith.engine.search.tokens.trad_bs import trad_bs
 from takesmith.errors import TakesmithError
 
 

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoFeatureExtractor, ParakeetForTDT
 
 from takesmith.engine.audio import SCORING_RATE
-from takesmith.engine.graphs import Function, graphed, inference
+from takesmith.engine.runtime.graphs import Function, graphed, inference
 from takesmith.engine.scoring.parakeet.features import FFT, HOP, MOST_FRAMES, PREEMPHASIS
 from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
 from takesmith.engine.scoring.protocol import Speech, Word

@@ -10,12 +10,12 @@ from tokenizers import Tokenizer
 
 from takesmith.engine.audio import Samples, to_numpy
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.scoring.parakeet.features import HOP, MOST_FRAMES, log_mel
 from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
 from takesmith.engine.scoring.protocol import Speech, Word
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.transcript import in_windows
-from takesmith.engine.sessions import open_session
 
 GRAPHS_VERSION = 1
 # A clip is padded by its own length alone, and shares a pass only with clips of that length.

@@ -13,8 +13,8 @@ from transformers import WhisperConfig, WhisperFeatureExtractor
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
-from takesmith.engine.checkpoints import loading, read_checkpoint
 from takesmith.engine.models.moss.cues import Part, family
+from takesmith.engine.runtime.checkpoints import loading, read_checkpoint
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.repos import BURST_CLASSIFIER, BURST_LOCATOR
 from takesmith.engine.scoring.voiceclap.towers import LONGEST, Towers

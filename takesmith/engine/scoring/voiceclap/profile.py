@@ -1,6 +1,6 @@
 """The `voiceclap` profile, known without loading it."""
 
-from takesmith.engine.hub import Repo
+from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.scoring import repos
 from takesmith.engine.scoring.protocol import Profile
 

@@ -12,12 +12,12 @@ from torch.nn.functional import normalize
 from transformers import AutoTokenizer
 
 from takesmith.engine.audio import SCORING_RATE
-from takesmith.engine.checkpoints import build_from_folder, loading, read_checkpoint
 from takesmith.engine.clips import ClipCache
 from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.spec import script_of, spoken
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
 from takesmith.engine.scoring import repos, speaker
 from takesmith.engine.scoring.protocol import Excerpt, Style
 from takesmith.engine.scoring.voiceclap.bursts import Burst, BurstDetector, burst_term

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, PreTrainedModel
 
-from takesmith.engine.search.tokens.context import Context, in_order
+from takesmith.engine.decoding.context import Context, in_order
 from takesmith.errors import ModelUnavailableError
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from takesmith.engine.distill.lesson import Lesson
-from takesmith.engine.loading import Models
+from takesmith.engine.decoding.distill.lesson import Lesson
 from takesmith.engine.models.token_lm.model import TokenModel
 from takesmith.engine.order import Order
 from takesmith.engine.passages import split
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.loading import Models
 
 
 def speech_lesson(orders: Sequence[Order], runtime: Runtime) -> Lesson:

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from tests.cli.test_render import run, table
-from tests.engine.tokens import tiny
+from tests.engine.decoding import tiny
 
 BRIEF = ("--length", 8, "--epochs", 1, "--layers", 1)
 UNJUDGED = ("--recogniser", "none", "--profile", "none", "--max-seconds", 0.4)

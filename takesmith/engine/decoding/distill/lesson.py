@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from transformers import AutoTokenizer
 
-from takesmith.engine.checkpoints import loading
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.teacher import Teacher, load_lm
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.teacher import Teacher, load_lm
+from takesmith.engine.runtime.checkpoints import loading
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel
 
-from takesmith.engine.search.tokens.context import Context
-from takesmith.engine.search.tokens.options import WEIGHTS
-from takesmith.engine.search.tokens.teacher import Teacher
+from takesmith.engine.decoding.context import Context
+from takesmith.engine.decoding.options import WEIGHTS
+from takesmith.engine.decoding.teacher import Teacher
 from takesmith.errors import ModelUnavailableError
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.rounds import Round
-from takesmith.engine.search.tokens.teacher import Teacher
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.teacher import Teacher
 
 
 @dataclass

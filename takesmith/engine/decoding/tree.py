@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from takesmith.engine.search.tokens.context import Context, in_order
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.student import Student
+from takesmith.engine.decoding.context import Context, in_order
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.student import Student
 
 Branch = tuple[int, ...]  # the tokens from the root to a node; the root itself is ()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.tokens import tiny
+from tests.engine.decoding import tiny
 
 
 @pytest.fixture(scope="session")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
 
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.teacher import Teacher
 from takesmith.engine.models.sampling import Noise, Sampler
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.rounds import Round
-from takesmith.engine.search.tokens.teacher import Teacher
 
 
 @dataclass(frozen=True)

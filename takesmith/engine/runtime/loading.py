@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from takesmith.engine.catalog import MODELS, PROFILES
-from takesmith.engine.hub import quieten_transformers
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.hub import quieten_transformers
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.settings import RecogniserName, Settings

@@ -9,17 +9,17 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
 from takesmith.engine.catalog import resolve, take_key
+from takesmith.engine.decoding.options import WEIGHTS
 from takesmith.engine.line import Line
-from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.search.tokens.options import WEIGHTS
+from takesmith.engine.runtime.loading import Models
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
 from tests.doubles import fake_renderer
 from tests.engine.contract import AdapterContract
-from tests.engine.tokens import tiny
+from tests.engine.decoding import tiny
 
 LINE = Line(id="1", text="Good morning, all.")
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from takesmith.engine.hub import quieten_transformers
+from takesmith.engine.runtime.hub import quieten_transformers
 from takesmith.errors import ModelUnavailableError
 
 _REBUILDERS = (np.zeros(0).__reduce__()[0], np.float64(0).__reduce__()[0])

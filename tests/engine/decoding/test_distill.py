@@ -5,16 +5,16 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
 
-from takesmith.engine.distill import run
-from takesmith.engine.distill.lesson import Lesson
-from takesmith.engine.distill.recipe import Recipe
-from takesmith.engine.distill.rollouts import roll_out
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import WEIGHTS, TokenOptions
-from takesmith.engine.search.tokens.save_beam import save_beam
-from takesmith.engine.search.tokens.student import Student
+from takesmith.engine.decoding.distill import run
+from takesmith.engine.decoding.distill.lesson import Lesson
+from takesmith.engine.decoding.distill.recipe import Recipe
+from takesmith.engine.decoding.distill.rollouts import roll_out
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import WEIGHTS, TokenOptions
+from takesmith.engine.decoding.save_beam import save_beam
+from takesmith.engine.decoding.student import Student
 from takesmith.errors import InputError, ModelUnavailableError
-from tests.engine.tokens import tiny
+from tests.engine.decoding import tiny
 
 PROMPTS = [[first, second] for first in range(8) for second in range(8, 16)]
 OPTIONS = TokenOptions(tree_depth=3, tree_nodes=20, search_window=3, evaluation_window=3)

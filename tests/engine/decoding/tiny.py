@@ -6,8 +6,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from takesmith.engine.search.tokens.student import Student
-from takesmith.engine.search.tokens.teacher import Teacher
+from takesmith.engine.decoding.student import Student
+from takesmith.engine.decoding.teacher import Teacher
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 VOCABULARY, END = 48, 47

@@ -5,13 +5,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.save_beam import Eligible, choose, save_beam
-from takesmith.engine.search.tokens.trad_bs import trad_bs
-from takesmith.engine.search.tokens.tree import Node, TreeSearch
-from tests.engine.tokens import tiny
-from tests.engine.tokens.tiny import END
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.save_beam import Eligible, choose, save_beam
+from takesmith.engine.decoding.trad_bs import trad_bs
+from takesmith.engine.decoding.tree import Node, TreeSearch
+from tests.engine.decoding import tiny
+from tests.engine.decoding.tiny import END
 
 LIMIT = 24
 prompts = st.lists(st.integers(0, END - 1), min_size=1, max_size=6)

@@ -7,11 +7,11 @@ from time import perf_counter
 
 from torch import Tensor
 
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.options import TokenOptions
-from takesmith.engine.search.tokens.rounds import Round
-from takesmith.engine.search.tokens.student import Student
-from takesmith.engine.search.tokens.tree import Branch, Node, TreeSearch, ancestry
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.student import Student
+from takesmith.engine.decoding.tree import Branch, Node, TreeSearch, ancestry
 
 
 @dataclass(frozen=True)

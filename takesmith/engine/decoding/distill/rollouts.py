@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from takesmith.engine.search.tokens.masks import Mask
-from takesmith.engine.search.tokens.teacher import Teacher
+from takesmith.engine.decoding.masks import Mask
+from takesmith.engine.decoding.teacher import Teacher
 
 RANKED = 32  # how many of the teacher's best tokens are kept at each position
 

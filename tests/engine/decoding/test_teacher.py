@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import BloomConfig, BloomForCausalLM
 
-from takesmith.engine.search.tokens.teacher import Teacher
-from takesmith.engine.search.tokens.tree import ancestry
+from takesmith.engine.decoding.teacher import Teacher
+from takesmith.engine.decoding.tree import ancestry
 from takesmith.errors import ModelUnavailableError
-from tests.engine.tokens import tiny
+from tests.engine.decoding import tiny
 
 tokens = st.integers(0, tiny.VOCABULARY - 1)
 prompts = st.lists(tokens, min_size=1, max_size=8)
