@@ -11,7 +11,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.scoring.parakeet.builder import Builder
+from takesmith.engine.runtime.builder import Builder
 from takesmith.engine.scoring.parakeet.fast import FastParakeet
 from takesmith.engine.scoring.parakeet.graphs import prepare
 from takesmith.engine.scoring.protocol import Speech

@@ -15,62 +15,12 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, helper, numpy_helper
 
+from takesmith.engine.runtime.cutting import Graph, floats
 from takesmith.errors import ModelUnavailableError
 
 CONVOLUTIONS = ("Conv", "ConvTranspose")
-
-
-class Graph:
-    def __init__(self, model: onnx.ModelProto) -> None:
-        self.model = model
-        self.nodes = list(model.graph.node)
-        self.producer = {name: node for node in self.nodes for name in node.output}
-        self.consumers: dict[str, list[NodeProto]] = defaultdict(list)
-        for node in self.nodes:
-            for name in node.input:
-                self.consumers[name].append(node)
-
-    def all(self, op_type: str) -> list[NodeProto]:
-        return [node for node in self.nodes if node.op_type == op_type]
-
-    def before(self, tensor: str, op_type: str) -> NodeProto:
-        """The nearest such node upstream, following first inputs."""
-        while (node := self.producer[tensor]).op_type != op_type:
-            tensor = node.input[0]
-        return node
-
-    def after(self, tensor: str, op_type: str) -> NodeProto:
-        """The nearest such node downstream, along a path that does not branch."""
-        while (node := self.consumers[tensor][0]).op_type != op_type:
-            tensor = node.output[0]
-        return node
-
-    def extract(self, inputs: dict[str, str], outputs: list[str]) -> onnx.ModelProto:
-        """The part that computes `outputs`, with the tensors in `inputs` renamed and fed in."""
-        needed, nodes = set(outputs), []
-        for node in reversed(self.nodes):
-            if needed.intersection(node.output).difference(inputs):
-                needed.update(node.input)
-                copy = NodeProto.FromString(node.SerializeToString())
-                copy.input[:] = [inputs.get(name, name) for name in node.input]
-                nodes.append(copy)
-        graph = helper.make_graph(
-            nodes[::-1],
-            "stage",
-            [value for value in self.model.graph.input if value.name in needed]
-            + [_floats(name) for tensor, name in inputs.items() if tensor in needed],
-            [_floats(name) for name in outputs],
-            [weight for weight in self.model.graph.initializer if weight.name in needed],
-        )
-        return helper.make_model(
-            graph, opset_imports=self.model.opset_import, ir_version=self.model.ir_version
-        )
-
-
-def _floats(name: str, shape: list[int | str] | None = None) -> onnx.ValueInfoProto:
-    return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
 
 def _ints(node: NodeProto, name: str) -> list[int]:
@@ -126,7 +76,7 @@ def _as_images(stage: onnx.ModelProto, channels: int) -> None:
     for value in stage.graph.input:
         if value.name != "sid":
             depth = 1 if value.name == "mask" else channels
-            value.CopyFrom(_floats(value.name, [1, depth, 1, "frames"]))
+            value.CopyFrom(floats(value.name, [1, depth, 1, "frames"]))
     weights = {weight.name: weight for weight in stage.graph.initializer}
     for node in stage.graph.node:
         if node.op_type not in CONVOLUTIONS:

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from transformers.audio_utils import mel_filter_bank
 
 from takesmith.engine.audio import SCORING_RATE, Samples
-from takesmith.engine.scoring.parakeet.builder import Builder
+from takesmith.engine.runtime.builder import Builder
 from takesmith.engine.scoring.parakeet.features import FFT, MOST_FRAMES
 
 
