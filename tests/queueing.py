@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
+from takesmith.actions.submit import Submission, submit
 from takesmith.db import leases
+from takesmith.db.orders import Request
 from takesmith.db.results import Query, rows
-from takesmith.db.submit import Request, Submission, submit
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
@@ -31,7 +32,7 @@ def numbered(count, word="Line"):
 def enqueue(db, texts, settings=QUICK, **how):
     """Lines get the ids 1, 2, 3..."""
     lines = [t if isinstance(t, Line) else Line(id=str(i), text=t) for i, t in enumerate(texts, 1)]
-    return submit(db, Submission([Request(line, settings) for line in lines], **how))
+    return submit(db, Submission([Request(line, settings) for line in lines], **how)).job_id
 
 
 def column(db, name, **filters):

@@ -16,7 +16,6 @@ import psycopg
 import pytest
 import redis
 
-from takesmith.db import schema
 from takesmith.db.database import Database
 from takesmith.environment import Environment
 
@@ -132,7 +131,7 @@ class Postgres(Server):
             connection.execute(f"CREATE DATABASE {name}")
         if migrated:
             db = Database(self.url(name))
-            schema.upgrade(db)
+            db.upgrade()
             db.close()
         return self.url(name)
 

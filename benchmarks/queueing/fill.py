@@ -9,7 +9,7 @@ import sys
 import sqlalchemy as sa
 
 from benchmarks.queueing.canned import TAKE
-from takesmith.db import schema, tables
+from takesmith.db import tables
 from takesmith.db.database import Database
 from takesmith.db.takes import insert_take
 from takesmith.engine.settings import Settings
@@ -55,7 +55,7 @@ def fill(db: Database, connection: sa.Connection, count: int) -> None:
 
 def main(count: int) -> None:
     db = Database(Environment.read().db)
-    schema.upgrade(db)
+    db.upgrade()
     for job in range(JOBS):
         settings = Settings(method=METHODS[job % len(METHODS)], seed=job // len(METHODS))
         enqueue(db, [TAKE.scores.hypothesis], settings)

@@ -14,16 +14,16 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
+from takesmith.actions.submit import ConflictError
 from takesmith.api import jobs, results, stream, takes, voices
 from takesmith.api.guard import Db, Problem
-from takesmith.db.clips import MAX_CLIP_BYTES
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.live import AttemptEndedError
-from takesmith.db.submit import ConflictError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
+from takesmith.script.clips import MAX_CLIP_BYTES
 
 log = logging.getLogger(__name__)
 

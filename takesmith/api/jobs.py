@@ -7,11 +7,11 @@ from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
+from takesmith.actions.submit import submit
 from takesmith.api.guard import Db, Env, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
 from takesmith.db import cleanup, jobs
 from takesmith.db.database import Database
-from takesmith.db.submit import submit
 from takesmith.db.tables import State
 from takesmith.db.workers import unserved_models
 from takesmith.worker.dispatch import POLL_S, wake
@@ -57,11 +57,12 @@ def submit_job(
 ) -> JobStatus:
     """Enqueue every line or none. Sent again with the same key, it returns the same job."""
     submission, warnings = to_submission(job, owner, idempotency_key)
-    job_id = submit(db, submission)
+    submitted = submit(db, submission)
+    job_id = submitted.job_id
     wake(env, db)
     response.headers["Location"] = f"/jobs/{job_id}"
     result = status(db, job_id, owner)
-    result.warnings += warnings
+    result.warnings += [*warnings, *submitted.warnings]
     return result
 
 

@@ -12,7 +12,7 @@ from starlette.types import Send
 from takesmith.api.guard import Db, Owner, authenticate, guarded_router, keep_waiting
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
-from takesmith.db.live import Heard, listen
+from takesmith.db.live import Position, listen
 from takesmith.db.results import Query, rows
 from takesmith.engine.take import Pcm
 from takesmith.errors import TakesmithError
@@ -44,19 +44,19 @@ async def stream_line(
     connection is closed without the final chunk, which HTTP clients report as an error.
     """
     order_id = await run_in_threadpool(find_order, db, job, line, owner)
-    pcm, heard = await next_audio(request, db, order_id, Heard())
+    pcm, position = await next_audio(request, db, order_id, Position())
 
-    async def encode(pcm: Pcm, heard: Heard) -> AsyncIterator[bytes]:
-        encoder = Mp3Encoder(heard.sample_rate)
+    async def encode(pcm: Pcm, position: Position) -> AsyncIterator[bytes]:
+        encoder = Mp3Encoder(position.sample_rate)
         while True:
             for start in range(0, len(pcm), BLOCK):
                 yield await run_in_threadpool(encoder.encode, pcm[start : start + BLOCK])
-            if heard.finished:
+            if position.finished:
                 break
-            pcm, heard = await next_audio(request, db, order_id, heard)
+            pcm, position = await next_audio(request, db, order_id, position)
         yield encoder.flush()
 
-    return LiveResponse(encode(pcm, heard), headers={"X-Accel-Buffering": "no"})  # for nginx
+    return LiveResponse(encode(pcm, position), headers={"X-Accel-Buffering": "no"})  # for nginx
 
 
 def find_order(db: Database, job_id: int, line: str | None, owner: int) -> int:
@@ -68,11 +68,11 @@ def find_order(db: Database, job_id: int, line: str | None, owner: int) -> int:
 
 
 async def next_audio(
-    request: Request, db: Database, order_id: int, heard: Heard
-) -> tuple[Pcm, Heard]:
+    request: Request, db: Database, order_id: int, position: Position
+) -> tuple[Pcm, Position]:
     while True:
-        pcm, heard = await run_in_threadpool(listen, db, order_id, heard)
-        if len(pcm) or heard.finished:
+        pcm, position = await run_in_threadpool(listen, db, order_id, position)
+        if len(pcm) or position.finished:
             await authenticate(request)  # the token may have been revoked while we waited
-            return pcm, heard
+            return pcm, position
         await keep_waiting(request, POLL_S)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from takesmith.db.submit import Request, Submission
+from takesmith.actions.submit import Submission
+from takesmith.db.orders import Request
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX

@@ -6,6 +6,7 @@ from fastapi import Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from takesmith.actions.clips import add_clip
 from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.db import clips
 from takesmith.db.workers import list_workers
@@ -60,7 +61,7 @@ async def upload_clip(
     name: Annotated[str, Query(max_length=200, pattern=r"^[^\x00]+$")] = "clip",
 ) -> Clip:
     """The body is a WAV, FLAC, Ogg or MP3 file. Only this token can use it."""
-    voice = await run_in_threadpool(clips.store_clip, db, await request.body(), name, owner)
+    voice = await run_in_threadpool(add_clip, db, await request.body(), name, owner)
     stored = await run_in_threadpool(list_clips, db, owner)
     return next(clip for clip in stored if clip.voice == voice)
 

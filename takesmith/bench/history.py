@@ -12,8 +12,8 @@ from takesmith.bench.regression import SPEED
 from takesmith.bench.study import load_study, versions
 from takesmith.db import runs
 from takesmith.db.database import Database
+from takesmith.db.orders import digest
 from takesmith.db.results import Row
-from takesmith.db.submit import digest
 
 LEADING = ("suite", "phase", "setting", "run", "started", "verdict", "baseline", "takes", "failed")
 

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import sqlalchemy as sa
-
 from takesmith.bench.judges import load_judge
 from takesmith.bench.judges.base import Judge, Measured
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.hearings import read_hearing, save_hearing
-from takesmith.db.orders import job_orders, to_order
+from takesmith.db.orders import StoredOrder, digest, job_orders, to_order
 from takesmith.db.results import Query, Row, rows, score_names
-from takesmith.db.submit import digest
 from takesmith.db.takes import Score, add_scores, read_audio
 from takesmith.engine.audio import from_pcm, resample
 from takesmith.engine.order import Order
@@ -62,7 +59,7 @@ class Judging:
         takes = rows(self.db, Query({"job": [job_id]}, columns))
         return [take for take in takes if self.again or take.get(version) != judge.version]
 
-    def _judge_take(self, judge: Judge, take: Row, stored: sa.Row) -> None:
+    def _judge_take(self, judge: Judge, take: Row, stored: StoredOrder) -> None:
         order = to_order(self.db, stored)
         values, note = {}, judge.objection(order)
         if not note:

@@ -1,4 +1,4 @@
-"""A run from start to verdict."""
+"""The verdict on a run, and making it a baseline."""
 
 from collections.abc import Sequence
 
@@ -7,54 +7,12 @@ import sqlalchemy as sa
 from takesmith.bench.judges import JUDGES
 from takesmith.bench.regression import check_run
 from takesmith.bench.study import Study, load_study, name_some
-from takesmith.bench.suite import Suite
 from takesmith.bench.verdict import Verdict
 from takesmith.db import runs
-from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import get_job, retry
-from takesmith.db.schedules import claim_slot
-from takesmith.db.submit import Submission, make_plan, submit
+from takesmith.db.jobs import get_job
 from takesmith.db.tables import State
 from takesmith.errors import InputError
-
-SCHEDULED_PRIORITY = -10  # people's own jobs go first
-
-
-def start(db: Database, suite: Suite, schedule: sa.Row | None = None) -> int:
-    """Enqueue a run. A schedule's slot is claimed in the same transaction."""
-
-    def record(connection: sa.Connection, job_id: int) -> None:
-        if schedule:
-            claim_slot(connection, schedule)
-        runs.insert_run(connection, job_id, suite.model_dump(), schedule.id if schedule else None)
-
-    submission = Submission(
-        list(suite.requests()),
-        name=f"bench {suite.name}",
-        priority=SCHEDULED_PRIORITY if schedule else 0,
-        reuse=False,
-        keep_unservable=True,
-    )
-    return submit(db, submission, record)
-
-
-def check_servable(db: Database, suite: Suite) -> None:
-    """A case that cannot be served is reported with the results, unless every one is such."""
-    plan = make_plan(list(suite.requests()), lambda voice: read_clip(db, voice), True)
-    first = next(plan)
-    if first.error and all(planned.error for planned in plan):
-        raise InputError(f"No case of {suite.name} can be served: {first.error}")
-
-
-def resume(db: Database, suite: Suite) -> int | None:
-    """The unfinished run of this very suite, if there is one, with its lost orders queued again."""
-    by_hand = runs.runs.c.schedule_id.is_(None)
-    for run in runs.list_runs(db, runs.UNFINISHED, by_hand, runs.runs.c.suite == suite.name):
-        if run.definition == suite.model_dump():
-            retry(db, run.id)
-            return run.id
-    return None
 
 
 def assess(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from takesmith.bench.judges import JUDGES
 from takesmith.bench.metrics import THRESHOLDS
 from takesmith.bench.naming import Fields, matching, setting_name
-from takesmith.db.submit import Request
+from takesmith.db.orders import Request
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import explain

@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from takesmith.bench.naming import Fields, parse_setting
 from takesmith.bench.suite import Phase, Suite, check_known
-from takesmith.db.clips import CLIP_SUFFIXES, ClipFiles
+from takesmith.db.clips import store_clips
 from takesmith.db.database import Database
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
 from takesmith.script import prepare, read_script
+from takesmith.script.clips import CLIP_SUFFIXES, ClipFiles
 
 SHIPPED = Path(__file__).parent / "suites"
 
@@ -79,7 +80,7 @@ def _locate(db: Database, written: set[str], folder: Path) -> dict[str, str]:
         path = (folder / Path(name).expanduser()).absolute()
         if path.exists() or name.lower().endswith(CLIP_SUFFIXES):
             files[name] = str(clips.load(Settings(voice=str(path))).voice)
-    clips.store(db)
+    store_clips(db, clips.loaded())
     return files
 
 

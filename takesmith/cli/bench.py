@@ -1,7 +1,7 @@
 """`bench`: running suites, judging takes and watching for regressions."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 
 if TYPE_CHECKING:
+    from takesmith.actions.studies import StudyRunner
     from takesmith.bench.suite import Suite
     from takesmith.bench.verdict import Verdict
     from takesmith.db.database import Database
@@ -64,12 +65,11 @@ def bench() -> None:
 
 
 def load_suite(db: "Database", source: str, changes: dict[str, Any]) -> "Suite":
-    from takesmith.bench.runs import check_servable
-    from takesmith.bench.suite_files import Changes, read_suite
+    from takesmith.actions import studies
+    from takesmith.bench.suite_files import Changes
 
-    suite, warnings = read_suite(db, source, Changes(**changes))
+    suite, warnings = studies.load_suite(db, source, Changes(**changes))
     print_notes(warnings)
-    check_servable(db, suite)
     return suite
 
 
@@ -98,27 +98,23 @@ def run(
 
     SUITE is a TOML file, or one of smoke, varied and published.
     """
-    from takesmith.bench import runs
+    from takesmith.actions import studies
     from takesmith.bench.webhook import check_webhook, post_verdict
-    from takesmith.db.runs import finish_run, get_run
     from takesmith.db.tables import State
-    from takesmith.worker.dispatch import wake
 
     if webhook:
         check_webhook(webhook)
     env, db = connect()
     suite = load_suite(db, source, changes)
-    resumed = None if new else runs.resume(db, suite)
-    run_id = resumed or runs.start(db, suite)
+    resumed = None if new else studies.resume(db, suite)
+    run_id = resumed or studies.start(db, suite)
     note(f"{'Resuming' if resumed else 'Started'} run {run_id} of {as_text(suite.name)}")
-    wake(env, db)
-    job = follow(env, db, run_id, runtime)
+    runner = runner_with_progress(env, db, runtime)
+    job = runner.render(run_id)
     if render_only:
         conclude(db, job)
         return
-    problems = judge_with_progress(env, db, runtime, run_id, suite.judges)
-    verdict = runs.assess(db, get_run(db, run_id), problems=problems)
-    finish_run(db, run_id, verdict.model_dump())
+    verdict = runner.conclude(run_id)
     if job.counts[State.DONE]:
         print_comparisons(db, {"job": [run_id]}, None, (), format_)
     announce(verdict, junit)
@@ -129,29 +125,18 @@ def run(
     raise click.exceptions.Exit(0 if verdict.ok or (pin and not verdict.problems) else 1)
 
 
-def judge_with_progress(
-    env: Environment,
-    db: "Database",
-    runtime: Runtime,
-    job_id: int,
-    judges: Sequence[str],
-    again: bool = False,
-) -> list[str]:
-    """Returns the problems."""
-    from functools import cache
-    from pkgutil import resolve_name
-
+def runner_with_progress(env: Environment, db: "Database", runtime: Runtime) -> "StudyRunner":
     from tqdm import tqdm
 
-    from takesmith.bench.judging import Judging
+    from takesmith.actions.studies import StudyRunner
 
-    judging = Judging(db, cache(lambda: resolve_name(env.renderer)(runtime)), again)
-    style = {"bar_format": BAR, "mininterval": 0.1 if sys.stderr.isatty() else 10}
-    for name in judges:
-        total, steps = judging.judge(job_id, name)
-        for _ in tqdm(steps, f"Judge {name}", total, disable=not total, **style):
-            pass
-    return judging.problems
+    def track(judge: str, total: int, steps: Iterator[None]) -> Iterable[None]:
+        pace = 0.1 if sys.stderr.isatty() else 10
+        return tqdm(
+            steps, f"Judge {judge}", total, disable=not total, bar_format=BAR, mininterval=pace
+        )
+
+    return StudyRunner(env, db, runtime, lambda job_id: follow(env, db, job_id, runtime), track)
 
 
 def announce(verdict: "Verdict", junit: Path | None) -> None:
@@ -188,7 +173,7 @@ def judge(job_id: int | None, judges: Sequence[str], again: bool, runtime: Runti
     job = get_job(db, get_run(db, None).id if job_id is None else job_id)
     found = find_run(db, job.id)
     judges = judges or (found.definition["judges"] if found else DEFAULT_JUDGES)
-    problems = judge_with_progress(env, db, runtime, job.id, judges, again)
+    problems = runner_with_progress(env, db, runtime).judge(job.id, judges, again)
     print_notes(problems or [f"Job {job.id}: {count(job.counts[State.DONE], 'take')} judged"])
     raise click.exceptions.Exit(1 if problems else 0)
 
@@ -253,7 +238,7 @@ def history(suite: str | None, limit: int, format_: str) -> None:
 @format_option
 def schedule(source: str | None, changes: dict[str, Any], format_: str, **timing: Any) -> None:
     """Have `takesmith scheduler` run a suite at set times. With no SUITE, list the schedules."""
-    from takesmith.bench import schedules
+    from takesmith.actions import schedules
 
     if bool(source) != bool(timing["cron"]):
         raise click.UsageError("SUITE and --cron go together")

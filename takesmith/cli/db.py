@@ -18,6 +18,6 @@ def upgrade() -> None:
     from takesmith.db.database import Database
 
     database = Database(Environment.read().db)
-    schema.upgrade(database)
-    note(f"The schema is at revision {schema.current_revision(database)}")
+    database.upgrade()
+    note(f"The schema is at revision {schema.revisions()[-1]}")
     database.close()

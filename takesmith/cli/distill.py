@@ -115,9 +115,9 @@ def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
 
 
 def speech_orders(script: "Script", settings: Settings) -> list[Order]:
-    from takesmith.db.clips import ClipFiles
-    from takesmith.db.scripts import check_script
+    from takesmith.actions.scripts import check_script
     from takesmith.engine.catalog import MODELS, resolve
+    from takesmith.script.clips import ClipFiles
 
     if settings.model in MODELS and "save-beam" not in MODELS[settings.model].methods:
         raise InputError(f"{settings.model} has no tokens for a student to search")

@@ -1,7 +1,6 @@
 """`export`, and the options that `render` shares with it."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -11,7 +10,6 @@ from pydantic import ValidationError
 from takesmith.cli.common import Command, connect, count, note, option_group
 from takesmith.cli.jobs import job_argument
 from takesmith.cli.progress import BAR, note_some
-from takesmith.engine.line import Line
 from takesmith.errors import InputError, TakesmithError, explain
 from takesmith.export.delivery import AudioFormat, Delivery, Layout, Rate, SubtitleFormat
 
@@ -74,33 +72,24 @@ def export(job_id: int, out: Path, delivery: Delivery) -> None:
 
     Run it again, and it writes only what is missing or has changed.
     """
+    from takesmith.actions.export import require_complete
+
     _, db = connect()
-    states = deliver(db, job_id, out, delivery).states
-    if missing := {s: number for s, number in states.items() if s not in ("done", "skipped")}:
-        tally = ", ".join(f"{number:,} {state}" for state, number in missing.items())
-        raise TakesmithError(f"Some lines have no audio: {tally}")
-
-
-def check_destination(out: Path, script: Path, lines: Sequence[Line], delivery: Delivery) -> None:
-    """Refuse a folder now, rather than once the script is rendered."""
-    from takesmith.export.job import destination
-
-    with destination(out, str(script.resolve()), lambda: (line.id for line in lines), delivery):
-        pass
+    require_complete(deliver(db, job_id, out, delivery))
 
 
 def deliver(db: "Database", job_id: int, out: Path, delivery: Delivery) -> "Summary":
     from tqdm import tqdm
 
+    from takesmith.actions.export import export
     from takesmith.db.jobs import get_job
-    from takesmith.export.job import export_job
 
     total = get_job(db, job_id).total
     pace = 0.1 if sys.stderr.isatty() else 10
     with tqdm(
         desc="Export", total=total, bar_format=BAR, leave=False, delay=1, mininterval=pace
     ) as bar:
-        summary = export_job(db, job_id, out, delivery, bar.update)
+        summary = export(db, job_id, out, delivery, bar.update)
     report(summary, out)
     return summary
 

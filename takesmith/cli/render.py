@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import connect, note, option_group, runtime_options
-from takesmith.cli.export import check_destination, deliver, export_options
+from takesmith.cli.export import deliver, export_options
 from takesmith.cli.progress import conclude, follow, no_worker, note_some
 from takesmith.cli.results import print_takes
 from takesmith.cli.settings import settings_options
@@ -71,8 +71,9 @@ def render(
 
     Run it again, after an interruption or an edit, and it renders only what is missing.
     """
-    from takesmith.db.jobs import get_job, retry, set_priority
-    from takesmith.db.scripts import submit_script
+    from takesmith.actions.export import check_destination
+    from takesmith.actions.scripts import submit_script
+    from takesmith.db.jobs import get_job
     from takesmith.db.tables import State
     from takesmith.worker.dispatch import wake
 
@@ -82,11 +83,10 @@ def render(
         return
     check_destination(out, path, script.lines, delivery)
     env, db = connect()
-    job_id = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
-    retry(db, job_id)
+    submitted = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
+    note_some(submitted.warnings)
+    job_id = submitted.job_id
     job = get_job(db, job_id)
-    if queueing["priority"] not in (0, job.priority):  # a resumed job has its old one
-        set_priority(db, job_id, queueing["priority"])
     note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
     wake(env, db)
     job = follow(env, db, job_id, runtime)
@@ -112,8 +112,8 @@ def submit(
     format_: str,
 ) -> None:
     """Put a script in the queue, and print the job's id."""
+    from takesmith.actions.scripts import submit_script
     from takesmith.db.jobs import get_job
-    from takesmith.db.scripts import submit_script
     from takesmith.worker.dispatch import wake
 
     script = read(path, reading)
@@ -121,7 +121,9 @@ def submit(
         preview(script, settings, format_)
         return
     env, db = connect()
-    job_id = submit_script(db, script, settings, path, **queueing)
+    submitted = submit_script(db, script, settings, path, **queueing)
+    note_some(submitted.warnings)
+    job_id = submitted.job_id
     click.echo(job_id)
     wake(env, db)
     if warning := no_worker(env, db, get_job(db, job_id)):
@@ -138,8 +140,8 @@ def read(path: Path, reading: dict[str, Any]) -> "Script":
 
 def preview(script: "Script", settings: Settings, format_: str) -> None:
     """Print the lines. They were read well even if this model cannot serve them."""
-    from takesmith.db.clips import ClipFiles
-    from takesmith.db.scripts import check_script
+    from takesmith.actions.scripts import check_script
+    from takesmith.script.clips import ClipFiles
 
     print_rows(LINE_COLUMNS, map(vars, script.lines), format_)
     try:

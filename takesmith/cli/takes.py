@@ -43,12 +43,12 @@ def retake(
 
     The new take ships unless it has more word errors; `choose` overrules that.
     """
-    from takesmith.db import retakes
+    from takesmith.actions import choices
 
     if not (lines or flagged):
         raise click.UsageError("Name some lines, or pass --flagged")
     env, db = connect()
-    names = retakes.retake(db, job_id, lines, flagged)
+    names = choices.retake(db, job_id, lines, flagged)
     note(f"Job {job_id}: {count(len(names), 'line')} to retake")
     if names and (job := start(env, db, job_id, wait, runtime)):
         print_takes(db, {"job": [job_id], "line": names}, format_, RIVALS)
@@ -62,10 +62,10 @@ def retake(
 @click.option("--line", help="The line's id, where equal lines share the take.")
 def choose(job_id: int, take_id: int, line: str | None) -> None:
     """Make TAKE the one that its line ships."""
-    from takesmith.db import retakes
+    from takesmith.actions import choices
 
     _, db = connect()
-    note(f"Line {as_text(retakes.choose(db, job_id, take_id, line))} ships take {take_id}")
+    note(f"Line {as_text(choices.choose(db, job_id, take_id, line))} ships take {take_id}")
 
 
 @click.command()

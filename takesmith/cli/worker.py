@@ -47,5 +47,5 @@ def worker(
     if env.broker:
         from takesmith.worker import service
 
-        raise click.exceptions.Exit(service.serve(env, options, ["takesmith.bench.tasks"]))
+        raise click.exceptions.Exit(service.serve(env, options, ["takesmith.actions.tasks"]))
     embedded.serve(env, options)

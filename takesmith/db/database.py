@@ -1,7 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -31,8 +31,35 @@ class Database:
     def open(cls, env: Environment) -> "Database":
         """Connect and check the schema. SQLite is migrated here; a server, only on request."""
         db = cls(env.db)
-        schema.require_current(db)
+        if not db.is_current():
+            if not db.is_sqlite:
+                raise TakesmithError(
+                    "The database's schema is out of date. Run: takesmith db upgrade"
+                )
+            db.upgrade()
         return db
+
+    def is_current(self) -> bool:
+        with self.read() as connection:
+            return schema.is_current(connection)
+
+    def upgrade(self) -> None:
+        """Apply the missing revisions in one transaction, one process at a time."""
+        from filelock import FileLock
+
+        with FileLock(f"{self.url.database}.lock") if self.is_sqlite else nullcontext():
+            if self.is_current():
+                return
+            if self.is_sqlite:
+                with self.read() as connection:  # the file remembers both
+                    connection.exec_driver_sql("PRAGMA auto_vacuum=FULL")
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self.write() as connection:
+                if not self.is_sqlite:
+                    connection.execute(
+                        sa.text("SELECT pg_advisory_xact_lock(hashtext('takesmith'))")
+                    )
+                schema.migrate(connection)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:

@@ -5,15 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from takesmith.db.database import Database
-from takesmith.db.tables import metadata, parent, required
-
-hearings = sa.Table(
-    "hearings",
-    metadata,
-    sa.Column("key", sa.Text, primary_key=True),  # of the judge, the audio and the line
-    parent("take_id", "takes.id", index=True),  # a transcript must not outlive its take
-    required("measured", sa.JSON),
-)
+from takesmith.db.tables import hearings
 
 
 def read_hearing(db: Database, key: str) -> dict[str, Any] | None:

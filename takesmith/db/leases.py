@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import sqlalchemy as sa
 
+from takesmith.db.choices import ship_unless_worse
 from takesmith.db.database import Database
 from takesmith.db.jobs import drop_dead_commits
-from takesmith.db.orders import STORED_ORDERS
-from takesmith.db.retakes import ship_unless_worse
+from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
 from takesmith.db.reuse import reusable_take
 from takesmith.db.tables import State, orders, refusals
 from takesmith.db.takes import encode_flac, insert_take
@@ -20,7 +20,7 @@ from takesmith.engine.take import Take
 
 MAX_FAILURES = 4
 
-Claim: TypeAlias = sa.Row  # a row of STORED_ORDERS, as it stood when it was claimed
+Claim: TypeAlias = StoredOrder  # as it stood when it was claimed
 Condition: TypeAlias = sa.ColumnElement[bool]
 
 IS_WAITING = orders.c.state == State.WAITING
@@ -82,7 +82,7 @@ def lease(
     held = {"state": State.RUNNING, "worker": claimant.name, "attempt": orders.c.attempt + 1}
     until = db.now + claimant.lease_s
     connection.execute(orders.update().where(chosen).values(lease_until=until, **held))
-    return connection.execute(STORED_ORDERS.where(chosen).order_by(orders.c.id)).all()
+    return list(read_orders(connection, STORED_ORDERS.where(chosen).order_by(orders.c.id)))
 
 
 def is_held(*claims: Claim) -> Condition:

@@ -18,8 +18,8 @@ class AttemptEndedError(TakesmithError):
 
 
 @dataclass(frozen=True)
-class Heard:
-    """What a listener has been given. Start from `Heard()`."""
+class Position:
+    """How much audio a listener has been given. Start from `Position()`."""
 
     attempt: int | None = None  # fixed by the first audio
     samples: int = 0
@@ -39,9 +39,9 @@ def record_commit(
             connection.execute(insert.on_conflict_do_nothing())
 
 
-def listen(db: Database, order_id: int, heard: Heard) -> tuple[Pcm, Heard]:
-    """The audio that follows what was heard, which may be none yet, and the new position."""
-    unheard = (commits.c.order_id == orders.c.id) & (commits.c.start >= heard.samples)
+def listen(db: Database, order_id: int, position: Position) -> tuple[Pcm, Position]:
+    """The audio that follows the position, which may be none yet, and the new one."""
+    unheard = (commits.c.order_id == orders.c.id) & (commits.c.start >= position.samples)
     query = (
         sa.select(
             *orders.c["state", "attempt", "take_id", "error"], *commits.c["pcm", "sample_rate"]
@@ -55,21 +55,21 @@ def listen(db: Database, order_id: int, heard: Heard) -> tuple[Pcm, Heard]:
     if not rows:
         raise NotFoundError(f"There is no order {order_id}")
     order = rows[0]
-    require_alive(order, heard)
+    require_alive(order, position)
     if order.state == State.DONE:
         pcm, rate = read_audio(db, order.take_id)
-        return pcm[heard.samples :], Heard(order.attempt, len(pcm), rate, finished=True)
+        return pcm[position.samples :], Position(order.attempt, len(pcm), rate, finished=True)
     pcm = np.frombuffer(b"".join(row.pcm or b"" for row in rows), "<i2")
     if not len(pcm):
-        return pcm, heard
-    return pcm, Heard(order.attempt, heard.samples + len(pcm), order.sample_rate)
+        return pcm, position
+    return pcm, Position(order.attempt, position.samples + len(pcm), order.sample_rate)
 
 
-def require_alive(order: sa.Row, heard: Heard) -> None:
+def require_alive(order: sa.Row, position: Position) -> None:
     if order.state not in (State.WAITING, State.RUNNING, State.DONE):
         raise AttemptEndedError(order.error or f"The line was {order.state}")
-    if heard.attempt is not None and (order.state, order.attempt) not in (
-        (State.RUNNING, heard.attempt),
-        (State.DONE, heard.attempt),
+    if position.attempt is not None and (order.state, order.attempt) not in (
+        (State.RUNNING, position.attempt),
+        (State.DONE, position.attempt),
     ):
         raise AttemptEndedError("The attempt that was being streamed died")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import sqlalchemy as sa
@@ -29,6 +29,16 @@ STORED_ORDERS = sa.select(
 
 
 @dataclass(frozen=True)
+class Request:
+    """One order to place. Requests whose lines share an id must share the line."""
+
+    line: Line
+    settings: Settings
+    phase: str | None = None
+    setting: str | None = None  # a suite's name for the settings
+
+
+@dataclass(frozen=True)
 class Planned:
     """An order that is ready to be stored, or the reason why it cannot be served."""
 
@@ -41,22 +51,57 @@ class Planned:
     ships: bool = True
 
 
-def to_line(row: sa.Row) -> Line:
-    """From a row of STORED_ORDERS."""
-    fields = {name: getattr(row, name) for name in (*LINE_FIELDS, "voice", "language")}
-    return Line(id=row.name, **fields)
+@dataclass(frozen=True)
+class StoredOrder:
+    """An order as it stood when it was read, with its line and what it needs from its job."""
+
+    id: int
+    job_id: int
+    line_id: int
+    line: Line
+    body: dict[str, Any]  # the resolved settings
+    voice: str | None
+    phase: str | None
+    setting: str | None
+    model: str
+    loadout: str
+    rank: int
+    attempt: int
+    failures: int
+    take_key: str
+    take_id: int | None
+    retake_of: str | None
+    ships: bool
+    owner: int | None
+    live: bool
+    reuse: bool
+
+    @property
+    def name(self) -> str:
+        """The line's id in its script."""
+        return self.line.id
 
 
-def to_order(db: Database, row: sa.Row) -> Order:
-    """From a row of STORED_ORDERS. Raises NotFoundError if its clip has been deleted."""
-    return Order(to_line(row), Settings(**row.body), read_clip(db, row.voice, row.owner))
+def read_orders(connection: sa.Connection, query: sa.Select) -> Iterator[StoredOrder]:
+    """Run a query that is built on STORED_ORDERS."""
+    own = [field.name for field in fields(StoredOrder) if field.name != "line"]
+    for row in connection.execute(query).mappings():
+        line = Line(
+            id=row["name"], **{key: row[key] for key in (*LINE_FIELDS, "voice", "language")}
+        )
+        yield StoredOrder(line=line, **{name: row[name] for name in own})
 
 
-def job_orders(db: Database, job_id: int) -> Iterator[sa.Row]:
-    """The job's rows of STORED_ORDERS, streamed in script order."""
+def to_order(db: Database, stored: StoredOrder) -> Order:
+    """Raises NotFoundError if its clip has been deleted."""
+    return Order(stored.line, Settings(**stored.body), read_clip(db, stored.voice, stored.owner))
+
+
+def job_orders(db: Database, job_id: int) -> Iterator[StoredOrder]:
+    """The job's orders, streamed in script order."""
     query = STORED_ORDERS.where(orders.c.job_id == job_id).order_by(orders.c.line_id, orders.c.id)
     with db.read() as connection:
-        yield from connection.execute(query.execution_options(yield_per=1000))
+        yield from read_orders(connection, query.execution_options(yield_per=1000))
 
 
 def insert_orders(

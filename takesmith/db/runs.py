@@ -7,29 +7,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
-from takesmith.db.schedules import schedules
-from takesmith.db.tables import jobs, metadata, parent, required
-
-runs = sa.Table(
-    "runs",
-    metadata,
-    parent("id", "jobs.id", primary_key=True),
-    sa.Column("suite", sa.Text, nullable=False, index=True),
-    required("definition", sa.JSON),
-    sa.Column("schedule_id", sa.ForeignKey(schedules.c.id, ondelete="SET NULL"), index=True),
-    # One worker at a time judges a scheduled run.
-    required("lease_until", sa.Double),
-    required("attempts", sa.Integer),  # leases in a row that were never handed back
-    sa.Column("finished_at", sa.Double),
-    sa.Column("verdict", sa.JSON),
-)
-
-baselines = sa.Table(
-    "baselines",
-    metadata,
-    sa.Column("suite", sa.Text, primary_key=True),
-    sa.Column("run_id", sa.ForeignKey(runs.c.id), nullable=False),  # so it cannot be deleted
-)
+from takesmith.db.tables import baselines, jobs, runs
 
 RUNS = sa.select(
     runs, jobs.c.created_at, sa.exists().where(baselines.c.run_id == runs.c.id).label("pinned")

@@ -7,20 +7,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
-from takesmith.db.tables import metadata, required
-
-schedules = sa.Table(
-    "schedules",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("suite", sa.Text, nullable=False, unique=True),
-    required("definition", sa.JSON),  # whole, so that no worker needs the suite's files
-    required("cron", sa.Text),
-    required("timezone", sa.Text),
-    sa.Column("keep_audio", sa.Integer),  # of this many runs; null keeps it all
-    sa.Column("webhook", sa.Text),
-    required("fired_until", sa.Double),  # no slot up to this time may fire
-)
+from takesmith.db.tables import schedules
 
 
 class SlotTakenError(Exception):

@@ -247,3 +247,59 @@ refusals = Table(
     Column("loadout", Text, primary_key=True),
     required("until", Double),
 )
+
+# Rows are never deleted, so no later token inherits an id, and with it someone's audio.
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("name", Text),
+    required("sha256", Text),
+    required("created_at", Double),
+    Column("revoked_at", Double),
+    UniqueConstraint("sha256"),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("suite", Text, nullable=False, unique=True),
+    required("definition", JSON),  # whole, so that no worker needs the suite's files
+    required("cron", Text),
+    required("timezone", Text),
+    Column("keep_audio", Integer),  # of this many runs; null keeps it all
+    Column("webhook", Text),
+    required("fired_until", Double),  # no slot up to this time may fire
+)
+
+
+runs = Table(
+    "runs",
+    metadata,
+    parent("id", "jobs.id", primary_key=True),
+    Column("suite", Text, nullable=False, index=True),
+    required("definition", JSON),
+    Column("schedule_id", ForeignKey(schedules.c.id, ondelete="SET NULL"), index=True),
+    # One worker at a time judges a scheduled run.
+    required("lease_until", Double),
+    required("attempts", Integer),  # leases in a row that were never handed back
+    Column("finished_at", Double),
+    Column("verdict", JSON),
+)
+
+baselines = Table(
+    "baselines",
+    metadata,
+    Column("suite", Text, primary_key=True),
+    Column("run_id", ForeignKey(runs.c.id), nullable=False),  # so it cannot be deleted
+)
+
+# What judges found in audio, so that the same audio is never listened to twice.
+hearings = Table(
+    "hearings",
+    metadata,
+    Column("key", Text, primary_key=True),  # of the judge, the audio and the line
+    parent("take_id", "takes.id", index=True),  # a transcript must not outlive its take
+    required("measured", JSON),
+)

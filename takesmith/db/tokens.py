@@ -8,19 +8,8 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
-from takesmith.db.tables import metadata, required
+from takesmith.db.tables import tokens
 
-# Rows are never deleted, so no later token inherits an id, and with it someone's audio.
-tokens = sa.Table(
-    "tokens",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    required("name", sa.Text),
-    required("sha256", sa.Text),
-    required("created_at", sa.Double),
-    sa.Column("revoked_at", sa.Double),
-    sa.UniqueConstraint("sha256"),
-)
 IN_FORCE = tokens.c.revoked_at.is_(None)
 
 

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `takesmith.db.schema.upgrade` supplies the open transaction."""
+"""Alembic's entry point. `takesmith.db.schema.migrate` supplies the open transaction."""
 
 from alembic import context
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from tempfile import TemporaryFile
 
-from takesmith.db.clips import ClipFiles
 from takesmith.db.database import Database
 from takesmith.engine.catalog import resolve
 from takesmith.engine.invariants import INVARIANTS
@@ -17,6 +16,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
+from takesmith.script.clips import ClipFiles
 
 # Numerals, because a voice of any language can say them.
 LINE = Line(id="doctor", text="1, 2, 3, 4, 5, 6, 7, 8.")

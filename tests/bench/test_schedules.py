@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 import redis
 
-from takesmith.bench import schedules
+from takesmith.actions import schedules
 from takesmith.db import runs
 from takesmith.db import schedules as stored
 from takesmith.engine.runtime import Runtime

@@ -2,11 +2,13 @@ import hashlib
 
 import pytest
 
-from takesmith.db.clips import ClipFiles, delete_clip, list_clips, read_clip, store_clip
+from takesmith.actions.clips import add_clip
+from takesmith.db.clips import delete_clip, list_clips, read_clip, store_clips
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.takes import encode_flac
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.script.clips import ClipFiles
 from tests.queueing import make_take
 
 CLIP = encode_flac(make_take(samples=16_000))
@@ -14,7 +16,7 @@ VOICE = f"clip:{hashlib.sha256(CLIP).hexdigest()}"
 
 
 def test_a_clip_belongs_to_its_owner(db):
-    assert [store_clip(db, CLIP, owner=owner) for owner in (1, 1, None, None)] == [VOICE] * 4
+    assert [add_clip(db, CLIP, owner=owner) for owner in (1, 1, None, None)] == [VOICE] * 4
     assert [len(list_clips(db, owner)) for owner in (1, None, 2)] == [1, 1, 0]
     with pytest.raises(NotFoundError):
         read_clip(db, VOICE, owner=2)
@@ -28,7 +30,7 @@ def test_a_voice_that_is_a_file_becomes_a_clip(db, tmp_path):
     (tmp_path / "Ann.FLAC").write_bytes(CLIP)
     files = ClipFiles()
     assert files.load(Settings(voice=str(tmp_path / "Ann.FLAC"))).voice == VOICE
-    files.store(db)
+    store_clips(db, files.loaded())
     assert read_clip(db, VOICE) == CLIP
 
 

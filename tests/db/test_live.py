@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from takesmith.db import jobs, leases, tables
-from takesmith.db.live import AttemptEndedError, Heard, listen, record_commit
+from takesmith.db.live import AttemptEndedError, Position, listen, record_commit
 from tests.queueing import WORKER, count_rows, enqueue, make_take
 
 TAKE = make_take()
@@ -19,7 +19,7 @@ def claim(db):
 
 
 def test_a_listener_hears_each_sample_once(db, claim):
-    nothing, heard = listen(db, claim.id, Heard())
+    nothing, heard = listen(db, claim.id, Position())
     for start, end in [(0, 100), (0, 100), (100, 300)]:
         commit(db, claim, start, end)
     early, heard = listen(db, claim.id, heard)
@@ -34,7 +34,7 @@ def test_a_listener_hears_each_sample_once(db, claim):
 
 def test_a_stream_ends_with_its_attempt(db, claim):
     commit(db, claim, 0, 100)
-    _, heard = listen(db, claim.id, Heard())
+    _, heard = listen(db, claim.id, Position())
     leases.record_failure(db, leases.is_held(claim), "died")
     commit(db, claim, 100, 200)
     assert count_rows(db, tables.commits) == 0
@@ -48,4 +48,4 @@ def test_cancelling_ends_the_stream(db, claim):
     jobs.cancel(db, claim.job_id)
     assert count_rows(db, tables.commits) == 0
     with pytest.raises(AttemptEndedError, match="cancelled"):
-        listen(db, claim.id, Heard())
+        listen(db, claim.id, Position())

@@ -1,15 +1,11 @@
-import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import takesmith.db
-from takesmith.db import schema
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.tables import metadata
 from takesmith.environment import Environment
@@ -17,8 +13,6 @@ from takesmith.errors import InputError, TakesmithError
 
 
 def test_migrations_match_the_tables(db):
-    for module in pkgutil.iter_modules(takesmith.db.__path__, "takesmith.db."):
-        import_module(module.name)
     with db.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
@@ -27,8 +21,8 @@ def test_a_server_is_migrated_only_on_request(postgres_server, tmp_path):
     env = Environment(tmp_path, postgres_server.new_database(migrated=False))
     with pytest.raises(TakesmithError, match="takesmith db upgrade"):
         Database.open(env)
-    schema.upgrade(Database(env.db))
-    assert schema.is_current(Database.open(env))
+    Database(env.db).upgrade()
+    assert Database.open(env).is_current()
 
 
 @pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)

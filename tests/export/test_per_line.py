@@ -6,11 +6,13 @@ import pytest
 import soundfile
 from click.testing import CliRunner
 
+from takesmith.actions import choices
+from takesmith.actions.clips import add_clip
+from takesmith.actions.submit import Submission, submit
 from takesmith.cli.main import main
-from takesmith.db import leases, retakes
+from takesmith.db import leases
 from takesmith.db.cleanup import drop_audio
-from takesmith.db.clips import store_clip
-from takesmith.db.submit import Request, Submission, submit
+from takesmith.db.orders import Request
 from takesmith.db.takes import read_audio
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
@@ -55,14 +57,14 @@ def test_exporting_again_restores_a_deleted_file_and_touches_no_other(db, out):
 def test_a_new_take_or_a_new_sound_replaces_the_file(db, out):
     job = stored_job(db, named("a"))
     export(db, job, out, audio="wav")
-    retakes.retake(db, job, ["a"])
+    choices.retake(db, job, ["a"])
     finish_next(db, toned(1))
     export(db, job, out, audio="wav", lufs=-30)
     assert soundfile.read(out / "a.wav")[0].max() < 0.1
     assert np.array_equal(read_audio(db, 2)[0], tone(1))  # the stored take stays raw
     export(db, job, out, audio="wav")
     assert np.array_equal(soundfile.read(out / "a.wav", dtype="int16")[0], tone(1))
-    retakes.choose(db, job, 1)
+    choices.choose(db, job, 1)
     export(db, job, out, audio="wav")
     assert soundfile.info(out / "a.wav").duration == 0.5
 
@@ -150,7 +152,7 @@ def test_render_refuses_a_taken_name_before_it_renders(env, db, tmp_path):
 def test_a_line_under_several_settings_gets_a_file_for_each(db, out):
     (line,) = named("a")
     requests = [Request(line, QUICK.model_copy(update={"seed": seed})) for seed in (3, 4)]
-    job = submit(db, Submission(requests))
+    job = submit(db, Submission(requests)).job_id
     finish_all(db)
     export(db, job, out)
     assert [(r["file"], r["seed"]) for r in manifest(out)] == [("a-1.mp3", "3"), ("a-2.mp3", "4")]
@@ -172,8 +174,10 @@ def test_the_ljspeech_layout(db, out):
 def test_the_seed_tts_eval_layout(db, out):
     clip = io.BytesIO()
     soundfile.write(clip, tone(2), 22_050, format="FLAC")
-    lines = [Line(id="a", text="Cloned.", voice=store_clip(db, clip.getvalue())), *named("b")]
-    job = submit(db, Submission([Request(line, Settings(model="humaneness")) for line in lines]))
+    lines = [Line(id="a", text="Cloned.", voice=add_clip(db, clip.getvalue())), *named("b")]
+    job = submit(
+        db, Submission([Request(line, Settings(model="humaneness")) for line in lines])
+    ).job_id
     for _ in lines:
         claim = leases.claim_next(db, leases.Claimant("worker", ["humaneness"], 60))
         leases.finish(db, claim, toned(), claim.take_key)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from takesmith.db import jobs, leases, tables, workers
-from takesmith.db.live import Heard, listen
+from takesmith.db.live import Position, listen
 from takesmith.db.takes import read_audio
 from takesmith.engine.line import Line
 from takesmith.worker.dispatch import wait
@@ -103,7 +103,7 @@ def test_a_refusal_lapses(env, db, monkeypatch):
 
 def test_a_live_take_is_heard_before_it_ends(env, db):
     job_id = enqueue(db, ["Say this. [pause 1s] Wait for a listener."], live=True)
-    pieces, heard = [], Heard()
+    pieces, heard = [], Position()
 
     def hear():
         nonlocal heard

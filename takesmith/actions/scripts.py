@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from takesmith.db.clips import ClipFiles, read_clip
+from takesmith.actions.submit import Submission, Submitted, submit
+from takesmith.db.clips import read_clip, store_clips
 from takesmith.db.database import Database
-from takesmith.db.submit import Request, Submission, submit
+from takesmith.db.orders import Request
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
+from takesmith.script.clips import ClipFiles
 
 if TYPE_CHECKING:
     from takesmith.script import Script
@@ -16,14 +18,17 @@ if TYPE_CHECKING:
 
 def submit_script(
     db: Database, script: "Script", settings: Settings, path: Path, **how: Any
-) -> int:
+) -> Submitted:
     """`how` holds further fields of Submission."""
     files = ClipFiles()
     requests = check_script(script, settings, files, db)
-    files.store(db)
-    # A path need not be valid Unicode.
-    name = str(path.resolve()).encode(errors="replace").decode()
-    return submit(db, Submission(requests, name=name, **how))
+    store_clips(db, files.loaded())
+    return submit(db, Submission(requests, name=script_name(path), **how))
+
+
+def script_name(path: Path) -> str:
+    """The name that the file's jobs go by. A path need not be valid Unicode, but a name must."""
+    return str(path.resolve()).encode(errors="replace").decode()
 
 
 def check_script(

@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from cronsim import CronSim, CronSimError
 
+from takesmith.actions.studies import start
 from takesmith.bench.judging import Judging
-from takesmith.bench.runs import assess, start
+from takesmith.bench.runs import assess
 from takesmith.bench.suite import Suite
 from takesmith.bench.webhook import check_webhook, post_verdict
 from takesmith.db import runs

@@ -7,33 +7,22 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from takesmith.actions.choices import with_retakes
 from takesmith.db import tables
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import check_priority
-from takesmith.db.orders import Planned, digest, insert_orders
-from takesmith.db.retakes import with_retakes
+from takesmith.db.jobs import check_priority, get_job, retry, set_priority
+from takesmith.db.orders import Planned, Request, digest, insert_orders
 from takesmith.db.reuse import reuse_takes
 from takesmith.db.tables import jobs, orders
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
-from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 
 class ConflictError(InputError):
     """The idempotency key was used before, for other lines or settings."""
-
-
-@dataclass(frozen=True)
-class Request:
-    """One order to place. Requests whose lines share an id must share the line."""
-
-    line: Line
-    settings: Settings
-    phase: str | None = None
-    setting: str | None = None  # a suite's name for the settings
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,28 @@ class Submission:
     resume: bool = False  # return the latest job of this name if it has the same orders
 
 
+@dataclass(frozen=True)
+class Submitted:
+    job_id: int
+    warnings: Sequence[str] = ()  # to show to the user, such as the choices that lapsed
+
+
 def submit(
+    db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None = None
+) -> Submitted:
+    """Enqueue everything or, on an error, nothing.
+
+    `also` is called with a new job's id, inside the transaction that makes it.
+    """
+    job_id = place(db, submission, also)
+    if submission.resume:
+        retry(db, job_id)
+        if submission.priority not in (0, get_job(db, job_id).priority):
+            set_priority(db, job_id, submission.priority)
+    return Submitted(job_id)
+
+
+def place(
     db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None = None
 ) -> int:
     """Enqueue everything or, on an error, nothing. Returns the job's id.

@@ -1,8 +1,8 @@
 import pytest
 
+from takesmith.actions.choices import choose, retake
 from takesmith.db import cleanup
 from takesmith.db.jobs import NotFoundError, get_job
-from takesmith.db.retakes import choose, retake
 from takesmith.errors import InputError
 from tests.queueing import column, enqueue, finish_all, finish_next, make_take
 

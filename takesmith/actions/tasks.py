@@ -9,7 +9,7 @@ from takesmith.worker.tasks import current
 
 @shared_task(name=TICK)
 def tick() -> None:
-    from takesmith.bench.schedules import conclude_rendered, fire_due
+    from takesmith.actions.schedules import conclude_rendered, fire_due
 
     worker = current()
     if fire_due(worker.db):

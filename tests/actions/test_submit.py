@@ -1,10 +1,10 @@
 import pytest
 
+from takesmith.actions.submit import ConflictError, Submission, submit
 from takesmith.db import tables
 from takesmith.db.cleanup import drop_audio
 from takesmith.db.jobs import NotFoundError, get_job, list_errors, list_jobs
-from takesmith.db.orders import job_orders, to_order
-from takesmith.db.submit import ConflictError, Request, Submission, submit
+from takesmith.db.orders import Request, job_orders, to_order
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
@@ -48,7 +48,7 @@ def test_a_grid_records_what_cannot_be_served(db):
     grid = [QUICK.model_copy(update={"seed": seed}) for seed in (1, 2)]
     lines = [Line(id="en", text="Hello."), GERMAN]
     requests = [Request(line, settings, "quality", "plain") for settings in grid for line in lines]
-    job_id = submit(db, Submission(requests, keep_unservable=True))
+    job_id = submit(db, Submission(requests, keep_unservable=True)).job_id
     finish_all(db)
     assert column(db, "state") == ["done", "done", "unservable", "unservable"]
     assert column(db, "seed", phase="quality", setting="plain") == [1, 2, 1, 2]

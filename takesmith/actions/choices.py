@@ -4,11 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import sqlalchemy as sa
-
+from takesmith.db.choices import ship
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, get_job, has_id
-from takesmith.db.orders import STORED_ORDERS, Planned, insert_orders, job_orders, to_order
+from takesmith.db.orders import (
+    STORED_ORDERS,
+    Planned,
+    StoredOrder,
+    insert_orders,
+    job_orders,
+    read_orders,
+    to_order,
+)
 from takesmith.db.results import flagged_lines
 from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.engine import catalog
@@ -24,7 +31,7 @@ def retake(db: Database, job_id: int, names: Sequence[str], flagged: bool = Fals
     job = get_job(db, job_id)
     if flagged:
         names = [*names, *(row["line"] for row in flagged_lines(db, job_id))]
-    history: dict[str, list[sa.Row]] = {name: [] for name in names}
+    history: dict[str, list[StoredOrder]] = {name: [] for name in names}
     for row in job_orders(db, job_id):
         if row.name in history:
             history[row.name].append(row)
@@ -36,7 +43,7 @@ def retake(db: Database, job_id: int, names: Sequence[str], flagged: bool = Fals
     return list(history)
 
 
-def next_take(db: Database, history: list[sa.Row]) -> Planned:
+def next_take(db: Database, history: list[StoredOrder]) -> Planned:
     first, *later = history
     if any(row.retake_of is None for row in later):
         raise InputError(f"Line {first.name} has several settings, so it cannot be retaken")
@@ -54,7 +61,7 @@ def choose(db: Database, job_id: int, take_id: int, name: str | None = None) -> 
     get_job(db, job_id)
     query = STORED_ORDERS.where(orders.c.job_id == job_id, has_id(orders.c.take_id, take_id))
     with db.write() as connection:
-        found = [row for row in connection.execute(query) if name in (None, row.name)]
+        found = [row for row in read_orders(connection, query) if name in (None, row.name)]
         if not found:
             raise NotFoundError(
                 f"{f'Line {name}' if name else f'Job {job_id}'} has no take {take_id}"
@@ -63,20 +70,6 @@ def choose(db: Database, job_id: int, take_id: int, name: str | None = None) -> 
             raise InputError(f"Take {take_id} serves the lines {', '.join(names)}; name one")
         ship(connection, found[0].line_id, found[0].id)
     return names[0]
-
-
-def ship(connection: sa.Connection, line_id: int, order_id: int) -> None:
-    change = orders.update().where(orders.c.line_id == line_id)
-    connection.execute(change.values(ships=orders.c.id == order_id))
-
-
-def ship_unless_worse(connection: sa.Connection, line_id: int, order_id: int) -> None:
-    """A finished retake replaces the take that ships, unless it has more word errors."""
-    query = sa.select(sa.func.max(takes.c.word_errors)).join_from(orders, takes)
-    new = connection.scalar(query.where(orders.c.id == order_id))
-    old = connection.scalar(query.where(orders.c.line_id == line_id, orders.c.ships))
-    if new is None or old is None or new <= old:
-        ship(connection, line_id, order_id)
 
 
 def with_retakes(db: Database, plan: list[Planned], name: str, owner: int | None) -> list[Planned]:
@@ -99,7 +92,9 @@ def with_retakes(db: Database, plan: list[Planned], name: str, owner: int | None
     return extended
 
 
-def earlier_retakes(db: Database, name: str, owner: int | None) -> dict[str | None, list[sa.Row]]:
+def earlier_retakes(
+    db: Database, name: str, owner: int | None
+) -> dict[str | None, list[StoredOrder]]:
     """Retakes that still have audio, oldest line first, by the key of their line's first order."""
     query = STORED_ORDERS.join(takes, takes.c.id == orders.c.take_id).where(
         orders.c.retake_of > "",
@@ -109,12 +104,12 @@ def earlier_retakes(db: Database, name: str, owner: int | None) -> dict[str | No
     )
     found = defaultdict(list)
     with db.read() as connection:
-        for row in connection.execute(query.order_by(lines.c.id, orders.c.id)):
+        for row in read_orders(connection, query.order_by(lines.c.id, orders.c.id)):
             found[row.retake_of].append(row)
     return found
 
 
-def inherit(planned: Planned, row: sa.Row) -> Planned:
+def inherit(planned: Planned, row: StoredOrder) -> Planned:
     order = Order(planned.order.line, Settings(**row.body), planned.order.clip)
     return replace(
         planned, order=order, take_key=row.take_key, retake_of=row.retake_of, ships=row.ships

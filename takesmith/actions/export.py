@@ -1,0 +1,36 @@
+"""Writing a job's takes to a folder."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from takesmith.actions.scripts import script_name
+from takesmith.db.database import Database
+from takesmith.engine.line import Line
+from takesmith.errors import TakesmithError
+from takesmith.export.delivery import Delivery
+from takesmith.export.job import Summary, destination, export_job
+
+
+def check_destination(out: Path, script: Path, lines: Sequence[Line], delivery: Delivery) -> None:
+    """Refuse a folder now, rather than once the script is rendered."""
+    with destination(out, script_name(script), lambda: (line.id for line in lines), delivery):
+        pass
+
+
+def export(
+    db: Database,
+    job_id: int,
+    out: Path,
+    delivery: Delivery,
+    on_line: Callable[[], object] = lambda: None,
+) -> Summary:
+    """Write the take that each line ships, and a manifest of every line."""
+    return export_job(db, job_id, out, delivery, on_line)
+
+
+def require_complete(summary: Summary) -> None:
+    """Raise if some line was left without audio, other than by request."""
+    states = summary.states
+    if missing := {s: number for s, number in states.items() if s not in ("done", "skipped")}:
+        tally = ", ".join(f"{number:,} {state}" for state, number in missing.items())
+        raise TakesmithError(f"Some lines have no audio: {tally}")

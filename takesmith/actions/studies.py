@@ -1,0 +1,104 @@
+"""Running a suite, from its file to its verdict."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pkgutil import resolve_name
+
+import sqlalchemy as sa
+
+from takesmith.actions.submit import Submission, make_plan, submit
+from takesmith.bench.judging import Judging
+from takesmith.bench.runs import assess
+from takesmith.bench.suite import Suite
+from takesmith.bench.suite_files import Changes, read_suite
+from takesmith.bench.verdict import Verdict
+from takesmith.db import runs
+from takesmith.db.clips import read_clip
+from takesmith.db.database import Database
+from takesmith.db.jobs import Job, retry
+from takesmith.db.schedules import claim_slot
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
+from takesmith.errors import InputError
+from takesmith.worker.dispatch import wait, wake
+
+SCHEDULED_PRIORITY = -10  # people's own jobs go first
+
+
+def load_suite(db: Database, source: str, changes: Changes) -> tuple[Suite, Sequence[str]]:
+    """The suite, and warnings about what its script left out."""
+    suite, warnings = read_suite(db, source, changes)
+    check_servable(db, suite)
+    return suite, warnings
+
+
+def start(db: Database, suite: Suite, schedule: sa.Row | None = None) -> int:
+    """Enqueue a run. A schedule's slot is claimed in the same transaction."""
+
+    def record(connection: sa.Connection, job_id: int) -> None:
+        if schedule:
+            claim_slot(connection, schedule)
+        runs.insert_run(connection, job_id, suite.model_dump(), schedule.id if schedule else None)
+
+    submission = Submission(
+        list(suite.requests()),
+        name=f"bench {suite.name}",
+        priority=SCHEDULED_PRIORITY if schedule else 0,
+        reuse=False,
+        keep_unservable=True,
+    )
+    return submit(db, submission, record).job_id
+
+
+def check_servable(db: Database, suite: Suite) -> None:
+    """A case that cannot be served is reported with the results, unless every one is such."""
+    plan = make_plan(list(suite.requests()), lambda voice: read_clip(db, voice), True)
+    first = next(plan)
+    if first.error and all(planned.error for planned in plan):
+        raise InputError(f"No case of {suite.name} can be served: {first.error}")
+
+
+def resume(db: Database, suite: Suite) -> int | None:
+    """The unfinished run of this very suite, if there is one, with its lost orders queued again."""
+    by_hand = runs.runs.c.schedule_id.is_(None)
+    for run in runs.list_runs(db, runs.UNFINISHED, by_hand, runs.runs.c.suite == suite.name):
+        if run.definition == suite.model_dump():
+            retry(db, run.id)
+            return run.id
+    return None
+
+
+@dataclass
+class StudyRunner:
+    """Renders and judges runs. The two callbacks let an interface show progress."""
+
+    env: Environment
+    db: Database
+    runtime: Runtime
+    # Waits for a job in place of `dispatch.wait`.
+    follow: Callable[[int], Job] | None = None
+    # Wraps a judge's steps, one for each take, given the judge's name and their number.
+    track: Callable[[str, int, Iterator[None]], Iterable[None]] = lambda name, total, steps: steps
+
+    def render(self, run_id: int) -> Job:
+        wake(self.env, self.db)
+        if self.follow:
+            return self.follow(run_id)
+        return wait(self.env, self.db, run_id, runtime=self.runtime)
+
+    def conclude(self, run_id: int) -> Verdict:
+        """Judge a rendered run, check it against its baseline, and store the verdict."""
+        run = runs.get_run(self.db, run_id)
+        verdict = assess(self.db, run, problems=self.judge(run_id, run.definition["judges"]))
+        runs.finish_run(self.db, run_id, verdict.model_dump())
+        return verdict
+
+    def judge(self, job_id: int, judges: Sequence[str], again: bool = False) -> list[str]:
+        """Have the judges score the job's takes, and return the problems that they met."""
+        renderer = cache(lambda: resolve_name(self.env.renderer)(self.runtime))
+        judging = Judging(self.db, renderer, again)
+        for name in judges:
+            for _ in self.track(name, *judging.judge(job_id, name)):
+                pass
+        return judging.problems
