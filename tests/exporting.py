@@ -3,11 +3,14 @@
 import csv
 
 import numpy as np
+from click.testing import CliRunner
 
+from takesmith.cli.main import main
 from takesmith.engine.audio import to_pcm
 from takesmith.engine.line import Line
-from takesmith.export.delivery import Delivery
+from takesmith.export.audio_files import write_audio
 from takesmith.export.job import export_job
+from takesmith.export.options import ExportOptions
 from tests.queueing import enqueue, finish_next, make_take
 
 
@@ -31,8 +34,13 @@ def stored_job(db, lines, takes=None, name="/scripts/scene.csv", **how):
     return job
 
 
-def export(db, job, out, **delivery):
-    return export_job(db, job, out, Delivery(**delivery))
+def export(db, job, out, **options):
+    return export_job(db, job, out, ExportOptions(**options))
+
+
+def run(env, *arguments):
+    variables = {"TAKESMITH_DB": env.db, "TAKESMITH_RENDERER": "tests.doubles:fake_renderer"}
+    return CliRunner().invoke(main, list(map(str, arguments)), env=variables)
 
 
 def manifest(out, name="manifest.csv"):
@@ -42,3 +50,8 @@ def manifest(out, name="manifest.csv"):
 
 def visible(out):
     return sorted(path.name for path in out.iterdir() if not path.name.startswith("."))
+
+
+def save(path, *audio):
+    with path.open("wb") as file:
+        write_audio(file, *audio)

@@ -7,13 +7,17 @@ from takesmith.actions.scripts import script_name
 from takesmith.db.database import Database
 from takesmith.engine.line import Line
 from takesmith.errors import TakesmithError
-from takesmith.export.delivery import Delivery
-from takesmith.export.job import Summary, destination, export_job
+from takesmith.export.destination import destination
+from takesmith.export.job import Summary, export_job
+from takesmith.export.options import ExportOptions
 
 
-def check_destination(out: Path, script: Path, lines: Sequence[Line], delivery: Delivery) -> None:
+def check_destination(
+    db: Database, out: Path, script: Path, lines: Sequence[Line], options: ExportOptions
+) -> None:
     """Refuse a folder now, rather than once the script is rendered."""
-    with destination(out, script_name(script), lambda: (line.id for line in lines), delivery):
+    name = script_name(script)
+    with destination(db, out, name, name, lambda: (line.id for line in lines), options):
         pass
 
 
@@ -21,11 +25,11 @@ def export(
     db: Database,
     job_id: int,
     out: Path,
-    delivery: Delivery,
+    options: ExportOptions,
     on_line: Callable[[], object] = lambda: None,
 ) -> Summary:
     """Write the take that each line ships, and a manifest of every line."""
-    return export_job(db, job_id, out, delivery, on_line)
+    return export_job(db, job_id, out, options, on_line)
 
 
 def require_complete(summary: Summary) -> None:

@@ -1,5 +1,6 @@
 """A finished take's audio and trace."""
 
+import io
 import tempfile
 from collections.abc import Iterator
 from email.utils import formatdate
@@ -15,8 +16,8 @@ from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace, require_take
 from takesmith.engine.take import Step
 from takesmith.export.audio_files import file_rate, write_audio
-from takesmith.export.delivery import Delivery
 from takesmith.export.finishing import finish
+from takesmith.export.options import ExportOptions
 
 # Not Ogg: no two encodings of it are alike, so ranges from separate requests would not fit.
 Format = Literal["mp3", "wav", "flac"]
@@ -35,10 +36,9 @@ def scratch_file() -> Iterator[Path]:
 def encoded(db: Database, take: int, format: Format) -> bytes:
     pcm, rate = read_audio(db, take)
     new_rate = file_rate(format, rate)
-    with tempfile.NamedTemporaryFile() as file:
-        pcm = finish(pcm, rate, new_rate, "", Delivery()).pcm
-        write_audio(Path(file.name), pcm, format, new_rate)
-        return file.read()
+    file = io.BytesIO()
+    write_audio(file, finish(pcm, rate, new_rate, "", ExportOptions()).pcm, format, new_rate)
+    return file.getvalue()
 
 
 @router.get(

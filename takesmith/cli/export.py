@@ -11,7 +11,7 @@ from takesmith.cli.common import Command, connect, count, note, option_group
 from takesmith.cli.jobs import job_argument
 from takesmith.cli.progress import BAR, note_some
 from takesmith.errors import InputError, TakesmithError, explain
-from takesmith.export.delivery import AudioFormat, Delivery, Layout, Rate, SubtitleFormat
+from takesmith.export.options import AudioFormat, ExportOptions, Layout, Rate, SubtitleFormat
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 WARNINGS = {"overrun": "longer than the cue", "quiet": "short of the loudness target"}
 
 
-def make_delivery(**values: Any) -> Delivery:
+def make_options(**values: Any) -> ExportOptions:
     try:
-        return Delivery(**values)
+        return ExportOptions(**values)
     except ValidationError as error:
         raise InputError(explain(error)) from error
 
@@ -34,9 +34,9 @@ out_option = click.option(
     show_default=True,
     help="The folder to write to.",
 )
-delivery_options = option_group(
-    "delivery",
-    make_delivery,
+file_options = option_group(
+    "exporting",
+    make_options,
     [
         click.option(
             "--audio",
@@ -56,18 +56,21 @@ delivery_options = option_group(
         ),
         click.option("--layout", type=click.Choice(get_args(Layout)), help="Write a dataset."),
         click.option("--skip-flagged", is_flag=True, help="Leave flagged takes out."),
+        click.option(
+            "--replace", is_flag=True, help="Replace files that another script exported there."
+        ),
     ],
 )
 
 
 def export_options(command: Command) -> Command:
-    return out_option(delivery_options(command))
+    return out_option(file_options(command))
 
 
 @click.command()
 @job_argument
 @export_options
-def export(job_id: int, out: Path, delivery: Delivery) -> None:
+def export(job_id: int, out: Path, exporting: ExportOptions) -> None:
     """Write a job's audio files and their manifest.
 
     Run it again, and it writes only what is missing or has changed.
@@ -75,10 +78,10 @@ def export(job_id: int, out: Path, delivery: Delivery) -> None:
     from takesmith.actions.export import require_complete
 
     _, db = connect()
-    require_complete(deliver(db, job_id, out, delivery))
+    require_complete(deliver(db, job_id, out, exporting))
 
 
-def deliver(db: "Database", job_id: int, out: Path, delivery: Delivery) -> "Summary":
+def deliver(db: "Database", job_id: int, out: Path, exporting: ExportOptions) -> "Summary":
     from tqdm import tqdm
 
     from takesmith.actions.export import export
@@ -89,19 +92,22 @@ def deliver(db: "Database", job_id: int, out: Path, delivery: Delivery) -> "Summ
     with tqdm(
         desc="Export", total=total, bar_format=BAR, leave=False, delay=1, mininterval=pace
     ) as bar:
-        summary = export(db, job_id, out, delivery, bar.update)
+        summary = export(db, job_id, out, exporting, bar.update)
     report(summary, out)
     return summary
 
 
 def report(summary: "Summary", out: Path) -> None:
+    if summary.more_complete:
+        note(f"Exported nothing: {out / summary.more_complete} has lines that this job lacks")
+        return
     skipped = f", skipping {summary.states['skipped']:,}" if summary.states["skipped"] else ""
     note(f"Exported {count(summary.states['done'], 'line')}{skipped}; see {out / summary.manifest}")
     for flag, meaning in WARNINGS.items():
         if summary.flags[flag]:
             note(f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}")
     if summary.stale:
-        note(f"{out} also holds audio from an earlier export, such as {', '.join(summary.stale)}")
+        note(f"Left from an earlier export, and out of date, in {out}: {', '.join(summary.stale)}")
     note_some([f"{out / name} was changed by someone else, and is kept" for name in summary.edited])
     note_some(
         [f"{out / name} is out of date, but someone else changed it" for name in summary.blocked]

@@ -14,7 +14,7 @@ from takesmith.cli.tables import format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
-from takesmith.export.delivery import Delivery
+from takesmith.export.options import ExportOptions
 
 if TYPE_CHECKING:
     from takesmith.script import Script
@@ -59,7 +59,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only print the li
 def render(
     path: Path,
     out: Path,
-    delivery: Delivery,
+    exporting: ExportOptions,
     settings: Settings,
     reading: dict[str, Any],
     queueing: dict[str, Any],
@@ -81,8 +81,8 @@ def render(
     if dry_run:
         preview(script, settings, format_)
         return
-    check_destination(out, path, script.lines, delivery)
     env, db = connect()
+    check_destination(db, out, path, script.lines, exporting)
     submitted = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
     note_some(submitted.warnings)
     job_id = submitted.job_id
@@ -90,7 +90,7 @@ def render(
     note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
     wake(env, db)
     job = follow(env, db, job_id, runtime)
-    deliver(db, job_id, out, delivery)
+    deliver(db, job_id, out, exporting)
     if job.counts[State.DONE]:
         print_takes(db, {"job": [job_id], "ships": [True]}, format_)
     conclude(db, job)

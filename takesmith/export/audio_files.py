@@ -1,13 +1,15 @@
 """Audio files, written piece by piece."""
 
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import soundfile
 
 from takesmith.engine.take import Pcm
-from takesmith.export.delivery import AudioFormat
-from takesmith.export.mp3 import Mp3File, nearest_rate
+from takesmith.export import mp3
+from takesmith.export.options import AudioFormat
 
 BLOCK = 2**15  # samples; the Vorbis encoder overflows its stack on long writes
 OGG_COMPRESSION = 0.1  # at the default, 0.6, sibilants overshoot by 3 dB and clip
@@ -16,30 +18,77 @@ WAV_MAX_SAMPLES = 2**31 - 1024  # a plain WAV file ends at 4 GiB
 
 def file_rate(audio: AudioFormat, rate: int) -> int:
     """The sample rate at which this format can hold audio of that rate."""
-    return nearest_rate(rate) if audio == "mp3" else rate
+    return mp3.nearest_rate(rate) if audio == "mp3" else rate
 
 
-class AudioFile:
-    def __init__(self, path: Path, audio: AudioFormat, rate: int, max_samples: int) -> None:
-        """A WAV file that may outgrow the format is written as RF64, its 64-bit form."""
-        container = "RF64" if audio == "wav" and max_samples > WAV_MAX_SAMPLES else audio
-        compression = OGG_COMPRESSION if audio == "ogg" else None
-        self._file = (
-            Mp3File(path, rate)
-            if audio == "mp3"
-            else soundfile.SoundFile(
-                path, "w", rate, channels=1, format=container, compression_level=compression
-            )
-        )
+def write_audio(file: BinaryIO, pcm: Pcm, audio: AudioFormat, rate: int) -> None:
+    with audio_writer(file, audio, rate, len(pcm)) as write:
+        write(pcm)
 
-    def write(self, pcm: Pcm) -> None:
+
+@contextmanager
+def audio_writer(
+    file: BinaryIO, audio: AudioFormat, rate: int, max_samples: int
+) -> Iterator[Callable[[Pcm], None]]:
+    """Yield a function that encodes samples into the file. Any failed write raises OSError."""
+    output = _CheckedFile(file)
+    # libsndfile calls back into Python to write. On the main thread, Ctrl-C would be raised inside
+    # such a call, where it would be lost along with the bytes.
+    thread = ThreadPoolExecutor(1)
+
+    def run(call: Callable[..., Any], *args: object, **keywords: object) -> Any:
+        return thread.submit(call, *args, **keywords).result()
+
+    def write(pcm: Pcm) -> None:
         for start in range(0, len(pcm), BLOCK):
-            self._file.write(pcm[start : start + BLOCK])
+            run(sound.write, pcm[start : start + BLOCK])
+            output.check()
 
-    def close(self) -> None:
-        self._file.close()
+    with thread:
+        sound = run(
+            soundfile.SoundFile, output, "w", rate, 1, **_encoding(audio, rate, max_samples)
+        )
+        try:
+            yield write
+        finally:
+            run(sound.close)
+    output.check()
 
 
-def write_audio(path: Path, pcm: Pcm, audio: AudioFormat, rate: int) -> None:
-    with closing(AudioFile(path, audio, rate, len(pcm))) as file:
-        file.write(pcm)
+def _encoding(audio: AudioFormat, rate: int, max_samples: int) -> dict[str, Any]:
+    if audio == "mp3":
+        level = mp3.compression_level(rate)
+        return {"format": audio, "bitrate_mode": "CONSTANT", "compression_level": level}
+    if audio == "ogg":
+        return {"format": audio, "compression_level": OGG_COMPRESSION}
+    # RF64 is WAV with 64-bit sizes.
+    return {"format": "RF64" if audio == "wav" and max_samples > WAV_MAX_SAMPLES else audio}
+
+
+class _CheckedFile:
+    """Keeps a file's errors until `check` is called.
+
+    libsndfile ignores some failed writes, and an exception cannot pass through its callbacks.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._error: OSError | None = None
+        self.tell = file.tell
+
+    def write(self, data: bytes) -> int:
+        self._attempt(self._file.write, data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = 0) -> None:
+        self._attempt(self._file.seek, offset, whence)  # it flushes, so it can fail as well
+
+    def check(self) -> None:
+        if self._error:
+            raise self._error
+
+    def _attempt(self, call: Callable[..., int], *args: object) -> None:
+        try:
+            call(*args)
+        except OSError as error:
+            self._error = error

@@ -1,7 +1,6 @@
 """The lists that make a folder of WAV files a dataset. Their fields have no quoting."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from takesmith.db.clips import read_clip
@@ -13,18 +12,18 @@ from takesmith.engine.order import CLIP_PREFIX, primary_language
 from takesmith.engine.scoring.words.spelling_out import spell_out
 from takesmith.engine.scoring.words.units import read_units
 from takesmith.export.audio_files import write_audio
-from takesmith.export.entries import Entry
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
+from takesmith.export.snapshot import Snapshot
 
 NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?(?:st|nd|rd|th|%)?(?!\w)")
 PROMPT_RATE = 24_000
 
 
-def write_ljspeech(entries: Iterable[Entry], folder: Folder, names: Names) -> None:
+def write_ljspeech(snapshot: Snapshot, folder: Folder, names: Names) -> None:
     """id|text|normalised text"""
-    with folder.text(names.dataset_list) as file:
-        for entry in entries:
+    with folder.write_text(names.whole, snapshot.content) as file:
+        for entry in snapshot.ready():
             spelled = spell_numbers(entry.words, primary_language(entry.language))
             file.write(_row(names.stem(entry.line), entry.words, spelled))
 
@@ -37,7 +36,7 @@ def spell_numbers(text: str, language: str) -> str:
 
 
 def write_seed_tts_eval(
-    db: Database, owner: int | None, entries: Iterable[Entry], folder: Folder, names: Names
+    db: Database, owner: int | None, snapshot: Snapshot, folder: Folder, names: Names
 ) -> None:
     """id|text, and |prompt where the voice is a clip that is still stored."""
 
@@ -50,12 +49,12 @@ def write_seed_tts_eval(
         if not (voice and clip):
             return []
         name = f"prompt-wavs/{voice.removeprefix(CLIP_PREFIX)[:16]}.wav"
-        with folder.draft(name) as draft:
-            write_audio(draft.path, to_pcm(decode_clip(clip, PROMPT_RATE)), "wav", PROMPT_RATE)
+        with folder.write(name, snapshot.content) as pending:
+            write_audio(pending.file, to_pcm(decode_clip(clip, PROMPT_RATE)), "wav", PROMPT_RATE)
         return [name]
 
-    with folder.text(names.dataset_list) as file:
-        for entry in entries:
+    with folder.write_text(names.whole, snapshot.content) as file:
+        for entry in snapshot.ready():
             file.write(_row(names.stem(entry.line), entry.words, *prompt(entry.voice)))
 
 

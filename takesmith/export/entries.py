@@ -6,11 +6,13 @@ from itertools import groupby
 from operator import attrgetter
 
 from takesmith.db.database import Database
+from takesmith.db.orders import digest
 from takesmith.db.results import Query, rows
 from takesmith.db.takes import read_audio
 from takesmith.engine.passages import strip_pauses
-from takesmith.export.delivery import Delivery
 from takesmith.export.finishing import Finished, finish
+from takesmith.export.folder import Content
+from takesmith.export.options import ExportOptions
 
 MANIFEST = (
     *("line", "file", "state", "start_s", "duration_s", "flags", "speaker", "text", "direction"),
@@ -51,8 +53,12 @@ class Entry:
     def words(self) -> str:
         return strip_pauses(self.text)
 
-    def finished(self, db: Database, rate: int, delivery: Delivery) -> Finished:
-        return finish(*read_audio(db, self.take), rate, self.text, delivery)
+    @property
+    def content(self) -> Content:
+        return Content(digest([self.line, self.text, self.pcm_sha256]))
+
+    def finished(self, db: Database, rate: int, options: ExportOptions) -> Finished:
+        return finish(*read_audio(db, self.take), rate, self.text, options)
 
     def shipped(self, file: str, duration_s: float, flags: Sequence[str]) -> dict[str, object]:
         """Its row of the manifest. Trimming can end an overrun, so that is judged afresh."""
@@ -63,15 +69,14 @@ class Entry:
         return vars(self) | own
 
 
-def job_entries(db: Database, job_id: int, delivery: Delivery) -> Iterator[Entry]:
-    """In script order, except that a joined file follows its cue times."""
+def job_entries(db: Database, job_id: int, options: ExportOptions) -> Iterator[Entry]:
+    """In script order."""
     query = Query(
         {"job": [job_id], "ships": [True]},
         columns=[field.name for field in fields(Entry)],
-        sort=["cue_start_s"] if delivery.join else [],
         every_order=True,
     )
-    entries = (_with_state(Entry(**row), delivery) for row in rows(db, query))
+    entries = (_with_state(Entry(**row), options) for row in rows(db, query))
     for _, group in groupby(entries, attrgetter("line")):
         first, *others = group
         if others:  # a study renders each line under several settings
@@ -80,9 +85,9 @@ def job_entries(db: Database, job_id: int, delivery: Delivery) -> Iterator[Entry
             yield first
 
 
-def _with_state(entry: Entry, delivery: Delivery) -> Entry:
+def _with_state(entry: Entry, options: ExportOptions) -> Entry:
+    if entry.ready and entry.flags and options.skip_flagged:
+        return replace(entry, state="skipped")
     if entry.ready and not entry.has_audio:
         return replace(entry, state="dropped")
-    if entry.ready and entry.flags and delivery.skip_flagged:
-        return replace(entry, state="skipped")
     return entry

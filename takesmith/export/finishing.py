@@ -7,8 +7,8 @@ import numpy as np
 from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
 from takesmith.engine.passages import Pause, split
 from takesmith.engine.take import Pcm
-from takesmith.export.delivery import Delivery
 from takesmith.export.mp3 import ENCODER_GAIN
+from takesmith.export.options import ExportOptions
 
 SILENCE = 10 ** (-45 / 20)  # relative to the loudest frame
 TRIM_FRAME_S = 0.01
@@ -22,24 +22,24 @@ class Finished:
     flags: tuple[str, ...] = ()
 
 
-def finish(pcm: Pcm, rate: int, new_rate: int, text: str, delivery: Delivery) -> Finished:
-    if rate == new_rate and not (delivery.trim or delivery.fade_ms or delivery.lufs):
+def finish(pcm: Pcm, rate: int, new_rate: int, text: str, options: ExportOptions) -> Finished:
+    if rate == new_rate and not (options.trim or options.fade_ms or options.lufs):
         return Finished(pcm)
     audio = from_pcm(pcm)
     if rate != new_rate:
         audio = resample(audio, rate, new_rate)
-    if delivery.trim:
+    if options.trim:
         audio = trim(audio, new_rate, text)
-    audio = fade(audio, delivery.fade_ms * new_rate // 1000)
-    if delivery.lufs is None:
+    audio = fade(audio, options.fade_ms * new_rate // 1000)
+    if options.lufs is None:
         return Finished(to_pcm(audio))
 
     from takesmith.export.loudness import normalise  # SciPy is slow to import
 
-    audio, reached = normalise(audio, new_rate, delivery.lufs)
-    if delivery.audio_format == "mp3":
+    audio, reached = normalise(audio, new_rate, options.lufs)
+    if options.audio_format == "mp3":
         audio = audio / ENCODER_GAIN
-    return Finished(to_pcm(audio), ("quiet",) if reached < delivery.lufs - QUIET_LU else ())
+    return Finished(to_pcm(audio), ("quiet",) if reached < options.lufs - QUIET_LU else ())
 
 
 def trim(audio: Samples, rate: int, text: str) -> Samples:

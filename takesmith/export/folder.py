@@ -1,123 +1,142 @@
-"""An output folder, in which export replaces only what export wrote.
-
-A hidden ledger lists each file's checksum and its recipe: a digest of all that it was made from.
-"""
+"""An output folder, in which a script's export replaces only what that script exported."""
 
 import hashlib
-import json
-import sqlite3
+import io
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
-from takesmith.errors import InputError
+from takesmith.export.ledger import LEDGER, Ledger, Unused, Version
 
-LEDGER = ".takesmith-export"
-WAIT_S = 60  # for another export to the same folder
-SCHEMA = """
-    PRAGMA locking_mode = EXCLUSIVE;
-    PRAGMA synchronous = OFF;
-    BEGIN EXCLUSIVE;
-    CREATE TABLE IF NOT EXISTS files (
-        name TEXT COLLATE NOCASE, sha256 TEXT, recipe TEXT, facts TEXT,
-        PRIMARY KEY (name, sha256, recipe)
-    ) WITHOUT ROWID;
-    COMMIT;
-    CREATE TEMP TABLE current (name TEXT COLLATE NOCASE PRIMARY KEY);
-"""
+
+@dataclass(frozen=True)
+class Content:
+    """What a file holds, whatever its format."""
+
+    digest: str  # of its lines and their takes
+    missing: int = 0  # lines that it leaves out for lack of audio
 
 
 @dataclass
-class Draft:
-    path: Path
+class PendingFile:
+    file: BinaryIO
     facts: dict[str, Any] = field(default_factory=dict)  # to remember about the finished file
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, script: str) -> None:
         self.path = path
         self.edited: list[str] = []  # changed by someone else, with nothing newer to write
         self.blocked: list[str] = []  # not written, because someone else's file has the name
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            self._ledger = sqlite3.connect(path / LEDGER, timeout=WAIT_S, isolation_level=None)
-            self._ledger.executescript(SCHEMA)
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(f"Cannot export to {path}: {error}") from error
+        path.mkdir(parents=True, exist_ok=True)
+        self.ledger = Ledger(path, script)
         for leftover in path.glob(f"{LEDGER}-*.part"):
             leftover.unlink()
 
     def close(self) -> None:
-        self._ledger.close()
+        self.ledger.close()
+
+    def has(self, name: str) -> bool:
+        path = self.path / name
+        return path.exists() or path.is_symlink()
 
     def is_foreign(self, name: str) -> bool:
         """Whether something is there under a name that export never wrote."""
-        return _occupied(self.path / name) and not self._history(name)
+        return self.has(name) and not self.ledger.versions(name)
 
-    def stale(self, pattern: str) -> Iterator[str]:
-        """The files like this glob that an earlier export wrote, and this one had no use for."""
-        query = "SELECT DISTINCT name FROM files WHERE name GLOB ? AND name NOT IN current"
-        names = (name for (name,) in self._ledger.execute(query, (pattern,)))
-        return (name for name in names if (self.path / name).exists())
+    def other_owner(self, name: str) -> str | None:
+        """The other script whose file has this name. Deleting a file frees its name."""
+        owners = self.ledger.other_owners(name)
+        return next((script for exact, script in owners if self.has(exact)), None)
 
-    def reuse(self, name: str, recipe: str) -> dict[str, Any] | None:
-        """The facts kept with the file, if it is there and was made by this recipe."""
-        self._ledger.execute("INSERT OR IGNORE INTO current VALUES (?)", (name,))
-        history = self._history(name)
-        made = {sha256: facts for sha256, used, facts in history if used == recipe}
-        if not made or not (self.path / name).is_file():
+    def is_more_complete(self, name: str, content: Content) -> bool:
+        """Whether the file that is there lacks fewer lines than this content does."""
+        return self.has(name) and self.ledger.missing_lines(name) < content.missing
+
+    def unused(self) -> Iterator[Unused]:
+        """The files of earlier exports that this one has neither written nor kept."""
+        for file in self.ledger.unused():
+            path = self.path / file.name
+            # Where the file system ignores case, a file and its twin are one file.
+            if path.exists() and not (file.twin and _same_file(path, self.path / file.twin)):
+                yield file
+
+    def is_up_to_date(self, name: str, recipe: str) -> bool:
+        return self._made_by(name, recipe) is not None
+
+    def reuse(self, name: str, recipe: str, content: Content) -> dict[str, Any] | None:
+        """Keep the file if it is up to date, and return the facts that were recorded with it."""
+        found = self._made_by(name, recipe)
+        if found is None:
             return None
-        found = _checksum(self.path / name)
-        if found in made:
-            return json.loads(made[found])
-        if any(found == sha256 for sha256, _, _ in history):
-            return None
-        self.edited.append(name)
-        return json.loads(made.popitem()[1])
+        version, edited = found
+        if edited:
+            self.edited.append(name)
+        self._record(name, recipe, content)
+        return version.facts
 
     @contextmanager
-    def draft(self, name: str, recipe: str | None = None) -> Iterator[Draft]:
-        """A file that gets its name only once it is whole. With no recipe, its content is one."""
-        draft = Draft(self.path / f"{LEDGER}-{uuid.uuid4().hex}.part")
+    def write(self, name: str, content: Content, recipe: str = "") -> Iterator[PendingFile]:
+        """A file that gets its name only once it is whole. With no recipe, its checksum is one."""
+        part = self.path / f"{LEDGER}-{uuid.uuid4().hex}.part"
         try:
-            yield draft
-            sha256 = _checksum(draft.path)
-            if recipe or self.reuse(name, sha256) is None:
-                self._install(draft, name, sha256, recipe or sha256)
+            with part.open("wb") as file:
+                yield (pending := PendingFile(file))
+                file.flush()
+                os.fsync(file.fileno())  # some file systems report a full disk only here
+            sha256 = _checksum(part)
+            if recipe or self.reuse(name, sha256, content) is None:
+                self._install(part, name, Version(sha256, recipe or sha256, pending.facts), content)
         finally:
-            draft.path.unlink(missing_ok=True)
+            part.unlink(missing_ok=True)
 
     @contextmanager
-    def text(self, name: str) -> Iterator[TextIO]:
-        with self.draft(name) as draft, draft.path.open("w", encoding="utf-8", newline="") as file:
-            yield file
+    def write_text(self, name: str, content: Content) -> Iterator[TextIO]:
+        with self.write(name, content) as pending:
+            text = io.TextIOWrapper(pending.file, encoding="utf-8", newline="")
+            yield text
+            text.detach()  # flushes it, and leaves the file open
 
-    def _install(self, draft: Draft, name: str, sha256: str, recipe: str) -> None:
-        target = self.path / name
-        if _occupied(target) and not self._wrote(name):
+    def _made_by(self, name: str, recipe: str) -> tuple[Version, bool] | None:
+        """The file's version, if this recipe made it, and whether it has been edited since."""
+        versions = self.ledger.versions(name)
+        if not (any(v.recipe == recipe for v in versions) and (self.path / name).is_file()):
+            return None
+        sha256 = _checksum(self.path / name)
+        intact = [version for version in versions if version.sha256 == sha256]
+        # An edit is taken to start from the version that was written last.
+        latest = [v for v in versions if v.recipe == (self.ledger.last_recipe(name) or recipe)]
+        return next(((v, not intact) for v in intact or latest if v.recipe == recipe), None)
+
+    def _install(self, part: Path, name: str, version: Version, content: Content) -> None:
+        if self.has(name) and not self._wrote(name):
             self.blocked.append(name)
+            self.ledger.mark_used(name)
             return
         # The ledger comes first, so that a kill cannot leave a file of ours that it does not know.
-        row = (name, sha256, recipe, json.dumps(draft.facts))
-        self._ledger.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row)
+        self.ledger.own(name, version.recipe)
+        self.ledger.add_version(name, version)
+        target = self.path / name
         target.parent.mkdir(exist_ok=True)
-        draft.path.replace(target)
+        part.replace(target)
+        self._record(name, version.recipe, content)
+
+    def _record(self, name: str, recipe: str, content: Content) -> None:
+        self.ledger.own(name, recipe, content.digest, content.missing)
+        self.ledger.mark_used(name)
 
     def _wrote(self, name: str) -> bool:
         target = self.path / name
-        known = {sha256 for sha256, _, _ in self._history(name)}
+        known = {version.sha256 for version in self.ledger.versions(name)}
         return target.is_file() and not target.is_symlink() and _checksum(target) in known
 
-    def _history(self, name: str) -> list[tuple[str, str, str]]:
-        query = "SELECT sha256, recipe, facts FROM files WHERE name = ?"
-        return self._ledger.execute(query, (name,)).fetchall()
 
-
-def _occupied(path: Path) -> bool:
-    return path.exists() or path.is_symlink()
+def _same_file(first: Path, second: Path) -> bool:
+    return second.exists() and first.samefile(second)
 
 
 def _checksum(path: Path) -> str:

@@ -6,12 +6,15 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
+from typing import get_args
 
 from pathvalidate import sanitize_filename
 
-from takesmith.export.delivery import Delivery
+from takesmith.export.options import ExportOptions, SubtitleFormat
 
 MAX_STEM_BYTES = 200
+MANIFEST = "manifest.csv"
+LISTS = {"ljspeech": "metadata.csv", "seed-tts-eval": "meta.lst"}
 
 
 def safe_stem(text: str) -> str:
@@ -21,16 +24,18 @@ def safe_stem(text: str) -> str:
 
 
 class Names:
-    def __init__(self, script: str, ids: Iterable[str], delivery: Delivery) -> None:
+    def __init__(self, script: str, ids: Iterable[str], options: ExportOptions) -> None:
         """Whole-script files are named after the script, so that several can share a folder."""
         title = safe_stem(PurePath(script).stem or "joined")
-        self._delivery = delivery
-        subfolder = "wavs/" if delivery.layout == "ljspeech" else ""
-        self.line_pattern = f"{subfolder}*.{delivery.audio_format}"
-        self.joined = f"{title}.{delivery.audio_format}"
-        self.subtitles = f"{title}.{delivery.subtitle_format}"
-        self.manifest = f"{title}.manifest.csv" if delivery.join else "manifest.csv"
-        self.dataset_list = "metadata.csv" if delivery.layout == "ljspeech" else "meta.lst"
+        subfolder = "wavs/" if options.layout == "ljspeech" else ""
+        self.line_pattern = f"{subfolder}*.{options.audio_format}"
+        self.joined = options.join
+        # The one file that stands for all the lines: the joined audio, or a dataset's list.
+        dataset_list = LISTS[options.layout] if options.layout else ""
+        self.whole = f"{title}.{options.audio_format}" if options.join else dataset_list
+        self.subtitles = f"{title}.{options.subtitle_format}" if options.join else ""
+        self.manifest = f"{title}.{MANIFEST}" if options.join else MANIFEST
+        self.second_manifest = f"manifest.{title}.csv"  # for when another script has the first
         # A temporary database spills to disk, which keeps memory flat for any number of lines.
         self._db = sqlite3.connect("")
         self._db.execute("CREATE TABLE stems (folded TEXT PRIMARY KEY, id TEXT)")
@@ -41,13 +46,17 @@ class Names:
     def close(self) -> None:
         self._db.close()
 
-    def all(self, ids: Iterable[str]) -> Iterator[str]:
-        yield self.manifest
-        if self._delivery.layout:
-            yield self.dataset_list
-        if self._delivery.join:
-            yield from (self.joined, self.subtitles)
-        else:
+    @staticmethod
+    def companions(manifest: str) -> list[str]:
+        """The files that may have been written with a manifest, though it does not list them."""
+        if manifest == MANIFEST:
+            return list(LISTS.values())
+        return [manifest.removesuffix(MANIFEST) + kind for kind in get_args(SubtitleFormat)]
+
+    def outputs(self, ids: Iterable[str]) -> Iterator[str]:
+        """Every file but the manifest."""
+        yield from filter(None, (self.whole, self.subtitles))
+        if not self.joined:
             yield from map(self.line_file, ids)
 
     def line_file(self, line_id: str) -> str:

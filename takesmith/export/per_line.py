@@ -1,18 +1,19 @@
 """A file for each line."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.export.audio_files import file_rate, write_audio
-from takesmith.export.delivery import Delivery
 from takesmith.export.entries import Entry
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
+from takesmith.export.options import ExportOptions
 
 
 def write_lines(
-    db: Database, entries: Iterable[Entry], folder: Folder, names: Names, delivery: Delivery
+    db: Database, entries: Iterable[Entry], folder: Folder, names: Names, options: ExportOptions
 ) -> Generator[dict[str, object], None, None]:
     """Write the files that are missing or out of date, yielding the manifest's rows."""
     for entry in entries:
@@ -20,15 +21,32 @@ def write_lines(
         if not entry.ready:
             yield vars(entry)
             continue
-        rate = file_rate(delivery.audio_format, delivery.fixed_rate or entry.sample_rate)
-        recipe = digest([entry.pcm_sha256, rate, delivery.sound])
-        facts = folder.reuse(name, recipe)
+        rate, recipe = _rate(entry, options), _recipe(entry, options)
+        facts = folder.reuse(name, recipe, entry.content)
         if facts is None:
-            with folder.draft(name, recipe) as draft:
-                finished = entry.finished(db, rate, delivery)
-                write_audio(draft.path, finished.pcm, delivery.audio_format, rate)
-                facts = draft.facts = {
+            with folder.write(name, entry.content, recipe) as pending:
+                finished = entry.finished(db, rate, options)
+                write_audio(pending.file, finished.pcm, options.audio_format, rate)
+                facts = pending.facts = {
                     "duration_s": len(finished.pcm) / rate,
                     "flags": finished.flags,
                 }
         yield entry.shipped(name, **facts)
+
+
+def recover_dropped(
+    entries: Iterable[Entry], folder: Folder, names: Names, options: ExportOptions
+) -> Iterator[Entry]:
+    """A line whose stored audio was freed still counts as done if its file is up to date."""
+    for entry in entries:
+        name = names.line_file(entry.line)
+        exported = entry.state == "dropped" and folder.is_up_to_date(name, _recipe(entry, options))
+        yield replace(entry, state="done") if exported else entry
+
+
+def _rate(entry: Entry, options: ExportOptions) -> int:
+    return file_rate(options.audio_format, options.fixed_rate or entry.sample_rate)
+
+
+def _recipe(entry: Entry, options: ExportOptions) -> str:
+    return digest([entry.pcm_sha256, _rate(entry, options), options.sound])

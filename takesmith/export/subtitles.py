@@ -4,7 +4,7 @@ import html
 import re
 from typing import TextIO
 
-from takesmith.export.delivery import SubtitleFormat
+from takesmith.export.options import SubtitleFormat
 
 
 class Subtitles:

@@ -7,17 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from takesmith.engine.audio import from_pcm, to_pcm
-from takesmith.export.audio_files import write_audio
-from takesmith.export.delivery import Delivery
 from takesmith.export.finishing import finish
 from takesmith.export.loudness import CEILING, measure
-from tests.exporting import tone
+from takesmith.export.options import ExportOptions
+from tests.exporting import save, tone
 
 RATE = 22_050
 
 
-def finished(pcm, text="Words.", **delivery):
-    return finish(pcm, RATE, RATE, text, Delivery(**{"audio": "wav"} | delivery))
+def finished(pcm, text="Words.", **options):
+    return finish(pcm, RATE, RATE, text, ExportOptions(**{"audio": "wav"} | options))
 
 
 def peaky(seconds):
@@ -31,7 +30,7 @@ def peaky(seconds):
 @pytest.mark.parametrize("lufs", [-30, -19, -16])
 def test_the_decoded_file_has_the_loudness_and_does_not_clip(tmp_path, audio, lufs):
     result = finished(peaky(3), lufs=lufs, audio=audio)
-    write_audio(tmp_path / "a", result.pcm, audio, RATE)
+    save(tmp_path / "a", result.pcm, audio, RATE)
     decoded, _ = soundfile.read(tmp_path / "a")
     assert pyloudnorm.Meter(RATE).integrated_loudness(decoded) == pytest.approx(lufs, abs=0.3)
     assert np.abs(soxr.resample(decoded, 1, 8)).max() < 0.95
@@ -41,7 +40,7 @@ def test_the_decoded_file_has_the_loudness_and_does_not_clip(tmp_path, audio, lu
 @pytest.mark.parametrize("audio", ["mp3", "ogg"])
 def test_a_lossy_codec_does_not_clip_loud_sibilants(tmp_path, audio):
     hiss = to_pcm(0.05 * np.diff(np.random.default_rng(0).normal(size=3 * RATE)))
-    write_audio(tmp_path / "a", finished(hiss, lufs=-8, audio=audio).pcm, audio, RATE)
+    save(tmp_path / "a", finished(hiss, lufs=-8, audio=audio).pcm, audio, RATE)
     assert np.abs(soundfile.read(tmp_path / "a")[0]).max() < 1
 
 

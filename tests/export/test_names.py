@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from takesmith.export.delivery import Delivery
 from takesmith.export.names import Names
+from takesmith.export.options import ExportOptions
 
 AWKWARD = [
     "..",
@@ -27,7 +27,7 @@ IDS = st.sampled_from([*AWKWARD, "é", "e\u0301", "語" * 200]) | st.text(min_si
 
 
 def files(*ids):
-    names = Names("scene.csv", ids, Delivery())
+    names = Names("scene.csv", ids, ExportOptions())
     return [names.line_file(line_id) for line_id in ids]
 
 

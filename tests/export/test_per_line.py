@@ -1,15 +1,15 @@
+import errno
 import io
+import os
 import tracemalloc
 
 import numpy as np
 import pytest
 import soundfile
-from click.testing import CliRunner
 
 from takesmith.actions import choices
 from takesmith.actions.clips import add_clip
 from takesmith.actions.submit import Submission, submit
-from takesmith.cli.main import main
 from takesmith.db import leases
 from takesmith.db.cleanup import drop_audio
 from takesmith.db.orders import Request
@@ -17,18 +17,12 @@ from takesmith.db.takes import read_audio
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, TakesmithError
-from takesmith.export import audio_files
-from tests.exporting import export, manifest, named, stored_job, tone, toned, visible
+from tests.exporting import export, manifest, named, run, stored_job, tone, toned, visible
 from tests.queueing import QUICK, enqueue, finish_all, finish_next
 
 
 def inodes(out):
     return {name: (out / name).stat().st_ino for name in visible(out)}
-
-
-def run(env, *arguments):
-    variables = {"TAKESMITH_DB": env.db, "TAKESMITH_RENDERER": "tests.doubles:fake_renderer"}
-    return CliRunner().invoke(main, list(map(str, arguments)), env=variables)
 
 
 @pytest.mark.parametrize("audio", ["mp3", "wav", "flac", "ogg"])
@@ -105,18 +99,18 @@ def test_audio_that_no_longer_belongs_to_the_script_is_named_and_kept(env, db, o
     (out / "gone.mp3").unlink()
     job = stored_job(db, named("a", "b"), [toned(), toned(errors=1)])
     assert export(db, job, out, skip_flagged=True).stale == ["b.mp3", "cut.mp3"]
-    assert "earlier export, such as cut.mp3\n" in run(env, "export", job, "--out", out).stderr
+    assert f"out of date, in {out}: cut.mp3\n" in run(env, "export", job, "--out", out).stderr
     assert (out / "cut.mp3").exists()
 
 
 def test_a_full_disk_is_explained_and_leaves_no_half_file(db, out, monkeypatch):
-    def fail(self, pcm):
-        raise OSError("No space left on device")
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     job = stored_job(db, named("a"))
     with monkeypatch.context() as patch:
-        patch.setattr(audio_files.AudioFile, "write", fail)
-        with pytest.raises(TakesmithError, match="No space"):
+        patch.setattr(os, "fsync", fail)
+        with pytest.raises(TakesmithError, match="the disk is full"):
             export(db, job, out)
     assert [path.name for path in out.iterdir()] == [".takesmith-export"]
     export(db, job, out)
@@ -129,6 +123,8 @@ def test_lines_with_no_audio_are_listed_and_fail_the_command(env, db, out):
     assert result.exit_code == 1 and "1 waiting" in result.stderr
     assert [(r["file"], r["state"]) for r in manifest(out)] == [("a.mp3", "done"), ("", "waiting")]
     drop_audio(db, job)
+    assert export(db, job, out).states == {"done": 1, "waiting": 1}  # its file is still there
+    (out / "a.mp3").unlink()
     assert export(db, job, out).states == {"dropped": 1, "waiting": 1}
 
 

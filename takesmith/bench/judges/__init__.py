@@ -17,7 +17,7 @@ class Entry(NamedTuple):
 
 JUDGES = {
     **{name: Entry("words:Words", f"{column_prefix(name)}wer") for name in RECOGNISERS},
-    "delivery": Entry("delivery:Delivery", "delivery"),
+    "delivery": Entry("delivery:DeliveryJudge", "delivery"),
     "naturalness": Entry("naturalness:Naturalness", "naturalness"),
     "speaker": Entry("speaker:Speaker", "speaker_steadiness"),
     "emotion": Entry("emotion:Emotion", "emotion"),

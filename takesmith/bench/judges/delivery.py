@@ -24,7 +24,7 @@ LOWEST_HZ, HIGHEST_HZ = 60, 600
 COLUMNS = ("words_per_s", "pitch_hz", "pitch_range_st", "loudness_lufs")
 
 
-class Delivery(Judge):
+class DeliveryJudge(Judge):
     model = f"Praat {parselmouth.PRAAT_VERSION}, two passes"
 
     def listen(self, order: Order, audio: Samples) -> Measured:

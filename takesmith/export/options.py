@@ -12,7 +12,7 @@ Rate = Literal[16_000, 22_050, 24_000, 32_000, 44_100, 48_000]
 LJSPEECH_RATE = 22_050
 
 
-class Delivery(BaseModel):
+class ExportOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     audio: AudioFormat | None = None  # None: MP3, or WAV for a dataset
@@ -25,6 +25,7 @@ class Delivery(BaseModel):
     subtitles: SubtitleFormat | None = None  # None: SRT
     layout: Layout | None = None
     skip_flagged: bool = False
+    replace: bool = False  # the files that another script exported under the same names
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

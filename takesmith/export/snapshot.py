@@ -1,0 +1,57 @@
+"""A job's lines as they stood at one moment."""
+
+import hashlib
+import pickle
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from takesmith.export.entries import Entry
+from takesmith.export.folder import Content
+
+SCHEMA = """
+    CREATE TABLE entries (content TEXT, cue_start_s REAL, entry BLOB);
+    CREATE INDEX by_content ON entries (content);
+"""
+
+
+class Snapshot:
+    """An export reads the lines several times, and its files must agree even if the job changes.
+
+    They are kept in a temporary database, which spills to disk and so keeps memory flat.
+    """
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript(SCHEMA)
+        self.states: Counter[str] = Counter()
+        whole = hashlib.sha256()
+        for entry in entries:
+            row = (entry.content.digest, entry.cue_start_s, pickle.dumps(entry))
+            self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", row)
+            whole.update(repr((*row[:2], entry.cue_end_s)).encode())
+            self.states[entry.state] += 1
+        missing = self.states.total() - self.states["done"] - self.states["skipped"]
+        self.content = Content(whole.hexdigest(), missing)  # of a file made from all the lines
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __iter__(self) -> Iterator[Entry]:
+        return self._ordered_by("rowid")
+
+    def ready(self) -> Iterator[Entry]:
+        return (entry for entry in self if entry.ready)
+
+    def by_cue(self) -> Iterator[Entry]:
+        """In the order of their cue times. Lines with no cue follow, in script order."""
+        return self._ordered_by("cue_start_s IS NULL, cue_start_s, rowid")
+
+    def holds(self, digest: str | None) -> bool:
+        """Whether this is the content of one of the lines, or of them all."""
+        query = "SELECT 1 FROM entries WHERE content = ?"
+        return digest == self.content.digest or bool(self._db.execute(query, (digest,)).fetchone())
+
+    def _ordered_by(self, order: str) -> Iterator[Entry]:
+        rows = self._db.execute(f"SELECT entry FROM entries ORDER BY {order}")
+        return (pickle.loads(entry) for (entry,) in rows)
