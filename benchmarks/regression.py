@@ -84,7 +84,7 @@ def measure(metric: str, options: list[str], folder: Path) -> None:
     run = ["bench", "run", str(suite), "--fresh-seeds", "--setting", SETTINGS[metric], *options]
     takesmith(*run, "--pin")
     for renderer in [Skipping if metric == "wer" else Slow, *[Unchanged] * UNCHANGED_RUNS]:
-        os.environ["TAKESMITH_RENDERER"] = f"__main__:{renderer.__name__}"
+        os.environ["TAKESMITH_RENDERER"] = f"benchmarks.regression:{renderer.__name__}"
         takesmith(*run)
         checks = json.loads(takesmith("bench", "check", "--format", "json"))
         (check,) = (check for check in checks if check["metric"] == metric)

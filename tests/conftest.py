@@ -1,10 +1,16 @@
 import os
+import time
+from dataclasses import replace
 
 import platformdirs
 import pytest
 from hypothesis import settings
 
+from takesmith.db import leases
+from takesmith.db.jobs import get_job
 from takesmith.engine.runtime import Runtime
+from takesmith.worker.supervisor import release_dead_workers
+from takesmith.worker.worker import Worker
 
 pytest_plugins = ["tests.services"]
 
@@ -24,6 +30,22 @@ def pytest_configure():
 def private_home(tmp_path, monkeypatch):
     if "TAKESMITH_HOME" not in os.environ:
         monkeypatch.setenv("TAKESMITH_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def render_in_process(request, monkeypatch):
+    """Most tests skip the render process, which takes a second to start and sees no monkeypatch."""
+
+    def drain(env, db, job_id, options, *_):
+        worker = Worker(env, db, options.runtime, replace(options.claimant(), job_id=job_id))
+        while get_job(db, job_id).unfinished:
+            release_dead_workers(db, env.home)
+            if not worker.step():
+                leases.sweep(db)
+                time.sleep(0.05)
+
+    if not request.node.get_closest_marker("render_process"):
+        monkeypatch.setattr("takesmith.worker.embedded.drain", drain)
 
 
 @pytest.fixture(scope="session")

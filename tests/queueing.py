@@ -82,9 +82,12 @@ class UnrulyModel(FakeModel):
 
     home: Path = Path()
     delay_s: float = 0.0
+    worn: bool = False
+    broken: bool = False
 
     def start(self, order, count):
         note_start(self.home, order.line.text)
+        self.broken |= self.worn
         rows = super().start(order, count)
         rows.command = order.line.text.split()[0]
         return rows
@@ -98,7 +101,14 @@ class UnrulyModel(FakeModel):
     def obey(self, command):
         if (self.home / "behave").exists():
             return
+        if self.broken:
+            raise OSError("the device is lost")
         match command:
+            case "Break":
+                self.broken = True
+                raise RuntimeError("CUDA error: an illegal memory access")
+            case "Wear":  # this line is rendered, and no later one in the process
+                self.worn = True
             case "Crash":
                 os.kill(os.getpid(), signal.SIGKILL)
             case "Hang":

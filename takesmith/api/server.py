@@ -1,14 +1,8 @@
 """Running the API and, with no broker, a worker beside it."""
 
-import logging
-import multiprocessing
-import os
 import signal
 import socket
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from multiprocessing.process import BaseProcess
+from contextlib import nullcontext, suppress
 
 import uvicorn
 
@@ -18,14 +12,11 @@ from takesmith.db.database import Database
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
-from takesmith.logs import log_to_stderr
 from takesmith.worker import embedded
+from takesmith.worker.options import default_options
 from takesmith.worker.upkeep import SWEEP_S, every
 
-log = logging.getLogger(__name__)
-
-GRACE_S = 3  # for open requests, and then for the worker, to end
-RESTART_S = 1
+GRACE_S = 3  # for open requests to end
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -57,46 +48,7 @@ def run(env: Environment, db: Database, listener: socket.socket, runtime: Runtim
 
     with (
         suppress(KeyboardInterrupt),
-        nullcontext() if env.broker else child_worker(env, runtime),
+        nullcontext() if env.broker else embedded.serving(env, db, default_options(env, runtime)),
         every(SWEEP_S, sweep),
     ):
         server.run([listener])
-
-
-@contextmanager
-def child_worker(env: Environment, runtime: Runtime) -> Iterator[None]:
-    """Keep a worker running, in a process whose crash cannot take the API with it."""
-
-    def start() -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=work, args=(env, runtime))
-        process.start()
-        return process
-
-    child = start()
-
-    def replace_if_dead() -> None:
-        nonlocal child
-        if not child.is_alive():
-            log.warning("The worker ended with status %s. Starting another.", child.exitcode)
-            child = start()
-
-    try:
-        with every(RESTART_S, replace_if_dead):
-            yield
-    finally:
-        child.terminate()
-        child.join(GRACE_S)
-        child.kill()
-
-
-def work(env: Environment, runtime: Runtime) -> None:
-    log_to_stderr()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which stops us
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    embedded.serve(env, embedded.default_options(env, runtime))
-
-
-def end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)

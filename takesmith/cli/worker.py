@@ -30,12 +30,10 @@ SECONDS = click.IntRange(1, 86_400)
 @click.option(
     "--stall-seconds",
     type=SECONDS,
-    default=900,
-    show_default=True,
-    help="With a broker: replace a render process whose step takes this long.",
+    help="Replace a render process whose step takes this long.  [default: 900]",
 )
 def worker(
-    models: tuple[str, ...], runtime: Runtime, lease_seconds: int, stall_seconds: int
+    models: tuple[str, ...], runtime: Runtime, lease_seconds: int, stall_seconds: int | None
 ) -> None:
     """Render queued lines until stopped. Start one worker for each device."""
     from takesmith.worker import embedded
@@ -43,7 +41,7 @@ def worker(
 
     log_to_stderr()
     env = Environment.read()
-    options = WorkerOptions(runtime, models, lease_seconds, stall_seconds)
+    options = WorkerOptions(runtime, models, lease_seconds, stall_seconds or env.stall_s)
     if env.broker:
         from takesmith.worker import service
 

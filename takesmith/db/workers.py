@@ -1,11 +1,12 @@
 """Which workers are alive, which models they serve, and which they cannot load."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import sqlalchemy as sa
 
 from takesmith.db import leases
-from takesmith.db.database import Database
+from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import UNFINISHED
 from takesmith.db.leases import Claim, Claimant
 from takesmith.db.tables import orders, refusals, settings, workers
@@ -26,9 +27,12 @@ def announce(db: Database, claimant: Claimant, device: str) -> None:
         )
 
 
-def retire(db: Database, name: str) -> None:
-    with db.write() as connection:
-        connection.execute(workers.delete().where(workers.c.name == name))
+def sign_off(db: Database, name: str) -> None:
+    """Hand back the worker's orders, and take it off the list."""
+    with suppress(DatabaseUnavailableError):  # then both run out by themselves
+        leases.hand_back(db, leases.is_held_by(name))
+        with db.write() as connection:
+            connection.execute(workers.delete().where(workers.c.name == name))
 
 
 def list_workers(db: Database) -> Sequence[sa.Row]:

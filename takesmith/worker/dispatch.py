@@ -12,7 +12,8 @@ from takesmith.db.workers import list_workers
 from takesmith.engine import catalog
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
-from takesmith.worker.embedded import default_options, embedded_worker
+from takesmith.worker import embedded
+from takesmith.worker.options import default_options
 from takesmith.worker.upkeep import every
 
 log = logging.getLogger(__name__)
@@ -42,8 +43,12 @@ def wait(
     job_id: int,
     on_progress: Callable[[Job], None] | None = None,
     runtime: Runtime | None = None,
+    keep_loaded: bool = False,
 ) -> Job:
-    """Return when no order of the job is unfinished. With no broker, render them meanwhile."""
+    """Return when no order of the job is unfinished. With no broker, render them meanwhile.
+
+    `keep_loaded` leaves the render process and its models for the next call, until Python exits.
+    """
 
     def report() -> None:
         if on_progress:
@@ -55,7 +60,7 @@ def wait(
         if env.broker:
             watch(db, job_id, pause_s)
         else:
-            drain(env, db, job_id, runtime)
+            embedded.drain(env, db, job_id, default_options(env, runtime), pause_s, keep_loaded)
     report()
     return get_job(db, job_id)
 
@@ -70,14 +75,3 @@ def watch(db: Database, job_id: int, pause_s: float) -> None:
         except DatabaseUnavailableError as error:
             log.warning("%s", error)
             time.sleep(2)
-
-
-def drain(env: Environment, db: Database, job_id: int, runtime: Runtime | None) -> None:
-    with embedded_worker(env, db, default_options(env, runtime), job_id) as worker:
-        while True:
-            while worker.step():
-                pass
-            if not get_job(db, job_id).unfinished:
-                return
-            leases.sweep(db)  # another process holds the rest, and may die
-            time.sleep(POLL_S)

@@ -1,72 +1,124 @@
-"""Rendering in this process, with no broker."""
+"""Rendering with no broker: one job for the command that waits for it, or every job."""
 
+import atexit
 import logging
+import os
 import signal
-import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
 
-from filelock import FileLock, Timeout
-
-from takesmith.db import leases, workers
+from takesmith.db import leases
 from takesmith.db.database import Database, DatabaseUnavailableError
-from takesmith.engine.runtime import Runtime
+from takesmith.db.jobs import get_job, list_errors
+from takesmith.db.tables import State
 from takesmith.environment import Environment
+from takesmith.errors import TakesmithError
 from takesmith.worker.options import WorkerOptions
-from takesmith.worker.upkeep import on_duty
-from takesmith.worker.worker import Worker
+from takesmith.worker.supervisor import ProcessEndedError, Supervisor, release_dead_workers
+from takesmith.worker.upkeep import registered
 
 log = logging.getLogger(__name__)
 
-POLL_S = 0.1
+POLL_S = 0.25
+RESTART_S = 1
+# With this many restarts and no take between them, the machine is at fault and not the lines.
+MAX_RESTARTS = 5 * leases.MAX_FAILURES
+
+# The supervisor that `keep_loaded` left idle, by process id: a fork must not use its parent's.
+_idle: dict[int, Supervisor] = {}
 
 
-def default_options(env: Environment, runtime: Runtime | None = None) -> WorkerOptions:
-    return WorkerOptions(runtime or Runtime(cache=env.home / "cache"))
+def drain(
+    env: Environment,
+    db: Database,
+    job_id: int,
+    options: WorkerOptions,
+    poll_s: float = POLL_S,
+    keep_loaded: bool = False,
+) -> None:
+    """Render a job until none of its orders is unfinished."""
 
+    def unfinished() -> bool:
+        return bool(get_job(db, job_id).unfinished)
 
-def serve(env: Environment, options: WorkerOptions | None = None) -> None:
-    """Render every job until SIGTERM or Ctrl-C, which hand back the orders in hand."""
-    options = options or default_options(env)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    db = Database.open(env)
-    with (
-        embedded_worker(env, db, options) as worker,
-        on_duty(db, worker.claimant, options.runtime.device),
-    ):
-        worker.warm_up()
-        while True:
+    restarts, done = 0, 0
+    with _supervisor(env, options, keep_loaded) as supervisor:
+        while unfinished():
+            release_dead_workers(db, env.home)
             try:
-                if not (leases.waiting_models(db, options.models) and worker.step()):
-                    time.sleep(POLL_S)
-            except DatabaseUnavailableError as error:
-                log.warning("%s", error)
-                time.sleep(1)
+                supervisor.render(db, job_id, unfinished, 4 * poll_s)
+            except ProcessEndedError as error:
+                before, done = done, get_job(db, job_id).counts[State.DONE]
+                restarts = 1 if done > before else restarts + 1
+                if restarts >= MAX_RESTARTS and unfinished():
+                    raise TakesmithError(_giving_up(db, job_id, error)) from None
+                continue
+            if unfinished():
+                leases.sweep(db)  # another process holds the rest, and may die
+                time.sleep(poll_s)
+
+
+def _giving_up(db: Database, job_id: int, error: ProcessEndedError) -> str:
+    cause = next(reversed(list_errors(db, job_id)), error)
+    return (
+        f"Stopped job {job_id}, because {MAX_RESTARTS} render processes in a row gave no take. "
+        f"The last error was: {cause}\nTo go on: takesmith retry {job_id}"
+    )
 
 
 @contextmanager
-def embedded_worker(
-    env: Environment, db: Database, options: WorkerOptions, job_id: int | None = None
-) -> Iterator[Worker]:
-    """A worker that holds a lock file for as long as it lives.
-
-    The system frees the lock of a killed process, so the next one need not wait out its leases.
-    """
-    claimant = options.claimant(job_id)
-    folder = env.home / "workers"
-    release_dead_workers(db, folder)
-    path = folder / f"{claimant.name}.lock"
-    with FileLock(path):
-        yield Worker(env, db, options.runtime, claimant)
-    path.unlink(missing_ok=True)
+def _supervisor(env: Environment, options: WorkerOptions, keep: bool) -> Iterator[Supervisor]:
+    supervisor = _idle.pop(os.getpid(), None)
+    if supervisor and (supervisor.env, supervisor.options) != (env, options):
+        supervisor.close()
+        supervisor = None
+    supervisor = supervisor or Supervisor(env, options)
+    try:
+        yield supervisor
+    finally:
+        if not keep or _idle.setdefault(os.getpid(), supervisor) is not supervisor:
+            supervisor.close()
 
 
-def release_dead_workers(db: Database, folder: Path) -> None:
-    for path in folder.glob("*.lock"):
-        with suppress(Timeout):
-            with FileLock(path, blocking=False):
-                leases.record_failure(db, leases.is_held_by(path.stem), "Its process died")
-                workers.retire(db, path.stem)
-            path.unlink(missing_ok=True)
+@atexit.register
+def unload() -> None:
+    """End the render process that `keep_loaded` left, which frees its models."""
+    if supervisor := _idle.pop(os.getpid(), None):
+        supervisor.close()
+
+
+def serve(env: Environment, options: WorkerOptions) -> None:
+    """Render every job until SIGTERM or Ctrl-C, which hand back the orders in hand."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), serving(env, Database.open(env), options):
+        while True:
+            time.sleep(3600)
+
+
+@contextmanager
+def serving(env: Environment, db: Database, options: WorkerOptions) -> Iterator[None]:
+    """Render every job in the background."""
+    stop = threading.Event()
+
+    def supervise() -> None:
+        while not stop.is_set():
+            try:
+                supervisor.render(db, None, lambda: not stop.is_set(), POLL_S)
+            except (ProcessEndedError, DatabaseUnavailableError, OSError) as error:
+                log.warning("Starting another render process. %s", error)
+                stop.wait(RESTART_S)
+
+    release_dead_workers(db, env.home)
+    with (
+        closing(Supervisor(env, options)) as supervisor,
+        registered(db, supervisor.claimant, options.runtime.device),
+    ):
+        thread = threading.Thread(target=supervise)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from takesmith.db.leases import Claimant
 from takesmith.engine import catalog
 from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
 from takesmith.errors import InputError
 
 
@@ -16,14 +17,18 @@ class WorkerOptions:
     runtime: Runtime
     models: tuple[str, ...] = tuple(catalog.MODELS)
     lease_s: float = 45.0  # a worker that is silent for this long loses its orders
-    stall_s: float = 900.0  # a step that takes this long counts as hung
+    stall_s: float = Environment.stall_s
 
     def __post_init__(self) -> None:
         if unknown := [model for model in self.models if model not in catalog.MODELS]:
             known = ", ".join(catalog.MODELS)
             raise InputError(f"There is no model {unknown[0]}. The models are: {known}")
 
-    def claimant(self, job_id: int | None = None) -> Claimant:
+    def claimant(self) -> Claimant:
         """A new identity. Containers can share both host name and process id."""
         name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
-        return Claimant(name, self.models, self.lease_s, job_id)
+        return Claimant(name, self.models, self.lease_s)
+
+
+def default_options(env: Environment, runtime: Runtime | None = None) -> WorkerOptions:
+    return WorkerOptions(runtime or Runtime(cache=env.home / "cache"), stall_s=env.stall_s)

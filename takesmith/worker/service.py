@@ -5,6 +5,8 @@ import os
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from celery import Celery, signals
@@ -18,7 +20,8 @@ from takesmith.db.leases import Claimant
 from takesmith.environment import Environment
 from takesmith.worker.app import DEFAULT_QUEUE, DRAIN, make_app, queue_for, send_drain, send_wake
 from takesmith.worker.options import WorkerOptions
-from takesmith.worker.upkeep import on_duty
+from takesmith.worker.upkeep import registered
+from takesmith.worker.watchdog import cause_of_death, stack_file
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +33,11 @@ def serve(env: Environment, options: WorkerOptions, task_modules: Sequence[str] 
         takesmith=(env, options, claimant), include=["takesmith.worker.tasks", *task_modules]
     )
     app.set_default()
-    minder = Minder(app, db, claimant, options.stall_s)
-    signals.worker_ready.connect(minder.wake_own_process)
-    signals.task_failure.connect(minder.on_task_failure)
-    signals.worker_shutting_down.connect(minder.on_shutdown)
+    stack = stack_file(env.home, claimant.name)
+    supervisor = PoolSupervisor(app, db, claimant, stack, options.stall_s)
+    signals.worker_ready.connect(supervisor.wake_own_process)
+    signals.task_failure.connect(supervisor.on_task_failure)
+    signals.worker_shutting_down.connect(supervisor.on_shutdown)
     worker = app.Worker(
         hostname=node_name(claimant),
         queues=[DEFAULT_QUEUE, *map(queue_for, options.models)],
@@ -44,9 +48,10 @@ def serve(env: Environment, options: WorkerOptions, task_modules: Sequence[str] 
         without_gossip=True,
         without_heartbeat=True,
     )
-    with on_duty(db, claimant, options.runtime.device, minder.wake_if_idle):
+    with registered(db, claimant, options.runtime.device, supervisor.wake_if_idle):
         log.info("Serving %s on %s", ", ".join(options.models), options.runtime.device)
         worker.start()
+    stack.unlink(missing_ok=True)
     return worker.exitcode or 0
 
 
@@ -54,13 +59,16 @@ def node_name(claimant: Claimant) -> str:
     return f"takesmith@{claimant.name}"
 
 
-class Minder:
-    def __init__(self, app: Celery, db: Database, claimant: Claimant, stall_s: float) -> None:
-        self.app = app
-        self.db = db
-        self.claimant = claimant
-        self.stall_s = stall_s
-        self.stopping = False
+@dataclass
+class PoolSupervisor:
+    """Celery replaces a render process that dies. This sees to its orders, and keeps it busy."""
+
+    app: Celery
+    db: Database
+    claimant: Claimant
+    stack_file: Path
+    stall_s: float
+    stopping: bool = False
 
     def wake_if_idle(self) -> None:
         """Make up for messages that were lost, or never sent."""
@@ -75,20 +83,15 @@ class Minder:
     def on_task_failure(self, exception: BaseException, **_: Any) -> None:
         """Release a dead render process's orders at once, with the cause, and wake the next."""
         if isinstance(exception, WorkerLostError) and not self.stopping:
+            report = str(exception)
+            cause = cause_of_death(self.stack_file, self.stall_s, "SIGKILL" in report, report)
             held = leases.is_held_by(self.claimant.name)
             with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
-                leases.record_failure(self.db, held, self.cause(str(exception)))
+                leases.record_failure(self.db, held, cause)
             self.wake_own_process()
 
-    def cause(self, report: str) -> str:
-        if "SIGALRM" in report:
-            return f"It hung: no progress for {self.stall_s:g} s"
-        if "SIGKILL" in report:
-            return "Its render process was killed by SIGKILL, as happens when memory runs out"
-        return f"Its render process died. {report}"
-
     def on_shutdown(self, **_: Any) -> None:
-        """Stop rendering now, even in a native call. `on_duty` then hands the orders back."""
+        """Stop rendering now, even in a native call. `registered` then hands the orders back."""
         self.stopping = True
         for request in list(state.active_requests):
             if request.name == DRAIN:

@@ -1,18 +1,16 @@
 """What runs in a Celery worker's render process."""
 
-import faulthandler
 import logging
-import signal
 import sys
 import time
-from functools import cache, partial
+from functools import cache
 
 from celery import Task, current_app, shared_task, signals
 
-from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.database import DatabaseUnavailableError
 from takesmith.logs import log_to_stderr
 from takesmith.worker.app import DRAIN, send_wake
-from takesmith.worker.worker import Worker
+from takesmith.worker.worker import Worker, start_worker
 
 log = logging.getLogger(__name__)
 
@@ -29,17 +27,9 @@ def set_up_logging(**_: object) -> None:
 def current() -> Worker:
     """This process's worker, which keeps its models loaded from task to task."""
     env, options, claimant = current_app.conf.takesmith
-    # SIGALRM's default action ends a process even inside a native call that holds the GIL.
-    # This prints where it was first.
-    faulthandler.register(signal.SIGALRM, file=2, chain=True)
-    watchdog = partial(set_watchdog, options.stall_s)
-    worker = Worker(env, Database(env.db), options.runtime, claimant, pulse=watchdog)
+    worker = start_worker(env, options, claimant)
     worker.warm_up()
     return worker
-
-
-def set_watchdog(seconds: float) -> None:
-    signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
 @shared_task(name=DRAIN, bind=True)
@@ -60,8 +50,6 @@ def step(worker: Worker) -> bool:
     except DatabaseUnavailableError as error:
         log.warning("%s", error)
         return False
-    finally:
-        set_watchdog(0)
     if worker.damaged:
         sys.exit("Starting a fresh render process")
     return found

@@ -44,7 +44,7 @@ def every(interval_s: float, chore: Callable[[], None]) -> Iterator[None]:
         thread.join()
 
 
-class Hand:
+class HeldClaims:
     """The claims that a worker holds at one time."""
 
     def __init__(self, db: Database, lease_s: float) -> None:
@@ -69,20 +69,20 @@ class Hand:
 
 
 @contextmanager
-def holding(db: Database, lease_s: float) -> Iterator[Hand]:
-    """Keep the hand's leases alive, and hand back whatever is left in it at the end."""
-    hand = Hand(db, lease_s)
+def keeping_leases(db: Database, lease_s: float) -> Iterator[HeldClaims]:
+    """Renew the leases of the claims, and hand back those that are still held at the end."""
+    held = HeldClaims(db, lease_s)
     try:
-        with every(min(HEARTBEAT_S, lease_s / 5), hand.renew):
-            yield hand
+        with every(min(HEARTBEAT_S, lease_s / 5), held.renew):
+            yield held
     finally:
-        if hand.claims:
+        if held.claims:
             with suppress(DatabaseUnavailableError):  # then the leases run out by themselves
-                leases.hand_back(db, leases.is_held(*hand.claims.values()))
+                leases.hand_back(db, leases.is_held(*held.claims.values()))
 
 
 @contextmanager
-def on_duty(
+def registered(
     db: Database, claimant: Claimant, device: str, after_sweep: Callable[[], None] = lambda: None
 ) -> Iterator[None]:
     """Stay on the list of workers, and sweep. Every worker does, so nothing else has to run."""
@@ -98,6 +98,4 @@ def on_duty(
         with every(min(SWEEP_S, claimant.lease_s / 5), chore):
             yield
     finally:
-        with suppress(DatabaseUnavailableError):
-            leases.hand_back(db, leases.is_held_by(claimant.name))
-            workers.retire(db, claimant.name)
+        workers.sign_off(db, claimant.name)

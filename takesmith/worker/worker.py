@@ -22,7 +22,9 @@ from takesmith.engine.take import Pcm, Take
 from takesmith.environment import Environment
 from takesmith.errors import ModelUnavailableError, TakesmithError
 from takesmith.worker.calibration import CALIBRATION, calibrate
-from takesmith.worker.upkeep import Hand, LeaseLostError, holding
+from takesmith.worker.options import WorkerOptions
+from takesmith.worker.upkeep import HeldClaims, LeaseLostError, keeping_leases
+from takesmith.worker.watchdog import Watchdog, stack_file
 
 if TYPE_CHECKING:
     from takesmith.engine.renderer import Renderer, Watch
@@ -39,9 +41,9 @@ class Worker:
     db: Database
     runtime: Runtime
     claimant: Claimant
-    # Called at every sign of progress once the models are loaded, which can take any time.
-    pulse: Callable[[], None] = lambda: None
-    # Set by an error that can outlast its line, as a CUDA fault or exhausted memory does.
+    # It runs only once the models are loaded, since a download can take any time.
+    watchdog: Watchdog | None = None
+    # Set by an error that may outlast its line. The process should then be replaced.
     damaged: bool = False
 
     @cached_property
@@ -64,97 +66,105 @@ class Worker:
         first = leases.claim_next(self.db, self.claimant)
         if first is None:
             return False
-        with holding(self.db, self.claimant.lease_s) as hand:
-            hand.add(first)
+        with keeping_leases(self.db, self.claimant.lease_s) as held:
+            held.add(first)
             try:
-                self.render(hand, self.gather(hand, first))
+                self.render(held, self.gather(held, first))
             except Exception as error:
-                for claim in list(hand.claims.values()):
-                    self.give_up(hand, claim, error)
+                for claim in list(held.claims.values()):
+                    self.give_up(held, claim, error)
+            finally:
+                if self.watchdog:
+                    self.watchdog.stop()
         return True
 
-    def gather(self, hand: Hand, first: Claim) -> list[tuple[Claim, Order]]:
+    def note_progress(self) -> None:
+        if self.watchdog:
+            self.watchdog.restart()
+
+    def gather(self, held: HeldClaims, first: Claim) -> list[tuple[Claim, Order]]:
         """Load the first order's models, which say how many more orders it pays to claim."""
-        batch = self.prepare(hand, first)
+        batch = self.prepare(held, first)
         if batch:
             settings = batch[0][1].settings
             self.renderer.load(settings)
             room = self.renderer.batch_lines(settings) - 1
             more = leases.claim_more(self.db, self.claimant, first, room)
-            hand.add(*more)
-            batch += self.prepare(hand, *more)
+            held.add(*more)
+            batch += self.prepare(held, *more)
         return batch
 
-    def prepare(self, hand: Hand, *claims: Claim) -> list[tuple[Claim, Order]]:
+    def prepare(self, held: HeldClaims, *claims: Claim) -> list[tuple[Claim, Order]]:
         """The orders among these that need rendering."""
         batch = []
         for claim in claims:
             try:
                 if leases.finish_by_reuse(self.db, claim):
-                    hand.drop(claim)
+                    held.drop(claim)
                 else:
                     batch.append((claim, to_order(self.db, claim)))
             except TakesmithError as error:
-                self.give_up(hand, claim, error)
+                self.give_up(held, claim, error)
         return batch
 
-    def render(self, hand: Hand, batch: list[tuple[Claim, Order]]) -> None:
+    def render(self, held: HeldClaims, batch: list[tuple[Claim, Order]]) -> None:
         if not batch:
             return
-        watches = [self.watch(hand, claim) for claim, _ in batch]
+        watches = [self.watch(held, claim) for claim, _ in batch]
         timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
         yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
-        self.pulse()
+        self.note_progress()
         for index, outcome in self.renderer.render_many([order for _, order in batch], watches):
             claim, order = batch[index]
             if isinstance(outcome, Exception):
-                self.give_up(hand, claim, outcome)
+                self.give_up(held, claim, outcome)
             else:
                 take = replace(outcome, measures=outcome.measures | yardstick)
-                self.store(hand, claim, order, take)
-            self.pulse()
+                self.store(held, claim, order, take)
+            self.note_progress()
 
-    def watch(self, hand: Hand, claim: Claim) -> "Watch":
+    def watch(self, held: HeldClaims, claim: Claim) -> "Watch":
         from takesmith.engine.renderer import Watch
 
         start = 0
 
         def on_commit(pcm: Pcm, rate: int) -> None:
             nonlocal start
-            self.patiently(record_commit, claim.id, claim.attempt, start, pcm, rate)
+            self.retrying(record_commit, claim.id, claim.attempt, start, pcm, rate)
             start += len(pcm)
 
         def checkpoint() -> None:
-            self.pulse()
-            hand.check(claim)
+            self.note_progress()
+            held.check(claim)
 
         return Watch(on_commit if claim.live else None, checkpoint)
 
-    def store(self, hand: Hand, claim: Claim, order: Order, take: Take) -> None:
+    def store(self, held: HeldClaims, claim: Claim, order: Order, take: Take) -> None:
         # The key is worked out again, since this worker's versions may not be the submitter's.
-        if self.patiently(leases.finish, claim, take, catalog.take_key(order)):
+        if self.retrying(leases.finish, claim, take, catalog.take_key(order)):
             log.info("%s: %.1f s of audio", describe(claim), take.audio_s)
-            hand.drop(claim)
+            held.drop(claim)
         else:
-            self.give_up(hand, claim, LeaseLostError())
+            self.give_up(held, claim, LeaseLostError())
 
-    def give_up(self, hand: Hand, claim: Claim, error: Exception) -> None:
+    def give_up(self, held: HeldClaims, claim: Claim, error: Exception) -> None:
         """End an attempt that gave no take. Only an unexplained error earns another try."""
         if isinstance(error, DatabaseUnavailableError):
             raise error
-        held, why = leases.is_held(claim), reason(error)
+        attempt, why = leases.is_held(claim), reason(error)
         explained = isinstance(error, TakesmithError)
         log.info("%s: %s", describe(claim), why, exc_info=None if explained else error)
         if isinstance(error, ModelUnavailableError):
-            self.patiently(refuse, self.claimant, claim, why)
+            self.retrying(refuse, self.claimant, claim, why)
         elif explained:  # after a lost lease, this changes nothing
-            self.patiently(leases.fail, held, why)
+            self.retrying(leases.fail, attempt, why)
         else:
-            self.damaged |= isinstance(error, MemoryError | RuntimeError)
-            self.patiently(leases.record_failure, held, why)
-        hand.drop(claim)
+            # CUDA reports its faults as RuntimeError. Other errors must happen twice to count.
+            self.damaged |= isinstance(error, MemoryError | RuntimeError) or claim.failures == 1
+            self.retrying(leases.record_failure, attempt, why)
+        held.drop(claim)
 
-    def patiently(self, change: Callable[..., T], *args: Any) -> T:
+    def retrying(self, change: Callable[..., T], *args: Any) -> T:
         """Sit out a database restart rather than lose finished work."""
         deadline = time.monotonic() + self.claimant.lease_s
         while True:
@@ -164,6 +174,12 @@ class Worker:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.5)
+
+
+def start_worker(env: Environment, options: WorkerOptions, claimant: Claimant) -> Worker:
+    """The worker of a render process. If it hangs, the process is ended."""
+    watchdog = Watchdog(stack_file(env.home, claimant.name), options.stall_s)
+    return Worker(env, Database(env.db), options.runtime, claimant, watchdog)
 
 
 def describe(claim: Claim) -> str:

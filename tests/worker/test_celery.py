@@ -89,6 +89,7 @@ def test_a_job_is_kept_when_the_broker_is_down(env, db, caplog):
 
 
 @on_postgres
+@pytest.mark.render_process
 def test_piper_gives_the_same_audio_embedded_and_through_celery(
     env, db, start_worker, prepared_runtime
 ):

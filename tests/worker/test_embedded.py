@@ -10,7 +10,7 @@ from takesmith.db.live import Position, listen
 from takesmith.db.takes import read_audio
 from takesmith.engine.line import Line
 from takesmith.worker.dispatch import wait
-from takesmith.worker.embedded import default_options
+from takesmith.worker.options import default_options
 from takesmith.worker.worker import Worker
 from tests.queueing import ENDLESS, column, count_rows, enqueue, numbered, started
 from tests.services import wait_until

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from takesmith.worker.embedded import default_options, embedded_worker
+from takesmith.worker.options import default_options
+from takesmith.worker.worker import Worker
 from tests.queueing import column, enqueue, numbered
 
 
@@ -16,14 +17,15 @@ def db_url(tmp_path):
 def test_a_worker_does_not_keep_the_audio_that_it_has_rendered(env, db):
     enqueue(db, numbered(25))
     env = replace(env, renderer="tests.doubles:fake_renderer")
-    with embedded_worker(env, db, default_options(env)) as worker:
-        for _ in range(5):
-            worker.step()
-        tracemalloc.start()
-        while worker.step():
-            pass
-        gc.collect()
-        kept_bytes, _ = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
+    options = default_options(env)
+    worker = Worker(env, db, options.runtime, options.claimant())
+    for _ in range(5):
+        worker.step()
+    tracemalloc.start()
+    while worker.step():
+        pass
+    gc.collect()
+    kept_bytes, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
     assert column(db, "state") == ["done"] * 25
     assert kept_bytes < sum(column(db, "samples")[5:]) * 2 / 4
