@@ -13,7 +13,7 @@ from takesmith.engine.audio import from_pcm, resample
 from takesmith.engine.catalog import resolve
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.whisper import Whisper
 from takesmith.engine.scoring.words import Target
@@ -34,7 +34,7 @@ def main(count: int = 112) -> None:
     seconds, errors, same = dict.fromkeys(judges, 0.0), dict.fromkeys(judges, 0), 0
     for line in lines:
         take = renderer.render(resolve(line, Settings(method="single", recogniser="none")))
-        speech = Speech(resample(from_pcm(take.pcm), take.sample_rate), "en", timed=False)
+        speech = RecogniserInput(resample(from_pcm(take.pcm), take.sample_rate), "en", timed=False)
         heard = {}
         for name, judge in judges.items():
             start = time.perf_counter()

@@ -22,7 +22,7 @@ from takesmith.engine.decoding.rounds import Round
 from takesmith.engine.decoding.save_beam import save_beam
 from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
 from takesmith.engine.decoding.student import Student
-from takesmith.engine.decoding.teacher import Reading, Teacher
+from takesmith.engine.decoding.teacher import Prediction, Teacher
 from takesmith.engine.decoding.trad_bs import trad_bs
 from takesmith.engine.line import Line
 from takesmith.engine.models.sampling import Noise
@@ -43,7 +43,7 @@ class InTurn:
         self._teacher, self.ends = teacher, teacher.ends
         self._contexts: list[Context] = []
 
-    def start(self, prompts: Sequence[Prompt]) -> tuple["InTurn", Reading]:
+    def start(self, prompts: Sequence[Prompt]) -> tuple["InTurn", Prediction]:
         context, reading = self._teacher.start(prompts)
         self._contexts = [context]
         return self, reading
@@ -52,10 +52,10 @@ class InTurn:
         shared = {id(self._teacher.model): self._teacher.model}
         self._contexts = [copy.deepcopy(self._contexts[row], shared.copy()) for row in parents]
 
-    def step(self, _: "InTurn", tokens: Sequence[int]) -> Reading:
+    def step(self, _: "InTurn", tokens: Sequence[int]) -> Prediction:
         beams = zip(self._contexts, tokens, strict=True)
         readings = [self._teacher.step(context, [token]) for context, token in beams]
-        return Reading(torch.cat([each.logits for each in readings]), readings[0].states)
+        return Prediction(torch.cat([each.logits for each in readings]), readings[0].states)
 
 
 def methods(student: Student, tuned: TokenOptions) -> dict[str, Method]:

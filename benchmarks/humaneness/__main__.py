@@ -16,8 +16,8 @@ import torch
 
 from benchmarks.humaneness.parts import NOT_BUILT, TEXT, Parts, Prompted, build, reference_clip
 from benchmarks.humaneness.published import FRAMES, PublishedSearch
+from takesmith.engine.audio.clips import decode_clip
 from takesmith.engine.catalog import resolve
-from takesmith.engine.clips import decode_clip
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss.codec import FRAME_SAMPLES, RATE, encode
 from takesmith.engine.models.moss.loaders import assemble

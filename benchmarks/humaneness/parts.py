@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 from transformers.initialization import no_init_weights
 
-from takesmith.engine.scoring.protocol import Recogniser, Speech, Word
+from takesmith.engine.scoring.protocol import Recogniser, RecogniserInput, Word
 from takesmith.engine.scoring.voiceclap.scorer import HEADS
 from takesmith.engine.scoring.voiceclap.towers import Head, Towers
 from tests.engine.moss.replica import clap, codec, hub, network, parakeet
@@ -43,7 +43,7 @@ class Prompted:
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser, self._rng = recogniser, np.random.default_rng(0)
 
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         return [self._line(words[-1].end_s) for words in self._recogniser.transcribe(batch)]
 
     def _line(self, seconds: float) -> list[Word]:

@@ -19,7 +19,7 @@ from benchmarks.humaneness.parts import Parts, Prompted
 from takesmith.engine.audio import resample
 from takesmith.engine.runtime.graphs import Function, graphed, inference
 from takesmith.engine.scoring.parakeet.stock import StockParakeet
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 
 GUIDANCE, TOP_K, TOP_P = 1.5, 50, 0.95
 CHUNK, FRAMES = 10, 83
@@ -88,7 +88,7 @@ class PublishedSearch:
     def choose(self, audio: list[np.ndarray], text: str, direction: str, final: bool) -> int:
         started, parts = perf_counter(), self.parts
         clips = [resample(torch.from_numpy(row).to(self.device), 48_000) for row in audio]
-        heard = self.recogniser.transcribe([Speech(clip, "en") for clip in clips])
+        heard = self.recogniser.transcribe([RecogniserInput(clip, "en") for clip in clips])
         embeddings = parts.towers.hear(torch.stack([torch.as_tensor(clip) for clip in clips]))
         quality = 0.5 * parts.towers.style(embeddings, direction)
         quality += sum(0.25 * head(embeddings) for head in parts.heads.values())

@@ -9,7 +9,7 @@ from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.api.jobs import MAX_PAGE
 from takesmith.db import results
 from takesmith.db.jobs import MAX_ID
-from takesmith.engine.settings import Method
+from takesmith.engine.methods import MethodName
 
 router = guarded_router("takes")
 
@@ -33,7 +33,7 @@ class Filters(BaseModel):
     case: list[str] = []
     phase: list[str] = []
     setting: list[str] = []
-    method: list[Method] = []
+    method: list[MethodName] = []
     n: list[int] = []
     beam: list[int] = []
     chunk_ms: list[int] = []

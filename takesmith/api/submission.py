@@ -65,8 +65,7 @@ def refuse_paths(settings: Settings) -> None:
 
 
 def names_files(settings: Settings) -> bool:
-    """Under any method, since an option that this one ignores is still read as a path."""
     spec = catalog.MODELS.get(settings.model)
-    return spec is not None and any(
-        spec.files(settings.model_copy(update={"method": method})) for method in spec.methods
+    return spec is not None and bool(
+        spec.files(settings) or any(settings.options.get(name) for name in spec.path_options)
     )

@@ -11,7 +11,7 @@ from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.db import clips
 from takesmith.db.workers import list_workers
 from takesmith.engine import catalog
-from takesmith.engine.settings import Method
+from takesmith.engine.methods import MethodName
 
 AUDIO_BODY = {
     "required": True,
@@ -23,7 +23,8 @@ router = guarded_router("voices")
 
 class Model(BaseModel):
     name: str
-    methods: list[Method]
+    methods: list[MethodName]
+    default_method: MethodName
     default_voice: str | None
     takes_clips: bool
     workers: int = Field(description="How many living workers serve it.")
@@ -43,13 +44,14 @@ def list_models(db: Db) -> list[Model]:
     return [
         Model(
             name=spec.name,
-            methods=sorted(spec.methods),
+            methods=spec.methods,
+            default_method=spec.default_method,
             default_voice=spec.default_voice,
             takes_clips=spec.takes_clips,
             workers=sum(spec.name in worker.models for worker in workers),
             options=spec.options.model_json_schema(),
         )
-        for spec in catalog.MODELS.values()
+        for spec in catalog.MODELS.working()
     ]
 
 

@@ -3,24 +3,19 @@
 import json
 import shlex
 from collections.abc import Collection, Mapping
-from typing import Any, get_args
+from typing import Any
 
-from takesmith.engine.settings import Method, Settings
+from takesmith.engine.methods import METHODS, unused_settings
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 Fields = dict[str, Any]
 
-# Whatever their value, these fields change nothing about the method's takes.
-UNUSED = {
-    "single": ("n", "chunk_ms"),
-    **dict.fromkeys(("best-of-n", "retry", "repair"), ("chunk_ms",)),
-}
-
 
 def setting_name(fields: Mapping[str, Any]) -> str:
-    words = [fields["method"]] if "method" in fields else []
+    words = [fields["method"]] if fields.get("method") else []
     for name in Settings.model_fields:
-        if name not in fields or name in ("method", *UNUSED.get(fields.get("method", ""), ())):
+        if name not in fields or name in ("method", *unused_settings(fields.get("method"))):
             continue
         if isinstance(fields[name], dict):
             words += [_word(f"{name}.{key}", value) for key, value in sorted(fields[name].items())]
@@ -40,7 +35,7 @@ def parse_setting(text: str) -> Fields:
     fields: Fields = {}
     for word in _words(text):
         name, equals, value = word.partition("=")
-        if word in get_args(Method):
+        if word in METHODS:
             fields["method"] = word
         elif word != "default":
             table, _, key = name.partition(".")

@@ -7,10 +7,10 @@ from statistics import fmean
 from takesmith.bench.compare import Comparison, usable
 from takesmith.bench.findings import Findings
 from takesmith.bench.metrics import METRICS, Metric
-from takesmith.bench.naming import UNUSED
 from takesmith.bench.study import Study, name_some, versions
 from takesmith.db.database import Database
 from takesmith.db.results import Row
+from takesmith.engine.methods import unused_settings
 from takesmith.export.report.details import Details
 from takesmith.export.report.document import write_page
 
@@ -112,7 +112,7 @@ def _listing(study: Study) -> Row:
     takes = [
         {name: row[name] for name in SHOWN}
         | {
-            "chunk_ms": None if "chunk_ms" in UNUSED.get(row["method"], ()) else row["chunk_ms"],
+            "chunk_ms": None if "chunk_ms" in unused_settings(row["method"]) else row["chunk_ms"],
             "values": [row[metric.name] for metric in metrics],
             "heard": [row[column] for column in heard.values()],
         }

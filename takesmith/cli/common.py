@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
+from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.settings import Method
 from takesmith.environment import Environment
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ filter_options = option_group(
     [
         *(repeatable(name, kind=int) for name in ("--job", "--take")),
         *map(repeatable, ("--line", "--speaker", "--case", "--phase", "--setting")),
-        repeatable("--method", kind=click.Choice(get_args(Method))),
+        repeatable("--method", kind=click.Choice(list(METHODS))),
         *(repeatable(name, kind=int) for name in ("-n", "--beam", "--chunk-ms", "--seed")),
         *map(repeatable, ("--model", "--voice")),
         click.option("--flagged", is_flag=True, help="Only flagged takes."),

@@ -17,6 +17,7 @@ from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
 from takesmith.engine.decoding.distill.recipe import Recipe
 from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.methods import SAVE_BEAM
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -119,7 +120,7 @@ def speech_orders(script: "Script", settings: Settings) -> list[Order]:
     from takesmith.engine.catalog import MODELS, resolve
     from takesmith.script.clips import ClipFiles
 
-    if settings.model in MODELS and "save-beam" not in MODELS[settings.model].methods:
+    if settings.model in MODELS and SAVE_BEAM.name not in MODELS[settings.model].methods:
         raise InputError(f"{settings.model} has no tokens for a student to search")
     files = ClipFiles()
     return [

@@ -8,7 +8,8 @@ import click
 from pydantic import ValidationError
 
 from takesmith.cli.common import Decorator, option_group
-from takesmith.engine.settings import Method, RecogniserName, Settings
+from takesmith.engine.methods import METHODS
+from takesmith.engine.settings import RecogniserName, Settings
 from takesmith.errors import InputError, explain
 
 
@@ -65,7 +66,7 @@ settings_options = option_group(
     "settings",
     build_settings,
     [
-        setting("--method", type=click.Choice(get_args(Method))),
+        setting("--method", type=click.Choice(list(METHODS))),
         setting("-n", type=click.IntRange(1, 16)),
         setting("--chunk-ms", type=click.Choice([800, 1600])),
         setting("--seed"),

@@ -133,8 +133,9 @@ def insert_orders(
 def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> dict[str, Any]:
     """Store the settings, and return the columns that orders take from them."""
     line, settings = planned.order.line, planned.order.settings
-    listed = ("model", "method", "n", "beam", "chunk_ms", "seed")
+    listed = ("model", "n", "beam", "chunk_ms", "seed")
     row = {name: getattr(settings, name) for name in listed} | {
+        "method": settings.method or "",  # an order that cannot be served is not resolved
         "job_id": job_id,
         "phase": planned.phase,
         "setting": planned.setting,

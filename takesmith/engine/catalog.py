@@ -6,30 +6,34 @@ from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
 from takesmith.engine.line import Line
+from takesmith.engine.methods import METHODS
 from takesmith.engine.models.moss.cues import is_timed
-from takesmith.engine.models.moss.spec import SPECS as MOSS
-from takesmith.engine.models.neutts.spec import SPEC as NEUTTS
-from takesmith.engine.models.piper.spec import SPEC as PIPER
-from takesmith.engine.models.spec import ModelSpec
+from takesmith.engine.models.spec import ModelSpec, Variation
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
 from takesmith.engine.passages import has_words, pauses
+from takesmith.engine.plugins import Registry
 from takesmith.engine.scoring import recognisers
-from takesmith.engine.scoring.delivery import PROFILE as DELIVERY
 from takesmith.engine.scoring.protocol import Profile
-from takesmith.engine.scoring.voiceclap.profile import PROFILE as VOICECLAP
 from takesmith.engine.scoring.words import NORMALISER_VERSION
-from takesmith.engine.settings import TOKEN_METHODS, Settings
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
 
 # Raise this whenever the same order would give other audio or scores, so that no take is reused.
-ENGINE_VERSION = "1"
+# That includes a new default for a setting or an option, since keys leave defaults out.
+ENGINE_VERSION = "2"
 
-MODELS: dict[str, ModelSpec] = {spec.name: spec for spec in (PIPER, *MOSS, NEUTTS)}
-PROFILES: dict[str, Profile] = {profile.name: profile for profile in (DELIVERY, VOICECLAP)}
+MODELS = Registry("takesmith.models", ModelSpec)
+PROFILES = Registry("takesmith.scorers", Profile)
 NO_PROFILE = "none"
+
+
+def model_spec(name: str) -> ModelSpec:
+    if name not in MODELS:
+        raise InputError(f"there is no model {name!r}; choose from {', '.join(MODELS)}")
+    return MODELS[name]
 
 
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
@@ -51,24 +55,36 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
 @lru_cache(1024)
 def _for_voice(settings_json: str, voice: str | None) -> Settings:
     settings = Settings.model_validate_json(settings_json)
-    if settings.model not in MODELS:
-        raise InputError(f"there is no model {settings.model!r}; choose from {', '.join(MODELS)}")
-    spec = MODELS[settings.model]
+    spec = model_spec(settings.model)
     voice = voice or settings.voice or spec.default_voice
-    if settings.method not in spec.methods:
-        offered = ", ".join(sorted(spec.methods))
-        raise InputError(f"{spec.name} cannot do {settings.method}; it can do {offered}")
+    method = METHODS[settings.method or spec.default_method]
+    if method.name not in spec.methods:
+        raise InputError(
+            f"{spec.name} cannot do {method.name}; it can do {', '.join(spec.methods)}"
+        )
     if voice and voice.startswith(CLIP_PREFIX) and not spec.takes_clips:
         raise InputError(f"{spec.name} cannot take its voice from a clip")
+    profile = settings.profile or spec.profile
+    filled = {
+        "voice": voice,
+        "method": method.name,
+        "n": settings.n if method.chooses else 1,
+        "options": _options(spec, settings),
+        "profile": profile,
+        "weights": _weights(profile, settings.weights),
+    }
+    return settings.model_copy(update=filled)
+
+
+def _options(spec: ModelSpec, settings: Settings) -> dict[str, JsonValue]:
+    known = spec.options.model_fields
+    if unknown := settings.options.keys() - known.keys():
+        offered = f"its options are {', '.join(known)}" if known else "it has none"
+        raise InputError(f"{spec.name} has no option {', '.join(sorted(unknown))}; {offered}")
     try:
-        options = spec.options.model_validate(settings.options).model_dump(mode="json")
+        return spec.options.model_validate(settings.options).model_dump(mode="json")
     except ValidationError as error:
         raise InputError(f"{spec.name} option {explain(error)}") from error
-    profile = settings.profile or spec.profile
-    filled: dict[str, object] = {"voice": voice, "options": options, "profile": profile}
-    if settings.method == "single" or settings.method in TOKEN_METHODS:
-        filled["n"] = 1
-    return settings.model_copy(update=filled | {"weights": _weights(profile, settings.weights)})
 
 
 def _weights(profile: str, chosen: dict[str, float]) -> dict[str, float]:
@@ -88,29 +104,46 @@ def _for_language(settings_json: str, language: str) -> Settings:
     recogniser = settings.recogniser or recognisers.default_for(language)
     if recogniser == "parakeet" and language not in recognisers.PARAKEET_LANGUAGES:
         raise InputError(f"parakeet does not know the language {language}; use whisper-small")
-    if recogniser == "none" and settings.method in ("repair", "retry"):
+    if recogniser == "none" and settings.search.words_only:
         raise InputError(f"{settings.method} needs a recogniser")
-    if settings.exhaustive and settings.method in ("repair", "retry"):
+    if settings.exhaustive and settings.search.words_only:
         raise InputError(f"{settings.method} has no exhaustive schedule")
     return settings.model_copy(update={"recogniser": recogniser})
 
 
-def versions(settings: Settings) -> dict[str, str]:
-    """Everything besides the order that shapes a take, for resolved settings."""
+def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[str, str]:
+    """Everything besides the order that shapes a take, for resolved settings.
+
+    `loaded` is the fingerprint of a model in memory, whose files may have changed since.
+    """
     spec = MODELS[settings.model]
     repos = [] if settings.model_dir else [*spec.repos]
+    plugins = MODELS.plugin_version(spec.name)
     if settings.recogniser in recognisers.REPOS:
         repos.append(recognisers.REPOS[settings.recogniser])
-    if settings.profile in PROFILES:
+    if settings.profile and settings.profile in PROFILES:
         repos += PROFILES[settings.profile].repos(settings.weights)
-    own_files = filter(None, [settings.model_dir, *spec.files(settings)])
+        plugins = plugins | PROFILES.plugin_version(settings.profile)
     return {
         "engine": ENGINE_VERSION,
         "normaliser": NORMALISER_VERSION,
         **{repo.name: repo.revision for repo in repos},
         **{name: _installed(name) for name in ("piper-tts", "num2words", *spec.packages)},
-        **{path: _fingerprint(Path(path)) for path in own_files},
+        **plugins,
+        **(file_versions(settings) if loaded is None else loaded),
     }
+
+
+def take_versions(order: Order, loaded: dict[str, str] | None = None) -> dict[str, str]:
+    """The versions, with the state of the files that are read for this order alone."""
+    inputs = MODELS[order.settings.model].inputs(order)
+    return versions(order.settings, loaded) | {path: _fingerprint(Path(path)) for path in inputs}
+
+
+def file_versions(settings: Settings) -> dict[str, str]:
+    """The present state of the user's files that the model is loaded from."""
+    paths = filter(None, [settings.model_dir, *MODELS[settings.model].files(settings)])
+    return {path: _fingerprint(Path(path)) for path in paths}
 
 
 @cache
@@ -130,11 +163,24 @@ def _fingerprint(path: Path) -> str:
     return hashlib.sha256(repr(stats).encode()).hexdigest()[:16]
 
 
-def take_key(order: Order) -> str:
-    """Orders with the same key give the same take."""
+def take_key(order: Order, used: dict[str, str] | None = None) -> str:
+    """Orders with the same key give the same take. `used` is a finished take's versions."""
     line = order.line
     content = line.text, line.direction or "", line.language, sorted(line.pronunciations.items())
-    key = json.dumps(
-        [content, order.settings.model_dump(), versions(order.settings)], sort_keys=True
-    )
+    shaping = _shaping_settings(order.settings.model_dump_json())
+    key = json.dumps([content, shaping, used or take_versions(order)], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()
+
+
+@lru_cache(1024)
+def _shaping_settings(settings_json: str) -> dict[str, JsonValue]:
+    """Leave out what is unused or at its default, so that a new setting orphans no take."""
+    settings = Settings.model_validate_json(settings_json)
+    spec, unused = MODELS[settings.model], set(settings.search.unused)
+    if spec.variation is Variation.NONE:
+        unused.add("seed")
+    options = spec.options.model_validate(settings.options)
+    return settings.model_dump(mode="json", exclude=unused, exclude_defaults=True) | {
+        "options": options.model_dump(mode="json", exclude_defaults=True),
+        "weights": {term: weight for term, weight in settings.weights.items() if weight},
+    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 
@@ -64,6 +65,13 @@ def split(text: str, max_chars: int) -> list[str | Pause]:
     for pause, stretch in zip(pauses(text), others, strict=True):
         parts += [pause, *_passages(stretch, max_chars)]
     return parts
+
+
+def sentences(passage: str) -> list[str]:
+    ends = [0, *(match.end() for match in _BOUNDARIES[0].finditer(passage)), len(passage)]
+    return [
+        passage[start:end].strip() for start, end in pairwise(ends) if has_words(passage[start:end])
+    ]
 
 
 def respell(text: str, pronunciations: Mapping[str, str]) -> str:

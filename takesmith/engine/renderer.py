@@ -7,10 +7,10 @@ from time import perf_counter
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, from_pcm
-from takesmith.engine.catalog import MODELS, resolve, versions
-from takesmith.engine.levels import voiced_seconds
+from takesmith.engine.audio.levels import voiced_seconds
+from takesmith.engine.catalog import MODELS, resolve, take_versions
 from takesmith.engine.line import Line
-from takesmith.engine.models.protocol import Repairable, SpeechModel
+from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.passages import Pause, split
 from takesmith.engine.runtime import Runtime, machine
@@ -20,9 +20,9 @@ from takesmith.engine.scoring.reward import combine
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Task, side_by_side
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.loop import Outcome, search
+from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.recording import Recording, Watch
-from takesmith.engine.search.repair import repair
+from takesmith.engine.search.strategy import find_take
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Scores, Take, Timings
 from takesmith.errors import TakesmithError
@@ -67,15 +67,23 @@ class Renderer:
         """Yield each order's index with its take or its error, as soon as it ends."""
         loads = [self._load(order.settings) for order in orders]
         recordings = [
-            Recording(loaded.model.sample_rate, watch)
-            for loaded, watch in zip(loads, watches or [Watch()] * len(orders), strict=True)
+            Recording(loaded.model.rate_for(order), watch)
+            for order, loaded, watch in zip(
+                orders, loads, watches or [Watch()] * len(orders), strict=True
+            )
+        ]
+        used = [
+            take_versions(order, loaded.model.fingerprint)
+            for order, loaded in zip(orders, loads, strict=True)
         ]
         jobs = list(zip(orders, loads, recordings, strict=True))
         tasks = [Task(self._speak(*job), job[2].clock) for job in jobs]
         for index, outcome in side_by_side(tasks):
             yield (
                 index,
-                outcome if isinstance(outcome, Exception) else self._take(*jobs[index], outcome),
+                outcome
+                if isinstance(outcome, Exception)
+                else self._take(*jobs[index], outcome, used[index]),
             )
 
     def _load(self, settings: Settings) -> Loaded:
@@ -93,7 +101,7 @@ class Renderer:
         return Listener(
             order,
             Target(spec.words(order), line.language or order.language, line.pronunciations),
-            loaded.model.sample_rate,
+            loaded.model.rate_for(order),
             loaded.recogniser,
             loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None,
             spec.lead_in_s(order),
@@ -119,9 +127,17 @@ class Renderer:
         scores = combine([o.scores for o in outcomes], seconds, order.settings.weights)
         return Outcome(scores, any(outcome.capped for outcome in outcomes))
 
-    def _take(self, order: Order, loaded: Loaded, recording: Recording, outcome: Outcome) -> Take:
-        pcm, clock, device = np.concatenate(recording.commits), recording.clock, self.runtime.device
-        search_s = clock.busy_s - clock.outside_s
+    def _take(
+        self,
+        order: Order,
+        loaded: Loaded,
+        recording: Recording,
+        outcome: Outcome,
+        versions: dict[str, str],
+    ) -> Take:
+        pcm, clock, device = np.concatenate(recording.commits), recording.clock, loaded.model.device
+        search_s = clock.busy_s - clock.outside_s + clock.remote_s
+        generate_s = clock.generate_s + clock.remote_s
         voiced_s = voiced_seconds(from_pcm(pcm), recording.rate)
         parts = set(map(id, vars(loaded).values()))
         cold, self._used = not parts <= self._used, self._used | parts
@@ -132,8 +148,8 @@ class Renderer:
             scores=outcome.scores,
             timings=Timings(
                 search_s=search_s,
-                generate_s=clock.generate_s,
-                score_s=search_s - clock.generate_s,
+                generate_s=generate_s,
+                score_s=search_s - generate_s,
                 first_commit_s=recording.first_commit_s,
                 load_s=load_s,
             ),
@@ -144,7 +160,7 @@ class Renderer:
             device=device,
             hardware=machine.hardware(device),
             peak_memory_mb=machine.peak_memory_mb(device),
-            versions=versions(order.settings),
+            versions=versions,
             measures={"tokens_per_s": recording.tokens / clock.generate_s}
             if recording.tokens
             else {},
@@ -154,7 +170,7 @@ class Renderer:
 def _resolved(settings: Settings) -> Settings:
     return (
         settings
-        if settings.profile and settings.recogniser
+        if settings.method and settings.profile and settings.recogniser
         else resolve(Line(id="-", text="A line."), settings).settings
     )
 
@@ -172,10 +188,7 @@ async def _find(model: SpeechModel, listener: Listener, recording: Recording) ->
         return Outcome(
             await listener.assess(EMPTY, listener.check([], EMPTY, whole=True), None), capped=True
         )
-    if settings.method == "repair":
-        assert isinstance(model, Repairable)  # or its spec would not offer the method
-        return await repair(model, listener, recording)
-    return await search(model, listener, recording)
+    return await find_take(model, listener, recording)
 
 
 def _word_flags(scores: Scores, voiced_s: float) -> list[str]:

@@ -4,12 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-Method = Literal[
-    "single", "best-of-n", "winner", "top2", "lookahead", "repair", "retry", "save-beam", "trad-bs"
-]
+from takesmith.engine.methods import METHODS, Method, MethodName
+
 RecogniserName = Literal["parakeet", "whisper-small", "whisper-base", "whisper-tiny", "none"]
 
-TOKEN_METHODS: frozenset[Method] = frozenset({"save-beam", "trad-bs"})
+SEEDS = 2**31
 MAX_SECONDS = 3600
 
 
@@ -21,10 +20,12 @@ class Settings(BaseModel):
     model: str = Field("piper", description="The speech model.")
     model_dir: str | None = Field(None, description="Load the model from this folder.")
     voice: str | None = Field(None, description="The voice of lines that name none.")
-    method: Method = Field("winner", description="How to search.")
+    method: MethodName | None = Field(
+        None, description="How to search; by default, the model's way."
+    )
     n: int = Field(8, ge=1, le=16, description="Candidates per step.")
     chunk_ms: Literal[800, 1600] = Field(800, description="Audio per step.")
-    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same take.")
+    seed: int = Field(0, ge=0, lt=SEEDS, description="The same seed gives the same take.")
     max_seconds: float | None = Field(
         None, ge=0.1, le=MAX_SECONDS, description="Cut a take off here, not by its text's length."
     )
@@ -43,6 +44,12 @@ class Settings(BaseModel):
     options: dict[str, JsonValue] = Field({}, description="Settings particular to the model.")
 
     @property
+    def search(self) -> Method:
+        """The method's record. Only resolved settings are sure to have one."""
+        assert self.method is not None
+        return METHODS[self.method]
+
+    @property
     def beam(self) -> int:
         """The number of prefixes that the method keeps."""
-        return min(self.n, 2) if self.method in ("top2", "lookahead") else 1
+        return min(self.n, self.search.beam) if self.method else 1

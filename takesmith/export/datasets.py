@@ -7,7 +7,7 @@ from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.engine.audio import to_pcm
-from takesmith.engine.clips import decode_clip
+from takesmith.engine.audio.clips import decode_clip
 from takesmith.engine.order import CLIP_PREFIX, primary_language
 from takesmith.engine.scoring.words.spelling_out import spell_out
 from takesmith.engine.scoring.words.units import read_units

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import soundfile
 
-from takesmith.engine.clips import decode_clip
+from takesmith.engine.audio.clips import decode_clip
 from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings

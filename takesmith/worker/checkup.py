@@ -10,13 +10,13 @@ from tempfile import TemporaryFile
 
 from takesmith.db.database import Database
 from takesmith.engine.catalog import resolve
-from takesmith.engine.invariants import INVARIANTS
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
 from takesmith.script.clips import ClipFiles
+from takesmith.testing.invariants import INVARIANTS, invariants_for
 
 # Numerals, because a voice of any language can say them.
 LINE = Line(id="doctor", text="1, 2, 3, 4, 5, 6, 7, 8.")
@@ -50,7 +50,8 @@ class Checkup:
         yield attempt("broker", self._broker)
         yield (models := attempt("models", self._models))
         if models.ok:
-            yield from (attempt(name, partial(self._invariant, name)) for name in INVARIANTS)
+            for name in invariants_for(self.renderer, self.order):
+                yield attempt(name, partial(self._invariant, name))
 
     def _folder(self) -> str:
         self.env.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -77,6 +78,6 @@ class Checkup:
         return said if take.scores.hypothesis is None else said + heard
 
     def _invariant(self, name: str) -> str:
-        if not INVARIANTS[name](self.renderer, self.order):
+        if not INVARIANTS[name].holds(self.renderer, self.order):
             raise TakesmithError("this does not hold, so searched takes cannot be trusted")
         return ""

@@ -3,7 +3,7 @@
 import os
 import secrets
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from takesmith.db.leases import Claimant
 from takesmith.engine import catalog
@@ -15,7 +15,7 @@ from takesmith.errors import InputError
 @dataclass(frozen=True)
 class WorkerOptions:
     runtime: Runtime
-    models: tuple[str, ...] = tuple(catalog.MODELS)
+    models: tuple[str, ...] = field(default_factory=lambda: tuple(catalog.MODELS))
     lease_s: float = 45.0  # a worker that is silent for this long loses its orders
     stall_s: float = Environment.stall_s
 

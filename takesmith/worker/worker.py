@@ -140,8 +140,8 @@ class Worker:
         return Watch(on_commit if claim.live else None, checkpoint)
 
     def store(self, held: HeldClaims, claim: Claim, order: Order, take: Take) -> None:
-        # The key is worked out again, since this worker's versions may not be the submitter's.
-        if self.retrying(leases.finish, claim, take, catalog.take_key(order)):
+        # The key is worked out again, since what was loaded may not be what the submitter saw.
+        if self.retrying(leases.finish, claim, take, catalog.take_key(order, take.versions)):
             log.info("%s: %.1f s of audio", describe(claim), take.audio_s)
             held.drop(claim)
         else:

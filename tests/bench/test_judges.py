@@ -16,7 +16,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.scoring import speaker
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.whisper import Whisper
 from takesmith.engine.settings import Settings
@@ -51,7 +51,7 @@ def test_whisper_hears_what_the_stock_model_does(renderer, speech):
     judge = load_judge("whisper-tiny", renderer)
     heard = judge.listen(order(), speech)
     assert heard["heard"] == [
-        word.text for word in stock.transcribe([Speech(speech, "en", False)])[0]
+        word.text for word in stock.transcribe([RecogniserInput(speech, "en", False)])[0]
     ]
     assert judge.score(order(), heard)["whisper_tiny_wer"] == 0
     assert judge.score(order(TEXT.replace("rain", "storm")), heard)["whisper_tiny_wer"] == 1 / 8

@@ -2,7 +2,6 @@ import pytest
 from click.testing import CliRunner
 
 from takesmith.cli.main import main
-from takesmith.engine.invariants import INVARIANTS
 from tests.doubles import FakeModel, fake_renderer
 from tests.services import FAKE_RENDERER
 
@@ -27,12 +26,12 @@ def doctor(**env):
 def test_a_sound_set_up_passes_every_check():
     result, failed = doctor()
     assert (result.exit_code, failed) == (0, [])
-    assert all(name in result.stdout for name in INVARIANTS)
+    assert "clones share nothing" in result.stdout
 
 
 def test_a_model_that_breaks_an_invariant_is_caught():
     result, failed = doctor(TAKESMITH_RENDERER=f"{__name__}:twins_renderer")
-    assert (result.exit_code, failed) == (1, ["clones share nothing"])
+    assert (result.exit_code, failed) == (1, ["draws differ", "clones share nothing"])
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ function signOut(reason) {
 /** Offer the methods and voices of the chosen model. */
 function showChoices() {
   const model = models.find(({ name }) => name === fields.model.value);
-  fields.method.replaceChildren(...model.methods.map((name) => new Option(name, name, false, name === "winner")));
+  fields.method.replaceChildren(...model.methods.map((name) => new Option(name, name, false, name === model.default_method)));
   Object.assign(fields.voice, { value: "", placeholder: model.default_voice ?? "An uploaded clip" });
   $("#clips").replaceChildren(...(model.takes_clips ? clips : []).map(({ name, voice }) => new Option(name, voice)));
 }

@@ -2,7 +2,7 @@
 
 from takesmith.bench.judges.base import Judge, Measured
 from takesmith.engine.audio import SCORING_RATE, Samples
-from takesmith.engine.clips import ClipCache
+from takesmith.engine.audio.clips import ClipCache
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.scoring import speaker
@@ -18,7 +18,7 @@ class Speaker(Judge):
         self._clips = ClipCache(self._encoder.embed, SCORING_RATE)
 
     def objection(self, order: Order) -> str | None:
-        chose = order.settings.weights.get("speaker") and order.settings.method != "single"
+        chose = order.settings.weights.get("speaker") and order.settings.search.chooses
         return "the same model chose the take" if chose else None
 
     def listen(self, order: Order, audio: Samples) -> Measured:

@@ -5,7 +5,7 @@ from takesmith.bench.metrics import column_prefix
 from takesmith.engine.audio import Samples
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.words import NORMALISER_VERSION, Target
 from takesmith.engine.settings import RecogniserName
@@ -23,11 +23,11 @@ class Words(Judge):
         return f"{self.model}, normaliser {NORMALISER_VERSION}"
 
     def objection(self, order: Order) -> str | None:
-        chose = order.settings.recogniser == self.name and order.settings.method != "single"
+        chose = order.settings.recogniser == self.name and order.settings.search.chooses
         return "the same recogniser chose the take" if chose else None
 
     def listen(self, order: Order, audio: Samples) -> Measured:
-        speech = Speech(audio, order.language, timed=False)
+        speech = RecogniserInput(audio, order.language, timed=False)
         words = self._recogniser.transcribe([speech])[0] if len(audio) else []
         return {"heard": [word.text for word in words]}
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from takesmith.engine.methods import SAVE_BEAM
 from takesmith.engine.models.spec import Options
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -42,12 +43,12 @@ class TokenOptions(Options):
 
 def student_files(settings: Settings) -> list[str]:
     folder = settings.options.get("student")
-    return [str(Path(str(folder), WEIGHTS))] if folder and settings.method == "save-beam" else []
+    return [str(Path(str(folder), WEIGHTS))] if folder and settings.search is SAVE_BEAM else []
 
 
 def check_student(settings: Settings) -> None:
     found = any(Path(file).is_file() for file in student_files(settings))
-    if settings.method == "save-beam" and not found:
+    if settings.search is SAVE_BEAM and not found:
         raise InputError(
             f"save-beam needs the option `student`: a folder with the {WEIGHTS} that "
             "`takesmith distill` writes"

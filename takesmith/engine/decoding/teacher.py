@@ -16,7 +16,7 @@ from takesmith.errors import ModelUnavailableError
 
 
 @dataclass(frozen=True)
-class Reading:
+class Prediction:
     """What the model makes of its inputs, one line of each tensor per input."""
 
     logits: Tensor
@@ -60,7 +60,7 @@ class Teacher:
     def embed(self, tokens: Tensor) -> Tensor:
         return self.model.get_input_embeddings()(self.ids[tokens])
 
-    def start(self, prompts: Sequence[Sequence[int]]) -> tuple[Context, Reading]:
+    def start(self, prompts: Sequence[Sequence[int]]) -> tuple[Context, Prediction]:
         """Read prompts of model ids, a row each. The opening that they share is read once."""
         context = Context(self.model)
         columns = takewhile(lambda ids: len(set(ids)) == 1, zip(*prompts, strict=False))
@@ -70,15 +70,15 @@ class Teacher:
         context.fork([0] * len(prompts))
         return context, self._read_prompts(context, [prompt[shared:] for prompt in prompts])
 
-    def step(self, context: Context, tokens: Sequence[int]) -> Reading:
+    def step(self, context: Context, tokens: Sequence[int]) -> Prediction:
         """Read one more token in every row."""
         return self._read(context, self.ids[list(tokens), None], in_order(1))
 
-    def read_tree(self, context: Context, tokens: Sequence[int], sees: Tensor) -> Reading:
+    def read_tree(self, context: Context, tokens: Sequence[int], sees: Tensor) -> Prediction:
         """Read the nodes of a tree in one pass over a context of one row."""
         return self._read(context, self.ids[None, list(tokens)], sees, keep=len(tokens))
 
-    def _read_prompts(self, context: Context, prompts: Sequence[Sequence[int]]) -> Reading:
+    def _read_prompts(self, context: Context, prompts: Sequence[Sequence[int]]) -> Prediction:
         width = max(map(len, prompts))
         padded = [[-1] * (width - len(prompt)) + list(prompt) for prompt in prompts]
         ids = torch.tensor(padded, device=self.device)
@@ -87,11 +87,13 @@ class Teacher:
     @torch.inference_mode()
     def _read(
         self, context: Context, ids: Tensor, sees: Tensor, real: Tensor | None = None, keep: int = 1
-    ) -> Reading:
+    ) -> Prediction:
         states: list[Tensor] = []
         with self.head.register_forward_pre_hook(lambda _, inputs: states.append(inputs[0])):
             logits = context.read(sees, real, input_ids=ids, logits_to_keep=keep).logits
-        return Reading(logits[:, -keep:].flatten(0, 1).float(), states[0][:, -keep:].flatten(0, 1))
+        return Prediction(
+            logits[:, -keep:].flatten(0, 1).float(), states[0][:, -keep:].flatten(0, 1)
+        )
 
 
 def load_lm(source: str | Path, device: str) -> PreTrainedModel:

@@ -1,11 +1,34 @@
-"""All that the search knows of a speech model."""
+"""All that the search knows of a speech model.
 
+A model subclasses one or more of `WholeTakeModel`, `RedrawingModel` and `ForkingModel`. The first
+is enough to be checked, retried and repaired; the others open finer methods of search.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from takesmith.engine.audio import EMPTY, Audio
+from takesmith.engine.methods import Ability
 from takesmith.engine.order import Order
+from takesmith.errors import TakesmithError
+
+
+class ModelBusyError(TakesmithError):
+    """The model cannot answer now. The line waits and asks again, however long that takes."""
+
+    def __init__(self, message: str, wait_s: float) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One whole take, as a model says it."""
+
+    audio: Audio  # mono float32 in -1..1, at the model's rate
+    phones: float | None = None  # how many speech sounds it has, where the model can tell
 
 
 @dataclass(frozen=True)
@@ -23,7 +46,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Draft:
+class PendingChunk:
     """A chunk that is not decoded yet. Most candidates lose, and so never need to be."""
 
     sketch: Callable[[], Audio]  # roughly the samples that follow the parent's tail
@@ -53,17 +76,6 @@ class Advance:
     ms: int  # a multiple of 80
 
 
-class SpeechModel(Protocol):
-    sample_rate: int
-    batch_lines: int  # how many lines it pays to search side by side
-
-    def start(self, order: Order, count: int) -> Rows:
-        """Read the prompt once, and return `count` rows that have said nothing yet."""
-
-    def advance(self, batch: Sequence[Advance]) -> Sequence[Sequence[Chunk | Draft]]:
-        """Continue every row of several lines. A finished row gives an empty, finished chunk."""
-
-
 class Performance(Protocol):
     """A whole utterance, of which any stretch can be drawn again without touching the rest."""
 
@@ -77,7 +89,54 @@ class Performance(Protocol):
         """A copy with other randomness in that stretch, which may change its length."""
 
 
-@runtime_checkable
-class Repairable(Protocol):
+class SpeechModel:
+    """What all models have."""
+
+    sample_rate: int
+    device: str = "cpu"  # where it really runs, which need not be where it was asked to
+    batch_lines: int = 1  # how many lines it pays to search side by side
+    # The state of the user's own files when it was loaded from them. The loader sets this.
+    fingerprint: dict[str, str] | None = None
+
+    def rate_for(self, order: Order) -> int:
+        """The sample rate of this order's take."""
+        return self.sample_rate
+
+
+class WholeTakeModel(SpeechModel, ABC):
+    # Set this if `say` waits for another machine. It is then called on a thread for each of
+    # `batch_lines` lines at once, while the takes that have arrived are checked.
+    remote: bool = False
+
+    @abstractmethod
+    def say(self, order: Order, draw: int) -> Utterance:
+        """Say the order's text. Each draw is another take; seed it with `order.seed_for(draw)`.
+
+        Draws are asked for in rising order and only when they are needed. A model that can plan
+        a take for less than it costs to decode should rank its plans, and give the best first.
+        """
+
+
+class RedrawingModel(WholeTakeModel):
+    @abstractmethod
     def perform(self, order: Order) -> Performance:
-        """What row 0 would say, if no other row were ever chosen."""
+        """The take of draw 0, in a form that can be redrawn."""
+
+
+class ForkingModel(SpeechModel, ABC):
+    @abstractmethod
+    def start(self, order: Order, count: int) -> Rows:
+        """Read the prompt once, and return `count` rows that have said nothing yet."""
+
+    @abstractmethod
+    def advance(self, batch: Sequence[Advance]) -> Sequence[Sequence[Chunk | PendingChunk]]:
+        """Continue every row of several lines. A finished row gives an empty, finished chunk."""
+
+
+def abilities_of(model: SpeechModel) -> Ability:
+    levels = {
+        Ability.SAY: WholeTakeModel,
+        Ability.REDRAW: RedrawingModel,
+        Ability.FORK: ForkingModel,
+    }
+    return Ability(sum(level.value for level, kind in levels.items() if isinstance(model, kind)))

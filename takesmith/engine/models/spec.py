@@ -1,18 +1,40 @@
 """What can be known of a speech model without loading it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from pydantic import BaseModel, ConfigDict
 
 from takesmith.engine.line import Line
-from takesmith.engine.order import Order
+from takesmith.engine.methods import METHODS, RETRY, Ability, MethodName
+from takesmith.engine.order import Order, primary_language
 from takesmith.engine.runtime.hub import Repo
-from takesmith.engine.settings import Method, Settings
+from takesmith.engine.settings import Settings
 
-CHUNK_METHODS: frozenset[Method] = frozenset(
-    {"single", "best-of-n", "winner", "top2", "lookahead", "retry"}
-)
+
+class Variation(Enum):
+    """What makes one take of a line differ from the next."""
+
+    SEEDED = auto()  # the seed and the draw, so that a take can be made again
+    NONE = auto()  # nothing: there is one take of a line, and so nothing to search
+    UNREPEATABLE = auto()  # chance that no seed controls, as on most servers
+
+
+@dataclass(frozen=True)
+class VoiceInfo:
+    """A row of `takesmith voices`."""
+
+    voice: str
+    language: str | None = None  # such as en-GB
+    quality: str | None = None
+    speakers: int = 1
+    mb: float | None = None  # the size of its download
+
+    def speaks(self, language: str | None) -> bool:
+        """A language without a region, such as `en`, takes in all its regions."""
+        own, wanted = ((code or "").replace("_", "-").lower() for code in (self.language, language))
+        return wanted in ("", own, primary_language(own))
 
 
 class Options(BaseModel):
@@ -27,21 +49,37 @@ class ModelSpec:
     # "module:function", called with (Settings, Runtime) to get a SpeechModel. It is a string so
     # that submitting a job imports no model code.
     loader: str
-    repos: tuple[Repo, ...]
-    profile: str
+    abilities: Ability = Ability.SAY  # what the loaded model implements
+    variation: Variation = Variation.SEEDED
+    default_method: MethodName = RETRY.name
+    repos: tuple[Repo, ...] = ()
+    profile: str = "delivery"
     # Raises InputError if the model cannot serve the line; otherwise returns its language.
-    check: Callable[[Line, Settings], str]
+    check: Callable[[Line, Settings], str] = lambda line, settings: line.language or "en"
     # Settings that differ in this need separately loaded models.
     identity: Callable[[Settings], object] = lambda settings: None
-    # Local files besides model_dir that shape the take, so that changing them changes its key.
+    # The user's files that it is loaded from, besides model_dir. It is loaded again if they change.
     files: Callable[[Settings], list[str]] = lambda settings: []
+    # The user's files that it reads for one take. A change to them changes the take's key.
+    inputs: Callable[[Order], list[str]] = lambda order: []
+    path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
     # The words to listen for, where the text may also hold cues.
     words: Callable[[Order], str] = lambda order: order.line.text
     # Seconds of wordless sound, such as a groan, that are asked for before the first word.
     lead_in_s: Callable[[Order], float] = lambda order: 0.0
-    methods: frozenset[Method] = CHUNK_METHODS
     options: type[Options] = Options
     default_voice: str | None = None
+    voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
     takes_clips: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
     packages: tuple[str, ...] = ()  # installed packages whose version shapes the take
+
+    @property
+    def methods(self) -> list[MethodName]:
+        """The methods that follow from what the model can do."""
+        varies = self.variation is not Variation.NONE
+        return [
+            name
+            for name, method in METHODS.items()
+            if method.needs & self.abilities and (varies or not method.chooses)
+        ]

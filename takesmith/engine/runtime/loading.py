@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from takesmith.engine.catalog import MODELS, PROFILES
+from takesmith.engine.catalog import MODELS, PROFILES, file_versions
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import quieten_transformers
@@ -27,10 +27,16 @@ class Models:
     def speech(self, settings: Settings) -> SpeechModel:
         spec = MODELS[settings.model]
         key = spec.name, settings.model_dir, spec.identity(settings)
-        return self._once(key, lambda: pkgutil.resolve_name(spec.loader)(settings, self.runtime))
+        # Taken before loading, so that old weights can never pass for a newer file's.
+        fingerprint = file_versions(settings)
+        if key in self._loaded and self._loaded[key].fingerprint != fingerprint:
+            del self._loaded[key]
+        model = self._once(key, lambda: pkgutil.resolve_name(spec.loader)(settings, self.runtime))
+        model.fingerprint = fingerprint
+        return model
 
     def scorer(self, settings: Settings) -> StyleScorer | None:
-        if settings.profile not in PROFILES:
+        if not settings.profile or settings.profile not in PROFILES:
             return None
         profile, runtime = PROFILES[settings.profile], self.runtime.for_scorers()
         key = profile.name, profile.repos(settings.weights)

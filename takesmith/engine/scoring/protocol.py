@@ -18,14 +18,14 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Speech:
+class RecogniserInput:
     audio: Audio  # at SCORING_RATE
     language: str
     timed: bool = True  # False allows a recogniser to save the cost of word times
 
 
 class Recogniser(Protocol):
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]: ...
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]: ...
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from takesmith.engine.audio import SCORING_RATE
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 
 TIMING_SLACK_S = 0.25  # how far two hearings of one word may disagree about when it starts
 CUT_WORD_S = 0.3  # a word this near a window's start may have been cut in half
@@ -54,8 +54,8 @@ def _bare(word: Word) -> str:
 
 
 def in_windows(
-    transcribe: Callable[[Sequence[Speech]], list[list[Word]]],
-    batch: Sequence[Speech],
+    transcribe: Callable[[Sequence[RecogniserInput]], list[list[Word]]],
+    batch: Sequence[RecogniserInput],
     longest_s: float,
 ) -> list[list[Word]]:
     """Transcribe speech of any length with a recogniser that takes only so much at once."""

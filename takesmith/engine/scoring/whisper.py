@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import AttentionInterface, WhisperForConditionalGeneration, WhisperProcessor
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.transcript import in_windows
 from takesmith.errors import TakesmithError
 
@@ -57,12 +57,12 @@ class Whisper:
             layer.self_attn.config = config
         return cls(model.to(device), WhisperProcessor.from_pretrained(folder))
 
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         # Every clip is padded to 30 s, which fills the cores as well as a batch would.
         return in_windows(lambda windows: [self._words(w) for w in windows], batch, WINDOW_S)
 
     @torch.inference_mode()
-    def _words(self, speech: Speech) -> list[Word]:
+    def _words(self, speech: RecogniserInput) -> list[Word]:
         if f"<|{speech.language}|>" not in self._model.generation_config.lang_to_id:
             raise TakesmithError(f"Whisper does not know {speech.language}; use --recogniser none")
         seconds = len(speech.audio) / SCORING_RATE

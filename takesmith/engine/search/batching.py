@@ -1,11 +1,14 @@
 """Running several searches side by side, so that their model calls can share batches.
 
-A search is a coroutine that awaits a `Call` wherever it needs a model. There is no event loop and
-no thread: `side_by_side` resumes each search in turn and merges their calls.
+A search is a coroutine that awaits a `Call` wherever it needs a model. There is no event loop:
+`side_by_side` resumes each search in turn and merges their calls. Only a request to another machine
+runs on a thread, and its search awaits a `Wait` meanwhile.
 """
 
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
+from concurrent import futures
 from dataclasses import dataclass, field
+from threading import Thread, Timer
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +23,7 @@ class Clock:
     busy_s: float = 0.0
     generate_s: float = 0.0
     outside_s: float = 0.0  # in the caller's callbacks
+    remote_s: float = 0.0  # generating on another machine, which is not part of busy_s
 
     def generating(self, work: Callable[..., Result], *args: Any) -> Result:
         start = perf_counter()
@@ -43,15 +47,49 @@ class Call(Generic[Item, Result]):
         return (yield self)
 
 
+@dataclass(frozen=True)
+class Wait(Generic[Result]):
+    future: futures.Future[Result]
+
+    def __await__(self) -> Generator["Wait[Result]", None, Result]:
+        yield self
+        return self.future.result()
+
+
+async def in_thread(clock: Clock, work: Callable[..., Result], *args: Any) -> Result:
+    """Generate on a daemon thread, so that a request in flight never delays the process's exit."""
+    future: futures.Future[Result] = futures.Future()
+
+    def run() -> None:
+        start = perf_counter()
+        try:
+            result = work(*args)
+        except Exception as error:
+            future.set_exception(error)
+        else:
+            clock.remote_s += perf_counter() - start
+            future.set_result(result)
+
+    Thread(target=run, daemon=True).start()
+    return await Wait(future)
+
+
+async def sleep(seconds: float) -> None:
+    future: futures.Future[None] = futures.Future()
+    Timer(seconds, future.set_result, [None]).start()
+    await Wait(future)
+
+
 @dataclass(eq=False)
 class Task(Generic[Result]):
-    coroutine: Coroutine[Call[Any, Any], Any, Result]
+    coroutine: Coroutine[Any, Any, Result]
     clock: Clock = field(default_factory=Clock)
 
 
 def side_by_side(tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result | Exception]]:
     """Yield each task's index with its result or its error, as soon as it ends."""
     waiting: dict[int, Call[Any, Any]] = {}
+    blocked: dict[int, futures.Future[Any]] = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(tasks)))
     try:
         while answers:
@@ -59,15 +97,17 @@ def side_by_side(tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result | 
                 outcome = _resume(tasks[index], answer)
                 if isinstance(outcome, Call):
                     waiting[index] = outcome
+                elif isinstance(outcome, Wait):
+                    blocked[index] = outcome.future
                 else:
                     yield index, outcome
-            answers = _answer_some(waiting, tasks) if waiting else {}
+            answers = _answer_some(waiting, tasks) if waiting else _unblock_one(blocked)
     finally:
         for task in tasks:
             task.coroutine.close()
 
 
-def _resume(task: Task[Result], answer: Any) -> Call[Any, Any] | Result | Exception:
+def _resume(task: Task[Result], answer: Any) -> Call[Any, Any] | Wait[Any] | Result | Exception:
     resume = task.coroutine.throw if isinstance(answer, Exception) else task.coroutine.send
     start = perf_counter()
     try:
@@ -78,6 +118,15 @@ def _resume(task: Task[Result], answer: Any) -> Call[Any, Any] | Result | Except
         return error
     finally:
         task.clock.busy_s += perf_counter() - start
+
+
+def _unblock_one(blocked: dict[int, futures.Future[Any]]) -> dict[int, None]:
+    """One at a time, so that a line asks for its next take while the others are still checked."""
+    done, _ = futures.wait(blocked.values(), return_when=futures.FIRST_COMPLETED)
+    ready = [index for index, future in blocked.items() if future in done][:1]
+    for index in ready:
+        del blocked[index]
+    return dict.fromkeys(ready)
 
 
 def _answer_some(waiting: dict[int, Call[Any, Any]], tasks: Sequence[Task[Any]]) -> dict[int, Any]:

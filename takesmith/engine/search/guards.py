@@ -8,9 +8,10 @@ from statistics import median
 
 import numpy as np
 
-from takesmith.engine.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.methods import Keep
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.prefix import Heard, Prefix
+from takesmith.engine.search.prefix import Prefix, Transcript
 
 # A near-copy gives way only to a rival that is nearly as good. The others give way to almost any.
 PENALTIES = {None: 1.0, "copy": 0.9, "stalled": 0.01, "trailing": 0.01, "implausible": 0.01}
@@ -42,11 +43,11 @@ def inspect(prefix: Prefix, rivals: Sequence[Prefix], listener: Listener) -> Non
         prefix.barred = "stalled" if _stalled(prefix, prefix.heard, listener) else None
     elif _trailing(prefix, prefix.heard, listener.rate):
         prefix.barred = "trailing"
-    if not prefix.barred and listener.order.settings.method == "top2":
+    if not prefix.barred and listener.order.settings.search.keep is Keep.DISTINCT:
         prefix.barred = "copy" if _crowds_out(prefix, rivals, listener.rate) else None
 
 
-def _stalled(prefix: Prefix, heard: Heard, listener: Listener) -> bool:
+def _stalled(prefix: Prefix, heard: Transcript, listener: Listener) -> bool:
     """The unspoken rest is free, so saying nothing new keeps a perfect prefix WER."""
     edge_s = prefix.length / listener.rate
     if edge_s <= listener.lead_in_s:
@@ -58,7 +59,7 @@ def _stalled(prefix: Prefix, heard: Heard, listener: Listener) -> bool:
     return (np.diff(sounding).max() - 1) * FRAME_S >= LONGEST_SILENCE_S
 
 
-def _trailing(prefix: Prefix, heard: Heard, rate: int) -> bool:
+def _trailing(prefix: Prefix, heard: Transcript, rate: int) -> bool:
     """Noise holds no words, so it adds no error."""
     after = levels(prefix.audio(round((heard.words[-1].end_s + RELEASE_S) * rate)), rate)
     return (after > SILENCE_DB).sum() * FRAME_S > LONGEST_NOISE_S

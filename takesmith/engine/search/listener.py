@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from takesmith.engine.audio import SCORING_RATE, Audio, padded, resample
-from takesmith.engine.levels import sound_ends_s
+from takesmith.engine.audio.levels import sound_ends_s
 from takesmith.engine.order import Order
-from takesmith.engine.scoring.protocol import Excerpt, Recogniser, Speech, StyleScorer, Word
+from takesmith.engine.scoring.protocol import (
+    Excerpt,
+    Recogniser,
+    RecogniserInput,
+    StyleScorer,
+    Word,
+)
 from takesmith.engine.scoring.reward import quality, reward
 from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Call
-from takesmith.engine.search.prefix import Heard, Prefix
+from takesmith.engine.search.prefix import Prefix, Transcript
 from takesmith.engine.take import Scores
 
 EDGE_S = 0.12  # a word that ends this near a prefix's edge may be unfinished
@@ -89,21 +95,25 @@ class Listener:
     async def transcribe(self, clips: Sequence[Audio]) -> list[list[Word]]:
         assert self.recogniser is not None
         padding, language = round(PADDING_S * SCORING_RATE), self.order.language
-        batch = [Speech(padded(resample(clip, self.rate), padding), language) for clip in clips]
+        batch = [
+            RecogniserInput(padded(resample(clip, self.rate), padding), language) for clip in clips
+        ]
         if self.on_gpu or self.order.settings.exhaustive:
             transcripts: Sequence[list[Word]] = self.recogniser.transcribe(batch)
         else:
             transcripts = await Call(self.recogniser.transcribe, batch)
         return [shifted(words, -PADDING_S) for words in transcripts]
 
-    def _check_prefix(self, words: list[Word], edge_s: float, whole: bool) -> Heard:
+    def _check_prefix(self, words: list[Word], edge_s: float, whole: bool) -> Transcript:
         """Align with the start of the text, since the speech goes on past the edge."""
         words = [word for word in words if word.end_s <= edge_s - EDGE_S]
         alignment = self.target.check([word.text for word in words], final=False)
         leading_in = not words and edge_s <= self.lead_in_s
-        return Heard(words, alignment, 0.0 if leading_in else alignment.wer, whole)
+        return Transcript(words, alignment, 0.0 if leading_in else alignment.wer, whole)
 
-    def check(self, words: list[Word], audio: Audio, start_s: float = 0, *, whole: bool) -> Heard:
+    def check(
+        self, words: list[Word], audio: Audio, start_s: float = 0, *, whole: bool
+    ) -> Transcript:
         """Align with all of the text. The audio runs from `start_s` to the passage's end."""
         alignment = self.target.check([word.text for word in words], final=True)
         last = alignment.faults[-1] if alignment.faults else None
@@ -111,13 +121,13 @@ class Listener:
             room_s = start_s + sound_ends_s(audio, self.rate) - words[-1].start_s
             if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
                 return self.check(words[:-1], audio, start_s, whole=whole)
-        return Heard(words, alignment, alignment.wer, whole)
+        return Transcript(words, alignment, alignment.wer, whole)
 
-    async def hear_whole(self, audio: Audio) -> Heard:
+    async def hear_whole(self, audio: Audio) -> Transcript:
         (words,) = await self.transcribe([audio])
         return self.check(words, audio, whole=True)
 
-    async def assess(self, audio: Audio, heard: Heard | None, phones: float | None) -> Scores:
+    async def assess(self, audio: Audio, heard: Transcript | None, phones: float | None) -> Scores:
         """Score a finished passage, in the same way whichever method found it."""
         terms = {}
         if self.scorer and len(audio):

@@ -4,12 +4,12 @@ import math
 from contextlib import closing
 from dataclasses import dataclass
 
-from takesmith.engine.models.protocol import Advance, SpeechModel
+from takesmith.engine.models.protocol import Advance, ForkingModel
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
-from takesmith.engine.search.schedules import Schedule, best_first, exhaustive
+from takesmith.engine.search.schedules import choose
 from takesmith.engine.search.selection import allocate, shared_ancestor
 from takesmith.engine.take import Scores
 
@@ -27,13 +27,10 @@ def cap_ms(seconds: float) -> int:
     return math.ceil(round(seconds * 1000) / FRAME_MS) * FRAME_MS
 
 
-async def search(
-    model: SpeechModel, listener: Listener, recording: Recording, schedule: Schedule | None = None
-) -> Outcome:
+async def search(model: ForkingModel, listener: Listener, recording: Recording) -> Outcome:
     order, clock, origin = listener.order, recording.clock, recording.samples
     settings, left_ms = order.settings, cap_ms(order.cap_s)
-    schedule = schedule or (exhaustive if settings.exhaustive else best_first)
-    chunk_ms = left_ms if settings.method in ("best-of-n", "retry") else settings.chunk_ms
+    chunk_ms = settings.chunk_ms if settings.search.chunked else left_ms
     parents = [Prefix(clock)] * settings.n
     with closing(clock.generating(model.start, order, settings.n)) as rows:
         while True:
@@ -44,7 +41,7 @@ async def search(
             prefixes = [
                 parents[row].child(row, chunk, not left_ms) for row, chunk in enumerate(chunks)
             ]
-            kept = prefixes if settings.n == 1 else await schedule(prefixes, listener)
+            kept = await choose(prefixes, listener)
             best, done = kept[0], all(prefix.final for prefix in kept)
             sent = recording.samples - origin
             fresh = best.audio(sent) if done else shared_ancestor(kept).settled(sent)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from takesmith.engine.audio import EMPTY, Audio, join
-from takesmith.engine.models.protocol import Chunk, Draft
+from takesmith.engine.models.protocol import Chunk, PendingChunk
 from takesmith.engine.scoring.protocol import Style, Word
 from takesmith.engine.scoring.reward import reward
 from takesmith.engine.scoring.words import Alignment
@@ -13,7 +13,7 @@ from takesmith.engine.take import Candidate
 
 
 @dataclass(frozen=True)
-class Heard:
+class Transcript:
     words: list[Word]
     alignment: Alignment
     wer: float
@@ -27,7 +27,7 @@ class Heard:
 @dataclass(eq=False)
 class Prefix:
     clock: Clock
-    source: Chunk | Draft = field(default_factory=lambda: Chunk(EMPTY))
+    source: Chunk | PendingChunk = field(default_factory=lambda: Chunk(EMPTY))
     parent: "Prefix | None" = None
     row: int = 0
     depth: int = 0
@@ -35,10 +35,10 @@ class Prefix:
     final: bool = False  # it finished, or reached the cap
     style: Style = field(default_factory=Style)
     quality: float | None = None
-    heard: Heard | None = None
+    heard: Transcript | None = None
     barred: str | None = None
 
-    def child(self, row: int, source: Chunk | Draft, at_cap: bool) -> "Prefix":
+    def child(self, row: int, source: Chunk | PendingChunk, at_cap: bool) -> "Prefix":
         offset = self.offset + len(self.chunk.settled)
         child = Prefix(
             self.clock, source, self, row, self.depth + 1, offset, source.finished or at_cap
@@ -50,7 +50,7 @@ class Prefix:
 
     @property
     def chunk(self) -> Chunk:
-        if isinstance(self.source, Draft):
+        if isinstance(self.source, PendingChunk):
             self.source = self.clock.generating(self.source.settle)
         return self.source
 
@@ -99,7 +99,7 @@ class Prefix:
 
     def sketch(self, start: int = 0) -> Audio:
         """Like `audio`, from a start before the fork, but without decoding a draft in full."""
-        if isinstance(self.source, Draft) and self.parent:
+        if isinstance(self.source, PendingChunk) and self.parent:
             return join([self.parent.audio(start), self.clock.generating(self.source.sketch)])
         return self.audio(start)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from takesmith.engine.audio import Audio, to_pcm
+from takesmith.engine.models.protocol import ModelBusyError
 from takesmith.engine.search.batching import Clock
 from takesmith.engine.take import Candidate, Pcm, Step
 
@@ -13,6 +14,7 @@ from takesmith.engine.take import Candidate, Pcm, Step
 class Watch:
     on_commit: Callable[[Pcm, int], None] | None = None  # given the samples and their rate
     checkpoint: Callable[[], None] | None = None  # called between chunks; it may raise
+    on_delay: Callable[[ModelBusyError], None] | None = None  # it may raise, to stop waiting
 
 
 @dataclass
@@ -33,6 +35,10 @@ class Recording:
     def checkpoint(self) -> None:
         if self.watch.checkpoint:
             self.clock.outside(self.watch.checkpoint)
+
+    def delayed(self, reason: ModelBusyError) -> None:
+        if self.watch.on_delay:
+            self.clock.outside(self.watch.on_delay, reason)
 
     def commit(self, audio: Audio) -> None:
         if not len(audio):

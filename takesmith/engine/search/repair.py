@@ -1,15 +1,15 @@
-"""`repair`: render one row, listen, and search only the stretches where a word went wrong."""
+"""`repair` for a model that can redraw: search only the stretches where a word went wrong."""
 
 from dataclasses import dataclass
 
 from takesmith.engine.audio import EMPTY
-from takesmith.engine.models.protocol import Performance, Repairable
+from takesmith.engine.models.protocol import Performance, RedrawingModel
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
-from takesmith.engine.search.prefix import Heard
+from takesmith.engine.search.prefix import Transcript
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.take import Candidate
 
@@ -21,13 +21,13 @@ MOST_STRETCHES = 8  # searched in one passage; more faults than that are not bad
 @dataclass(frozen=True)
 class Attempt:
     performance: Performance
-    heard: Heard
+    heard: Transcript
 
     def traced(self, row: int, parent: int | None) -> Candidate:
         return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
 
 
-async def repair(model: Repairable, listener: Listener, recording: Recording) -> Outcome:
+async def repair(model: RedrawingModel, listener: Listener, recording: Recording) -> Outcome:
     order, rate = listener.order, listener.rate
     performance = recording.clock.generating(model.perform, order)
     cap = cap_ms(order.cap_s) * rate // 1000
@@ -83,7 +83,7 @@ async def _hear_again(
     end_s: float,
     listener: Listener,
     before_s: float = CONTEXT_S,
-) -> Heard:
+) -> Transcript:
     """Recognise a window around the stretch, and keep the words on either side of it."""
     rate, audio = listener.rate, performance.audio
     growth_s = (len(audio) - len(base.performance.audio)) / rate

@@ -1,16 +1,23 @@
 """How much scoring a step does before it chooses its survivors."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
+from takesmith.engine.methods import Keep
 from takesmith.engine.search import guards
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.selection import keep, standing
 
-Schedule = Callable[[Sequence[Prefix], Listener], Awaitable[list[Prefix]]]
-
 # When this many candidates are all misheard in the same way, the rest would be too.
 PATIENCE = 5
+
+
+async def choose(prefixes: Sequence[Prefix], listener: Listener) -> list[Prefix]:
+    """The survivors of a step, best first."""
+    if len(prefixes) == 1:
+        return list(prefixes)
+    schedule = exhaustive if listener.order.settings.exhaustive else best_first
+    return await schedule(prefixes, listener)
 
 
 async def exhaustive(prefixes: Sequence[Prefix], listener: Listener) -> list[Prefix]:
@@ -25,16 +32,14 @@ async def best_first(prefixes: Sequence[Prefix], listener: Listener) -> list[Pre
     """Hear the most promising candidates first, and stop once the rest cannot matter."""
     settings = listener.order.settings
     fresh = [prefix for prefix in prefixes if not prefix.carried_over]
-    if settings.method != "retry":
-        listener.measure(fresh)
+    listener.measure(fresh)
     guards.bar_implausible(fresh)
     if listener.recogniser is None:
         return keep(prefixes, settings)
-    queue = prefixes if settings.method == "retry" else sorted(prefixes, key=_promise, reverse=True)
     if listener.on_gpu:
         await listener.hear(fresh)
     scored: list[Prefix] = []
-    for prefix in queue:
+    for prefix in sorted(prefixes, key=_promise, reverse=True):
         if prefix.heard is None:
             if _needless(prefix, scored, listener):
                 continue
@@ -54,15 +59,15 @@ def _needless(prefix: Prefix, scored: Sequence[Prefix], listener: Listener) -> b
     settings = listener.order.settings
     kept = keep(scored, settings)
     # The gate is at most 1, so an unheard candidate's standing can only fall.
-    safe = [p for p in kept if standing(p) >= standing(prefix) or _blameless(p, listener.rate)]
+    safe = [p for p in kept if standing(p) >= standing(prefix) or _adds_no_error(p, listener.rate)]
     if len(safe) == settings.beam:
         return True
-    if settings.method == "lookahead" and kept and kept[0] in safe:
+    if settings.search.keep is Keep.SIBLINGS and kept and kept[0] in safe:
         return prefix.parent is not kept[0].parent
-    return settings.method != "retry" and len(kept) == settings.beam and _hopeless(scored)
+    return len(kept) == settings.beam and _misheard_alike(scored)
 
 
-def _blameless(prefix: Prefix, rate: int) -> bool:
+def _adds_no_error(prefix: Prefix, rate: int) -> bool:
     """Whether all its faults lie before the fork, where its siblings would share them."""
     if prefix.barred or prefix.heard is None:
         return False
@@ -76,7 +81,7 @@ def _blameless(prefix: Prefix, rate: int) -> bool:
     )
 
 
-def _hopeless(scored: Sequence[Prefix]) -> bool:
+def _misheard_alike(scored: Sequence[Prefix]) -> bool:
     mishearings = {
         tuple(p.heard.words[i].text for fault in p.heard.alignment.faults for i in fault.heard)
         for p in scored

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from takesmith.engine.methods import Keep
 from takesmith.engine.search.guards import penalty
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.settings import Settings
@@ -14,7 +15,7 @@ def standing(prefix: Prefix) -> float:
 def keep(scored: Sequence[Prefix], settings: Settings) -> list[Prefix]:
     """The survivors, best first. Ties go to the lower word error rate, then the lower row."""
     ranked = sorted(scored, key=lambda p: (-standing(p), p.wer or 0, p.row))
-    if settings.method == "lookahead":
+    if settings.search.keep is Keep.SIBLINGS:
         # The best child decides between the two parents, so a commit is never over a chunk late.
         ranked = [prefix for prefix in ranked if prefix.parent is ranked[0].parent]
     return ranked[: settings.beam]

@@ -17,8 +17,8 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.loading import Models
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
+from takesmith.testing.contract import AdapterContract
 from tests.doubles import fake_renderer
-from tests.engine.contract import AdapterContract
 from tests.engine.decoding import tiny
 
 LINE = Line(id="1", text="Good morning, all.")

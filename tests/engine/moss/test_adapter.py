@@ -7,7 +7,6 @@ import pytest
 import torch
 
 from takesmith.engine.audio import to_numpy
-from takesmith.engine.invariants import speak
 from takesmith.engine.models.moss import codec, slots
 from takesmith.engine.models.moss.codec import FRAME_SAMPLES
 from takesmith.engine.models.moss.loaders import assemble
@@ -19,8 +18,9 @@ from takesmith.engine.models.moss.verify import published_logits
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.runtime.graphs import inference
+from takesmith.testing.contract import AdapterContract
+from takesmith.testing.invariants import speak
 from tests.doubles import fake_renderer
-from tests.engine.contract import AdapterContract
 from tests.engine.moss.replica import hub
 from tests.engine.moss.replica.codec import Codec, CodecConfig
 from tests.engine.moss.replica.network import Network, NetworkConfig

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 import pytest
 import torch
 
-from takesmith.engine.invariants import speak
 from takesmith.engine.models.moss import spec
 from takesmith.engine.models.moss.loaders import load_humaneness, load_moss
 from takesmith.errors import ModelUnavailableError
+from takesmith.testing.invariants import speak
 from tests.engine.moss.replica import codec, hub, network
 
 WEIGHTS = "checkpoints/HVS-Small-2026-10-12/model_bf16.pt"

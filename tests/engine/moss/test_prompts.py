@@ -6,8 +6,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from takesmith.engine.audio.clips import decode_clip
 from takesmith.engine.catalog import resolve
-from takesmith.engine.clips import decode_clip
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.packing import pack

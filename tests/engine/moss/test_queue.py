@@ -8,8 +8,7 @@ import soundfile
 from click.testing import CliRunner
 
 from takesmith.cli.main import main
-from takesmith.engine.models.moss.spec import HUMANENESS
-from takesmith.engine.models.spec import CHUNK_METHODS
+from takesmith.engine.models.moss.spec import HUMANENESS, HUMANENESS_SPEC
 
 SCRIPT = 'id,text,direction\none,Tell me the truth.,angry\ntwo,"(sigh, 0.4 seconds) No.",tired\n'
 
@@ -38,7 +37,7 @@ def render(runtime):
     return lambda *args, **how: run("render", "scene.csv", "--out", "out", *common, *args, **how)
 
 
-@pytest.mark.parametrize("method", sorted(CHUNK_METHODS))
+@pytest.mark.parametrize("method", HUMANENESS_SPEC.methods)
 def test_each_chunk_method_ends_in_sql(render, method, model_dir, make_clip, tmp_path):
     (tmp_path / "voice.wav").write_bytes(make_clip())
     render("--method", method, "--model-dir", model_dir, "--voice", "voice.wav", "--max-seconds", 2)

@@ -14,14 +14,14 @@ from transformers import (
 
 from takesmith.engine.scoring.parakeet.cuda import CudaParakeet
 from takesmith.engine.scoring.parakeet.stock import StockParakeet
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.whisper import Whisper
 
 
 def noises(device, *seconds):
     clips = [np.random.default_rng(0).normal(0, 0.1, round(s * 16_000)) for s in seconds]
-    return [Speech(torch.tensor(clip, device=device).float(), "en") for clip in clips]
+    return [RecogniserInput(torch.tensor(clip, device=device).float(), "en") for clip in clips]
 
 
 def timed(transcripts):

@@ -7,7 +7,6 @@ import pytest
 
 from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import resolve
-from takesmith.engine.invariants import alike
 from takesmith.engine.line import Line
 from takesmith.engine.models.piper.reading import Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
@@ -16,7 +15,8 @@ from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
-from tests.engine.contract import AdapterContract
+from takesmith.testing.contract import AdapterContract
+from takesmith.testing.invariants import alike
 
 TEXT = "The old ferry creaked. Then it slid across the dark water."
 

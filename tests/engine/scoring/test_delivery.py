@@ -5,7 +5,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.scoring.delivery.direction import interpret
 from takesmith.engine.scoring.delivery.pitch import semitones
-from takesmith.engine.scoring.delivery.scorer import Delivery
+from takesmith.engine.scoring.delivery.scorer import DeliveryScorer
 from takesmith.engine.scoring.protocol import Excerpt
 from takesmith.engine.settings import Settings
 
@@ -19,7 +19,7 @@ def hum(hertz=150.0, to=None, gain=0.05):
 
 def style(direction, audio, **extra):
     order = resolve(Line(id="a", text="Hm.", direction=direction), Settings())
-    return Delivery().score([Excerpt(order, audio, **extra)])[0]
+    return DeliveryScorer().score([Excerpt(order, audio, **extra)])[0]
 
 
 @pytest.mark.parametrize(

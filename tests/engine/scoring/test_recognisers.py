@@ -14,7 +14,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.builder import Builder
 from takesmith.engine.scoring.parakeet.fast import FastParakeet
 from takesmith.engine.scoring.parakeet.graphs import prepare
-from takesmith.engine.scoring.protocol import Speech
+from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.settings import Settings
 
@@ -39,7 +39,7 @@ def speech(renderer):
 def test_words_and_their_times(renderer, speech, name, stock):
     late = np.concatenate([np.zeros(16_000, np.float32), speech])
     heard = renderer.models.recogniser(name, stock).transcribe(
-        [Speech(a, "en") for a in (speech, late)]
+        [RecogniserInput(a, "en") for a in (speech, late)]
     )
     for words in heard:
         assert Target(TEXT, "en").check([word.text for word in words], final=True).errors == 0
@@ -54,7 +54,7 @@ def test_what_parakeet_hears_does_not_depend_on_its_batch(renderer, speech):
 
 
 def test_parakeet_takes_a_clip_with_nothing_in_it(renderer):
-    clips = [Speech(np.zeros(size, np.float32), "en") for size in (0, 100)]
+    clips = [RecogniserInput(np.zeros(size, np.float32), "en") for size in (0, 100)]
     assert renderer.models.recogniser("parakeet").transcribe(clips) == [[], []]
 
 

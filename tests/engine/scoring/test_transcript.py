@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.transcript import in_windows, splice
 from tests.doubles import FakeRecogniser, speak
 
@@ -26,7 +26,7 @@ def test_hearings_with_no_word_in_common_are_joined_by_time():
 
 def test_long_speech_is_heard_in_windows_with_every_word_once():
     text, recogniser = " ".join(f"word{index}" for index in range(120)), FakeRecogniser()
-    batch = [Speech(speak(text), "en"), Speech(speak("short"), "en")]
+    batch = [RecogniserInput(speak(text), "en"), RecogniserInput(speak("short"), "en")]
     heard = in_windows(recogniser.transcribe, batch, 10)
     assert [" ".join(word.text for word in words) for words in heard] == [text, "short"]
     assert max(recogniser.calls[0]) == 10

@@ -6,7 +6,7 @@ import numpy as np
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
-from takesmith.engine.models.protocol import Chunk
+from takesmith.engine.models.protocol import Chunk, ForkingModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring.protocol import Style
 from takesmith.engine.settings import Settings
@@ -20,10 +20,10 @@ def says(text, gain=0.1, *, end=False, **extra):
     return Chunk(speak(text if end else text.ljust(CHUNK), gain), finished=end, **extra)
 
 
-class Scripted:
+class Scripted(ForkingModel):
     """`steps[k][row]` is that row's k-th chunk."""
 
-    sample_rate, batch_lines = RATE, 1
+    sample_rate = RATE
 
     def __init__(self, steps):
         self.steps = steps

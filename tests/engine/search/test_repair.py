@@ -5,6 +5,7 @@ import numpy as np
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
+from takesmith.engine.models.protocol import RedrawingModel
 from takesmith.engine.renderer import Watch
 from takesmith.engine.search.repair import MOST_STRETCHES
 from takesmith.engine.settings import Settings
@@ -34,9 +35,16 @@ class Spelled:
         )
 
 
+class Redrawing(FakeModel, RedrawingModel):
+    def __init__(self, draws):
+        self.draws = draws
+
+    def perform(self, order):
+        return Spelled(self.draws[0], self.draws)
+
+
 def repair(draws, watch=None, **settings):
-    model, recogniser = FakeModel(), FakeRecogniser()
-    model.perform = lambda order: Spelled(draws[0], draws)
+    model, recogniser = Redrawing(draws), FakeRecogniser()
     order = resolve(Line(id="a", text=TEXT), Settings(method="repair", n=len(draws), **settings))
     return fake_renderer(RUNTIME, model, recogniser).render(order, watch), recogniser.calls
 
@@ -58,8 +66,7 @@ def test_only_the_faulty_stretch_is_drawn_and_heard_again():
 
 
 def test_a_window_in_which_nothing_is_heard_is_widened():
-    model, draws = FakeModel(), [TEXT.replace("cat", "hat"), TEXT]
-    model.perform = lambda order: Spelled(draws[0], draws)
+    model = Redrawing([TEXT.replace("cat", "hat"), TEXT])
     order = resolve(Line(id="a", text=TEXT), Settings(method="repair", n=2))
     assert fake_renderer(RUNTIME, model, HardOfHearing("one", 4)).render(order).scores.wer == 0
 

@@ -38,10 +38,9 @@ def test_an_error_that_is_already_committed_costs_no_more_listening():
     assert heard(search(f"{FIRST} {SECOND}", steps).steps[1]) == [1]
 
 
-def test_listening_stops_when_all_are_misheard_alike_but_retry_goes_on():
+def test_listening_stops_when_all_are_misheard_alike():
     steps = [[says("red box ran home", end=True)] * 8]
     assert len(heard(search(FIRST, steps).steps[0])) == PATIENCE
-    assert len(heard(search(FIRST, steps, method="retry").steps[0])) == 8
 
 
 def test_only_recent_audio_is_heard_and_the_words_still_add_up():

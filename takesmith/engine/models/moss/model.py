@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 
 from takesmith.engine.audio import join
-from takesmith.engine.clips import ClipCache
+from takesmith.engine.audio.clips import ClipCache
 from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, RATE, Decoder, Stream
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
 from takesmith.engine.models.moss.slots import Network, Slots
 from takesmith.engine.models.moss.spec import options_of, prompts_of
 from takesmith.engine.models.moss.talker import Decoding, Frame
-from takesmith.engine.models.protocol import Advance, Chunk
+from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel
 from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.graphs import inference
@@ -81,13 +81,13 @@ class _Progress:
         ]
 
 
-class MossModel:
+class MossModel(ForkingModel):
     sample_rate = RATE
 
     @inference()
     def __init__(self, published: Any, codec: Any, pack: Packer, batch_lines: int) -> None:
         self.network, self.codec, self.pack = Network(published), codec, pack
-        self.batch_lines = batch_lines
+        self.batch_lines, self.device = batch_lines, str(next(published.parameters()).device)
         self._channels = published.config.n_vq
         self._clips = ClipCache(partial(encode_clip, codec, self._channels), RATE)
         self._batches: list[tuple[Slots, Decoder]] = []  # the most recently used is last

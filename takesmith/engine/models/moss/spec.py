@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from takesmith.engine.line import Line
+from takesmith.engine.methods import WINNER, Ability
 from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.prompt import (
     LANGUAGES,
@@ -115,27 +116,29 @@ def _check(languages: Collection[str], line: Line, settings: Settings) -> str:
     return language
 
 
-SPECS = (
-    ModelSpec(
-        name="humaneness",
-        loader="takesmith.engine.models.moss.loaders:load_humaneness",
-        repos=(HUMANENESS, CODEC),
-        profile="voiceclap",
-        check=partial(_check, ("de", "en")),
-        identity=lambda settings: HumanenessOptions.model_validate(settings.options).checkpoint,
-        options=HumanenessOptions,
-        takes_clips=True,
-        reads_cues=True,
-        words=spoken,
-        lead_in_s=lead_in_s,
-    ),
-    ModelSpec(
-        name="moss-v1.5",
-        loader="takesmith.engine.models.moss.loaders:load_moss",
-        repos=(MOSS, CODEC),
-        profile="voiceclap",
-        check=partial(_check, LANGUAGES),
-        options=MossOptions,
-        takes_clips=True,
-    ),
+HUMANENESS_SPEC = ModelSpec(
+    name="humaneness",
+    loader="takesmith.engine.models.moss.loaders:load_humaneness",
+    abilities=Ability.FORK,
+    default_method=WINNER.name,
+    repos=(HUMANENESS, CODEC),
+    profile="voiceclap",
+    check=partial(_check, ("de", "en")),
+    identity=lambda settings: HumanenessOptions.model_validate(settings.options).checkpoint,
+    options=HumanenessOptions,
+    takes_clips=True,
+    reads_cues=True,
+    words=spoken,
+    lead_in_s=lead_in_s,
+)
+MOSS_SPEC = ModelSpec(
+    name="moss-v1.5",
+    loader="takesmith.engine.models.moss.loaders:load_moss",
+    abilities=Ability.FORK,
+    default_method=WINNER.name,
+    repos=(MOSS, CODEC),
+    profile="voiceclap",
+    check=partial(_check, LANGUAGES),
+    options=MossOptions,
+    takes_clips=True,
 )

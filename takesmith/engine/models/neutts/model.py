@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import AutoFeatureExtractor, AutoTokenizer, NeuCodecModel
 
 from takesmith.engine.audio import Samples
-from takesmith.engine.clips import MAX_S, ClipCache
+from takesmith.engine.audio.clips import MAX_S, ClipCache
 from takesmith.engine.decoding.teacher import Teacher, load_lm
 from takesmith.engine.models.neutts.spec import AIR, CODEC, NeuttsOptions, transcript_of
 from takesmith.engine.models.token_lm.model import TokenModel

@@ -4,10 +4,11 @@ from pydantic import Field
 
 from takesmith.engine.decoding.options import TokenOptions, check_student, student_files
 from takesmith.engine.line import Line
-from takesmith.engine.models.spec import CHUNK_METHODS, ModelSpec
+from takesmith.engine.methods import WINNER, Ability
+from takesmith.engine.models.spec import ModelSpec
 from takesmith.engine.order import CLIP_PREFIX, primary_language
 from takesmith.engine.runtime.hub import Repo
-from takesmith.engine.settings import TOKEN_METHODS, Settings
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 AIR = Repo("neuphonic/neutts-air", "a1f5d69afe0fe73076a42196320d9c340049127d")
@@ -40,11 +41,13 @@ def _check(line: Line, settings: Settings) -> str:
 SPEC = ModelSpec(
     name="neutts",
     loader="takesmith.engine.models.neutts.model:load",
+    abilities=Ability.FORK | Ability.DECODE_TOKENS,
+    default_method=WINNER.name,
     repos=(AIR, CODEC),
     profile="delivery",
     check=_check,
-    files=student_files,
-    methods=CHUNK_METHODS | TOKEN_METHODS,
+    inputs=lambda order: student_files(order.settings),
+    path_options=("student",),
     options=NeuttsOptions,
     takes_clips=True,
     packages=("transformers",),

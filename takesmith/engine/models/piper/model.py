@@ -7,11 +7,18 @@ from typing import cast
 
 import numpy as np
 
-from takesmith.engine.audio import EMPTY, Samples
-from takesmith.engine.models.piper.reading import Draws, Reading
+from takesmith.engine.audio import EMPTY, Samples, join
+from takesmith.engine.models.piper.reading import REPAIRING, Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.voice import Voice
-from takesmith.engine.models.protocol import Advance, Chunk, Draft
+from takesmith.engine.models.protocol import (
+    Advance,
+    Chunk,
+    ForkingModel,
+    PendingChunk,
+    RedrawingModel,
+    Utterance,
+)
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -43,7 +50,7 @@ class PiperRows:
     def close(self) -> None:
         self._ahead = EMPTY
 
-    def advance(self, ms: int) -> list[Chunk | Draft]:
+    def advance(self, ms: int) -> list[Chunk | PendingChunk]:
         start = self._edge
         self._ms += ms
         if len(self._readings) == 1:
@@ -55,7 +62,7 @@ class PiperRows:
         # A scorer that wants one sketch wants them all.
         sketches = cache(partial(self._voice.each, [partial(r.sketch, start, e) for r, e in ends]))
         return [
-            Draft(
+            PendingChunk(
                 sketch=partial(lambda row: sketches()[row], row),
                 settle=settles[row],
                 finished=end == reading.frames,
@@ -113,9 +120,7 @@ class PiperPerformance:
         return PiperPerformance(new, np.concatenate(pieces))
 
 
-class Piper:
-    batch_lines = 1
-
+class Piper(RedrawingModel, ForkingModel):
     def __init__(self, voice: Voice) -> None:
         self.voice = voice
         self.sample_rate: int = voice.config.sample_rate
@@ -123,16 +128,21 @@ class Piper:
     def start(self, order: Order, count: int) -> PiperRows:
         return PiperRows(Draws(self.voice, order, count), count, order.settings.exhaustive)
 
-    def advance(self, batch: Sequence[Advance]) -> list[list[Chunk | Draft]]:
+    def advance(self, batch: Sequence[Advance]) -> list[list[Chunk | PendingChunk]]:
         return [cast(PiperRows, item.rows).advance(item.ms) for item in batch]
 
+    def say(self, order: Order, draw: int) -> Utterance:
+        reading = Reading.of(Draws(self.voice, order, draw + 1), draw)
+        return Utterance(_decode(reading), reading.phones(reading.frames))
+
     def perform(self, order: Order) -> PiperPerformance:
-        reading = Reading.of(Draws(self.voice, order, order.settings.n), 0)
-        blocks = [
-            reading.decode(start, min(start + BLOCK_FRAMES, reading.frames))
-            for start in range(0, reading.frames, BLOCK_FRAMES)
-        ]
-        return PiperPerformance(reading, np.concatenate(blocks))
+        reading = Reading.of(Draws(self.voice, order, order.settings.n, REPAIRING), 0)
+        return PiperPerformance(reading, _decode(reading))
+
+
+def _decode(reading: Reading) -> Samples:
+    starts = range(0, reading.frames, BLOCK_FRAMES)
+    return join([reading.decode(at, min(at + BLOCK_FRAMES, reading.frames)) for at in starts])
 
 
 def load(settings: Settings, runtime: Runtime) -> Piper:

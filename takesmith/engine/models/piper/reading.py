@@ -45,7 +45,9 @@ REPAIRING = Manner(0.4, 1.15), Manner(0.4, 1.3), Manner(0.7, 1.3), Manner(0.2, 1
 
 
 class Draws:
-    def __init__(self, voice: Voice, order: Order, count: int) -> None:
+    def __init__(
+        self, voice: Voice, order: Order, count: int, others: tuple[Manner, ...] = SEARCHING
+    ) -> None:
         self.voice, self._order = voice, order
         self._options = PiperOptions.model_validate(order.settings.options)
         self._speaker = self._options.speaker
@@ -56,7 +58,6 @@ class Draws:
         if not sentences:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
         self._scales = self._directed_scales()
-        others = REPAIRING if order.settings.method == "repair" else SEARCHING
         self.manners = [OWN, *islice(cycle(others), count - 1)]
         # The voice was trained on single sentences, so each is encoded alone. Their latents are
         # then one sequence, which is searched and decoded without regard to where they meet.

@@ -4,12 +4,12 @@ import json
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
 from takesmith.engine.line import Line
-from takesmith.engine.models.spec import CHUNK_METHODS, ModelSpec, Options
+from takesmith.engine.methods import WINNER, Ability
+from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
 from takesmith.engine.order import primary_language
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
@@ -25,19 +25,17 @@ class PiperOptions(Options):
     noise: float = Field(1, ge=0, le=2, description="Multiplies the voice's own latent noise.")
 
 
-def listed_voices(language: str | None = None) -> list[dict[str, Any]]:
+def _voices() -> list[VoiceInfo]:
     index = json.loads((REPO.fetch("voices.json") / "voices.json").read_bytes())
-    wanted = (language or "").replace("-", "_").lower()
     return [
-        {
-            "voice": name,
-            "language": voice["language"]["code"].replace("_", "-"),
-            "quality": voice["quality"],
-            "speakers": voice["num_speakers"],
-            "mb": round(sum(file["size_bytes"] for file in voice["files"].values()) / 1e6),
-        }
+        VoiceInfo(
+            name,
+            voice["language"]["code"].replace("_", "-"),
+            voice["quality"],
+            voice["num_speakers"],
+            mb=round(sum(file["size_bytes"] for file in voice["files"].values()) / 1e6),
+        )
         for name, voice in index.items()
-        if wanted in ("", voice["language"]["family"], voice["language"]["code"].lower())
     ]
 
 
@@ -88,12 +86,14 @@ def _check(line: Line, settings: Settings) -> str:
 SPEC = ModelSpec(
     name="piper",
     loader="takesmith.engine.models.piper.model:load",
+    abilities=Ability.SAY | Ability.REDRAW | Ability.FORK,
+    default_method=WINNER.name,
     repos=(REPO,),
     profile="delivery",
     check=_check,
     identity=lambda settings: settings.voice,
     files=local_files,
-    methods=CHUNK_METHODS | {"repair"},
+    voices=_voices,
     options=PiperOptions,
     default_voice=DEFAULT_VOICE,
     packages=("piper-tts",),

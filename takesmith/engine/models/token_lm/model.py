@@ -12,7 +12,8 @@ from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
 from takesmith.engine.decoding.student import Student
 from takesmith.engine.decoding.teacher import Teacher
 from takesmith.engine.decoding.trad_bs import trad_bs
-from takesmith.engine.models.protocol import Advance, Chunk
+from takesmith.engine.methods import SAVE_BEAM, TRAD_BS
+from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel
 from takesmith.engine.models.sampling import Noise
 from takesmith.engine.models.token_lm.track import Codec, Track
 from takesmith.engine.order import Order
@@ -48,10 +49,8 @@ class TokenRows:
         del self._source
 
 
-class TokenModel:
+class TokenModel(ForkingModel):
     """The teacher's tokens must be the codec's codes, in order, and then its end tokens."""
-
-    batch_lines = 1
 
     def __init__(
         self,
@@ -61,7 +60,7 @@ class TokenModel:
         options: type[TokenOptions],
     ) -> None:
         self.teacher, self.codec, self.prompt, self.options = teacher, codec, prompt, options
-        self.sample_rate = codec.sample_rate
+        self.sample_rate, self.device = codec.sample_rate, str(teacher.device)
         self._student = lru_cache(2)(lambda folder, _changed: Student.load(folder, teacher))
 
     def start(self, order: Order, count: int) -> TokenRows:
@@ -80,9 +79,9 @@ class TokenModel:
 
     def _source(self, order: Order, prompt: list[int], count: int, limit: int) -> Source:
         teacher, options = self.teacher, self.options.model_validate(order.settings.options)
-        if order.settings.method == "trad-bs":
+        if order.settings.search is TRAD_BS:
             return Decoded(trad_bs(teacher, prompt, options, limit), teacher.ends)
-        if order.settings.method == "save-beam":
+        if order.settings.search is SAVE_BEAM:
             folder = Path(str(options.student))
             student = self._student(folder, (folder / WEIGHTS).stat().st_mtime_ns)
             return Decoded(save_beam(student, prompt, options, limit), teacher.ends)

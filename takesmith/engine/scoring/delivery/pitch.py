@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from takesmith.engine.audio import SCORING_RATE, Samples
-from takesmith.engine.levels import FRAME_S
+from takesmith.engine.audio.levels import FRAME_S
 
 LOWEST_HZ, HIGHEST_HZ = 65, 500
 # Stricter than is usual: creak and octave errors must count as unpitched, or search seeks them out.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from takesmith.engine.audio import SCORING_RATE, Samples, to_numpy
-from takesmith.engine.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring.delivery.direction import interpret
@@ -24,7 +24,7 @@ SCALES = {
 FEWEST_FRAMES = 5
 
 
-class Delivery:
+class DeliveryScorer:
     context_s = 2 * FRAME_S  # the parent's last frames were measured without what follows them
 
     def applies(self, order: Order) -> bool:
@@ -72,5 +72,5 @@ def _term(axis: str, value: float | None, amount: float) -> float:
     return 0.5 + amount * (min(1.0, max(0.0, (value - low) / (high - low))) - 0.5)
 
 
-def load(settings: Settings, runtime: Runtime) -> Delivery:
-    return Delivery()
+def load(settings: Settings, runtime: Runtime) -> DeliveryScorer:
+    return DeliveryScorer()

@@ -15,7 +15,7 @@ from takesmith.engine.audio import SCORING_RATE
 from takesmith.engine.runtime.graphs import Function, graphed, inference
 from takesmith.engine.scoring.parakeet.features import FFT, HOP, MOST_FRAMES, PREEMPHASIS
 from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.transcript import in_windows
 
 # The one shape that has graphs. It holds any step of a search: a long chunk and its context.
@@ -42,11 +42,11 @@ class CudaParakeet:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
 
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         return in_windows(self._transcribe, batch, MOST_FRAMES * FRAME_S)
 
     @inference()
-    def _transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def _transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         clips = [torch.as_tensor(speech.audio, device=self._model.device) for speech in batch]
         longest = max(SHORTEST, *map(len, clips))
         if len(clips) <= ROWS and longest <= SAMPLES:

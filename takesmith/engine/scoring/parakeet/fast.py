@@ -13,7 +13,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.scoring.parakeet.features import HOP, MOST_FRAMES, log_mel
 from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.transcript import in_windows
 
@@ -47,10 +47,10 @@ class FastParakeet:
             runtime.prepared(f"parakeet-{repo.revision[:12]}-{GRAPHS_VERSION}", build), runtime
         )
 
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         return in_windows(self._transcribe, batch, MOST_FRAMES * FRAME_S)
 
-    def _transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def _transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         encoded = self.encode([to_numpy(speech.audio) for speech in batch])
         return [to_words(self._emissions(frames), self._tokenizer) for frames in encoded]
 

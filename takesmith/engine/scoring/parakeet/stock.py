@@ -11,7 +11,7 @@ from transformers import AutoFeatureExtractor, ParakeetForTDT
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
 from takesmith.engine.scoring.parakeet.tokens import Emission, to_words
-from takesmith.engine.scoring.protocol import Speech, Word
+from takesmith.engine.scoring.protocol import RecogniserInput, Word
 
 SHORTEST = SCORING_RATE // 10
 
@@ -27,7 +27,7 @@ class StockParakeet:
         return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
 
     @torch.inference_mode()
-    def transcribe(self, batch: Sequence[Speech]) -> list[list[Word]]:
+    def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         features, mask = self._features(batch)
         frames = (mask.sum(dim=1) + 7) // 8
         output = self._model.generate(
@@ -42,7 +42,7 @@ class StockParakeet:
             for row, length in zip(rows, frames.tolist(), strict=True)
         ]
 
-    def _features(self, batch: Sequence[Speech]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _features(self, batch: Sequence[RecogniserInput]) -> tuple[torch.Tensor, torch.Tensor]:
         clips = [to_numpy(speech.audio) for speech in batch]
         clips = [np.pad(clip, (0, max(0, SHORTEST - len(clip)))) for clip in clips]
         inputs = self._extractor(clips, sampling_rate=SCORING_RATE, return_tensors="pt")

@@ -12,7 +12,7 @@ from torch.nn.functional import normalize
 from transformers import AutoTokenizer
 
 from takesmith.engine.audio import SCORING_RATE
-from takesmith.engine.clips import ClipCache
+from takesmith.engine.audio.clips import ClipCache
 from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.spec import script_of, spoken
 from takesmith.engine.order import Order

@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 
 from takesmith.engine.audio import Samples, resample
-from takesmith.engine.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
 from takesmith.engine.order import Order
 from takesmith.errors import InputError
 

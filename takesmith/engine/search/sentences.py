@@ -1,0 +1,145 @@
+"""`repair` for a model that says whole takes: say a faulty sentence again, and keep the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from takesmith.engine.audio import EMPTY, Audio, join
+from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.models.protocol import Chunk, WholeTakeModel
+from takesmith.engine.passages import sentences
+from takesmith.engine.scoring.protocol import Word
+from takesmith.engine.scoring.words import Target
+from takesmith.engine.search.listener import Listener
+from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.prefix import Prefix
+from takesmith.engine.search.recording import Recording
+from takesmith.engine.search.selection import keep
+from takesmith.engine.search.takes import until_correct, whole_takes
+
+TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
+FADE_FRAMES = 2  # kept on either side of a sentence's sound
+
+
+async def repair_sentences(
+    model: WholeTakeModel, listener: Listener, recording: Recording
+) -> Outcome:
+    parts = _sentence_listeners(listener)
+    if len(parts) < 2:
+        return await whole_takes(model, listener, recording)
+    (first,) = await until_correct(model, listener, recording, [0])
+    tried = [first]
+    # A take that is cut off lacks words whichever sentence is said again.
+    if first.wer and first.chunk.finished:
+        audio = await _mend(model, first, parts, recording)
+        cap = cap_ms(listener.order.cap_s) * listener.rate // 1000
+        mended = Chunk(audio[:cap], finished=len(audio) <= cap)
+        tried.append(Prefix(recording.clock).child(1, mended, at_cap=True))
+        await listener.hear(tried[1:])
+    best = min(tried, key=lambda take: take.wer or 0)
+    audio, traced = best.audio(), [take.traced() for take in tried]
+    recording.step(recording.samples + len(audio), traced, [best.row], audio)
+    scores = await listener.assess(audio, best.heard, best.chunk.phones)
+    return Outcome(scores, capped=not best.chunk.finished)
+
+
+def _sentence_listeners(listener: Listener) -> list[Listener]:
+    """For each sentence of the passage, a listener whose order is that sentence alone."""
+    order, line = listener.order, listener.order.line
+    return [
+        replace(
+            listener,
+            order=replace(order, line=line.model_copy(update={"text": text})),
+            target=Target(text, line.language or order.language, line.pronunciations),
+        )
+        for text in sentences(line.text)
+    ]
+
+
+async def _mend(
+    model: WholeTakeModel, take: Prefix, parts: Sequence[Listener], recording: Recording
+) -> Audio:
+    """The take's audio, with each faulty sentence replaced if a better one is found."""
+    assert take.heard is not None
+    audio, words, rate = take.audio(), take.heard.words, parts[0].rate
+    starts = sentence_starts([part.target for part in parts], words)
+    cuts = np.maximum.accumulate([0, *(_pause(audio, rate, words, at) for at in starts[1:-1])])
+    pieces = []
+    for part, (start, stop), (first, last) in zip(
+        parts, pairwise([*cuts, len(audio)]), pairwise(starts), strict=True
+    ):
+        piece, settings = audio[start:stop], part.order.settings
+        errors = _errors(part.target, words[first:last])
+        if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
+            (best,) = keep(tried, settings)
+            recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
+            if best.heard and best.heard.alignment.errors < errors:
+                piece = _replaced(piece, best.audio(), rate)
+        pieces.append(piece)
+    return join(pieces)
+
+
+def _errors(target: Target, words: Sequence[Word]) -> int:
+    return target.check([word.text for word in words], final=True).errors
+
+
+def sentence_starts(targets: Sequence[Target], words: Sequence[Word]) -> list[int]:
+    """The index of each sentence's first heard word, and then the number of words.
+
+    The words are divided so as to leave the fewest errors, and among such divisions at the
+    longest pauses. Only divisions near the sentences' own lengths are tried.
+    """
+    slack = 3 + abs(len(words) - sum(len(target.words) for target in targets))
+    # For each number of words used so far: the errors, the pauses negated, and the starts.
+    best: dict[int, tuple[int, float, list[int]]] = {0: (0, 0.0, [0])}
+    expected = 0
+    for target in targets:
+        expected += len(target.words)
+        nearby = range(max(0, expected - slack), min(len(words), expected + slack) + 1)
+        best = {
+            stop: min(
+                (
+                    errors + _errors(target, words[start:stop]),
+                    pauses - _gap_s(words, stop),
+                    [*starts, stop],
+                )
+                for start, (errors, pauses, starts) in best.items()
+                if start <= stop
+            )
+            for stop in ([len(words)] if target is targets[-1] else nearby)
+        }
+    return best[len(words)][2]
+
+
+def _gap_s(words: Sequence[Word], index: int) -> float:
+    return words[index].start_s - words[index - 1].end_s if 0 < index < len(words) else 0.0
+
+
+def _pause(audio: Audio, rate: int, words: Sequence[Word], index: int) -> int:
+    """The quietest sample position between this word and the one before."""
+    if not 0 < index < len(words):
+        return len(audio) if index else 0
+    edges = sorted((words[index - 1].end_s, words[index].start_s))
+    start = max(0, round((edges[0] - TIMING_SLACK_S) * rate))
+    level = levels(audio[start : round((edges[1] + TIMING_SLACK_S) * rate)], rate)
+    if not len(level):
+        return min(start, len(audio))
+    quiet = np.flatnonzero(level <= max(level.min(), SILENCE_DB))
+    return start + int(quiet[len(quiet) // 2]) * round(FRAME_S * rate)
+
+
+def _replaced(old: Audio, new: Audio, rate: int) -> Audio:
+    """The new sound between the old one's silences, so that the pauses stay as they were."""
+    before, after = _sounding(old, rate), _sounding(new, rate)
+    if before is None or after is None:
+        return join([old, new])
+    return join([old[: before.start], new[after], old[before.stop :]])
+
+
+def _sounding(audio: Audio, rate: int) -> slice | None:
+    frames, size = np.flatnonzero(levels(audio, rate) > SILENCE_DB), round(FRAME_S * rate)
+    if not len(frames):
+        return None
+    return slice(max(0, frames[0] - FADE_FRAMES) * size, (frames[-1] + 1 + FADE_FRAMES) * size)

@@ -1,0 +1,96 @@
+"""The methods that work on whole takes: `retry`, and all others on a model that cannot fork."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from takesmith.engine.models.protocol import (
+    Advance,
+    Chunk,
+    ForkingModel,
+    ModelBusyError,
+    PendingChunk,
+    SpeechModel,
+    Utterance,
+    WholeTakeModel,
+)
+from takesmith.engine.order import Order
+from takesmith.engine.search import guards
+from takesmith.engine.search.batching import Call, in_thread, sleep
+from takesmith.engine.search.listener import Listener
+from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.prefix import Prefix
+from takesmith.engine.search.recording import Recording
+from takesmith.engine.search.schedules import choose
+from takesmith.engine.search.selection import keep
+from takesmith.engine.settings import SEEDS
+
+LONGEST_SLEEP_S = 1.0  # between two checkpoints, so that a waiting line can be cancelled
+
+
+async def whole_takes(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:
+    settings = listener.order.settings
+    draws = range(settings.n)
+    if settings.search.words_only:
+        tried = await until_correct(model, listener, recording, draws)
+        (best,) = keep(tried, settings)
+    else:
+        tried = [await draw_take(model, listener, recording, draw) for draw in draws]
+        (best,) = await choose(tried, listener)
+    audio, traced = best.audio(), [take.traced() for take in tried]
+    recording.step(recording.samples + len(audio), traced, [best.row], audio)
+    recording.tokens += best.chunk.tokens
+    scores = await listener.assess(audio, best.heard, best.chunk.phones)
+    return Outcome(scores, capped=not best.chunk.finished)
+
+
+async def until_correct(
+    model: SpeechModel, listener: Listener, recording: Recording, draws: Sequence[int]
+) -> list[Prefix]:
+    """Ask for one take at a time and listen to it, until one has the right words."""
+    tried: list[Prefix] = []
+    for draw in draws:
+        take = await draw_take(model, listener, recording, draw)
+        await listener.hear([take])
+        guards.inspect(take, tried, listener)
+        tried.append(take)
+        if not (take.wer or take.barred):
+            break
+    return tried
+
+
+async def draw_take(
+    model: SpeechModel, listener: Listener, recording: Recording, draw: int
+) -> Prefix:
+    """One whole take, cut off at the cap, as a candidate."""
+    order, limit_ms = listener.order, cap_ms(listener.order.cap_s)
+    recording.checkpoint()
+    chunk: Chunk | PendingChunk
+    if isinstance(model, WholeTakeModel):
+        said, cap = await _say(model, order, draw, recording), limit_ms * listener.rate // 1000
+        finished = len(said.audio) <= cap
+        chunk = Chunk(said.audio[:cap], finished=finished, phones=said.phones if finished else None)
+    else:
+        assert isinstance(model, ForkingModel)
+        with closing(recording.clock.generating(model.start, _reseeded(order, draw), 1)) as rows:
+            ((chunk,),) = await Call(model.advance, [Advance(rows, limit_ms)], generates=True)
+    return Prefix(recording.clock).child(draw, chunk, at_cap=True)
+
+
+def _reseeded(order: Order, draw: int) -> Order:
+    """The first draw keeps the order's seed, so that it is the take that `single` gives."""
+    seed = order.seed_for("draw", draw) % SEEDS if draw else order.settings.seed
+    return replace(order, settings=order.settings.model_copy(update={"seed": seed}))
+
+
+async def _say(model: WholeTakeModel, order: Order, draw: int, recording: Recording) -> Utterance:
+    """Wait for as long as the model is busy, while the other lines go on."""
+    while True:
+        try:
+            if model.remote:
+                return await in_thread(recording.clock, model.say, order, draw)
+            return recording.clock.generating(model.say, order, draw)
+        except ModelBusyError as busy:
+            recording.delayed(busy)
+            await sleep(min(busy.wait_s, LONGEST_SLEEP_S))
+            recording.checkpoint()

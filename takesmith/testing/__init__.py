@@ -1,0 +1,1 @@
+"""For authors of plugins: the contract that a model must meet, and a model that speaks tones."""
