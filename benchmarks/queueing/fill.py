@@ -43,10 +43,11 @@ def fill(db: Database, connection: sa.Connection, count: int) -> None:
     scores = {"wer": sa.case((flagged, 0.1), else_=0), "reward": scattered * 0.000991}
     flags = sa.case((flagged, "words"), else_="")
     copy(connection, takes, numbers, takes.c.id == 1, id=n, take_key=text, flags=flags, **scores)
-    labels = {"name": "line" + text, "case": "case" + sa.cast(n % 12, sa.Text)}
+    labels = {"name": "line" + text, "key": text, "case": "case" + sa.cast(n % 12, sa.Text)}
     copy(connection, lines, numbers, lines.c.id == 1, id=n, job_id=job, **labels)
+    done = {"state": sa.literal("done"), "flagged": flagged}
     links = {"job_id": job, "settings_id": job, "line_id": n, "take_id": n, "take_key": text}
-    copy(connection, orders, numbers, orders.c.id == 1, id=n, state=sa.literal("done"), **links)
+    copy(connection, orders, numbers, orders.c.id == 1, id=n, **done, **links)
     copy(connection, tables.scores, numbers, tables.scores.c.take_id == 1, take_id=n)
     for table in (tables.steps, tables.candidates):
         copy(connection, table, numbers, (table.c.take_id == 1) & (n % 10 == 0), take_id=n)

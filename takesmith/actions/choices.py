@@ -1,116 +1,124 @@
-"""Further takes of a line, and which one of them ships."""
+"""Asking for another take of a line, and choosing the one that ships."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
-from takesmith.db.choices import ship
+import sqlalchemy as sa
+
+from takesmith.actions.planning import plan_again
+from takesmith.choices.decisions import Decision, Kind, applicable, choice
+from takesmith.choices.lines import wording_of
+from takesmith.db.choices import has_audio, read_decisions, record, replaced_choices, ship
+from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, get_job, has_id
-from takesmith.db.orders import (
-    STORED_ORDERS,
-    Planned,
-    StoredOrder,
-    insert_orders,
-    job_orders,
-    read_orders,
-    to_order,
-)
+from takesmith.db.jobs import NotFoundError, get_job
+from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
 from takesmith.db.results import flagged_lines
-from takesmith.db.tables import jobs, lines, orders, takes
+from takesmith.db.scripts import lock_script
 from takesmith.engine import catalog
-from takesmith.engine.order import Order
-from takesmith.engine.settings import Settings
+from takesmith.engine.models.spec import Variation
+from takesmith.engine.settings import SEEDS
 from takesmith.errors import InputError
-
-SEEDS = 2**31
 
 
 def retake(db: Database, job_id: int, names: Sequence[str], flagged: bool = False) -> list[str]:
-    """Order one more take of each line, with the seed after its last. Returns the lines' ids."""
+    """Order one more take of each line, with a seed that it has not had. Returns the lines' ids."""
     job = get_job(db, job_id)
     if flagged:
         names = [*names, *(row["line"] for row in flagged_lines(db, job_id))]
-    history: dict[str, list[StoredOrder]] = {name: [] for name in names}
-    for row in job_orders(db, job_id):
-        if row.name in history:
-            history[row.name].append(row)
-    if missing := [name for name, rows in history.items() if not rows]:
-        raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
-    if plan := [next_take(db, rows) for rows in history.values()]:
-        with db.write() as connection:
-            insert_orders(connection, job_id, plan, job.priority)
-    return list(history)
+    names = list(dict.fromkeys(names))
+    if not names:
+        return []
+    with db.write() as connection:
+        lock_script(connection, job_id)
+        found = line_orders(connection, job_id, names)
+        if missing := [name for name in names if name not in found]:
+            raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
+        for voice in {orders[0].voice for orders in found.values()}:
+            read_clip(db, voice, job.owner)  # a clip that has been deleted is refused now
+        plan = list(plan_retakes(db, connection, [found[name] for name in names]))
+        line_ids = {name: orders[0].line_id for name, orders in found.items()}
+        insert_orders(connection, job_id, plan, line_ids, job.priority)
+    return names
 
 
-def next_take(db: Database, history: list[StoredOrder]) -> Planned:
-    first, *later = history
-    if any(row.retake_of is None for row in later):
+def plan_retakes(
+    db: Database, connection: sa.Connection, lines: Sequence[Sequence[StoredOrder]]
+) -> Iterator[Planned]:
+    """Record the request for each line, given as its orders, and plan the order that meets it."""
+    history = read_decisions(connection, lines[0][0].script_id)
+    # Equal lines would give equal takes, so they do not use each other's seeds.
+    by_wording: dict[str, list[Decision]] = defaultdict(list)
+    for key, decisions in history.items():
+        by_wording[wording_of(key)] += decisions
+    given_out: dict[str, set[int]] = defaultdict(set)
+    for orders in lines:
+        first = orders[0]
+        require_retakeable(orders)
+        if not choice(applicable(history.get(first.line_key, ()), first.asked)):
+            keep(db, connection, next(order for order in orders if order.ships))
+        wording, body = wording_of(first.line_key), first.asked.resolved
+        used = {d.body["seed"] for d in applicable(by_wording[wording], first.asked)}
+        seed = next_seed(body["seed"], used | given_out[wording])
+        given_out[wording].add(seed)
+        request = replace(first, body=body | {"seed": seed}, take_id=None)
+        line = first.line.model_copy(update={"voice": body["voice"]})
+        planned = plan_again(line, request.body, first.asked)
+        decision_id = record(db, connection, Kind.RETAKE, request)
+        yield replace(
+            planned, ships=False, decision_id=decision_id, phase=first.phase, setting=first.setting
+        )
+
+
+def require_retakeable(orders: Sequence[StoredOrder]) -> None:
+    first = orders[0]
+    if sum(order.ships for order in orders) > 1:
         raise InputError(f"Line {first.name} has several settings, so it cannot be retaken")
-    order = to_order(db, first)
-    seed = (history[-1].body["seed"] + 1) % SEEDS
-    order = catalog.resolve(
-        order.line, order.settings.model_copy(update={"seed": seed}), order.clip
-    )
-    key = catalog.take_key(order)
-    return Planned(order, key, first.phase, first.setting, retake_of=first.take_key, ships=False)
+    if first.error and not first.take_key:
+        raise InputError(f"Line {first.name}: {first.error}")
+    require_variety(first.model)
+
+
+def require_variety(model: str) -> None:
+    if model in catalog.MODELS and catalog.MODELS[model].variation is Variation.NONE:
+        raise InputError(f"The model {model} gives only one take of a line")
+
+
+def keep(db: Database, connection: sa.Connection, shipping: StoredOrder) -> None:
+    """The take that the user has heard stays until a retake replaces it, even over an upgrade."""
+    if has_audio(connection, shipping.take_id):
+        ship(connection, shipping, record(db, connection, Kind.KEPT, shipping))
+
+
+def next_seed(first: int, used: set[int]) -> int:
+    return next(seed % SEEDS for seed in count(first + 1) if seed % SEEDS not in used)
 
 
 def choose(db: Database, job_id: int, take_id: int, name: str | None = None) -> str:
-    """Make this take the one that its line ships, and return the line's id."""
+    """Make this take the one that its line ships, in every job of the script. Returns its id."""
     get_job(db, job_id)
-    query = STORED_ORDERS.where(orders.c.job_id == job_id, has_id(orders.c.take_id, take_id))
     with db.write() as connection:
-        found = [row for row in read_orders(connection, query) if name in (None, row.name)]
+        lock_script(connection, job_id)
+        found = [o for o in take_orders(connection, job_id, take_id) if name in (None, o.name)]
         if not found:
             raise NotFoundError(
                 f"{f'Line {name}' if name else f'Job {job_id}'} has no take {take_id}"
             )
-        if len(names := sorted({row.name for row in found})) > 1:
+        if len(names := sorted({order.name for order in found})) > 1:
             raise InputError(f"Take {take_id} serves the lines {', '.join(names)}; name one")
-        ship(connection, found[0].line_id, found[0].id)
+        require_variety(found[0].model)
+        if not has_audio(connection, take_id):
+            raise InputError(f"The audio of take {take_id} was deleted, so it cannot ship")
+        ship(connection, found[0], record(db, connection, Kind.CHOSEN, found[0]))
     return names[0]
 
 
-def with_retakes(db: Database, plan: list[Planned], name: str, owner: int | None) -> list[Planned]:
-    """Give each unchanged line the retakes, and the choice, that it last had under this name.
-
-    A line is known by its content, since its id may have moved. Among equal lines the id decides.
-    """
-    earlier = earlier_retakes(db, name, owner)
-    if not earlier:
-        return plan
-    equal_lines = Counter(planned.take_key for planned in plan)
-    extended = []
-    for planned in plan:
-        rows = earlier.get(planned.take_key, [])
-        same_id = [row for row in rows if row.name == planned.order.line.id]
-        rows = rows if equal_lines[planned.take_key] == 1 else same_id
-        rows = [row for row in rows if row.line_id == rows[-1].line_id]
-        extended.append(replace(planned, ships=not any(row.ships for row in rows)))
-        extended.extend(inherit(planned, row) for row in rows)
-    return extended
-
-
-def earlier_retakes(
-    db: Database, name: str, owner: int | None
-) -> dict[str | None, list[StoredOrder]]:
-    """Retakes that still have audio, oldest line first, by the key of their line's first order."""
-    query = STORED_ORDERS.join(takes, takes.c.id == orders.c.take_id).where(
-        orders.c.retake_of > "",
-        jobs.c.name == name,
-        jobs.c.owner == owner,
-        takes.c.take_key == orders.c.take_key,
-    )
-    found = defaultdict(list)
-    with db.read() as connection:
-        for row in read_orders(connection, query.order_by(lines.c.id, orders.c.id)):
-            found[row.retake_of].append(row)
-    return found
-
-
-def inherit(planned: Planned, row: StoredOrder) -> Planned:
-    order = Order(planned.order.line, Settings(**row.body), planned.order.clip)
-    return replace(
-        planned, order=order, take_key=row.take_key, retake_of=row.retake_of, ships=row.ships
-    )
+def choice_warnings(db: Database, job_id: int) -> list[str]:
+    """Name each line that ships something other than the audio that the user chose."""
+    return [
+        f"Line {name}: the audio of the take that you chose was deleted, and it came out "
+        "differently when rendered again. Listen to it, then choose it or retake it."
+        for name in replaced_choices(db, job_id)
+    ]

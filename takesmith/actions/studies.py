@@ -7,7 +7,8 @@ from pkgutil import resolve_name
 
 import sqlalchemy as sa
 
-from takesmith.actions.submit import Submission, make_plan, submit
+from takesmith.actions.planning import make_plan
+from takesmith.actions.submit import Submission, submit
 from takesmith.bench.judging import Judging
 from takesmith.bench.runs import assess
 from takesmith.bench.suite import Suite

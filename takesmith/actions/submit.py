@@ -1,23 +1,24 @@
 """Turning lines and settings into a job of orders."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
 
 import sqlalchemy as sa
 
-from takesmith.actions.choices import with_retakes
-from takesmith.db import tables
+from takesmith.actions.carrying import Carrier
+from takesmith.actions.planning import make_plan
+from takesmith.choices.lines import Entry, revise, wording
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import check_priority, get_job, retry, set_priority
-from takesmith.db.orders import Planned, Request, digest, insert_orders
+from takesmith.db.orders import Request, digest, insert_lines, insert_orders, line_row
+from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import reuse_takes
-from takesmith.db.tables import jobs, orders
-from takesmith.engine import catalog
+from takesmith.db.scripts import open_script, save_script
+from takesmith.db.submissions import insert_job, job_with_key, resumable_job
+from takesmith.db.tables import orders
 from takesmith.engine.line import Line
-from takesmith.engine.order import Order
 from takesmith.errors import InputError
 
 
@@ -28,14 +29,19 @@ class ConflictError(InputError):
 @dataclass(frozen=True)
 class Submission:
     requests: Sequence[Request]  # rendered in this order
-    name: str = ""  # a job inherits the retakes of earlier jobs of the same name
+    name: str = ""  # an owner's jobs of one name are versions of a script, and share its choices
     owner: int | None = None
     idempotency_key: str | None = None
     priority: int = 0  # higher goes first
     live: bool = False
     reuse: bool = True
     keep_unservable: bool = False  # record such orders instead of refusing the job
-    resume: bool = False  # return the latest job of this name if it has the same orders
+    resume: bool = False  # take up the script's latest job again, if it has the same orders
+
+    @property
+    def script(self) -> str:
+        """A study measures its settings, so it shares no choices with earlier runs."""
+        return "" if any(request.setting for request in self.requests) else self.name
 
 
 @dataclass(frozen=True)
@@ -51,116 +57,67 @@ def submit(
 
     `also` is called with a new job's id, inside the transaction that makes it.
     """
-    job_id = place(db, submission, also)
+    check_priority(submission.priority)
+    submitted = place(db, submission, also)
     if submission.resume:
-        retry(db, job_id)
-        if submission.priority not in (0, get_job(db, job_id).priority):
-            set_priority(db, job_id, submission.priority)
-    return Submitted(job_id)
+        retry(db, submitted.job_id)
+        if submission.priority not in (0, get_job(db, submitted.job_id).priority):
+            set_priority(db, submitted.job_id, submission.priority)
+    return submitted
 
 
 def place(
-    db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None = None
-) -> int:
-    """Enqueue everything or, on an error, nothing. Returns the job's id.
-
-    `also` is called with a new job's id, inside the transaction that makes it.
-    """
-    check_priority(submission.priority)
+    db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None
+) -> Submitted:
     clips = cache(partial(read_clip, db, owner=submission.owner))
     plan = list(make_plan(submission.requests, clips, submission.keep_unservable))
-    lines = line_rows(submission.requests)
-    fingerprint = digest([lines, [(p.order.line.id, p.phase, p.take_key) for p in plan]])
-    if submission.reuse and submission.name:
-        plan = with_retakes(db, plan, submission.name, submission.owner)
+    lines = distinct_lines(submission.requests)
+    rows = list(map(line_row, lines))
+    entries = list(map(outline_entry, lines))
+    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
+    given = ("name", "owner", "idempotency_key", "priority", "live", "reuse")
+    job = {name: getattr(submission, name) for name in given} | {"fingerprint": fingerprint}
     with db.write() as connection:
-        job_id = same_job(connection, submission, fingerprint) if submission.resume else None
-        if job_id and has_retakes(connection, job_id, plan):
-            return job_id
-        job_id = insert_job(db, connection, submission, fingerprint)
+        script = open_script(db, connection, submission.script, submission.owner)
+        outline = revise(script.outline, entries)
+        keys = {entry.name: entry.key for entry in outline.lines}
+        carrier = Carrier(connection, script, keys)
+        plan = list(carrier.carry(plan, submission.reuse))
+        job_id = None
+        if submission.resume:
+            job_id = resumable_job(connection, script.id, fingerprint, keys, plan)
         if job_id is None:
-            return replayed_job(connection, submission, fingerprint)
-        if also:
-            also(connection, job_id)
-        connection.execute(tables.lines.insert().values(job_id=job_id), lines)
-        insert_orders(connection, job_id, plan, submission.priority)
-        if submission.reuse:
-            reuse_takes(connection, job_id, submission.owner)
-    return job_id
+            job_id = insert_job(db, connection, job | {"script_id": script.id})
+            if job_id is None:
+                return replay(connection, submission, fingerprint)
+            if also:
+                also(connection, job_id)
+            line_ids = insert_lines(connection, job_id, rows, keys)
+            insert_orders(connection, job_id, plan, line_ids, submission.priority)
+            if submission.reuse:
+                reuse_takes(connection, job_id, submission.owner)
+            mark_flagged(connection, orders.c.job_id == job_id)
+        lapses = list(carrier.lapses().values())
+        save_script(connection, replace(script, outline=outline, lapses=lapses))
+        return Submitted(job_id, carrier.warnings())
 
 
-def make_plan(
-    requests: Sequence[Request],
-    clips: Callable[[str | None], bytes | None],
-    keep_unservable: bool = False,
-) -> Iterator[Planned]:
-    """Resolve each request. `clips` gives the audio file that a voice stands for, if any."""
-    if not requests:
-        raise InputError("There are no lines to render")
-    for request in requests:
-        line, settings = request.line, request.settings
-        labels = (request.phase, request.setting)
-        try:
-            order = catalog.resolve(line, settings, clips(line.voice or settings.voice))
-            yield Planned(order, catalog.take_key(order), *labels)
-        except InputError as error:
-            if not keep_unservable:
-                raise InputError(f"Line {line.id}: {error}") from error
-            yield Planned(Order(line, settings), None, *labels, error=str(error))
-
-
-def line_rows(requests: Sequence[Request]) -> list[dict[str, Any]]:
+def distinct_lines(requests: Sequence[Request]) -> list[Line]:
     by_id: dict[str, Line] = {}
     for request in requests:
         if by_id.setdefault(request.line.id, request.line) != request.line:
             raise InputError(f"Two different lines have the id {request.line.id}")
-    return [line_row(line) for line in by_id.values()]
+    return list(by_id.values())
 
 
-def line_row(line: Line) -> dict[str, Any]:
-    row = line.model_dump()
-    if any("\0" in value for value in row.values() if isinstance(value, str)):
-        raise InputError(f"Line {line.id!r} holds a NUL character")  # PostgreSQL cannot store it
-    del row["voice"], row["language"]  # once resolved, they are stored with the settings
-    return {"name": row.pop("id"), **row}
+def outline_entry(line: Line) -> Entry:
+    return Entry(line.id, line.speaker, wording(line.text, line.direction, line.pronunciations))
 
 
-def same_job(connection: sa.Connection, submission: Submission, fingerprint: str) -> int | None:
-    """The latest job of this name, if it has the same orders and still has its audio."""
-    latest = connection.execute(
-        sa.select(jobs.c.id, jobs.c.fingerprint)
-        .where(jobs.c.name == submission.name, jobs.c.owner == submission.owner)
-        .order_by(jobs.c.id.desc())
-        .limit(1)
-    ).first()
-    if not latest or latest.fingerprint != fingerprint:
-        return None
-    dropped = sa.select(orders.c.id).join(tables.takes).where(tables.takes.c.take_key.is_(None))
-    return None if connection.scalar(dropped.where(orders.c.job_id == latest.id)) else latest.id
-
-
-def has_retakes(connection: sa.Connection, job_id: int, plan: Sequence[Planned]) -> bool:
-    """False if an older job of the script was retaken after this one was placed."""
-    retakes = sa.select(orders.c.take_key).where(orders.c.job_id == job_id, orders.c.retake_of > "")
-    return {p.take_key for p in plan if p.retake_of} <= set(connection.scalars(retakes))
-
-
-def insert_job(
-    db: Database, connection: sa.Connection, submission: Submission, fingerprint: str
-) -> int | None:
-    """None if the idempotency key is taken."""
-    given = ("name", "owner", "idempotency_key", "priority", "live", "reuse")
-    row = {name: getattr(submission, name) for name in given}
-    insert = db.insert(jobs).values(**row, fingerprint=fingerprint, created_at=db.now)
-    return connection.scalar(insert.on_conflict_do_nothing().returning(jobs.c.id))
-
-
-def replayed_job(connection: sa.Connection, submission: Submission, fingerprint: str) -> int:
-    earlier = connection.execute(
-        sa.select(jobs.c.id, jobs.c.fingerprint).where(
-            jobs.c.owner == submission.owner, jobs.c.idempotency_key == submission.idempotency_key
-        )
-    ).one()
-    if earlier.fingerprint != fingerprint:
-        raise ConflictError(f"This idempotency key was used for job {earlier.id}, which differs")
-    return earlier.id
+def replay(connection: sa.Connection, submission: Submission, fingerprint: str) -> Submitted:
+    """Answer with the job that the idempotency key already names, and store nothing."""
+    job_id, earlier = job_with_key(connection, submission.owner, submission.idempotency_key)
+    if earlier != fingerprint:
+        raise ConflictError(f"This idempotency key was used for job {job_id}, which differs")
+    connection.rollback()
+    return Submitted(job_id)

@@ -7,6 +7,7 @@ from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
+from takesmith.actions.choices import choice_warnings
 from takesmith.actions.submit import submit
 from takesmith.api.guard import Db, Env, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
@@ -43,6 +44,7 @@ class JobStatus(Job):
 def status(db: Database, job_id: int, owner: int) -> JobStatus:
     job = Job.model_validate(jobs.get_job(db, job_id, owner))
     warnings = [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
+    warnings += choice_warnings(db, job_id)
     return JobStatus(**dict(job), errors=jobs.list_errors(db, job_id), warnings=warnings)
 
 

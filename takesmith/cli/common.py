@@ -82,6 +82,6 @@ filter_options = option_group(
         repeatable("--method", kind=click.Choice(list(METHODS))),
         *(repeatable(name, kind=int) for name in ("-n", "--beam", "--chunk-ms", "--seed")),
         *map(repeatable, ("--model", "--voice")),
-        click.option("--flagged", is_flag=True, help="Only flagged takes."),
+        click.option("--flagged", is_flag=True, help="Only flagged takes that still ship."),
     ],
 )

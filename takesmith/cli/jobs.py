@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import connect, count, note, runtime_options
-from takesmith.cli.progress import conclude, follow, no_worker, report_errors
+from takesmith.cli.progress import conclude, follow, no_worker, report_choices, report_errors
 from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
@@ -52,6 +52,7 @@ def status(job_id: int | None, wait: bool, limit: int, runtime: Runtime, format_
         conclude(db, job)
     else:
         print_jobs(env, db, [get_job(db, job_id)], format_)
+        report_choices(db, job_id)
         report_errors(db, job_id)
 
 
@@ -127,7 +128,9 @@ def priority(job_id: int, level: int) -> None:
 
 @click.command()
 @job_argument
-@click.option("--keep-scores", is_flag=True, help="Drop only the audio and the traces.")
+@click.option(
+    "--keep-scores", is_flag=True, help="Drop only the audio and traces, except of chosen takes."
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def delete(job_id: int, keep_scores: bool, yes: bool) -> None:
     """Delete a job and free its audio. Takes that another job uses stay."""
@@ -136,9 +139,17 @@ def delete(job_id: int, keep_scores: bool, yes: bool) -> None:
 
     _, db = connect()
     job = get_job(db, job_id)
-    takes, size = cleanup.audio_held(db, job_id)
-    audio = f"the audio of {count(takes, 'take')} ({size / 1e6:.1f} MB)"
+    held = cleanup.audio_held(db, job_id, keep_scores)
+    audio = f"the audio of {count(held.takes, 'take')} ({held.size_bytes / 1e6:.1f} MB)"
     what = f"{audio} of job {job_id}" if keep_scores else f"job {job_id} ({job.state}) and {audio}"
+    if held.chosen:
+        chosen = f"the audio of {count(held.chosen, 'chosen take')}"
+        note(
+            f"Keeping {chosen}"
+            if keep_scores
+            else f"No other job has {chosen}. A later render would have to make it again, and may "
+            "not get exactly the same audio; --keep-scores keeps it."
+        )
     if not yes:
         click.confirm(f"Delete {what}?", abort=True, err=True)
     (cleanup.drop_audio if keep_scores else cleanup.delete_job)(db, job_id)

@@ -3,7 +3,7 @@
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -93,10 +93,16 @@ def name_lines(names: list[str]) -> str:
     return f"{count(len(names), 'line')} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})"
 
 
-def report_flags(db: "Database", job_id: int) -> None:
+def report_choices(db: "Database", job_id: int) -> None:
+    from takesmith.actions.choices import choice_warnings
+
+    note_all(choice_warnings(db, job_id))
+
+
+def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> None:
     from takesmith.db.results import flagged_lines
 
-    flagged = list(flagged_lines(db, job_id))
+    flagged = [row for row in flagged_lines(db, job_id) if not lines or row["line"] in lines]
     note_some(
         [
             f"Line {row['line']} is flagged ({row['flags']})"
@@ -108,18 +114,23 @@ def report_flags(db: "Database", job_id: int) -> None:
         note(f"For new takes: takesmith retake {job_id} --flagged")
 
 
-def note_some(messages: Sequence[str]) -> None:
-    for message in messages[:LISTED]:
+def note_all(messages: Sequence[str]) -> None:
+    for message in messages:
         note(as_text(message))
+
+
+def note_some(messages: Sequence[str]) -> None:
+    note_all(messages[:LISTED])
     if len(messages) > LISTED:
         note(f"... and {len(messages) - LISTED:,} more")
 
 
-def conclude(db: "Database", job: "Job") -> None:
-    """Sum up a job that has ended, and exit with 1 if any line has no take."""
+def conclude(db: "Database", job: "Job", lines: Collection[str] = ()) -> None:
+    """Sum up a job that has ended, or some of its lines. Exits with 1 if any line has no take."""
     from takesmith.db.tables import State
 
-    report_flags(db, job.id)
+    report_flags(db, job.id, lines)
+    report_choices(db, job.id)
     report_errors(db, job.id)
     tally = ", ".join(f"{number:,} {state}" for state, number in job.counts.items() if number)
     note(f"Job {job.id}: {tally}")

@@ -7,7 +7,7 @@ import click
 
 from takesmith.cli.common import connect, note, option_group, runtime_options
 from takesmith.cli.export import deliver, export_options
-from takesmith.cli.progress import conclude, follow, no_worker, note_some
+from takesmith.cli.progress import conclude, follow, no_worker, note_all, note_some
 from takesmith.cli.results import print_takes
 from takesmith.cli.settings import settings_options
 from takesmith.cli.tables import format_option, print_rows
@@ -84,7 +84,7 @@ def render(
     env, db = connect()
     check_destination(db, out, path, script.lines, exporting)
     submitted = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
-    note_some(submitted.warnings)
+    note_all(submitted.warnings)
     job_id = submitted.job_id
     job = get_job(db, job_id)
     note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
@@ -122,7 +122,7 @@ def submit(
         return
     env, db = connect()
     submitted = submit_script(db, script, settings, path, **queueing)
-    note_some(submitted.warnings)
+    note_all(submitted.warnings)
     job_id = submitted.job_id
     click.echo(job_id)
     wake(env, db)

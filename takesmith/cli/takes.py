@@ -41,7 +41,8 @@ def retake(
 ) -> None:
     """Render some lines again with a new seed. Earlier takes stay.
 
-    The new take ships unless it has more word errors; `choose` overrules that.
+    The new take ships unless it has more word errors, or overruns its cue by more.
+    `choose` overrules that.
     """
     from takesmith.actions import choices
 
@@ -53,7 +54,7 @@ def retake(
     if names and (job := start(env, db, job_id, wait, runtime)):
         print_takes(db, {"job": [job_id], "line": names}, format_, RIVALS)
         note(f"To write the files: takesmith export {job_id} --out DIR")
-        conclude(db, job)
+        conclude(db, job, set(names))
 
 
 @click.command()

@@ -1,67 +1,133 @@
-"""Freeing what a job holds, without harming the jobs that reuse its takes."""
+"""Freeing what a job holds, without harming the jobs that share its takes.
 
-from collections.abc import Iterator, Sequence
+The work is done in small transactions, so that it needs little free space, keeps no worker
+waiting for long, and can be interrupted and run again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
 import sqlalchemy as sa
 
 from takesmith.db.database import Database
-from takesmith.db.jobs import UNFINISHED, move
-from takesmith.db.tables import State, audio, candidates, jobs, orders, steps, takes
+from takesmith.db.jobs import cancel
+from takesmith.db.scripts import lock_script
+from takesmith.db.tables import (
+    State,
+    audio,
+    baselines,
+    candidates,
+    decisions,
+    jobs,
+    orders,
+    scripts,
+    steps,
+    takes,
+)
+from takesmith.db.vacuum import delete_in_place, shrink
 from takesmith.errors import InputError
 
-BATCH = 1000  # a statement can bind only so many ids
+BATCH_ORDERS = 256
+BATCH_SAMPLES = 10_000_000  # about 12 MB of FLAC
+SHRINK_WAIT_S = 3
+IS_CHOSEN = orders.c.ships & orders.c.decision_id.is_not(None)
 
 
-def own_takes(job_id: int) -> sa.Select:
-    """The ids of the takes that no other job uses."""
+@dataclass(frozen=True)
+class Holding:
+    """What deleting a job would free."""
+
+    takes: int
+    size_bytes: int
+    chosen: int  # takes that the user chose and no other job holds
+
+
+def audio_held(db: Database, job_id: int, keep_scores: bool = False) -> Holding:
     other = orders.alias()
-    shared = sa.exists().where(other.c.take_id == takes.c.id, other.c.job_id != job_id)
-    return sa.select(takes.c.id).where(is_used_by(job_id), ~shared)
-
-
-def audio_held(db: Database, job_id: int) -> tuple[int, int]:
-    """How many takes, and how many bytes of audio, deleting the job would free."""
+    shared = sa.exists().where(
+        other.c.take_id == audio.c.take_id, other.c.job_id != job_id, ~other.c.freed
+    )
+    used = sa.select(orders.c.take_id).where(orders.c.job_id == job_id, orders.c.take_id > 0)
     size = sa.func.coalesce(sa.func.sum(sa.func.length(audio.c.flac)), 0)
-    query = sa.select(sa.func.count(), size).where(audio.c.take_id.in_(own_takes(job_id)))
+    own = sa.select(sa.func.count(), size).where(~shared)
     with db.read() as connection:
-        count, size_bytes = connection.execute(query).one()
-    return count, size_bytes
+        count, size_bytes = connection.execute(own.where(audio.c.take_id.in_(used))).one()
+        chosen, chosen_bytes = connection.execute(
+            own.where(audio.c.take_id.in_(used.where(IS_CHOSEN)))
+        ).one()
+    if keep_scores:
+        return Holding(count - chosen, size_bytes - chosen_bytes, chosen)
+    return Holding(count, size_bytes, chosen)
 
 
 def drop_audio(db: Database, job_id: int) -> None:
-    """Drop the audio and traces of the job's own takes. Their scores stay."""
-    with db.write() as connection:
-        lock_takes(connection, job_id)
-        own = connection.scalars(own_takes(job_id).where(takes.c.take_key.is_not(None))).all()
-        for batch in batches(own):
-            connection.execute(takes.update().where(takes.c.id.in_(batch)).values(take_key=None))
-            for table in (audio, steps, candidates):
-                connection.execute(table.delete().where(table.c.take_id.in_(batch)))
+    """Give up the audio and traces of the job's takes, except the chosen ones. Scores stay."""
+    release(db, job_id, ~orders.c.freed & ~IS_CHOSEN, {"freed": True})
+    shrink(db, SHRINK_WAIT_S)
 
 
 def delete_job(db: Database, job_id: int) -> None:
     """Delete the job and its own takes, unless it is a benchmark's baseline."""
-    try:
+    with db.read() as connection:
+        if connection.scalar(sa.select(baselines.c.suite).filter_by(run_id=job_id)):
+            raise InputError(f"Job {job_id} is a benchmark's baseline; unpin it first")
+    emptied = {"state": State.CANCELLED, "take_id": None, "flagged": False}
+    release(db, job_id, sa.true(), emptied)  # first, since cancelling a large job needs space
+    cancel(db, job_id)
+    release(db, job_id, sa.true(), emptied)  # the takes that arrived meanwhile
+    with db.write() as connection:
+        lock_script(connection, job_id)
+        delete = jobs.delete().where(jobs.c.id == job_id).returning(jobs.c.script_id)
+        drop_unused_script(connection, connection.scalar(delete))
+    shrink(db, SHRINK_WAIT_S)
+
+
+def drop_unused_script(connection: sa.Connection, script_id: int | None) -> None:
+    """A script outlives its jobs while it has choices that a later job could take up."""
+    has_jobs = sa.exists().where(jobs.c.script_id == script_id)
+    has_choices = sa.exists().where(decisions.c.script_id == script_id) & scripts.c.key.is_not(None)
+    connection.execute(scripts.delete().where(scripts.c.id == script_id, ~has_jobs, ~has_choices))
+
+
+def release(db: Database, job_id: int, which: sa.ColumnElement[bool], change: dict) -> None:
+    """Make this change to the job's finished orders, and free what nothing holds any more."""
+    # Newest first, since those lie at the end of a SQLite file, where cutting them off is cheap.
+    newest = (
+        sa.select(orders.c.id, orders.c.take_id, takes.c.samples)
+        .join(takes)
+        .where(orders.c.job_id == job_id, orders.c.state == State.DONE, which)
+        .order_by(orders.c.id.desc())
+    )
+    remaining, size = newest, 1  # on a full disk, each batch makes room for a larger one
+    while True:
         with db.write() as connection:
-            move(connection, job_id, UNFINISHED, state=State.CANCELLED)  # no take may arrive now
-            lock_takes(connection, job_id)
-            own = connection.scalars(own_takes(job_id)).all()
-            connection.execute(jobs.delete().where(jobs.c.id == job_id))
-            for batch in batches(own):
-                connection.execute(takes.delete().where(takes.c.id.in_(batch)))
-    except sa.exc.IntegrityError as error:
-        raise InputError(f"Job {job_id} is a benchmark's baseline; unpin it first") from error
+            delete_in_place(db, connection)
+            lock_script(connection, job_id)
+            batch = within_budget(connection.execute(remaining.limit(size)).all())
+            if not batch:
+                return
+            these = takes.c.id.in_([row.take_id for row in batch])
+            lock = sa.select(takes.c.id).where(these).order_by(takes.c.id).with_for_update()
+            connection.execute(lock).close()  # no other job may start or stop using them now
+            connection.execute(
+                orders.update().where(orders.c.id.in_([r.id for r in batch])), change
+            )
+            free_takes(connection, these)
+        remaining, size = newest.where(orders.c.id < batch[-1].id), min(2 * size, BATCH_ORDERS)
+        shrink(db)
 
 
-def lock_takes(connection: sa.Connection, job_id: int) -> None:
-    """Let no other job start or stop using these takes until the transaction ends."""
-    query = sa.select(takes.c.id).where(is_used_by(job_id)).order_by(takes.c.id)
-    connection.execute(query.with_for_update(of=takes)).close()
+def within_budget(rows: Sequence[sa.Row]) -> Sequence[sa.Row]:
+    totals = accumulate(row.samples for row in rows)
+    return rows[: 1 + sum(total < BATCH_SAMPLES for total in totals)]
 
 
-def is_used_by(job_id: int) -> sa.ColumnElement[bool]:
-    return takes.c.id.in_(sa.select(orders.c.take_id).where(orders.c.job_id == job_id))
-
-
-def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+def free_takes(connection: sa.Connection, these: sa.ColumnElement[bool]) -> None:
+    """Delete those that no order has, and the audio and traces of those that none holds on to."""
+    used = sa.exists().where(orders.c.take_id == takes.c.id)
+    connection.execute(takes.delete().where(these, ~used))
+    unheld = takes.update().where(these, ~used.where(~orders.c.freed)).values(take_key=None)
+    ids = connection.scalars(unheld.returning(takes.c.id)).all()
+    for table in (audio, steps, candidates):
+        connection.execute(table.delete().where(table.c.take_id.in_(ids)))

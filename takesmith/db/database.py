@@ -52,7 +52,7 @@ class Database:
                 return
             if self.is_sqlite:
                 with self.read() as connection:  # the file remembers both
-                    connection.exec_driver_sql("PRAGMA auto_vacuum=FULL")
+                    connection.exec_driver_sql("PRAGMA auto_vacuum=INCREMENTAL")
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.write() as connection:
                 if not self.is_sqlite:

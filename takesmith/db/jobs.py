@@ -11,6 +11,7 @@ from takesmith.db.tables import State, commits, jobs, lines, orders
 from takesmith.errors import InputError
 
 UNFINISHED = (State.WAITING, State.RUNNING)
+MOST_PRESSING = (State.RUNNING, State.WAITING, State.CANCELLED, State.FAILED, State.DONE)
 MAX_PRIORITY = 100
 MAX_ID = 2**31 - 1
 
@@ -27,7 +28,7 @@ class Job:
     priority: int
     live: bool
     created_at: float
-    counts: dict[State, int]  # of orders; every state is present
+    counts: dict[State, int]  # of lines, or of a study's orders; every state is present
 
     @property
     def total(self) -> int:
@@ -39,8 +40,7 @@ class Job:
 
     @property
     def state(self) -> State:
-        ranking = (State.RUNNING, State.WAITING, State.CANCELLED, State.FAILED)
-        return next((state for state in ranking if self.counts[state]), State.DONE)
+        return next((state for state in MOST_PRESSING if self.counts[state]), State.DONE)
 
 
 def get_job(db: Database, job_id: int, owner: int | None = None) -> Job:
@@ -69,17 +69,30 @@ def visible_jobs(owner: int | None) -> sa.Select:
 
 
 def read_jobs(db: Database, query: sa.Select) -> list[Job]:
-    counts: dict[int, dict[State, int]] = defaultdict(lambda: dict.fromkeys(State, 0))
     with db.read() as connection:
         rows = connection.execute(query).mappings().all()
-        tally = (
-            sa.select(orders.c.job_id, orders.c.state, sa.func.count())
-            .where(orders.c.job_id.in_([row["id"] for row in rows]))
-            .group_by(orders.c.job_id, orders.c.state)
-        )
-        for job_id, state, count in connection.execute(tally):
-            counts[job_id][State(state)] = count
+        counts = count_lines(connection, [row["id"] for row in rows])
     return [Job(**row, counts=counts[row["id"]]) for row in rows]
+
+
+def count_lines(connection: sa.Connection, job_ids: list[int]) -> dict[int, dict[State, int]]:
+    """A line that has several takes counts once, in the most pressing state of its orders."""
+    # Counting all orders reads only an index. The few retaken lines are corrected for afterwards.
+    of_jobs, labels = orders.c.job_id.in_(job_ids), (orders.c.job_id, orders.c.state)
+    every = sa.select(*labels, sa.null(), sa.func.count()).where(of_jobs).group_by(*labels)
+    retaken = sa.select(orders.c.line_id).where(of_jobs, ~orders.c.ships).correlate(None)
+    several = sa.select(*labels, orders.c.line_id, sa.literal(1)).where(
+        orders.c.line_id.in_(retaken)
+    )
+    counts: dict[int, dict[State, int]] = defaultdict(lambda: dict.fromkeys(State, 0))
+    states: dict[tuple[int, int], set[State]] = defaultdict(set)
+    for job_id, state, line_id, count in connection.execute(every.union_all(several)):
+        counts[job_id][state] += -count if line_id else count
+        if line_id:
+            states[job_id, line_id].add(state)
+    for (job_id, _), found in states.items():
+        counts[job_id][next(state for state in MOST_PRESSING if state in found)] += 1
+    return counts
 
 
 def list_errors(db: Database, job_id: int) -> dict[str, list[str]]:

@@ -9,11 +9,13 @@ from typing import TypeAlias
 
 import sqlalchemy as sa
 
-from takesmith.db.choices import ship_unless_worse
+from takesmith.db.choices import settle
 from takesmith.db.database import Database
 from takesmith.db.jobs import drop_dead_commits
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
+from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import reusable_take
+from takesmith.db.scripts import lock_script
 from takesmith.db.tables import State, orders, refusals
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.take import Take
@@ -38,8 +40,10 @@ class Claimant:
     def queues(self, models: Iterable[str]) -> list[sa.Select]:
         """Waiting orders in turn. Asked model by model, each is a walk of an index with no sort."""
         if self.job_id is None:
-            refused = sa.select(refusals.c.loadout).filter_by(worker=self.name)
-            return [model_queue(model).where(orders.c.loadout.not_in(refused)) for model in models]
+            refused = sa.select(refusals.c.model_set).filter_by(worker=self.name)
+            return [
+                model_queue(model).where(orders.c.model_set.not_in(refused)) for model in models
+            ]
         return [WAITING.filter_by(job_id=self.job_id).order_by(orders.c.id)]
 
 
@@ -66,7 +70,7 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
     if first.failures or count < 1:
         return []
     [queue] = claimant.queues([first.model])
-    alike = queue.filter_by(loadout=first.loadout, rank=first.rank, failures=0)
+    alike = queue.filter_by(model_set=first.model_set, rank=first.rank, failures=0)
     with db.write() as connection:
         return lease(db, connection, claimant, lock(connection, alike, count))
 
@@ -105,10 +109,11 @@ def finish(db: Database, claim: Claim, take: Take, take_key: str) -> bool:
     """Store the take and end the order, or do neither if the lease was lost."""
     flac = encode_flac(take)
     with db.write() as connection:
+        lock_choices(connection, claim)
         if not still_held(connection, claim):
             return False
         take_id = insert_take(db, connection, take, flac, take_key, claim.owner)
-        complete(connection, claim, take_id, reused=False)
+        complete(db, connection, claim, take_id, reused=False)
     return True
 
 
@@ -117,21 +122,31 @@ def finish_by_reuse(db: Database, claim: Claim) -> bool:
     if not claim.reuse:
         return False
     with db.write() as connection:
+        lock_choices(connection, claim)
         take_id = connection.scalar(reusable_take(claim.take_key, claim.owner))
         if take_id and still_held(connection, claim):
-            complete(connection, claim, take_id, reused=True)
+            complete(db, connection, claim, take_id, reused=True)
     return take_id is not None
+
+
+def lock_choices(connection: sa.Connection, claim: Claim) -> None:
+    """An order that carries out a decision can change which take ships."""
+    if claim.decision_id:
+        lock_script(connection, claim.job_id)
 
 
 def still_held(connection: sa.Connection, claim: Claim) -> bool:
     return bool(connection.scalar(sa.select(orders.c.id).where(is_held(claim)).with_for_update()))
 
 
-def complete(connection: sa.Connection, claim: Claim, take_id: int, reused: bool) -> None:
+def complete(
+    db: Database, connection: sa.Connection, claim: Claim, take_id: int, reused: bool
+) -> None:
     values = {"state": State.DONE, "take_id": take_id, "reused": reused, "error": None}
     end_attempts(connection, orders.c.id == claim.id, values)
-    if claim.retake_of:
-        ship_unless_worse(connection, claim.line_id, claim.id)
+    mark_flagged(connection, orders.c.id == claim.id)
+    if claim.decision_id:
+        settle(db, connection, claim, take_id)
 
 
 def hand_back(db: Database, held: Condition) -> None:

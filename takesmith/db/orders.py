@@ -2,27 +2,32 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import sqlalchemy as sa
 
+from takesmith.choices.asked import Asked
 from takesmith.db import tables
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
+from takesmith.db.jobs import has_id
 from takesmith.db.tables import State, jobs, lines, orders
-from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
 
+BATCH = 1000  # a statement can bind only so many values
 LINE_FIELDS = ("text", "direction", "speaker", "case", "pronunciations", "cue_start_s", "cue_end_s")
 STORED_ORDERS = sa.select(
     orders,
-    *jobs.c["owner", "live", "reuse"],
+    *jobs.c["script_id", "owner", "live", "reuse"],
     *lines.c["name", *LINE_FIELDS],
-    *tables.settings.c["phase", "setting", "voice", "language", "body"],
+    lines.c.key.label("line_key"),
+    *tables.settings.c["phase", "setting", "voice", "language", "body", "asked"],
 ).select_from(
     orders.join(lines).join(tables.settings).join(jobs, jobs.c.id == orders.c.job_id),
 )
@@ -42,12 +47,16 @@ class Request:
 class Planned:
     """An order that is ready to be stored, or the reason why it cannot be served."""
 
-    order: Order
+    line: Line
+    settings: Settings
+    asked: Asked
     take_key: str | None
+    model_set: str = ""
     phase: str | None = None
     setting: str | None = None
     error: str | None = None
-    retake_of: str | None = None
+    take_id: int | None = None  # a take that exists already, which leaves nothing to render
+    decision_id: int | None = None
     ships: bool = True
 
 
@@ -59,18 +68,22 @@ class StoredOrder:
     job_id: int
     line_id: int
     line: Line
+    script_id: int
+    line_key: str
+    asked: Asked
     body: dict[str, Any]  # the resolved settings
     voice: str | None
     phase: str | None
     setting: str | None
     model: str
-    loadout: str
+    model_set: str
     rank: int
     attempt: int
     failures: int
     take_key: str
     take_id: int | None
-    retake_of: str | None
+    error: str | None
+    decision_id: int | None
     ships: bool
     owner: int | None
     live: bool
@@ -84,12 +97,14 @@ class StoredOrder:
 
 def read_orders(connection: sa.Connection, query: sa.Select) -> Iterator[StoredOrder]:
     """Run a query that is built on STORED_ORDERS."""
-    own = [field.name for field in fields(StoredOrder) if field.name != "line"]
+    own = [field.name for field in fields(StoredOrder) if field.name not in ("line", "asked")]
     for row in connection.execute(query).mappings():
         line = Line(
             id=row["name"], **{key: row[key] for key in (*LINE_FIELDS, "voice", "language")}
         )
-        yield StoredOrder(line=line, **{name: row[name] for name in own})
+        yield StoredOrder(
+            line=line, asked=Asked(**row["asked"]), **{name: row[name] for name in own}
+        )
 
 
 def to_order(db: Database, stored: StoredOrder) -> Order:
@@ -104,35 +119,74 @@ def job_orders(db: Database, job_id: int) -> Iterator[StoredOrder]:
         yield from read_orders(connection, query.execution_options(yield_per=1000))
 
 
+def line_orders(
+    connection: sa.Connection, job_id: int, names: Sequence[str]
+) -> dict[str, list[StoredOrder]]:
+    """The orders of those of these lines that the job has, oldest first."""
+    found = defaultdict(list)
+    for start in range(0, len(names), BATCH):
+        named = lines.c.job_id == job_id, lines.c.name.in_(names[start : start + BATCH])
+        for order in read_orders(connection, STORED_ORDERS.where(*named).order_by(orders.c.id)):
+            found[order.name].append(order)
+    return dict(found)
+
+
+def take_orders(connection: sa.Connection, job_id: int, take_id: int) -> Iterator[StoredOrder]:
+    where = orders.c.job_id == job_id, has_id(orders.c.take_id, take_id)
+    return read_orders(connection, STORED_ORDERS.where(*where))
+
+
+def line_row(line: Line) -> dict[str, Any]:
+    row = line.model_dump()
+    if any("\0" in value for value in row.values() if isinstance(value, str)):
+        raise InputError(f"Line {line.id!r} holds a NUL character")  # PostgreSQL cannot store it
+    del row["voice"], row["language"]  # once resolved, they are stored with the settings
+    return {"name": row.pop("id"), **row}
+
+
+def insert_lines(
+    connection: sa.Connection, job_id: int, rows: Sequence[dict[str, Any]], keys: Mapping[str, str]
+) -> dict[str, int]:
+    """Store rows that `line_row` made. Returns each row's id, by its line's id in the script."""
+    keyed = [row | {"key": keys[row["name"]]} for row in rows]
+    connection.execute(lines.insert().values(job_id=job_id), keyed)
+    stored = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
+    return dict(connection.execute(stored).all())
+
+
 def insert_orders(
-    connection: sa.Connection, job_id: int, plan: Sequence[Planned], priority: int
+    connection: sa.Connection,
+    job_id: int,
+    plan: Sequence[Planned],
+    line_ids: Mapping[str, int],
+    priority: int,
 ) -> None:
     """Add orders for lines that the job already has."""
-    names = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
-    line_ids = dict(connection.execute(names).all())
-    shared: dict[tuple, dict[str, Any]] = {}
+    settings_ids: dict[tuple, int] = {}
+    own = ("take_key", "model_set", "error", "take_id", "decision_id", "ships")
     rows = []
     for planned in plan:
-        line, settings = planned.order.line, planned.order.settings
-        key = (
-            planned.phase,
-            planned.setting,
-            line.voice,
-            line.language,
-            settings.model_dump_json(),
+        line, settings = planned.line, planned.settings
+        labels = (planned.phase, planned.setting, line.voice, line.language, id(planned.asked))
+        if (key := (*labels, settings.model_dump_json())) not in settings_ids:
+            settings_ids[key] = insert_settings(connection, job_id, planned)
+        state = State.DONE if planned.take_id else State.WAITING
+        rows.append(
+            {name: getattr(planned, name) for name in own}
+            | {
+                "line_id": line_ids[line.id],
+                "settings_id": settings_ids[key],
+                "model": settings.model,
+                "state": State.UNSERVABLE if planned.error else state,
+                "reused": bool(planned.take_id),
+            }
         )
-        if key not in shared:
-            shared[key] = insert_settings(connection, job_id, planned)
-        own = {name: getattr(planned, name) for name in ("take_key", "error", "retake_of", "ships")}
-        state = State.UNSERVABLE if planned.error else State.WAITING
-        rows.append({"line_id": line_ids[line.id], "state": state, **own, **shared[key]})
-    fresh = {"job_id": job_id, "rank": -priority, "attempt": 0, "failures": 0, "reused": False}
-    connection.execute(orders.insert().values(fresh), rows)
+    fresh = {"rank": -priority, "attempt": 0, "failures": 0, "flagged": False, "freed": False}
+    connection.execute(orders.insert().values(job_id=job_id, **fresh), rows)
 
 
-def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> dict[str, Any]:
-    """Store the settings, and return the columns that orders take from them."""
-    line, settings = planned.order.line, planned.order.settings
+def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> int:
+    line, settings = planned.line, planned.settings
     listed = ("model", "n", "beam", "chunk_ms", "seed")
     row = {name: getattr(settings, name) for name in listed} | {
         "method": settings.method or "",  # an order that cannot be served is not resolved
@@ -142,19 +196,10 @@ def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) ->
         "voice": line.voice or settings.voice,
         "language": line.language,
         "body": settings.model_dump(mode="json"),
+        "asked": vars(planned.asked),
     }
-    settings_id = connection.scalar(tables.settings.insert().returning(tables.settings.c.id), row)
-    return {
-        "settings_id": settings_id,
-        "model": settings.model,
-        "loadout": "" if planned.error else loadout(settings),
-    }
-
-
-def loadout(settings: Settings) -> str:
-    """A short name for the set of models that these settings need loaded."""
-    identity = catalog.MODELS[settings.model].identity(settings)
-    return digest([settings.model, settings.model_dir, identity, catalog.versions(settings)])[:16]
+    insert = tables.settings.insert().returning(tables.settings.c.id)
+    return connection.execute(insert, row).scalar_one()
 
 
 def digest(value: object) -> str:

@@ -18,6 +18,7 @@ PAGE_ROWS = 1000
 AUDIO_S = sa.cast(takes.c.samples, sa.Double) / sa.cast(takes.c.sample_rate, sa.Double)
 # A take can be reused under another cue, so this flag is not stored with it.
 OVERRUN = sa.func.coalesce(lines.c.cue_end_s - lines.c.cue_start_s < AUDIO_S, sa.false())
+FLAGGED = (takes.c.flags != "") | OVERRUN
 
 
 def named(table: sa.Table, names: str) -> dict[str, sa.ColumnElement]:
@@ -31,7 +32,7 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     **named(lines, "case speaker text direction"),
     **named(takes, "hypothesis wrong_words"),
     **named(settings, "phase setting method n beam chunk_ms seed model voice language"),
-    "flagged": sa.type_coerce((takes.c.flags != "") | OVERRUN, sa.Boolean),
+    "flagged": sa.type_coerce(FLAGGED, sa.Boolean),
     "flags": sa.func.trim(takes.c.flags + sa.case((OVERRUN, " overrun"), else_=""), type_=sa.Text),
     "capped": takes.c.flags.contains("capped"),
     **named(takes, "wer cer word_errors words reward style"),
@@ -77,9 +78,16 @@ def rows(db: Database, query: Query) -> Iterator[Row]:
     return results(db, query)[1]
 
 
+def mark_flagged(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """Call this for every order that is given a take."""
+    own = (takes.c.id == orders.c.take_id) & (lines.c.id == orders.c.line_id)
+    is_flagged = sa.exists().select_from(takes, lines).where(own, FLAGGED)
+    connection.execute(orders.update().where(which, is_flagged).values(flagged=True))
+
+
 def flagged_lines(db: Database, job_id: int) -> Iterator[Row]:
     """The lines of a job that would ship a flagged take."""
-    filters: dict[str, list] = {"job": [job_id], "ships": [True], "flagged": [True]}
+    filters: dict[str, list] = {"job": [job_id], "flagged": [True]}
     return rows(db, Query(filters, ["line", "flags", "hypothesis"]))
 
 
@@ -116,13 +124,21 @@ class Builder:
         query = self.query
         statement = self.grouped() if query.group_by else self.listed()
         for name, values in query.filters.items():
-            if values:
+            if name == "flagged" and set(values) == {True}:
+                statement = statement.where(*self.still_to_check())
+            elif values:
                 statement = statement.where(self.column(name).in_(list(filter(storable, values))))
         if query.owner is not None:
             owned = sa.select(jobs.c.id).where(jobs.c.owner == query.owner)
             statement = statement.where(orders.c.job_id.in_(owned))
         source = orders.join(lines).join(settings).join(takes, isouter=query.every_order)
         return statement.select_from(source).limit(query.limit).offset(query.offset or None)
+
+    def still_to_check(self) -> Iterator[sa.ColumnElement[bool]]:
+        """Flagged takes are a to-do list, so a take leaves it once another has replaced it."""
+        yield orders.c.flagged & orders.c.ships
+        if not any(self.query.filters.get(name) for name in ("job", "take")):
+            yield orders.c.job_id.in_(sa.select(sa.func.max(jobs.c.id)).group_by(jobs.c.script_id))
 
     def listed(self) -> sa.Select:
         fixed = [name for name in COLUMNS if self.query.every_order or name not in ORDER_COLUMNS]

@@ -17,9 +17,11 @@ def reusable_take(take_key: sa.ColumnElement | str, owner: int | None) -> sa.Sel
 
 
 def reuse_takes(connection: sa.Connection, job_id: int, owner: int | None) -> None:
+    """An order that carries out a decision is left to a worker, which records the outcome."""
     take = reusable_take(orders.c.take_key, owner)
     connection.execute(
         orders.update()
         .where(orders.c.job_id == job_id, orders.c.state == State.WAITING, take.exists())
+        .where(orders.c.decision_id.is_(None))
         .values(state=State.DONE, take_id=take.scalar_subquery(), reused=True)
     )

@@ -6,6 +6,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -49,6 +50,20 @@ def parent(name: str, target: str, primary_key: bool = False, index: bool = Fals
     return Column(name, Integer, key, nullable=False, primary_key=primary_key, index=index)
 
 
+def partial_index(name: str, column: Column, where: ColumnElement[bool]) -> None:
+    Index(name, column, sqlite_where=where, postgresql_where=where)
+
+
+# A file, or a name given to the API, with all the jobs that were made from its versions.
+scripts = Table(
+    "scripts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, unique=True),  # of its owner and name; null for a job that stands alone
+    required("outline", JSON),  # see choices.lines
+    required("lapses", JSON),  # the lapsed choices that the user has been told of
+)
+
 # sqlite_autoincrement: users and workers hold on to these ids, so none may be given out twice.
 jobs = Table(
     "jobs",
@@ -62,6 +77,7 @@ jobs = Table(
     required("live", Boolean),  # store committed audio while it renders
     required("reuse", Boolean),
     required("created_at", Double),
+    Column("script_id", Integer, ForeignKey("scripts.id"), index=True),
     UniqueConstraint("owner", "idempotency_key"),
     sqlite_autoincrement=True,
 )
@@ -79,6 +95,7 @@ lines = Table(
     required("pronunciations", JSON),
     Column("cue_start_s", Double),
     Column("cue_end_s", Double),
+    Column("key", Text, nullable=False, index=True),  # the same in every job of the script
     UniqueConstraint("job_id", "name"),
 )
 
@@ -99,6 +116,7 @@ settings = Table(
     Column("voice", Text),
     Column("language", Text),
     required("body", JSON),
+    required("asked", JSON),  # see choices.asked
 )
 
 orders = Table(
@@ -113,7 +131,7 @@ orders = Table(
     # Repeated from the settings and the job, so that one index gives the head of the queue.
     required("model", Text),
     required("rank", Integer),  # minus the priority
-    required("loadout", Text),  # orders that agree in this need the same models loaded
+    required("model_set", Text),  # orders that agree in this need the same models loaded
     required("attempt", Integer),  # rises with every claim, and fences off earlier claimants
     required("failures", Integer),
     Column("worker", Text),
@@ -121,10 +139,34 @@ orders = Table(
     Column("error", Text),
     Column("take_id", Integer, ForeignKey("takes.id"), index=True),
     required("reused", Boolean),
-    Column("retake_of", Text, index=True),  # the take_key of the line's first order
     required("ships", Boolean),  # false while another take of the line is preferred
+    Column("decision_id", Integer, ForeignKey("decisions.id"), index=True),  # that it carries out
+    required("flagged", Boolean),  # repeated from the take and the line, so that it has an index
+    required("freed", Boolean),  # its job no longer needs the take's audio
     Index(None, "state", "model", "rank", "id"),
     Index(None, "job_id", "state", "id"),
+    sqlite_autoincrement=True,
+)
+
+partial_index("ix_orders_flagged", orders.c.job_id, orders.c.flagged & orders.c.ships)
+partial_index("ix_orders_spare", orders.c.job_id, ~orders.c.ships)
+
+# What the user decided about a script's lines; see choices.decisions. Rows are only added.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    parent("script_id", "scripts.id"),
+    required("line_key", Text),
+    required("line_name", Text),
+    required("kind", Text),
+    required("asked", JSON),
+    required("body", JSON),
+    Column("take_id", Integer, ForeignKey("takes.id", ondelete="SET NULL"), index=True),
+    Column("pcm_sha256", Text),
+    Column("answers", Integer),
+    required("created_at", Double),
+    Index(None, "script_id", "line_key"),
     sqlite_autoincrement=True,
 )
 
@@ -244,7 +286,7 @@ refusals = Table(
     "refusals",
     metadata,
     Column("worker", Text, primary_key=True),
-    Column("loadout", Text, primary_key=True),
+    Column("model_set", Text, primary_key=True),
     required("until", Double),
 )
 

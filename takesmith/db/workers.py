@@ -69,18 +69,18 @@ def refuse(db: Database, claimant: Claimant, claim: Claim, reason: str) -> None:
     if claimant.job_id is None and leave_to_others(db, claimant, claim):
         leases.hand_back(db, leases.is_held(claim))
         return
-    alike = (orders.c.job_id == claim.job_id) & (orders.c.loadout == claim.loadout)
+    alike = (orders.c.job_id == claim.job_id) & (orders.c.model_set == claim.model_set)
     leases.fail(db, leases.is_held(claim) | (leases.IS_WAITING & alike), reason)
 
 
 def leave_to_others(db: Database, claimant: Claimant, claim: Claim) -> bool:
     """False if all have refused. Their refusals are then forgotten, so that `retry` is tried."""
-    row = {"worker": claimant.name, "loadout": claim.loadout, "until": db.now + REFUSAL_S}
+    row = {"worker": claimant.name, "model_set": claim.model_set, "until": db.now + REFUSAL_S}
     # Committed before the count, or two workers that fail at once would each rely on the other.
     with db.write() as connection:
         connection.execute(db.insert(refusals).values(row).on_conflict_do_nothing())
     serving = {worker.name for worker in list_workers(db) if claim.model in worker.models}
-    same = refusals.c.loadout == claim.loadout
+    same = refusals.c.model_set == claim.model_set
     with db.write() as connection:
         untried = serving - set(connection.scalars(sa.select(refusals.c.worker).where(same)))
         if not untried:

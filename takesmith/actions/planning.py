@@ -1,0 +1,84 @@
+"""Working out the orders that a submission needs, before anything is stored."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from takesmith.choices.asked import Asked
+from takesmith.db.orders import Planned, Request, digest
+from takesmith.engine import catalog
+from takesmith.engine.line import Line
+from takesmith.engine.order import Order
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+
+UNRESOLVED = Asked({}, {}, None)
+SAMPLES, SAMPLE_BYTES = 16, 16_384  # of each model file
+
+
+def make_plan(
+    requests: Sequence[Request],
+    clips: Callable[[str | None], bytes | None],
+    keep_unservable: bool = False,
+) -> Iterator[Planned]:
+    """Resolve each request. `clips` gives the audio file that a voice stands for, if any."""
+    if not requests:
+        raise InputError("There are no lines to render")
+    shared: dict[tuple, tuple[Asked, str]] = {}  # a job has many lines, and few settings
+    digest_files = cache(content_digest)
+    for request in requests:
+        line, settings = request.line, request.settings
+        labels: dict[str, Any] = {"phase": request.phase, "setting": request.setting}
+        try:
+            order = catalog.resolve(line, settings, clips(line.voice or settings.voice))
+        except InputError as error:
+            if not keep_unservable:
+                raise InputError(f"Line {line.id}: {error}") from error
+            yield Planned(line, settings, UNRESOLVED, None, error=str(error), **labels)
+            continue
+        alike = (settings.model_dump_json(), line.voice, line.language)
+        if alike not in shared:
+            shared[alike] = what_was_asked(request, order, digest_files), model_set(order.settings)
+        asked, models = shared[alike]
+        yield Planned(order.line, order.settings, asked, catalog.take_key(order), models, **labels)
+
+
+def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
+    """An order with settings that were resolved before, perhaps by another version."""
+    order = catalog.resolve(line, Settings(**body))
+    key = catalog.take_key(order)
+    return Planned(order.line, order.settings, asked, key, model_set(order.settings))
+
+
+def what_was_asked(request: Request, order: Order, digest_files: Callable[[str], str]) -> Asked:
+    settings = order.settings
+    given = request.settings.model_dump(mode="json", exclude_defaults=True)
+    given |= request.line.model_dump(include={"voice", "language"}, exclude_none=True)
+    files = list(map(digest_files, catalog.file_versions(settings)))
+    return Asked(given, settings.model_dump(mode="json"), order.line.language, files)
+
+
+def content_digest(path: str) -> str:
+    """A digest of samples from a file, or from a folder's files, which can be gigabytes long.
+
+    Unlike the versions in a take's key, it ignores dates: copying a voice must not lose a choice.
+    """
+    hashed = hashlib.sha256()
+    for each in sorted([Path(path), *Path(path).rglob("*")]):
+        is_hidden = any(part.startswith(".") for part in each.relative_to(path).parts)
+        if each.is_file() and each.suffix != ".pyc" and not is_hidden:
+            size = each.stat().st_size
+            with suppress(PermissionError), each.open("rb") as file:  # a worker may still read it
+                for start in range(0, size, max(size // SAMPLES, SAMPLE_BYTES)):
+                    file.seek(start)
+                    hashed.update(b"%d" % size + file.read(SAMPLE_BYTES))
+    return hashed.hexdigest()[:16]
+
+
+def model_set(settings: Settings) -> str:
+    """A short name for the set of models that these settings need loaded."""
+    identity = catalog.MODELS[settings.model].identity(settings)
+    return digest([settings.model, settings.model_dir, identity, catalog.versions(settings)])[:16]

@@ -1,0 +1,42 @@
+"""The settings that a user asked for, apart from the defaults that filled in the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Asked:
+    given: dict[str, Any]  # the settings that the user named, with the line's voice and language
+    resolved: dict[str, Any]  # all the settings, as that version of Takesmith filled them in
+    language: str | None
+    files: list[str] | None = None  # digests of the user's own model files, if they are known
+
+    def agrees_with(self, other: "Asked") -> bool:
+        """Whether every setting that either side named has the same value on the other side.
+
+        So a default that changes between versions makes no difference, and neither does naming
+        a setting with the value that it had already.
+        """
+        if None not in (self.files, other.files) and self.files != other.files:
+            return False
+        given = flat(self.given), flat(other.given)
+        resolved = [flat(side.resolved) | {"language": side.language} for side in (self, other)]
+        return all(
+            any(
+                name in ours and ours[name] == theirs.get(name)
+                for ours, theirs in (given, resolved)
+            )
+            for name in given[0].keys() | given[1].keys()
+        )
+
+
+def flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Each option and weight counts as a setting of its own, such as `options.speaker`."""
+    values: dict[str, Any] = {}
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            values |= {f"{name}.{key}": each for key, each in value.items()}
+        else:
+            values[name] = value
+    return values

@@ -1,0 +1,97 @@
+"""Databases and export folders that release 0.1.0 made, with the tone-speaking model.
+
+Each archive holds the database, the scripts, their folders and the results that 0.1.0 listed.
+
+- scene.txt (jobs 1 and 2, default settings) has "Yes." twice. The second was retaken twice and
+  its middle take chosen. Line 1 was retaken and its first take chosen. A retake of line 5 waits.
+- menu.csv (job 3) had the line `quit` retaken, and then its audio deleted.
+- cues.srt (job 4) has a line that overruns its cue.
+- Run 5 of suite.toml is a baseline, and the suite is scheduled.
+- Token 1 owns job 6, and token 2 is revoked.
+"""
+
+import json
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from takesmith.db.database import Database
+from takesmith.db.takes import read_audio, read_trace
+from takesmith.db.tokens import find_owner, list_tokens
+from takesmith.environment import Environment
+from tests.exporting import run as invoke
+
+SCENE = ("render", "scene.txt", "--out", "scene", "--audio", "flac")
+MENU = ("render", "menu.csv", "--out", "menu", "--audio", "flac", "-n", 2)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def env(request, tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name(f"0003-{request.param}.tar.xz")) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    move = f"UPDATE jobs SET name = replace(name, '/tmp/project', '{tmp_path.resolve()}')"
+    if request.param == "sqlite":
+        with closing(sqlite3.connect("takesmith.db")) as connection:
+            connection.executescript(move)
+        return Environment(tmp_path, f"sqlite:///{tmp_path / 'takesmith.db'}")
+    url = request.getfixturevalue("postgres_server").new_database(migrated=False)
+    with psycopg.connect(url) as connection:
+        connection.execute(f"{Path('dump.sql').read_text()} SET search_path = public; {move}")
+    env = Environment(tmp_path, url)
+    run(env, "db", "upgrade")
+    return env
+
+
+def run(env, *arguments):
+    result = invoke(env, *arguments)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def table(env, *arguments):
+    return json.loads(run(env, *arguments, "--format", "json").stdout)
+
+
+def test_everything_opens_whole(env):
+    expected = json.loads(Path("expected.json").read_text())
+    listed = table(env, "results")
+    for old, new in zip(expected["results"], listed, strict=True):
+        assert old.items() <= new.items()
+    assert [(row["job"], row["line"]) for row in table(env, "results", "--flagged")] == [
+        (4, "0001")
+    ]
+    assert [job["total"] for job in table(env, "status")] == [1, 2, 2, 2, 6, 5]
+    with closing(Database.open(env)) as db:
+        for row in filter(lambda row: row["has_audio"], listed):
+            assert len(read_audio(db, row["take"])[0]) == row["samples"]
+            assert read_trace(db, row["take"])
+        assert find_owner(db, expected["secret"]) == 1
+        assert [bool(token.revoked_at) for token in list_tokens(db)] == [False, True]
+    assert [row["cron"] for row in table(env, "bench", "schedule")] == ["0 3 * * *"]
+    assert "baseline" in invoke(env, "delete", 5, "--yes").stderr
+    assert table(env, "bench", "check", 5)
+
+
+def test_the_chosen_takes_still_ship(env):
+    chosen = [Path(f"scene/{name}.flac").read_bytes() for name in ("0001", "0004")]
+    script = Path("scene.txt")
+    script.write_text(f"A new first line.\n{script.read_text()}")
+    result = run(env, *SCENE, "--format", "json")
+    assert "no longer" not in result.stderr
+    assert [row["seed"] for row in json.loads(result.stdout)] == [0, 0, 0, 0, 1, 1, 0]
+    assert [Path(f"scene/{name}.flac").read_bytes() for name in ("0002", "0005")] == chosen
+
+
+def test_a_retake_whose_audio_was_deleted_is_made_again_under_its_own_settings(env):
+    chosen = Path("menu/quit.flac").read_bytes()
+    result = run(env, *MENU, "--option", "noise=0.5", "--format", "json")
+    assert [row["seed"] for row in json.loads(result.stdout)] == [0, 1]
+    is_exact = Path("menu/quit.flac").read_bytes() == chosen
+    assert ("Line quit: the audio" in result.stderr) != is_exact
+    assert "no longer applies to line quit" in run(env, *MENU).stderr
