@@ -1,5 +1,6 @@
 """Where models run, and where they keep what is prepared once."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,3 +32,11 @@ class Runtime:
                 build(partial)
                 partial.rename(folder)
         return folder
+
+    def prepared_from(
+        self, source: Path, name: str, version: int, build: Callable[[Path], None]
+    ) -> Path:
+        """Like `prepared`, but built again when the source file or the version changes."""
+        stat = source.stat()
+        state = repr((source.resolve(), stat.st_size, stat.st_mtime_ns, version))
+        return self.prepared(f"{name}-{hashlib.sha256(state.encode()).hexdigest()[:16]}", build)

@@ -8,6 +8,9 @@ import onnx
 from onnx import helper, numpy_helper
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.runtime.cutting import floats
+
+Shapes = dict[str, list[int | str]]
 
 # Without VNNI, x86 adds pairs of int8 products in 16 bits, and 8-bit weights would overflow that.
 WEIGHT_RANGE = 63
@@ -51,17 +54,18 @@ class Builder:
     def silu(self, x: str) -> str:
         return self.op("Mul", x, self.op("Sigmoid", x))
 
-    def save(self, path: Path, inputs: dict[str, list[int | str]], outputs: list[str]) -> None:
-        floats = onnx.TensorProto.FLOAT
+    def model(self, inputs: Shapes, outputs: list[str]) -> onnx.ModelProto:
         graph = helper.make_graph(
             self._nodes,
-            path.stem,
-            [helper.make_tensor_value_info(name, floats, shape) for name, shape in inputs.items()],
-            [helper.make_tensor_value_info(name, floats, None) for name in outputs],
+            "graph",
+            [floats(name, shape) for name, shape in inputs.items()],
+            [floats(name) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+    def save(self, path: Path, inputs: Shapes, outputs: list[str]) -> None:
         data = path.with_suffix(".data")
         data.unlink(missing_ok=True)  # onnx appends to what an interrupted build left
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
-        onnx.save(model, path, save_as_external_data=True, location=data.name)
+        onnx.save(self.model(inputs, outputs), path, save_as_external_data=True, location=data.name)

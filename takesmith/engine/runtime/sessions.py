@@ -12,7 +12,7 @@ def thread_count(runtime: Runtime) -> int:
     return runtime.threads or cpu_count(only_physical_cores=True)
 
 
-def open_session(path: Path, runtime: Runtime) -> onnxruntime.InferenceSession:
+def open_session(path: Path | bytes, runtime: Runtime) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = thread_count(runtime)
     # Sessions take turns, so one that kept spinning would hold the cores that the next one needs.

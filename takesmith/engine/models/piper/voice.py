@@ -1,6 +1,5 @@
 """A loaded Piper voice: its phonemes, and its four stages."""
 
-import hashlib
 import json
 import re
 import threading
@@ -33,9 +32,7 @@ def _prepared(graph: Path, runtime: Runtime) -> Path:
 
         prepare(graph, folder)
 
-    stat = graph.stat()
-    source = repr((graph.resolve(), stat.st_size, stat.st_mtime_ns, STAGES_VERSION))
-    return runtime.prepared(f"piper-{hashlib.sha256(source.encode()).hexdigest()[:16]}", build)
+    return runtime.prepared_from(graph, "piper", STAGES_VERSION, build)
 
 
 class Voice:

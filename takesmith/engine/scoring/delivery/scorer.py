@@ -42,7 +42,7 @@ def _style(excerpt: Excerpt) -> Style:
         contour = np.concatenate([earlier, contour], axis=1)
     measured = measure(contour[0], contour[1], excerpt.phones)
     terms = {
-        axis: _term(axis, measured.get(axis), amount)
+        axis: term(axis, measured.get(axis), amount)
         for axis, amount in interpret(excerpt.order.line.direction).items()
         if axis != "pace" or excerpt.phones is not None
     }
@@ -64,7 +64,7 @@ def measure(level: Samples, pitch: Samples, phones: float | None) -> dict[str, f
     return measured
 
 
-def _term(axis: str, value: float | None, amount: float) -> float:
+def term(axis: str, value: float | None, amount: float) -> float:
     """0.5 in the middle of the scale, and more toward the end that was asked for."""
     if value is None:
         return 0.0  # silence must not pass for quiet, nor a rasp for a monotone
