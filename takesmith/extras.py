@@ -4,35 +4,38 @@ Models, scorers and judges list the modules that they need beyond the base insta
 checked where the work is done, so a base install can still submit jobs to better-equipped workers.
 """
 
+import platform
 from collections.abc import Iterable
 from importlib.util import find_spec
 
-from takesmith.errors import InputError
+from takesmith.errors import InputError, ModelUnavailableError
 
 # The modules that each extra of pyproject.toml adds. `gpu` includes `judges`.
 EXTRAS = {
     "gpu": ("speechbrain", "torchaudio"),
     "judges": ("librosa", "parselmouth", "speechmos", "torch", "transformers"),
 }
+TORCH = ("torch", "transformers")
+GPU = (*TORCH, "torchaudio")
 
 
-class MissingExtraError(InputError):
-    """Something was asked for that this install does not include."""
+class MissingExtraError(InputError, ModelUnavailableError):
+    """This install lacks what was asked for. A worker leaves such lines to other workers."""
 
 
-def missing(modules: Iterable[str]) -> list[str]:
-    """Those of the top-level modules that are not installed. Nothing is imported."""
-    return [module for module in modules if find_spec(module) is None]
+def require(modules: Iterable[str], user: str, otherwise: str = "") -> None:
+    """Raise an error if a top-level module is missing. Nothing is imported.
+
+    `user` starts the message, as in "The model x", and `otherwise` is a sentence that ends it.
+    """
+    if absent := [module for module in modules if find_spec(module) is None]:
+        raise MissingExtraError(f"{user} needs {_remedy(absent)}\n{otherwise}".strip())
 
 
-def require(modules: Iterable[str], user: str) -> None:
-    """Raise an error if a module is missing. `user` starts its message, as in "The model x"."""
-    absent = missing(modules)
-    if not absent:
-        return
+def _remedy(absent: list[str]) -> str:
+    if "parselmouth" in absent and platform.machine() == "aarch64":
+        return "Praat, which must be compiled on Arm Linux. To do so: pip install praat-parselmouth"
     for extra, provided in EXTRAS.items():
         if set(absent) & set(provided):
-            raise MissingExtraError(
-                f'{user} needs the {extra} extra. To install it: pip install "takesmith[{extra}]"'
-            )
-    raise MissingExtraError(f"{user} needs {' and '.join(absent)}, which is not installed")
+            return f'the {extra} extra. To install it: pip install "takesmith[{extra}]"'
+    return f"{' and '.join(absent)}, which is not installed"

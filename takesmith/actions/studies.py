@@ -34,7 +34,9 @@ def load_suite(db: Database, source: str, changes: Changes) -> tuple[Suite, Sequ
     return suite, warnings
 
 
-def start(db: Database, suite: Suite, schedule: sa.Row | None = None) -> int:
+def start(
+    db: Database, suite: Suite, schedule: sa.Row | None = None, renders_on: Runtime | None = None
+) -> int:
     """Enqueue a run. A schedule's slot is claimed in the same transaction."""
 
     def record(connection: sa.Connection, job_id: int) -> None:
@@ -48,6 +50,7 @@ def start(db: Database, suite: Suite, schedule: sa.Row | None = None) -> int:
         priority=SCHEDULED_PRIORITY if schedule else 0,
         reuse=False,
         keep_unservable=True,
+        renders_on=renders_on,
     )
     return submit(db, submission, record).job_id
 

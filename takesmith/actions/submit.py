@@ -18,7 +18,9 @@ from takesmith.db.reuse import reuse_takes
 from takesmith.db.scripts import open_script, save_script
 from takesmith.db.submissions import insert_job, job_with_key, resumable_job
 from takesmith.db.tables import orders
+from takesmith.engine.catalog import require_installed
 from takesmith.engine.line import Line
+from takesmith.engine.runtime import Runtime
 from takesmith.errors import InputError
 
 
@@ -37,6 +39,7 @@ class Submission:
     reuse: bool = True
     keep_unservable: bool = False  # record such orders instead of refusing the job
     resume: bool = False  # take up the script's latest job again, if it has the same orders
+    renders_on: Runtime | None = None  # if this process is to render it, and so needs its extras
 
     @property
     def script(self) -> str:
@@ -71,6 +74,10 @@ def place(
 ) -> Submitted:
     clips = cache(partial(read_clip, db, owner=submission.owner))
     plan = list(make_plan(submission.requests, clips, submission.keep_unservable))
+    if submission.renders_on:
+        # Resolved settings are cached, so a large job has few distinct objects.
+        for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():
+            require_installed(settings, submission.renders_on)
     lines = distinct_lines(submission.requests)
     rows = list(map(line_row, lines))
     entries = list(map(outline_entry, lines))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from takesmith.bench.judges import JUDGES
 from takesmith.cli.common import connect, count, note, option_group, runtime_options
 from takesmith.cli.progress import BAR, conclude, follow
 from takesmith.cli.studies import print_comparisons, print_notes
@@ -27,9 +26,9 @@ CHECK_COLUMNS = ("phase", "setting", "metric", "outcome", "message")
 judge_option = click.option(
     "--judge",
     "judges",
-    type=click.Choice(list(JUDGES)),
+    metavar="NAME",
     multiple=True,
-    help="Use this judge instead of the suite's. Repeatable.",
+    help="Use this judge, such as whisper-small, instead of the suite's. Repeatable.",
 )
 junit_option = click.option("--junit", type=FILE, help="Write the verdict here as JUnit XML.")
 webhook_option = click.option(
@@ -99,6 +98,7 @@ def run(
     SUITE is a TOML file, or one of smoke, varied and published.
     """
     from takesmith.actions import studies
+    from takesmith.bench.judges import require_judges
     from takesmith.bench.webhook import check_webhook, post_verdict
     from takesmith.db.tables import State
 
@@ -106,8 +106,10 @@ def run(
         check_webhook(webhook)
     env, db = connect()
     suite = load_suite(db, source, changes)
+    if not render_only:
+        require_judges(suite.judges)
     resumed = None if new else studies.resume(db, suite)
-    run_id = resumed or studies.start(db, suite)
+    run_id = resumed or studies.start(db, suite, renders_on=None if env.broker else runtime)
     note(f"{'Resuming' if resumed else 'Started'} run {run_id} of {as_text(suite.name)}")
     runner = runner_with_progress(env, db, runtime)
     job = runner.render(run_id)
@@ -164,6 +166,7 @@ def pin_run(db: "Database", run_id: int | None) -> None:
 @runtime_options
 def judge(job_id: int | None, judges: Sequence[str], again: bool, runtime: Runtime) -> None:
     """Judge the takes that a run or any other job has so far. The default is the latest run."""
+    from takesmith.bench.judges import require_judges
     from takesmith.bench.suite import DEFAULT_JUDGES
     from takesmith.db.jobs import get_job
     from takesmith.db.runs import find_run, get_run
@@ -173,6 +176,7 @@ def judge(job_id: int | None, judges: Sequence[str], again: bool, runtime: Runti
     job = get_job(db, get_run(db, None).id if job_id is None else job_id)
     found = find_run(db, job.id)
     judges = judges or (found.definition["judges"] if found else DEFAULT_JUDGES)
+    require_judges(judges)
     problems = runner_with_progress(env, db, runtime).judge(job.id, judges, again)
     print_notes(problems or [f"Job {job.id}: {count(job.counts[State.DONE], 'take')} judged"])
     raise click.exceptions.Exit(1 if problems else 0)

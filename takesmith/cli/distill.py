@@ -23,6 +23,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
+from takesmith.extras import GPU, TORCH, require
 
 if TYPE_CHECKING:
     from takesmith.engine.decoding.distill.lesson import Lesson
@@ -99,10 +100,12 @@ def prepare(script: "Script", settings: Settings, lm: str | None, device: str) -
     """Bad input is refused before torch is imported."""
     if lm:
         options = checked(TokenOptions, settings.options)
+        require(TORCH, "Distilling")
         from takesmith.engine.decoding.distill.lesson import text_lesson
 
         return text_lesson(lm, [line.text for line in script.lines], options, device)
     orders = speech_orders(script, settings)
+    require(GPU, "Distilling from a speech model")
     from takesmith.engine.decoding.distill.speech import speech_lesson
 
     return speech_lesson(orders, Runtime(Environment.read().home / "cache", device))

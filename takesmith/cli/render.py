@@ -83,7 +83,8 @@ def render(
         return
     env, db = connect()
     check_destination(db, out, path, script.lines, exporting)
-    submitted = submit_script(db, script, settings, path, resume=queueing["reuse"], **queueing)
+    how = {"resume": queueing["reuse"], "renders_on": None if env.broker else runtime}
+    submitted = submit_script(db, script, settings, path, **how, **queueing)
     note_all(submitted.warnings)
     job_id = submitted.job_id
     job = get_job(db, job_id)

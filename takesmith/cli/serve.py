@@ -26,12 +26,9 @@ def serve(host: str, port: int, runtime: Runtime) -> None:
     """
     from takesmith.api import server
     from takesmith.db.tokens import create_token, list_tokens
-    from takesmith.worker.app import make_app
 
     log_to_stderr()
     env, db = connect()
-    if env.broker:
-        make_app(env)  # refuse a bad URL now, not once a job has been stored
     with server.bind(host, port) as listener:
         link = server.address(listener)
         if list_tokens(db):

@@ -5,6 +5,7 @@ import click
 from takesmith.cli.common import runtime_options
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.extras import require
 from takesmith.logs import log_to_stderr
 
 SECONDS = click.IntRange(1, 86_400)
@@ -36,12 +37,15 @@ def worker(
     models: tuple[str, ...], runtime: Runtime, lease_seconds: int, stall_seconds: int | None
 ) -> None:
     """Render queued lines until stopped. Start one worker for each device."""
+    from takesmith.engine.catalog import MODELS
     from takesmith.worker import embedded
     from takesmith.worker.options import WorkerOptions
 
     log_to_stderr()
     env = Environment.read()
     options = WorkerOptions(runtime, models, lease_seconds, stall_seconds or env.stall_s)
+    for model in models:
+        require(MODELS[model].needs, f"The model {model}")
     if env.broker:
         from takesmith.worker import service
 

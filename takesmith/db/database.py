@@ -1,7 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, OperationalError
 
 from takesmith.db import schema
-from takesmith.environment import Environment
+from takesmith.environment import ESCAPING, Environment
 from takesmith.errors import InputError, TakesmithError
 
 # Without these, a server that vanishes from the network blocks its clients for hours.
@@ -109,10 +109,15 @@ class Database:
 
 
 def parse_url(text: str) -> sa.URL:
+    advice = f"TAKESMITH_DB is not a URL such as postgresql://user@host/name. {ESCAPING}"
     try:
         url = sa.make_url(text)
     except (ArgumentError, ValueError):
-        raise InputError("TAKESMITH_DB is not a URL such as postgresql://user@host/name") from None
+        raise InputError(advice) from None
+    # A password ends at its first bare @. The rest would be read as the host, and shown in errors.
+    from_password = text.partition("://")[2].partition(":")[2]
+    if url.password is not None and (from_password.count("@") > 1 or "password=" in url.password):
+        raise InputError(advice)
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
@@ -126,11 +131,13 @@ def postgres_engine(url: sa.URL) -> sa.Engine:
 
 
 def sqlite_engine(url: sa.URL) -> sa.Engine:
-    folder = Path(str(url.database)).parent
+    path = Path(str(url.database))
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            path.touch(0o600, exist_ok=False)  # SQLite gives its journal files the same mode
     except OSError as error:
-        raise InputError(f"Cannot keep the database in {folder}: {error.strerror}") from error
+        raise InputError(f"Cannot keep the database in {path.parent}: {error.strerror}") from error
     # With no isolation level the driver opens no transactions of its own; `write` does.
     engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None})
 

@@ -15,11 +15,13 @@ from takesmith.engine.models.spec import ModelSpec, Variation
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
 from takesmith.engine.passages import has_words, pauses
 from takesmith.engine.plugins import Registry
+from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring import recognisers
 from takesmith.engine.scoring.protocol import Profile
 from takesmith.engine.scoring.words import NORMALISER_VERSION
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
+from takesmith.extras import TORCH, require
 
 # Raise this whenever the same order would give other audio or scores, so that no take is reused.
 # That includes a new default for a setting or an option, since keys leave defaults out.
@@ -109,6 +111,22 @@ def _for_language(settings_json: str, language: str) -> Settings:
     if settings.exhaustive and settings.search.words_only:
         raise InputError(f"{settings.method} has no exhaustive schedule")
     return settings.model_copy(update={"recogniser": recogniser})
+
+
+def require_installed(settings: Settings, runtime: Runtime) -> None:
+    """Name the extra that rendering with these resolved settings needs, if it is missing."""
+    require(MODELS[settings.model].needs, f"The model {settings.model}")
+    if settings.profile and settings.profile in PROFILES:
+        needs = PROFILES[settings.profile].needs(settings.weights)
+        require(needs, f"The profile {settings.profile}")
+    if settings.recogniser == "parakeet":
+        if settings.exhaustive:
+            require(TORCH, "The exhaustive schedule")
+        if runtime.for_scorers().device != "cpu":
+            require(TORCH, "Parakeet on a GPU", "Or add --scorer-device cpu.")
+    elif settings.recogniser in recognisers.REPOS:
+        unchecked = "Or render with no word check: --method single --recogniser none"
+        require(TORCH, f"The recogniser {settings.recogniser}", unchecked)
 
 
 def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[str, str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
-from takesmith.engine.catalog import MODELS, resolve, take_versions
+from takesmith.engine.catalog import MODELS, require_installed, resolve, take_versions
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
@@ -87,6 +87,7 @@ class Renderer:
             )
 
     def _load(self, settings: Settings) -> Loaded:
+        require_installed(settings, self.runtime)
         start, name = perf_counter(), settings.recogniser
         model = self.models.speech(settings)
         recogniser = (

@@ -2,19 +2,15 @@
 
 from celery import Celery
 from kombu import Queue
-from kombu.exceptions import OperationalError
 
-from takesmith.environment import Environment
-from takesmith.errors import InputError
+from takesmith.environment import Environment, check_broker
 
 DEFAULT_QUEUE = "takesmith"
 DRAIN = "takesmith.drain"
-REDIS_SCHEMES = ("redis://", "rediss://", "redis+socket://")
 
 
 def make_app(env: Environment) -> Celery:
-    if not env.broker or not env.broker.startswith(REDIS_SCHEMES):
-        raise InputError("TAKESMITH_BROKER must be a Redis URL such as redis://localhost:6379/0")
+    check_broker(env.broker or "")
     app = Celery("takesmith", set_as_current=False, fixups=[])
     app.conf.update(
         # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
@@ -58,6 +54,6 @@ def send_drain(app: Celery, queue: str | Queue) -> bool:
     """False if the broker cannot be reached. No harm follows: idle workers wake themselves."""
     try:
         app.send_task(DRAIN, queue=queue)
-    except OperationalError:
+    except Exception:  # kombu passes on whatever the Redis client raises for a URL's options
         return False
     return True

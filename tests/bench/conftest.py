@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -60,6 +61,10 @@ def webhook():
         def do_POST(self):
             server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(server.status)
+            while server.trickling.is_set():
+                self.flush_headers()
+                self.send_header("X-More", "soon")
+                time.sleep(0.05)
             self.end_headers()
 
         def log_message(self, *_):
@@ -68,6 +73,8 @@ def webhook():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/secret"
         server.posts, server.status = [], 200
+        server.trickling = threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
+        server.trickling.clear()
         server.shutdown()

@@ -116,6 +116,12 @@ def test_a_webhook_that_fails_loses_no_verdict_and_is_not_named(cli, suite, webh
     assert "http or https" in cli("bench", "run", suite(), "--webhook", "hooks", status=2)
 
 
+def test_a_webhook_that_trickles_its_reply_is_given_up(cli, suite, webhook, monkeypatch):
+    monkeypatch.setattr("takesmith.bench.webhook.TIMEOUT_S", 0.5)
+    webhook.trickling.set()
+    assert "did not answer" in cli("bench", "run", suite(), "--webhook", webhook.url, status=1)
+
+
 def test_scores_of_another_normaliser_are_not_compared(cli, suite, monkeypatch):
     cli("bench", "run", suite(), "--pin")
     monkeypatch.setattr(words, "NORMALISER_VERSION", "next")

@@ -1,4 +1,4 @@
-"""The built wheel, run from another folder, with real Piper and real Parakeet."""
+"""The built wheel with no extras, run from another folder, with real Piper and real Parakeet."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import sys
 import pytest
 import soundfile
 
+from takesmith.extras import EXTRAS
 from tests.services import ROOT
 
 
@@ -16,6 +17,8 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     install = ["pip", "install", "--no-deps", "--no-build-isolation", "--target", folder, ROOT]
     subprocess.run([sys.executable, "-m", *install], check=True, capture_output=True)
+    hidden = [module for modules in EXTRAS.values() for module in modules]
+    (folder / "sitecustomize.py").write_text(f"import sys\nsys.modules |= dict.fromkeys({hidden})")
     return folder
 
 

@@ -72,6 +72,7 @@ class ModelSpec:
     voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
     takes_clips: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
+    needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
     packages: tuple[str, ...] = ()  # installed packages whose version shapes the take
 
     @property

@@ -64,3 +64,5 @@ class Profile:
     loader: str  # "module:function", called with (Settings, Runtime) to get a StyleScorer
     weights: dict[str, float]  # an optional term has weight 0 until the settings give it one
     repos: Callable[[dict[str, float]], tuple[Repo, ...]] = lambda weights: ()
+    # The modules that it imports beyond the base install.
+    needs: Callable[[dict[str, float]], tuple[str, ...]] = lambda weights: ()

@@ -5,6 +5,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models
 from transformers import ParakeetFeatureExtractor, ParakeetForTDT, ParakeetTDTConfig
+from transformers.audio_utils import mel_filter_bank
 
 from takesmith.engine.audio import from_pcm, resample
 from takesmith.engine.catalog import resolve
@@ -13,6 +14,7 @@ from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.builder import Builder
 from takesmith.engine.scoring.parakeet.fast import FastParakeet
+from takesmith.engine.scoring.parakeet.features import mel_filters
 from takesmith.engine.scoring.parakeet.graphs import prepare
 from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.words import Target
@@ -56,6 +58,12 @@ def test_what_parakeet_hears_does_not_depend_on_its_batch(renderer, speech):
 def test_parakeet_takes_a_clip_with_nothing_in_it(renderer):
     clips = [RecogniserInput(np.zeros(size, np.float32), "en") for size in (0, 100)]
     assert renderer.models.recogniser("parakeet").transcribe(clips) == [[], []]
+
+
+@pytest.mark.parametrize("bands", [80, 128])
+def test_the_mel_filters_are_those_of_transformers(bands):
+    theirs = mel_filter_bank(257, bands, 0, 8000, 16_000, norm="slaney", mel_scale="slaney")
+    assert np.array_equal(mel_filters(bands), theirs.astype(np.float32))
 
 
 def float_linear(self, x, weight, bias=None):

@@ -23,6 +23,7 @@ from takesmith.engine.passages import has_words
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.extras import GPU
 
 HUMANENESS = Repo("laion/Humaneness-Voice-Small", "3365015e53329ae3ac3a4bb3d541ed760418797c")
 MOSS = Repo(
@@ -127,6 +128,7 @@ HUMANENESS_SPEC = ModelSpec(
     identity=lambda settings: HumanenessOptions.model_validate(settings.options).checkpoint,
     options=HumanenessOptions,
     takes_clips=True,
+    needs=GPU,
     reads_cues=True,
     words=spoken,
     lead_in_s=lead_in_s,
@@ -141,4 +143,5 @@ MOSS_SPEC = ModelSpec(
     check=partial(_check, LANGUAGES),
     options=MossOptions,
     takes_clips=True,
+    needs=GPU,
 )

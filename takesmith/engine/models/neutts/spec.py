@@ -10,6 +10,7 @@ from takesmith.engine.order import CLIP_PREFIX, primary_language
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.extras import GPU
 
 AIR = Repo("neuphonic/neutts-air", "a1f5d69afe0fe73076a42196320d9c340049127d")
 CODEC = Repo("neuphonic/neucodec", "30c1fdd19e68aee65d542cf043750d4c0165893e")
@@ -50,5 +51,6 @@ SPEC = ModelSpec(
     path_options=("student",),
     options=NeuttsOptions,
     takes_clips=True,
+    needs=GPU,
     packages=("transformers",),
 )

@@ -10,11 +10,10 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from transformers.audio_utils import mel_filter_bank
 
-from takesmith.engine.audio import SCORING_RATE, Samples
+from takesmith.engine.audio import Samples
 from takesmith.engine.runtime.builder import Builder
-from takesmith.engine.scoring.parakeet.features import FFT, MOST_FRAMES
+from takesmith.engine.scoring.parakeet.features import MOST_FRAMES, mel_filters
 
 
 class Checkpoint:
@@ -161,10 +160,7 @@ def prepare(source: Path, folder: Path) -> None:
     _write_predictor(weights, folder / "predictor.onnx")
     _write_joint(weights, folder / "joint.onnx")
     bands = weights.config["encoder_config"]["num_mel_bins"]
-    mel = mel_filter_bank(
-        FFT // 2 + 1, bands, 0, SCORING_RATE / 2, SCORING_RATE, norm="slaney", mel_scale="slaney"
-    )
-    np.save(folder / "mel.npy", mel.astype(np.float32))
+    np.save(folder / "mel.npy", mel_filters(bands))
     np.save(folder / "embeddings.npy", weights["decoder.embedding.weight"])
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(source / name, folder / name)
