@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from cronsim import CronSim, CronSimError
 
-from takesmith.actions.studies import start
+from takesmith.actions.studies import add_seeds, start
 from takesmith.bench.judging import Judging
 from takesmith.bench.runs import assess
 from takesmith.bench.suite import Suite
@@ -114,7 +114,7 @@ def _take_turn(judging: Judging, schedule: sa.Row, run: sa.Row, attempt: int) ->
 
 def _finish(db: Database, schedule: sa.Row, run: sa.Row, problems: list[str]) -> None:
     verdict = assess(db, run, problems=problems)
-    if not runs.finish_run(db, run.id, verdict.model_dump()):
+    if add_seeds(db, run, verdict) or not runs.finish_run(db, run.id, verdict.model_dump()):
         return
     log.info("%s", " | ".join(verdict.summary()))
     if schedule.webhook:

@@ -1,8 +1,9 @@
 """Running a suite, from its file to its verdict."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pkgutil import resolve_name
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from takesmith.actions.planning import make_plan
 from takesmith.actions.submit import Submission, submit
 from takesmith.bench.judging import Judging
 from takesmith.bench.runs import assess
+from takesmith.bench.seeds import next_round
 from takesmith.bench.suite import Suite
 from takesmith.bench.suite_files import Changes, read_suite
 from takesmith.bench.verdict import Verdict
@@ -23,6 +25,8 @@ from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
 from takesmith.worker.dispatch import wait, wake
+
+log = logging.getLogger(__name__)
 
 SCHEDULED_PRIORITY = -10  # people's own jobs go first
 
@@ -73,6 +77,16 @@ def resume(db: Database, suite: Suite) -> int | None:
     return None
 
 
+def add_seeds(db: Database, run: sa.Row, verdict: Verdict) -> bool:
+    """Enqueue the next round of seeds, if the verdict calls for one."""
+    requests = next_round(db, Suite(**run.definition), verdict)
+    if requests:
+        log.warning("Run %d may be worse. Rendering %d more takes to tell.", run.id, len(requests))
+        plan = make_plan(requests, cache(partial(read_clip, db)), keep_unservable=True)
+        runs.extend_run(db, run.id, list(plan))
+    return bool(requests)
+
+
 @dataclass
 class StudyRunner:
     """Renders and judges runs. The two callbacks let an interface show progress."""
@@ -91,12 +105,18 @@ class StudyRunner:
             return self.follow(run_id)
         return wait(self.env, self.db, run_id, runtime=self.runtime)
 
-    def conclude(self, run_id: int) -> Verdict:
-        """Judge a rendered run, check it against its baseline, and store the verdict."""
+    def conclude(self, run_id: int, settle: bool = True) -> Verdict:
+        """Judge a rendered run, check it against its baseline, and store the verdict.
+
+        With `settle`, an inconclusive run first renders more seeds, up to a bound.
+        """
         run = runs.get_run(self.db, run_id)
-        verdict = assess(self.db, run, problems=self.judge(run_id, run.definition["judges"]))
-        runs.finish_run(self.db, run_id, verdict.model_dump())
-        return verdict
+        while True:
+            verdict = assess(self.db, run, problems=self.judge(run_id, run.definition["judges"]))
+            if not (settle and add_seeds(self.db, run, verdict)):
+                runs.finish_run(self.db, run_id, verdict.model_dump())
+                return verdict
+            self.render(run_id)
 
     def judge(self, job_id: int, judges: Sequence[str], again: bool = False) -> list[str]:
         """Have the judges score the job's takes, and return the problems that they met."""

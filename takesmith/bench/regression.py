@@ -1,4 +1,7 @@
-"""Whether a run is worse than its baseline by more than the threshold and the noise."""
+"""Whether a run is worse than its baseline by more than the threshold and the noise.
+
+A loss that is over the threshold and within the noise is inconclusive, and calls for more seeds.
+"""
 
 import math
 from collections import defaultdict
@@ -12,12 +15,14 @@ from takesmith.bench.compare import usable
 from takesmith.bench.metrics import METRICS, THRESHOLDS, Metric
 from takesmith.bench.statistics import Floats, noise_over_cases, noise_over_seeds
 from takesmith.bench.study import Study, group, name_some, same_words, versions
-from takesmith.bench.verdict import Check
+from takesmith.bench.verdict import Check, Outcome
 from takesmith.db.results import Row
 from takesmith.worker.calibration import CALIBRATION
 
-# The chance that luck alone raises an alarm in a run. It is shared among the run's checks.
+# The chance that luck alone raises an alarm in a run. It is shared among the run's checks, and
+# among the times that each can be made: once at first, and again after every round of more seeds.
 FALSE_ALARM = 0.01
+EXTRA_ROUNDS = 3  # each doubles the seeds of the settings that are still in doubt
 SPEED = Metric("speed", "Time", "cost", -1, 1, True, ratio_of=("search_s", CALIBRATION))
 
 # For each line of a case: how bad each take is, and the weights that give run less baseline.
@@ -38,28 +43,48 @@ class Trial:
         if reason := self.unlike():
             return self.result("incomparable", reason)
         cases = self.cases()
-        if len(cases) < 2:
-            return self.result("skipped", "it takes two cases to tell a change from noise")
         losses = {
             case: fmean(badness @ weights for badness, weights in lines)
             for case, lines in cases.items()
         }
-        loss = fmean(losses.values())
+        loss = fmean(losses.values()) if losses else 0.0
+        over = self.plain(loss) > threshold
+        if len(cases) < 2 and not over:
+            return self.result("skipped", "it takes two cases to tell a change from noise")
         # Either test may raise the alarm, so each gets half of the chance. The second is slow.
         noise = noise_over_cases(list(losses.values()), chance / 2)
-        if self.plain(loss) > threshold and loss <= noise:
+        if over and loss <= noise:
             noise = min(noise, noise_over_seeds(_weighted_lines(cases), chance / 2))
-        regressed = self.plain(loss) > threshold and loss > noise
+        change = self.plain(-loss * self.metric.better)
+        message = self.describe(change, threshold, self.plain(noise), len(cases))
+        figures = {"change": change, "threshold": threshold, "noise": self.plain(noise)}
+        if not over:
+            return self.result("passed", message, **figures)
+        if loss <= noise and self.repeats_baseline():
+            message += "; luck, since the baseline's seeds give the same takes as before"
+            return self.result("passed", message, **figures)
         worst = sorted(losses, key=losses.__getitem__, reverse=True)
-        named = [case for case in worst if regressed and self.plain(losses[case]) > threshold]
-        change, noise = self.plain(-loss * self.metric.better), self.plain(noise)
-        message = self.describe(change, threshold, noise, len(cases))
-        if named:
-            message += f"; worst in {name_some(named)}"
-        figures = {"change": change, "threshold": threshold, "noise": noise, "cases": named}
-        return self.result("regressed" if regressed else "passed", message, **figures)
+        named = [case for case in worst if self.plain(losses[case]) > threshold]
+        outcome: Outcome = "regressed" if loss > noise else "inconclusive"
+        return self.result(
+            outcome, f"{message}; worst in {name_some(named)}", cases=named, **figures
+        )
 
-    def result(self, outcome: str, message: str, **figures: object) -> Check:
+    def repeats_baseline(self) -> bool:
+        """Whether every line shares a seed with the baseline, and gives the same take with each.
+
+        Then the two runs differ only in their seeds. That says nothing about their speed.
+        """
+        now, before = (
+            {(same_words(r), r["seed"]): (r["pcm_sha256"], self.metric.parts(r)) for r in side}
+            for side in (self.rows, self.baseline)
+        )
+        shared = now.keys() & before.keys()
+        lines = {line for line, _ in now} & {line for line, _ in before}
+        same = all(now[key] == before[key] for key in shared)
+        return self.metric is not SPEED and same and lines == {line for line, _ in shared}
+
+    def result(self, outcome: Outcome, message: str, **figures: object) -> Check:
         about = {"phase": self.phase, "setting": self.setting, "metric": self.metric.name}
         return Check.model_validate({**about, "outcome": outcome, "message": message, **figures})
 
@@ -67,6 +92,8 @@ class Trial:
         """Why the two sides cannot be set against each other."""
         if not any(map(self.metric.parts, self.baseline)):
             return "the baseline has no such score"
+        if not any(map(self.metric.parts, self.rows)):
+            return "no take of the run could be given this score"
         now, before = (self.measured_with(side) for side in (self.rows, self.baseline))
         if len({*now, *before}) > 1:
             return f"measured with {'; '.join(now)}, but the baseline with {'; '.join(before)}"
@@ -117,23 +144,32 @@ def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> l
     for phase, settings in run.phases().items():
         for setting, some in settings.items():
             if before := earlier.get(phase, {}).get(setting):
-                trials += [Trial(phase, setting, m, some, before) for m in _watched(some)]
+                trials += [Trial(phase, setting, m, some, before) for m in _watched(some, before)]
                 checks.append(_check_lines(phase, setting, some, before))
             else:
                 about = {"phase": phase, "setting": setting, "metric": "lines"}
                 checks.append(Check(**about, outcome="skipped", message="new since the baseline"))
     for trial in trials:
         threshold = limits["wer" if trial.metric.name.endswith("wer") else trial.metric.name]
-        checks.append(trial.check(threshold, FALSE_ALARM / len(trials)))
+        checks.append(trial.check(threshold, FALSE_ALARM / len(trials) / (1 + EXTRA_ROUNDS)))
     return sorted(checks, key=lambda check: (check.phase, check.setting))
 
 
-def _watched(some: list[Row]) -> Iterator[Metric]:
+def _watched(some: list[Row], before: list[Row]) -> Iterator[Metric]:
     """The judges' metrics and speed. The search's own WER stands in if no recogniser judged."""
-    measured = [m for m in METRICS.values() if not m.ratio_of and any(map(m.parts, some))]
-    judged = [metric for metric in measured if metric.kind == "judge"]
+    # A judge that listened to the run counts even if it can no longer score any take.
+    judged = [
+        m
+        for m in METRICS.values()
+        if m.kind == "judge"
+        and not m.ratio_of
+        and any(map(m.version, some))
+        and any(map(m.parts, some + before))
+    ]
     yield from judged
-    if METRICS["wer"] in measured and not any(metric.name.endswith("wer") for metric in judged):
+    if any(map(METRICS["wer"].parts, some)) and not any(
+        metric.name.endswith("wer") for metric in judged
+    ):
         yield METRICS["wer"]
     if any(map(SPEED.parts, some)):
         yield SPEED

@@ -49,6 +49,8 @@ def noise_over_cases(changes: Sequence[float], chance: float) -> float:
     """
     from scipy.special import stdtrit
 
+    if len(changes) < 2:
+        return math.inf
     error = np.std(changes, ddof=1) / math.sqrt(len(changes))
     return float(stdtrit(len(changes) - 1, 1 - chance) * error)
 

@@ -81,15 +81,24 @@ class Suite(Part):
 
     def requests(self) -> Iterator[Request]:
         """Every setting of a case and seed in a row, so that a machine's drift hits all alike."""
-        drawn = {seed: secrets.randbits(31) for p in self.phases for seed in self._seeds(p)}
+        drawn = {seed: secrets.randbits(31) for p in self.phases for seed in self.seeds_of(p)}
         for phase in self.phases:
             named = list(phase.named_settings().items())
-            for turn, (line, seed) in enumerate(product(self._lines(phase), self._seeds(phase))):
+            for turn, (line, seed) in enumerate(product(self._lines(phase), self.seeds_of(phase))):
                 seed = drawn[seed] if self.fresh_seeds else seed
                 first = turn % len(named)  # no setting always follows a change of line
                 for name, fields in named[first:] + named[:first]:
-                    settings = Settings(**self._located(self.defaults | fields), seed=seed)
-                    yield Request(line, settings, phase.name, name)
+                    yield self._request(line, phase, name, fields, seed)
+
+    def requests_for(self, phase: Phase, setting: str, seeds: list[int]) -> Iterator[Request]:
+        """Further takes of one setting."""
+        fields = phase.named_settings()[setting]
+        for line, seed in product(self._lines(phase), seeds):
+            yield self._request(line, phase, setting, fields, seed)
+
+    def _request(self, line: Line, phase: Phase, name: str, fields: Fields, seed: int) -> Request:
+        settings = Settings(**self._located(self.defaults | fields), seed=seed)
+        return Request(line, settings, phase.name, name)
 
     def _lines(self, phase: Phase) -> list[Line]:
         return [
@@ -107,11 +116,11 @@ class Suite(Part):
         given = [self.defaults, *settings, *map(dict, self.cases)]
         return {fields[key] for fields in given for key in PATHS if fields.get(key)}
 
-    def _seeds(self, phase: Phase) -> list[int]:
+    def seeds_of(self, phase: Phase) -> list[int]:
         return list(dict.fromkeys(phase.seeds or self.seeds))
 
     def _size(self, phase: Phase) -> int:
-        return len(self._lines(phase)) * len(self._seeds(phase)) * len(phase.named_settings())
+        return len(self._lines(phase)) * len(self.seeds_of(phase)) * len(phase.named_settings())
 
 
 def check_fields(fields: Fields, where: str) -> None:

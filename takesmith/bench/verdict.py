@@ -6,9 +6,17 @@ from xml.etree import ElementTree
 
 from pydantic import BaseModel, computed_field
 
-Outcome = Literal["passed", "regressed", "incomparable", "skipped"]
+Outcome = Literal["passed", "regressed", "inconclusive", "incomparable", "skipped"]
 
-JUNIT_TAGS = {"regressed": "failure", "incomparable": "error", "skipped": "skipped"}
+JUNIT_TAGS = {
+    "regressed": "failure",
+    "inconclusive": "error",
+    "incomparable": "error",
+    "skipped": "skipped",
+}
+UNSETTLED = (
+    "The loss may be luck. A suite with more cases, or a baseline with more seeds, can tell."
+)
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -36,12 +44,16 @@ class Verdict(BaseModel):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def outcome(self) -> Literal["regressed", "incomplete", "passed", "no baseline"]:
+    def outcome(
+        self,
+    ) -> Literal["regressed", "incomplete", "inconclusive", "passed", "no baseline"]:
         outcomes = {check.outcome for check in self.checks}
         if "regressed" in outcomes:
             return "regressed"
         if self.problems or "incomparable" in outcomes:
             return "incomplete"
+        if "inconclusive" in outcomes:
+            return "inconclusive"
         return "passed" if self.baseline else "no baseline"
 
     @property
@@ -51,13 +63,14 @@ class Verdict(BaseModel):
     def summary(self) -> list[str]:
         """A headline, then a line for everything that is wrong."""
         against = f" against run {self.baseline}" if self.baseline else ""
-        wrong = [check for check in self.checks if check.outcome in ("regressed", "incomparable")]
+        wrong = [check for check in self.checks if check.outcome not in ("passed", "skipped")]
         remedy = f"Pin a new baseline, or judge it anew: takesmith bench judge {self.baseline}"
         return [
             f"Run {self.run} of {self.suite}{against}: {self.outcome}",
             *(f"{check.outcome.capitalize()}: {check}" for check in wrong),
             *self.problems,
             *([remedy] if any(check.outcome == "incomparable" for check in wrong) else []),
+            *([UNSETTLED] if self.outcome == "inconclusive" else []),
         ]
 
     def junit(self) -> str:

@@ -116,7 +116,7 @@ def run(
     if render_only:
         conclude(db, job)
         return
-    verdict = runner.conclude(run_id)
+    verdict = runner.conclude(run_id, settle=not pin)
     if job.counts[State.DONE]:
         print_comparisons(db, {"job": [run_id]}, None, (), format_)
     announce(verdict, junit)

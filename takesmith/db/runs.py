@@ -6,8 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, has_id
-from takesmith.db.tables import baselines, jobs, runs
+from takesmith.db.jobs import NotFoundError, get_job, has_id
+from takesmith.db.orders import Planned, insert_orders
+from takesmith.db.tables import baselines, jobs, lines, runs, settings
 
 RUNS = sa.select(
     runs, jobs.c.created_at, sa.exists().where(baselines.c.run_id == runs.c.id).label("pinned")
@@ -59,6 +60,21 @@ def lease_run(db: Database, run_id: int, seconds: float) -> int | None:
 def release_run(db: Database, run_id: int) -> None:
     with db.write() as connection:
         connection.execute(runs.update().filter_by(id=run_id).values(lease_until=0, attempts=0))
+
+
+def seeds_used(db: Database, run_id: int | None, phase: str, setting: str) -> set[int]:
+    query = sa.select(settings.c.seed).filter_by(job_id=run_id, phase=phase, setting=setting)
+    with db.read() as connection:
+        return set(connection.scalars(query))
+
+
+def extend_run(db: Database, run_id: int, plan: Sequence[Planned]) -> None:
+    """Add orders for lines that the run has."""
+    priority = get_job(db, run_id).priority
+    stored = sa.select(lines.c.name, lines.c.id).filter_by(job_id=run_id)
+    with db.write() as connection:
+        line_ids = dict(connection.execute(stored).all())
+        insert_orders(connection, run_id, plan, line_ids, priority)
 
 
 def baseline_of(db: Database, suite: str) -> int | None:

@@ -9,6 +9,8 @@ from takesmith.bench.study import make_study
 from takesmith.worker.calibration import CALIBRATION, calibrate
 from tests.bench.benching import cases
 
+SHORT = [{"id": word, "text": f"A {word}."} for word in ("cat", "dog")]
+
 
 def outcomes(checks):
     return {check["metric"]: check["outcome"] for check in checks}
@@ -47,14 +49,18 @@ def study(wers):
     same |= {"direction": None, "cold": False, "versions": {}}
     return make_study(
         [
-            same | {"case": f"c{case}", "text": str(case), "seed": seed, "wer": wer}
+            same
+            | {"case": f"c{case}", "text": str(case), "seed": seed, "wer": wer}
+            | {"pcm_sha256": f"audio with {wer}"}
             for (case, seed), wer in np.ndenumerate(wers)
         ]
     )
 
 
 def alarm(now, before):
-    return next((c for c in check_run(study(now), study(before), {}) if c.cases), None)
+    return next(
+        (c for c in check_run(study(now), study(before), {}) if c.outcome == "regressed"), None
+    )
 
 
 def test_luck_alone_seldom_raises_an_alarm():
@@ -70,21 +76,63 @@ def test_luck_alone_seldom_raises_an_alarm():
 
 
 def test_a_loss_that_is_confined_to_a_few_lines_is_caught():
-    before, now = np.zeros((2, 112, 2))
+    before, now = np.zeros((112, 2)), np.zeros((112, 4))
     now[5:9] = 0.84
+    assert wer_outcome(now[:, :2], before) != "passed"
     assert alarm(now, before).cases == ["c5", "c6", "c7", "c8"]
     assert not alarm(before, now)
 
 
 def test_three_points_are_nearly_always_caught_on_a_suite_like_varied():
     rng = np.random.default_rng(0)
-    draws = ([rng.binomial(7, rate, (112, 2)) / 7 for rate in (0.06, 0.03)] for _ in range(40))
-    assert sum(bool(alarm(*pair)) for pair in draws) >= 34
+    found = []
+    for _ in range(40):
+        now, before = rng.binomial(7, 0.06, (112, 16)) / 7, rng.binomial(7, 0.03, (112, 2)) / 7
+        rounds = (wer_outcome(now[:, :seeds], before) for seeds in (2, 4, 8, 16))
+        found.append(next((outcome for outcome in rounds if outcome != "inconclusive"), None))
+    assert found.count("regressed") >= 38
 
 
 def test_a_certain_loss_within_the_threshold_passes():
     assert not alarm(np.full((20, 2), 0.009), np.zeros((20, 2)))
     assert alarm(np.full((20, 2), 0.011), np.zeros((20, 2)))
+
+
+def wer_outcome(now, before):
+    return outcomes(map(dict, check_run(study(now), study(before), {})))["wer"]
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_loss_within_the_noise_is_inconclusive(count):
+    before, now = np.zeros((2, count, 1))
+    now[:4] = 0.67
+    assert wer_outcome(now, before) == "inconclusive"
+
+
+def test_more_seeds_show_a_regression_that_a_small_suite_cannot(cli, suite):
+    run = "bench", "run", suite(cases=[*cases(4, words=8), *SHORT])
+    cli(*run, "--pin")
+    shown = cli(*run, "--defaults", "max_seconds=0.8", status=1)
+    assert "against run 1: regressed" in shown
+    assert 6 < len(cli("results", "--job", 2, rows=True)) <= 6 * 8
+
+
+def test_what_more_seeds_cannot_settle_is_inconclusive(cli, suite, tmp_path):
+    run = "bench", "run", suite(cases=[*cases(1, words=8), *SHORT])
+    cli(*run, "--pin")
+    shown = cli(*run, "--defaults", "max_seconds=0.8", "--junit", tmp_path / "j.xml", status=1)
+    assert "against run 1: inconclusive" in shown and "worst in c0" in shown
+    assert len({take["seed"] for take in cli("results", "--job", 2, rows=True)}) == 8
+    assert ElementTree.parse(tmp_path / "j.xml").find("testsuite").get("errors") == "1"
+
+
+def test_bad_luck_with_other_seeds_passes_once_the_baselines_seeds_repeat(cli, suite, planted):
+    run = "bench", "run", suite(cases=cases(6), thresholds={"speed": 1})
+    planted.slip = 0.1
+    cli(*run, "--pin")
+    for seed in range(2, 12):
+        assert "against run 1: passed" in cli(*run, "--seed", seed)
+    assert {row["takes"] for row in cli("bench", "history", rows=True)} == {6, 12}
 
 
 def test_a_suite_sets_its_own_thresholds(cli, suite, planted):

@@ -11,6 +11,7 @@ from takesmith.db import schedules as stored
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.worker.dispatch import wait
+from tests.bench.benching import cases
 from tests.doubles import fake_renderer
 from tests.queueing import column
 from tests.services import FAKE_RENDERER, wait_until
@@ -86,6 +87,19 @@ def test_of_two_that_find_a_slot_due_one_fires_it(env, db, schedule, monkeypatch
     monkeypatch.setattr(schedules, "list_schedules", lambda db: seen_by_both)
     assert schedules.fire_due(db) == []
     assert len(runs.list_runs(db)) == 1
+
+
+def test_a_scheduled_run_in_doubt_renders_more_seeds(cli, env, db, suite):
+    cli("bench", "run", suite(cases=cases(2)), "--pin")
+    cut_short = {"profile": "none", "max_seconds": 0.5}
+    path = suite(cases=[*cases(1), {"id": "new", "text": "A cat."}], defaults=cut_short)
+    cli("bench", "schedule", path, "--cron", "7 3 9 6 *")
+    see_through(env, db)
+    for _ in range(3):
+        assert not runs.get_run(db, 2).verdict
+        wait(env, db, 2)
+        conclude(env, db)
+    assert runs.get_run(db, 2).verdict["outcome"] == "inconclusive"
 
 
 def test_missed_slots_share_one_run_and_runs_do_not_pile_up(env, db, schedule):
