@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from takesmith.db.database import Database
 from takesmith.db.jobs import cancel
 from takesmith.db.scripts import lock_script
+from takesmith.db.space import delete_in_place, shrink
 from takesmith.db.tables import (
     State,
     audio,
@@ -25,7 +26,6 @@ from takesmith.db.tables import (
     steps,
     takes,
 )
-from takesmith.db.vacuum import delete_in_place, shrink
 from takesmith.errors import InputError
 
 BATCH_ORDERS = 256

@@ -16,6 +16,7 @@ from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
 from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import reusable_take
 from takesmith.db.scripts import lock_script
+from takesmith.db.space import require_room
 from takesmith.db.tables import State, orders, refusals
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.take import Take
@@ -108,6 +109,7 @@ def renew(db: Database, claims: Sequence[Claim], lease_s: float) -> set[int]:
 def finish(db: Database, claim: Claim, take: Take, take_key: str) -> bool:
     """Store the take and end the order, or do neither if the lease was lost."""
     flac = encode_flac(take)
+    require_room(db, len(flac))
     with db.write() as connection:
         lock_choices(connection, claim)
         if not still_held(connection, claim):

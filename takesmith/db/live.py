@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
+from takesmith.db.space import require_room
 from takesmith.db.tables import State, commits, orders
 from takesmith.db.takes import read_audio
 from takesmith.engine.take import Pcm
@@ -31,6 +32,7 @@ def record_commit(
     db: Database, order_id: int, attempt: int, start: int, pcm: Pcm, sample_rate: int
 ) -> None:
     """Store committed audio, unless the attempt is over. Repeating a call changes nothing."""
+    require_room(db, pcm.nbytes)
     held = sa.select(orders.c.id).filter_by(id=order_id, attempt=attempt, state=State.RUNNING)
     row = {"start": start, "sample_rate": sample_rate, "pcm": pcm.astype("<i2").tobytes()}
     with db.write() as connection:

@@ -193,6 +193,19 @@ def test_flagged_lines_are_retaken_and_the_choice_ships(script, monkeypatch, tmp
     assert len(rendered()) == 4 + len(flagged)
 
 
+def test_summaries_count_lines_and_name_only_what_is_new(script, monkeypatch):
+    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.queueing:slipping_renderer")
+    lines = numbered(6)
+    run("render", script(*lines), "-n", 1)
+    first, *others = (row["line"] for row in table("results", "--flagged"))
+    summary = run("retake", 1, first).stderr
+    assert "Job 1: 6 done" in summary
+    assert others and not any(f"Line {line}" in summary for line in others)
+    assert "1 to render, 6 done before" in run("render", script(*lines, "More."), "-n", 1).stderr
+    lines[int(first) - 1] = "An edited line."
+    assert f"no longer applies to line {first}" in run("render", script(*lines), "-n", 1).stderr
+
+
 def test_delete_asks_first_and_spares_other_jobs(script):
     run("render", script("One.", "Two."), *QUICK)
     run("submit", script("One."), *QUICK)

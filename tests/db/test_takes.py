@@ -1,9 +1,12 @@
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from takesmith.db import cleanup, tables
+from takesmith.db.database import DatabaseUnavailableError
 from takesmith.db.jobs import NotFoundError, list_jobs
 from takesmith.db.takes import read_audio, read_trace
 from tests.queueing import column, count_rows, enqueue, finish_all, finish_next, make_take, numbered
@@ -78,3 +81,13 @@ def test_deleting_shrinks_the_file_and_needs_little_room(db, delete):
     assert Path(db.url.database).stat().st_size < 25e6
     assert Path(f"{db.url.database}-wal").stat().st_size < 4e6  # it is as long as it has ever been
     assert len(read_audio(db, 5)[0]) == 4_000_000
+
+
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
+def test_no_take_is_stored_that_would_leave_no_room_to_delete(db, sharing, monkeypatch):
+    enqueue(db, ["More."])
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=5e6))
+    with pytest.raises(DatabaseUnavailableError, match="takesmith delete"):
+        finish_next(db)
+    cleanup.delete_job(db, sharing[0])
+    assert count_rows(db, tables.audio) == 1

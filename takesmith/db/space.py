@@ -1,5 +1,6 @@
-"""Giving a SQLite file's free pages back to the disk. PostgreSQL has its own vacuum."""
+"""The space that a SQLite file takes on its disk. A PostgreSQL server looks after its own."""
 
+import shutil
 import sqlite3
 import time
 from contextlib import suppress
@@ -7,9 +8,25 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from takesmith.db.database import Database
+from takesmith.db.database import Database, DatabaseUnavailableError
 
 STEP_PAGES = 512  # 2 MB. A page that is moved passes through the write-ahead log.
+RESERVE_BYTES = 6_000_000  # SQLite must empty its 4 MB log into the file before it can delete
+
+
+def require_room(db: Database, size_bytes: int) -> None:
+    """Refuse to store audio on a disk that would then be too full to delete any."""
+
+    def has_room() -> bool:  # the audio is written to the log first, and then to the file
+        return shutil.disk_usage(str(db.url.database)).free >= RESERVE_BYTES + 2 * size_bytes
+
+    if db.is_sqlite and not has_room():
+        shrink(db)
+        if not has_room():
+            raise DatabaseUnavailableError(
+                f"The disk that holds {db.url.database} is full. "
+                "To free space: takesmith delete JOB --keep-scores"
+            )
 
 
 def delete_in_place(db: Database, connection: sa.Connection) -> None:
