@@ -52,3 +52,14 @@ class ReadyModels(Models):
 
 def fake_renderer(runtime, model=None, recogniser=None, scorer=None):
     return Renderer(runtime, ReadyModels(runtime, model, recogniser, scorer))
+
+
+class ToneListening(Models):
+    """Loads the model that the settings name, and hears it with the tone recogniser."""
+
+    def recogniser(self, name, stock=False):
+        return ToneRecogniser()
+
+
+def tone_listening_renderer(runtime):
+    return Renderer(runtime, ToneListening(runtime))

@@ -35,6 +35,7 @@ def check_script(
     script: "Script", settings: Settings, files: ClipFiles, db: Database | None = None
 ) -> list[Request]:
     """Load the clips that the script names. Faults are reported by file and row."""
+    catalog.check_settings(settings)
     settings = files.load(settings)
 
     def check(line: Line) -> Request:

@@ -51,6 +51,7 @@ def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission,
     script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon)
     for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
+    catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
     how = job.model_dump(include={"name", "priority", "live", "reuse"})
     return Submission(requests, owner=owner, idempotency_key=key, **how), script.warnings
@@ -67,5 +68,7 @@ def refuse_paths(settings: Settings) -> None:
 def names_files(settings: Settings) -> bool:
     spec = catalog.MODELS.get(settings.model)
     return spec is not None and bool(
-        spec.files(settings) or any(settings.options.get(name) for name in spec.path_options)
+        spec.needs_paths
+        or spec.files(settings)
+        or any(settings.options.get(name) for name in spec.path_options)
     )

@@ -52,6 +52,7 @@ def list_models(db: Db) -> list[Model]:
             options=spec.options.model_json_schema(),
         )
         for spec in catalog.MODELS.working()
+        if not spec.needs_paths
     ]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import JsonValue, ValidationError
 
 from takesmith.engine.line import Line
-from takesmith.engine.methods import METHODS
+from takesmith.engine.methods import METHODS, SINGLE
 from takesmith.engine.models.moss.cues import is_timed
 from takesmith.engine.models.spec import ModelSpec, Variation
 from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
@@ -53,22 +53,38 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
-# These two are cached by the settings' JSON, since a job has many lines and few settings.
+def check_settings(settings: Settings) -> None:
+    """Refuse settings that no line could be rendered with, so that no line is blamed for them."""
+    _for_model(settings.model_dump_json())
+
+
+# These are cached by the settings' JSON, since a job has many lines and few settings.
 @lru_cache(1024)
 def _for_voice(settings_json: str, voice: str | None) -> Settings:
+    settings = _for_model(settings_json)
+    spec = MODELS[settings.model]
+    voice = voice or settings.voice or spec.default_voice
+    if voice and voice.startswith(CLIP_PREFIX) and not spec.takes_clips:
+        raise InputError(f"{spec.name} cannot take its voice from a clip")
+    return settings.model_copy(update={"voice": voice})
+
+
+def _for_model(settings_json: str) -> Settings:
     settings = Settings.model_validate_json(settings_json)
     spec = model_spec(settings.model)
-    voice = voice or settings.voice or spec.default_voice
     method = METHODS[settings.method or spec.default_method]
+    if not settings.method and method.words_only and settings.recogniser == "none":
+        method = SINGLE  # with no recogniser, the default would have nothing to choose by
     if method.name not in spec.methods:
         raise InputError(
             f"{spec.name} cannot do {method.name}; it can do {', '.join(spec.methods)}"
         )
-    if voice and voice.startswith(CLIP_PREFIX) and not spec.takes_clips:
-        raise InputError(f"{spec.name} cannot take its voice from a clip")
+    if method.words_only and settings.recogniser == "none":
+        raise InputError(f"{method.name} needs a recogniser")
+    if method.words_only and settings.exhaustive:
+        raise InputError(f"{method.name} has no exhaustive schedule")
     profile = settings.profile or spec.profile
     filled = {
-        "voice": voice,
         "method": method.name,
         "n": settings.n if method.chooses else 1,
         "options": _options(spec, settings),
@@ -106,10 +122,6 @@ def _for_language(settings_json: str, language: str) -> Settings:
     recogniser = settings.recogniser or recognisers.default_for(language)
     if recogniser == "parakeet" and language not in recognisers.PARAKEET_LANGUAGES:
         raise InputError(f"parakeet does not know the language {language}; use whisper-small")
-    if recogniser == "none" and settings.search.words_only:
-        raise InputError(f"{settings.method} needs a recogniser")
-    if settings.exhaustive and settings.search.words_only:
-        raise InputError(f"{settings.method} has no exhaustive schedule")
     return settings.model_copy(update={"recogniser": recogniser})
 
 

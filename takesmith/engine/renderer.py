@@ -23,7 +23,7 @@ from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.recording import Recording, Watch
 from takesmith.engine.search.strategy import find_take
-from takesmith.engine.settings import Settings
+from takesmith.engine.settings import MAX_SECONDS, Settings
 from takesmith.engine.take import Scores, Take, Timings
 from takesmith.errors import TakesmithError
 
@@ -111,6 +111,9 @@ class Renderer:
 
     async def _speak(self, order: Order, loaded: Loaded, recording: Recording) -> Outcome:
         """Search the line passage by passage, with silence for its pauses."""
+        if MODELS[order.settings.model].whole_lines:
+            whole = _passage(order, order.line.text, order.settings.max_seconds or MAX_SECONDS)
+            return await find_take(loaded.model, self._listener(whole, loaded), recording)
         outcomes, seconds, limit_s = [], [], order.settings.max_seconds
         for part in split(order.line.text, order.settings.split_chars):
             start = recording.samples

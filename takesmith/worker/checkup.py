@@ -12,6 +12,7 @@ from takesmith.db.database import Database
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.search.recording import Watch
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
@@ -34,6 +35,10 @@ def attempt(check: str, run: Callable[[], str]) -> Finding:
         return Finding(check, True, run())
     except Exception as error:
         return Finding(check, False, str(error) or repr(error))
+
+
+def stop_waiting(reason: Exception) -> None:
+    raise reason
 
 
 class Checkup:
@@ -72,7 +77,7 @@ class Checkup:
 
     def _models(self) -> str:
         settings = self.order.settings
-        take = self.renderer.render(self.order)
+        take = self.renderer.render(self.order, Watch(on_delay=stop_waiting))
         heard = f", and {settings.recogniser} heard {take.scores.hypothesis!r}"
         said = f"{settings.model} counted to 8 on {take.hardware}"
         return said if take.scores.hypothesis is None else said + heard

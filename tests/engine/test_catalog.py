@@ -1,6 +1,7 @@
 import pytest
 
-from takesmith.engine.catalog import resolve, take_key
+from takesmith.engine import catalog
+from takesmith.engine.catalog import MODELS, resolve, take_key
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -22,6 +23,15 @@ def test_resolving_twice_changes_nothing():
     assert resolve(order.line, order.settings) == order
 
 
+def test_the_method_is_the_models_own_unless_one_is_named():
+    def method(**settings):
+        return resolve(Line(**LINE), Settings(**settings)).settings.method
+
+    assert (method(), method(model="server")) == ("winner", "retry")
+    assert method(model="server", recogniser="none") == "single"
+    assert MODELS["server"].methods == ["single", "best-of-n", "repair", "retry"]
+
+
 def test_whisper_serves_the_languages_that_parakeet_lacks():
     order = resolve(Line(**LINE, voice="tr_TR-dfki-medium"), Settings())
     assert (order.settings.recogniser, order.language) == ("whisper-small", "tr")
@@ -32,7 +42,7 @@ def test_whisper_serves_the_languages_that_parakeet_lacks():
     [
         ({}, {"model": "nope"}, "no model 'nope'"),
         ({}, {"method": "save-beam"}, "piper cannot do save-beam"),
-        ({}, {"options": {"guidance": 2}}, "option guidance"),
+        ({}, {"options": {"guidance": 2}}, "no option guidance; its options are speaker, noise"),
         ({}, {"profile": "nope"}, "no profile"),
         ({}, {"weights": {"blend": 1}}, "no term blend"),
         ({}, {"method": "repair", "recogniser": "none"}, "needs a recogniser"),
@@ -50,6 +60,32 @@ def test_what_cannot_be_honoured_is_refused(line, settings, message):
 def test_the_key_ignores_what_cannot_be_heard():
     assert key() == key({"id": "b", "speaker": "Ann", "case": "c", "cue_start_s": 3})
     assert key() == key({"voice": "en_US-ljspeech-medium", "language": "en"})
+
+
+def test_the_key_leaves_out_what_the_method_does_not_use():
+    assert key(method="single", n=3, chunk_ms=1600) == key(method="single")
+    assert key(method="retry", chunk_ms=1600) == key(method="retry") != key(method="retry", n=3)
+
+
+def test_a_new_setting_or_option_orphans_no_take(monkeypatch):
+    class LaterSettings(Settings):
+        fit: bool = True
+
+    class LaterOptions(MODELS["piper"].options):
+        warmth: float = 1.0
+
+    before = key(seed=77)
+    monkeypatch.setattr(catalog, "Settings", LaterSettings)
+    monkeypatch.setitem(vars(MODELS["piper"]), "options", LaterOptions)
+    order = resolve(Line(**LINE), LaterSettings(seed=77))
+    assert order.settings.options["warmth"] and take_key(order) == before
+
+
+def test_a_default_changes_only_with_the_engine_version():
+    """Keys leave defaults out, so the old default's takes would pass for the new one's."""
+    defaults = Settings().model_dump() | MODELS["piper"].options().model_dump()
+    pinned = {"n": 8, "chunk_ms": 800, "seed": 0, "split_chars": 300, "speaker": 0, "noise": 1}
+    assert pinned.items() <= defaults.items(), "raise ENGINE_VERSION, then pin the new defaults"
 
 
 def test_the_key_follows_everything_that_can():

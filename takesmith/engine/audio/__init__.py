@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
+import soundfile
 import soxr
 from numpy.typing import NDArray
 
@@ -43,6 +45,14 @@ def to_pcm(audio: Audio) -> Pcm:
 
 def from_pcm(pcm: Pcm) -> Samples:
     return pcm.astype(np.float32) / np.float32(32767)
+
+
+def read_mono(file: Path | BinaryIO, max_seconds: float) -> tuple[Samples, int]:
+    """The start of an audio file, with its channels mixed, and its sample rate."""
+    with soundfile.SoundFile(file) as sound:
+        frames = round(max_seconds * sound.samplerate)
+        channels = sound.read(frames, dtype="float32", always_2d=True)
+        return np.nan_to_num(channels.mean(axis=1)), sound.samplerate
 
 
 def resample(audio: Audio, rate: int, new_rate: int = SCORING_RATE) -> Audio:

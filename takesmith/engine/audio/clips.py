@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 import numpy as np
-import soundfile
 
-from takesmith.engine.audio import Samples, resample
+from takesmith.engine.audio import Samples, read_mono, resample
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
 from takesmith.engine.order import Order
 from takesmith.errors import InputError
@@ -20,9 +19,7 @@ Encoding = TypeVar("Encoding")
 
 def decode_clip(data: bytes, rate: int) -> Samples:
     """Up to MAX_S seconds in mono, from where the sound starts."""
-    with soundfile.SoundFile(io.BytesIO(data)) as file:
-        channels = file.read(READ_S * file.samplerate, dtype="float32", always_2d=True)
-        audio = resample(channels.mean(axis=1), file.samplerate, rate)
+    audio = resample(*read_mono(io.BytesIO(data), READ_S), rate)
     sounding = np.flatnonzero(levels(audio, rate) > SILENCE_DB)
     if len(sounding) * FRAME_S < MIN_S:
         raise InputError(f"The reference clip has under {MIN_S} s of sound in its first {READ_S} s")

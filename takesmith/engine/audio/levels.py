@@ -9,9 +9,9 @@ FRAME_S = 0.02
 SILENCE_DB = -48.0
 
 
-def levels(audio: Audio, rate: int) -> NDArray[np.float32]:
+def levels(audio: Audio, rate: int, frame_s: float = FRAME_S) -> NDArray[np.float32]:
     """The RMS level of each whole frame, in dB below full scale."""
-    size = round(FRAME_S * rate)
+    size = round(frame_s * rate)
     samples = to_numpy(audio)
     frames = samples[: len(samples) // size * size].reshape(-1, size)
     return 10 * np.log10(np.square(frames).mean(axis=1) + 1e-10)

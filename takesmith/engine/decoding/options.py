@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from takesmith.engine.methods import SAVE_BEAM
-from takesmith.engine.models.spec import Options
+from takesmith.engine.models.spec import LocalPath, Options
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
@@ -19,7 +19,9 @@ class TokenOptions(Options):
     top_k: int = Field(50, ge=1, description="Sampling: draw among this many tokens.")
     top_p: float = Field(1.0, gt=0, le=1, description="Sampling: and within this probability.")
 
-    student: str | None = Field(None, description="save-beam: the folder that `distill` wrote.")
+    student: LocalPath | None = Field(
+        None, description="save-beam: the folder that `distill` wrote."
+    )
     tree_depth: int = Field(5, ge=1, le=16, description="save-beam: tokens searched per round.")
     tree_beam: int = Field(8, ge=1, le=32, description="save-beam: nodes expanded per level.")
     tree_nodes: int = Field(100, ge=1, le=1024, description="save-beam: nodes left after pruning.")
@@ -33,12 +35,6 @@ class TokenOptions(Options):
     repeat_penalty: float = Field(10.0, ge=1, description="trad-bs: factor for a recent token.")
     beam_penalty: float = Field(3.0, ge=1, description="trad-bs: factor for another beam's token.")
     hard_mask: bool = Field(False, description="trad-bs: bar recent tokens outright.")
-
-    @field_validator("student")
-    @classmethod
-    def _absolute(cls, folder: str | None) -> str | None:
-        """A worker does not run in the folder that the job was submitted from."""
-        return folder and str(Path(folder).expanduser().absolute())
 
 
 def student_files(settings: Settings) -> list[str]:

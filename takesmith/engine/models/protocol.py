@@ -7,6 +7,7 @@ is enough to be checked, retried and repaired; the others open finer methods of 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from threading import BoundedSemaphore
 from typing import Protocol
 
 from takesmith.engine.audio import EMPTY, Audio
@@ -104,10 +105,6 @@ class SpeechModel:
 
 
 class WholeTakeModel(SpeechModel, ABC):
-    # Set this if `say` waits for another machine. It is then called on a thread for each of
-    # `batch_lines` lines at once, while the takes that have arrived are checked.
-    remote: bool = False
-
     @abstractmethod
     def say(self, order: Order, draw: int) -> Utterance:
         """Say the order's text. Each draw is another take; seed it with `order.seed_for(draw)`.
@@ -115,6 +112,19 @@ class WholeTakeModel(SpeechModel, ABC):
         Draws are asked for in rising order and only when they are needed. A model that can plan
         a take for less than it costs to decode should rank its plans, and give the best first.
         """
+
+
+class RemoteModel(WholeTakeModel):
+    """A model whose `say` waits for another machine, and is called from several threads.
+
+    The takes that have arrived are checked while others are still on their way.
+    """
+
+    device = "remote"
+
+    def __init__(self, requests: int) -> None:
+        self.slots = BoundedSemaphore(requests)  # each call of `say` holds one
+        self.batch_lines = 4 * requests  # so that one slow line seldom leaves the slots idle
 
 
 class RedrawingModel(WholeTakeModel):

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import METHODS, RETRY, Ability, MethodName
@@ -43,6 +45,22 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class AnyLanguageOptions(Options):
+    """For a model whose voice does not tell which language it speaks."""
+
+    language: str = Field("en", max_length=35, description="The language of lines that name none.")
+
+
+def stated_language(line: Line, settings: Settings) -> str:
+    return line.language or str(settings.options.get("language", "en"))
+
+
+# The type of an option that names a file. A worker does not run in the submitter's folder.
+LocalPath = Annotated[
+    str, Field(min_length=1), AfterValidator(lambda path: str(Path(path).expanduser().absolute()))
+]
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     name: str
@@ -55,7 +73,7 @@ class ModelSpec:
     repos: tuple[Repo, ...] = ()
     profile: str = "delivery"
     # Raises InputError if the model cannot serve the line; otherwise returns its language.
-    check: Callable[[Line, Settings], str] = lambda line, settings: line.language or "en"
+    check: Callable[[Line, Settings], str] = stated_language
     # Settings that differ in this need separately loaded models.
     identity: Callable[[Settings], object] = lambda settings: None
     # The user's files that it is loaded from, besides model_dir. It is loaded again if they change.
@@ -70,6 +88,7 @@ class ModelSpec:
     options: type[Options] = Options
     default_voice: str | None = None
     voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
+    whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
     takes_clips: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
     needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
@@ -84,3 +103,8 @@ class ModelSpec:
             for name, method in METHODS.items()
             if method.needs & self.abilities and (varies or not method.chooses)
         ]
+
+    @property
+    def needs_paths(self) -> bool:
+        """Whether it cannot work without a path, and so is not offered over the API."""
+        return any(self.options.model_fields[name].is_required() for name in self.path_options)

@@ -1,6 +1,8 @@
 """Loading models once, and keeping the ones that are in use."""
 
+import gc
 import pkgutil
+import re
 import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -17,6 +19,7 @@ from takesmith.errors import ModelUnavailableError, TakesmithError
 Model = TypeVar("Model")
 
 MOST_LOADED = 12  # a cast's voices and the scorers; beyond that the least recently used goes
+OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|(?:cannot|can't|failed to) allocate", re.I)
 
 
 class Models:
@@ -50,19 +53,41 @@ class Models:
         )
 
     def _once(self, key: tuple[Hashable, ...], load: Callable[[], Model]) -> Model:
-        try:
-            model = self._loaded.pop(key, None) or load()
-        except (TakesmithError, MemoryError):
-            raise
-        except Exception as error:
-            raise ModelUnavailableError(f"Cannot load {key[0]}: {error}") from error
+        model = self._loaded.pop(key, None) or self._load(str(key[0]), load)
         self._loaded[key] = model
         # Only some models import torch, and it is too slow to import just to be told this.
         if self.runtime.threads and (torch := sys.modules.get("torch")):
             torch.set_num_threads(self.runtime.threads)
-        if len(self._loaded) > MOST_LOADED:
-            del self._loaded[next(iter(self._loaded))]
         return model
+
+    def _load(self, name: str, load: Callable[[], Model]) -> Model:
+        """Make room first. If memory runs out all the same, unload the others and try again."""
+        if len(self._loaded) >= MOST_LOADED:
+            del self._loaded[next(iter(self._loaded))]
+        while True:
+            try:
+                return load()
+            except Exception as error:
+                if not _is_out_of_memory(error):
+                    if isinstance(error, TakesmithError):
+                        raise
+                    raise ModelUnavailableError(f"Cannot load {name}: {error}") from error
+                if not self._loaded:
+                    raise ModelUnavailableError(f"There is too little memory for {name}") from error
+            # Outside the handler, whose traceback holds the half-loaded model.
+            self._loaded.clear()
+            gc.collect()
+            if torch := sys.modules.get("torch"):
+                torch.cuda.empty_cache()
+
+
+def _is_out_of_memory(error: BaseException | None) -> bool:
+    """Torch and onnxruntime mostly say so only in words, and a loader may have wrapped those."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or bool(OUT_OF_MEMORY.search(str(error)))
+        or _is_out_of_memory(error.__cause__)
+    )
 
 
 def _load_recogniser(name: RecogniserName, stock: bool, runtime: Runtime) -> Recogniser:

@@ -1,15 +1,54 @@
 """Opening ONNX graphs."""
 
+import logging
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 from joblib import cpu_count
 
 from takesmith.engine.runtime import Runtime
 
+log = logging.getLogger(__name__)
+
+CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+
 
 def thread_count(runtime: Runtime) -> int:
     return runtime.threads or cpu_count(only_physical_cores=True)
+
+
+def usable(runtime: Runtime, model: str) -> Runtime:
+    """The runtime, or else the CPU with a warning, if onnxruntime cannot use its device."""
+    if runtime.device == "cpu" or (runtime.device.startswith("cuda") and _has_cuda(runtime)):
+        return runtime
+    log.warning(
+        "%s runs on the CPU, because onnxruntime cannot use %s here. "
+        "For an NVIDIA GPU, install onnxruntime-gpu in its place.",
+        model,
+        runtime.device,
+    )
+    return replace(runtime, device="cpu")
+
+
+def _has_cuda(runtime: Runtime) -> bool:
+    """A build with CUDA falls back to the CPU if it lacks a library or the device, so try it."""
+    if CUDA not in onnxruntime.get_available_providers():
+        return False
+    from onnx.parser import parse_model
+
+    onnxruntime.preload_dlls()
+    header = '<ir_version: 8, opset_import: ["": 17]>'
+    probe = parse_model(f"{header} probe (float[1] x) => (float[1] y) {{ y = Neg(x) }}")
+    return CUDA in open_session(probe.SerializeToString(), runtime).get_providers()
+
+
+def _providers(device: str) -> list[Any]:
+    kind, _, index = device.partition(":")
+    # The default would time every convolution algorithm again for each length of input.
+    cuda = CUDA, {"device_id": index or "0", "cudnn_conv_algo_search": "HEURISTIC"}
+    return [cuda, CPU] if kind == "cuda" else [CPU]
 
 
 def open_session(path: Path | bytes, runtime: Runtime) -> onnxruntime.InferenceSession:
@@ -20,4 +59,4 @@ def open_session(path: Path | bytes, runtime: Runtime) -> onnxruntime.InferenceS
     # Every window has another length, so a pattern would be planned and kept for each.
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(path, options, providers=_providers(runtime.device))

@@ -8,7 +8,7 @@ runs on a thread, and its search awaits a `Wait` meanwhile.
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
 from concurrent import futures
 from dataclasses import dataclass, field
-from threading import Thread, Timer
+from threading import Semaphore, Thread, Timer
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
@@ -56,22 +56,30 @@ class Wait(Generic[Result]):
         return self.future.result()
 
 
-async def in_thread(clock: Clock, work: Callable[..., Result], *args: Any) -> Result:
-    """Generate on a daemon thread, so that a request in flight never delays the process's exit."""
+async def in_thread(
+    slots: Semaphore, clock: Clock, work: Callable[..., Result], *args: Any
+) -> Result:
+    """Generate once a slot is free. The thread is a daemon, so that it never delays an exit."""
     future: futures.Future[Result] = futures.Future()
 
     def run() -> None:
-        start = perf_counter()
-        try:
-            result = work(*args)
-        except Exception as error:
-            future.set_exception(error)
-        else:
-            clock.remote_s += perf_counter() - start
-            future.set_result(result)
+        with slots:
+            if not future.set_running_or_notify_cancel():
+                return
+            start = perf_counter()
+            try:
+                result = work(*args)
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                clock.remote_s += perf_counter() - start
+                future.set_result(result)
 
     Thread(target=run, daemon=True).start()
-    return await Wait(future)
+    try:
+        return await Wait(future)
+    finally:
+        future.cancel()  # if the search is closed while it waits for a slot
 
 
 async def sleep(seconds: float) -> None:

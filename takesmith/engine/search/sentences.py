@@ -16,10 +16,10 @@ from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
-from takesmith.engine.search.selection import keep
-from takesmith.engine.search.takes import until_correct, whole_takes
+from takesmith.engine.search.takes import best_take, until_correct, whole_takes
 
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
+PAUSE_S = 0.04  # the shortest pause that is looked for
 FADE_FRAMES = 2  # kept on either side of a sentence's sound
 
 
@@ -73,7 +73,7 @@ async def _mend(
         piece, settings = audio[start:stop], part.order.settings
         errors = _errors(part.target, words[first:last])
         if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
-            (best,) = keep(tried, settings)
+            best = best_take(tried)
             recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
             if best.heard and best.heard.alignment.errors < errors:
                 piece = _replaced(piece, best.audio(), rate)
@@ -122,12 +122,13 @@ def _pause(audio: Audio, rate: int, words: Sequence[Word], index: int) -> int:
     if not 0 < index < len(words):
         return len(audio) if index else 0
     edges = sorted((words[index - 1].end_s, words[index].start_s))
-    start = max(0, round((edges[0] - TIMING_SLACK_S) * rate))
-    level = levels(audio[start : round((edges[1] + TIMING_SLACK_S) * rate)], rate)
+    size = round(PAUSE_S * rate)
+    first = max(0, int((edges[0] - TIMING_SLACK_S) / PAUSE_S))
+    level = levels(audio[first * size : round((edges[1] + TIMING_SLACK_S) * rate)], rate, PAUSE_S)
     if not len(level):
-        return min(start, len(audio))
+        return min(first * size, len(audio))
     quiet = np.flatnonzero(level <= max(level.min(), SILENCE_DB))
-    return start + int(quiet[len(quiet) // 2]) * round(FRAME_S * rate)
+    return (first + int(quiet[len(quiet) // 2])) * size
 
 
 def _replaced(old: Audio, new: Audio, rate: int) -> Audio:

@@ -10,6 +10,7 @@ from takesmith.engine.models.protocol import (
     ForkingModel,
     ModelBusyError,
     PendingChunk,
+    RemoteModel,
     SpeechModel,
     Utterance,
     WholeTakeModel,
@@ -22,7 +23,7 @@ from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import choose
-from takesmith.engine.search.selection import keep
+from takesmith.engine.search.selection import standing
 from takesmith.engine.settings import SEEDS
 
 LONGEST_SLEEP_S = 1.0  # between two checkpoints, so that a waiting line can be cancelled
@@ -33,7 +34,7 @@ async def whole_takes(model: SpeechModel, listener: Listener, recording: Recordi
     draws = range(settings.n)
     if settings.search.words_only:
         tried = await until_correct(model, listener, recording, draws)
-        (best,) = keep(tried, settings)
+        best = best_take(tried)
     else:
         tried = [await draw_take(model, listener, recording, draw) for draw in draws]
         (best,) = await choose(tried, listener)
@@ -56,7 +57,28 @@ async def until_correct(
         tried.append(take)
         if not (take.wer or take.barred):
             break
+        if isinstance(model, RemoteModel) and _is_habit(take, tried):
+            break
     return tried
+
+
+def _is_habit(take: Prefix, tried: Sequence[Prefix]) -> bool:
+    """Whether another take has the very same faults, which chance would seldom bring about.
+
+    They then lie with the voice or the recogniser, and further requests would be paid for in vain.
+    """
+    return any(other is not take and _faults(other) == _faults(take) for other in tried)
+
+
+def _faults(take: Prefix) -> list[tuple[range, int]]:
+    """Which words were wrong, and how many were heard in their place."""
+    faults = take.heard.alignment.faults if take.heard else ()
+    return [(fault.target, len(fault.heard)) for fault in faults]
+
+
+def best_take(tried: Sequence[Prefix]) -> Prefix:
+    """Of takes with equally many errors, one whose faults are a habit did not slip by chance."""
+    return min(tried, key=lambda take: (-standing(take), take.wer or 0, not _is_habit(take, tried)))
 
 
 async def draw_take(
@@ -87,8 +109,8 @@ async def _say(model: WholeTakeModel, order: Order, draw: int, recording: Record
     """Wait for as long as the model is busy, while the other lines go on."""
     while True:
         try:
-            if model.remote:
-                return await in_thread(recording.clock, model.say, order, draw)
+            if isinstance(model, RemoteModel):
+                return await in_thread(model.slots, recording.clock, model.say, order, draw)
             return recording.clock.generating(model.say, order, draw)
         except ModelBusyError as busy:
             recording.delayed(busy)

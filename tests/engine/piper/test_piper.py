@@ -1,17 +1,20 @@
 """The real default voice."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
 from takesmith.engine.audio import from_pcm
-from takesmith.engine.catalog import resolve
+from takesmith.engine.catalog import resolve, take_key
 from takesmith.engine.line import Line
 from takesmith.engine.models.piper.reading import Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.stages import prepare
-from takesmith.engine.renderer import Renderer
+from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
@@ -111,3 +114,29 @@ def test_a_graph_that_is_not_a_voice_is_refused(tmp_path):
     )
     with pytest.raises(ModelUnavailableError, match="not laid out as a Piper voice"):
         prepare(tmp_path / "v.onnx", tmp_path)
+
+
+def test_a_take_names_the_device_that_made_it(prepared_runtime):
+    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        pytest.skip("this onnxruntime has CUDA")
+    renderer = Renderer(Runtime(prepared_runtime.cache, "cuda"))
+    assert renderer.render(make_order("Hi.", method="single")).device == "cpu"
+
+
+def test_overwriting_a_loaded_voice_gives_the_new_one_under_its_own_key(tmp_path):
+    graph, config = tmp_path / "mine.onnx", tmp_path / "mine.onnx.json"
+    original = fetch_voice(make_order().settings)
+    graph.symlink_to(original)
+    settings = json.loads(Path(f"{original}.json").read_bytes())
+    config.write_text(json.dumps(settings))
+    renderer, order = Renderer(Runtime(tmp_path)), make_order(voice=str(graph), method="single")
+
+    def overwrite(*_):
+        settings["inference"]["length_scale"] = 1.55
+        config.write_text(json.dumps(settings))
+
+    old_key = take_key(order)
+    old, new = renderer.render(order, Watch(on_commit=overwrite)), renderer.render(order)
+    assert new.audio_s > 1.2 * old.audio_s
+    assert take_key(order, old.versions) == old_key != take_key(order)
+    assert take_key(order, new.versions) == take_key(order)

@@ -21,6 +21,7 @@ from takesmith.engine.models.protocol import (
 )
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.sessions import usable
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 
@@ -121,8 +122,8 @@ class PiperPerformance:
 
 
 class Piper(RedrawingModel, ForkingModel):
-    def __init__(self, voice: Voice) -> None:
-        self.voice = voice
+    def __init__(self, voice: Voice, device: str) -> None:
+        self.voice, self.device = voice, device
         self.sample_rate: int = voice.config.sample_rate
 
     def start(self, order: Order, count: int) -> PiperRows:
@@ -149,4 +150,5 @@ def load(settings: Settings, runtime: Runtime) -> Piper:
     graph = fetch_voice(settings)
     if not graph.is_file():
         raise ModelUnavailableError(f"There is no voice {settings.voice}. See `takesmith voices`.")
-    return Piper(Voice(graph, runtime))
+    runtime = usable(runtime, "Piper")
+    return Piper(Voice(graph, runtime), runtime.device)

@@ -42,7 +42,9 @@ class Voice:
         self._folder = folder = _prepared(graph, runtime)
         self._one_thread = replace(runtime, threads=1)
         # The first two are small, and would round differently for each number of threads.
-        self._stages = self._open(TEXT_STAGES, self._one_thread) | self._open(AUDIO_STAGES, runtime)
+        self._stages = self._open(
+            TEXT_STAGES, replace(self._one_thread, device="cpu")
+        ) | self._open(AUDIO_STAGES, runtime)
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(thread_count(runtime))
         reach = json.loads((folder / "reach.json").read_text())

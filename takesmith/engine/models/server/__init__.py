@@ -1,0 +1,1 @@
+"""Any server with an OpenAI-style `/v1/audio/speech` endpoint."""
