@@ -8,6 +8,7 @@ missing=""
 have redis-server || missing="$missing redis-server"
 have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
 have chromium || have chromium-browser || missing="$missing chromium"
+have espeak-ng || missing="$missing espeak-ng" # for the example plugin
 [ -n "$missing" ] || exit 0
 
 if ! have apt-get; then

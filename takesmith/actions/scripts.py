@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 
 
 def submit_script(
-    db: Database, script: "Script", settings: Settings, path: Path, **how: Any
+    db: Database, script: "Script", settings: Settings, path: Path | None, **how: Any
 ) -> Submitted:
-    """`how` holds further fields of Submission."""
+    """`how` holds further fields of Submission. Without a path, the job shares no choices."""
     files = ClipFiles()
     requests = check_script(script, settings, files, db)
     store_clips(db, files.loaded())
-    return submit(db, Submission(requests, name=script_name(path), **how))
+    return submit(db, Submission(requests, name=script_name(path) if path else "", **how))
 
 
 def script_name(path: Path) -> str:

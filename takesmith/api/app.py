@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from takesmith.actions.submit import ConflictError
-from takesmith.api import jobs, results, stream, takes, voices
+from takesmith.api import jobs, results, speech, stream, takes, voices
 from takesmith.api.guard import Db, Problem
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import NotFoundError
@@ -69,31 +69,42 @@ def create_app(
         max_body_size=MAX_BODY_BYTES,
     )
     app.state.env, app.state.db, app.state.is_stopping = env, db, is_stopping
-    for router in (jobs.router, stream.router, results.router, takes.router, voices.router, public):
-        app.include_router(router)
+    for routes in (jobs, stream, results, takes, voices, speech):
+        app.include_router(routes.router)
+    app.include_router(public)
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in STATUSES:
         app.add_exception_handler(kind, answer_error)
+    app.add_exception_handler(HTTPException, answer_refusal)
     app.add_exception_handler(RequestValidationError, answer_invalid)
     app.add_exception_handler(DatabaseUnavailableError, answer_unavailable)
     return app
 
 
-def problem(status: int, detail: str) -> JSONResponse:
-    return JSONResponse({"detail": detail[:MAX_DETAIL_CHARS]}, status)
+def problem(request: Request, status: int, detail: str) -> JSONResponse:
+    body: dict[str, object] = {"detail": detail[:MAX_DETAIL_CHARS]}
+    if request.url.path.startswith("/v1/"):  # where OpenAI's clients look for the reason
+        body["error"] = {"message": body["detail"]}
+    return JSONResponse(body, status)
+
+
+def answer_refusal(request: Request, error: Any) -> JSONResponse:
+    response = problem(request, error.status_code, error.detail)
+    response.headers.update(error.headers or {})
+    return response
 
 
 def answer_error(request: Request, error: Exception) -> JSONResponse:
     status = next(STATUSES[kind] for kind in type(error).mro() if kind in STATUSES)
-    return problem(status, str(error))
+    return problem(request, status, str(error))
 
 
 def answer_invalid(request: Request, error: Any) -> JSONResponse:
     if isinstance(error.body, bytes):  # it was not parsed
-        return problem(415, "Send the body with Content-Type: application/json")
-    return problem(422, explain(error))
+        return problem(request, 415, "Send the body with Content-Type: application/json")
+    return problem(request, 422, explain(error))
 
 
 def answer_unavailable(request: Request, error: Exception) -> JSONResponse:
     log.warning("%s", error)  # it names the database, which is not the client's business
-    return problem(503, "The database cannot be reached just now")
+    return problem(request, 503, "The database cannot be reached just now")

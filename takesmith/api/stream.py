@@ -30,6 +30,7 @@ class LiveResponse(StreamingResponse):
     media_type = "audio/mpeg"
 
     async def stream_response(self, send: Send) -> None:
+        self.headers["X-Accel-Buffering"] = "no"  # for nginx
         with suppress(TakesmithError, HTTPException, ClientDisconnect):
             await super().stream_response(send)
 
@@ -45,18 +46,27 @@ async def stream_line(
     """
     order_id = await run_in_threadpool(find_order, db, job, line, owner)
     pcm, position = await next_audio(request, db, order_id, Position())
+    body = as_mp3(commits(request, db, order_id, pcm, position), position.sample_rate)
+    return LiveResponse(body)
 
-    async def encode(pcm: Pcm, position: Position) -> AsyncIterator[bytes]:
-        encoder = Mp3Encoder(position.sample_rate)
-        while True:
-            for start in range(0, len(pcm), BLOCK):
-                yield await run_in_threadpool(encoder.encode, pcm[start : start + BLOCK])
-            if position.finished:
-                break
-            pcm, position = await next_audio(request, db, order_id, position)
-        yield encoder.flush()
 
-    return LiveResponse(encode(pcm, position), headers={"X-Accel-Buffering": "no"})  # for nginx
+async def commits(
+    request: Request, db: Database, order_id: int, pcm: Pcm, position: Position
+) -> AsyncIterator[Pcm]:
+    """The audio in hand, and then the rest of the order's as it is committed."""
+    while True:
+        for start in range(0, len(pcm), BLOCK):
+            yield pcm[start : start + BLOCK]
+        if position.finished:
+            return
+        pcm, position = await next_audio(request, db, order_id, position)
+
+
+async def as_mp3(pieces: AsyncIterator[Pcm], rate: int) -> AsyncIterator[bytes]:
+    encoder = Mp3Encoder(rate)
+    async for pcm in pieces:
+        yield await run_in_threadpool(encoder.encode, pcm)
+    yield encoder.flush()
 
 
 def find_order(db: Database, job_id: int, line: str | None, owner: int) -> int:

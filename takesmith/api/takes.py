@@ -1,6 +1,5 @@
 """A finished take's audio and trace."""
 
-import io
 import tempfile
 from collections.abc import Iterator
 from email.utils import formatdate
@@ -11,13 +10,11 @@ from typing import Annotated, Literal
 from fastapi import Depends
 from fastapi.responses import FileResponse
 
+from takesmith.actions.export import encode
 from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace, require_take
 from takesmith.engine.take import Step
-from takesmith.export.audio_files import file_rate, write_audio
-from takesmith.export.finishing import finish
-from takesmith.export.options import ExportOptions
 
 # Not Ogg: no two encodings of it are alike, so ranges from separate requests would not fit.
 Format = Literal["mp3", "wav", "flac"]
@@ -34,11 +31,7 @@ def scratch_file() -> Iterator[Path]:
 
 @lru_cache(4)  # a player asks for one file in many ranges
 def encoded(db: Database, take: int, format: Format) -> bytes:
-    pcm, rate = read_audio(db, take)
-    new_rate = file_rate(format, rate)
-    file = io.BytesIO()
-    write_audio(file, finish(pcm, rate, new_rate, "", ExportOptions()).pcm, format, new_rate)
-    return file.getvalue()
+    return encode(*read_audio(db, take), format)
 
 
 @router.get(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from takesmith.bench.judges import all_metrics
 from takesmith.bench.metrics import METRICS, Metric
 from takesmith.bench.naming import setting_name
 from takesmith.db.database import Database
@@ -44,7 +45,8 @@ def group(items: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row
 
 def load_study(db: Database, filters: Filters) -> Study:
     stored = score_names(db)
-    judged = [name for name in stored if name in METRICS or name.endswith("_word_errors")]
+    known = all_metrics()
+    judged = [name for name in stored if name in known or name.endswith("_word_errors")]
     details = [f"{name}.{part}" for name in judged for part in ("version", "note")]
     columns = [*COLUMNS, *stored, *details]
     query = Query(filters, columns, sort=["order"], limit=MAX_ROWS + 1, every_order=True)
@@ -57,7 +59,7 @@ def load_study(db: Database, filters: Filters) -> Study:
 def make_study(found: list[Row]) -> Study:
     ended = [row for row in found if row["state"] in ENDED]
     _name_settings(ended)
-    measured = [metric for metric in METRICS.values() if any(map(metric.parts, ended))]
+    measured = [metric for metric in all_metrics().values() if any(map(metric.parts, ended))]
     for row in ended:
         row["case"] = row["case"] or row["line"]
         if row["state"] == State.FAILED:

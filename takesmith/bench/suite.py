@@ -12,6 +12,7 @@ from takesmith.bench.judges import JUDGES
 from takesmith.bench.metrics import THRESHOLDS
 from takesmith.bench.naming import Fields, matching, setting_name
 from takesmith.db.orders import Request
+from takesmith.engine.catalog import MODELS
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import explain
@@ -108,13 +109,17 @@ class Suite(Part):
         ]
 
     def _located(self, fields: Fields) -> Fields:
+        if paths := _path_options(fields):
+            found = {name: self.files.get(path, path) for name, path in paths.items()}
+            fields = fields | {"options": fields["options"] | found}
         return fields | {k: self.files[fields[k]] for k in PATHS if fields.get(k) in self.files}
 
     def paths(self) -> set[str]:
         """Every value that may name a file or a folder."""
         settings = [fields for phase in self.phases for fields in phase.named_settings().values()]
         given = [self.defaults, *settings, *map(dict, self.cases)]
-        return {fields[key] for fields in given for key in PATHS if fields.get(key)}
+        options = {path for fields in given for path in _path_options(fields).values()}
+        return options | {fields[key] for fields in given for key in PATHS if fields.get(key)}
 
     def seeds_of(self, phase: Phase) -> list[int]:
         return list(dict.fromkeys(phase.seeds or self.seeds))
@@ -136,3 +141,11 @@ def check_known(kind: str, given: list[str], known: list[str]) -> None:
     if unknown := sorted(set(given) - set(known)):
         choices = ", ".join(list(dict.fromkeys(known))[:20])
         raise ValueError(f"there is no {kind} {unknown[0]}; choose from {choices}")
+
+
+def _path_options(fields: Fields) -> dict[str, str]:
+    """The options among these fields that some model reads as a path."""
+    if not isinstance(options := fields.get("options"), dict):
+        return {}
+    names = {name for spec in MODELS.working() for name in spec.path_options}
+    return {name: path for name, path in options.items() if name in names and isinstance(path, str)}

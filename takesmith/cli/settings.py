@@ -46,10 +46,10 @@ def build_settings(
     voice: str | None,
     **values: Any,
 ) -> Settings:
-    if voice and voice.endswith(".onnx") and not model_dir:
-        voice = str(Path(voice).resolve())  # workers run in other folders
+    from takesmith.engine.catalog import with_absolute_paths
+
     try:
-        return Settings(
+        settings = Settings(
             options=parse_pairs(options),
             weights=parse_pairs(weights),
             voice=voice,
@@ -58,6 +58,7 @@ def build_settings(
         )
     except ValidationError as error:
         raise InputError(explain(error)) from error
+    return with_absolute_paths(settings)
 
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

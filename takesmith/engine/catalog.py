@@ -53,6 +53,15 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
+def with_absolute_paths(settings: Settings) -> Settings:
+    """Settings from this machine's user, made fit for a worker that runs in another folder."""
+    if settings.model_dir:
+        return settings.model_copy(update={"model_dir": str(Path(settings.model_dir).resolve())})
+    if settings.voice and settings.voice.endswith(".onnx"):
+        return settings.model_copy(update={"voice": str(Path(settings.voice).resolve())})
+    return settings
+
+
 def check_settings(settings: Settings) -> None:
     """Refuse settings that no line could be rendered with, so that no line is blamed for them."""
     _for_model(settings.model_dump_json())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from takesmith.bench.metrics import column_prefix
+from takesmith.bench.metrics import METRICS, Metric, column_prefix
 from takesmith.engine.plugins import Registry
 from takesmith.errors import InputError
 from takesmith.extras import TORCH, require
@@ -23,6 +23,7 @@ class JudgeSpec:
     loader: str  # "module:class", a Judge that is imported only when it is asked for
     column: str  # the score that every judged take has, if only as None
     needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
+    better: int = 1  # for a plugin's column: 1 if more is better, -1 if less, 0 if neither
 
 
 def _recogniser(name: str, needs: tuple[str, ...] = TORCH) -> JudgeSpec:
@@ -43,6 +44,12 @@ SPEAKER = JudgeSpec(
 EMOTION = JudgeSpec("emotion", f"{__name__}.emotion:Emotion", "emotion", TORCH)
 
 JUDGES = Registry("takesmith.judges", JudgeSpec)
+
+
+def all_metrics() -> dict[str, Metric]:
+    """The built-in metrics, and the column of each judge that a plugin adds."""
+    added = (judge for judge in JUDGES.working() if judge.column not in METRICS)
+    return {j.column: Metric(j.column, j.name, "judge", j.better) for j in added} | METRICS
 
 
 def require_judges(names: Iterable[str]) -> None:

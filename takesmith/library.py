@@ -1,0 +1,225 @@
+"""The Python interface. It uses the same database, takes and choices as the commands do."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_args
+
+from pydantic import JsonValue, ValidationError
+
+from takesmith.actions import export as exporting
+from takesmith.actions.choices import choice_warnings
+from takesmith.actions.scripts import submit_script
+from takesmith.db import results as table
+from takesmith.db.database import Database
+from takesmith.db.jobs import list_errors
+from takesmith.db.takes import read_audio
+from takesmith.engine.catalog import with_absolute_paths
+from takesmith.engine.line import Line
+from takesmith.engine.methods import MethodName
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import RecogniserName, Settings
+from takesmith.engine.take import Pcm
+from takesmith.environment import Environment
+from takesmith.errors import InputError, TakesmithError, explain
+from takesmith.export.options import AudioFormat, ExportOptions
+from takesmith.script import Script, prepare, read_cast, read_lexicon, read_script
+from takesmith.script.report import Report
+from takesmith.script.source import Source
+from takesmith.worker.dispatch import wait, wake
+
+log = logging.getLogger(__name__)
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+LISTED = 5  # reasons for failure in one error
+
+
+class RenderArguments(TypedDict, total=False):
+    """The fields of `Settings`, and then where and whether to render."""
+
+    model: str
+    model_dir: AnyPath
+    voice: str
+    method: MethodName
+    n: int
+    chunk_ms: Literal[800, 1600]
+    seed: int
+    max_seconds: float
+    exhaustive: bool
+    recogniser: RecogniserName
+    profile: str
+    weights: Mapping[str, float]
+    split_chars: int
+    options: Mapping[str, JsonValue]
+
+    device: str
+    scorer_device: str
+    threads: int
+    reuse: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    """The take that one line ships. Its audio stays in the database until it is asked for."""
+
+    job: int
+    take: int
+    line: str  # the line's id
+    text: str
+    flags: tuple[str, ...]  # empty if the take passed its checks
+    hypothesis: str | None  # what the recogniser heard
+    wrong_words: tuple[str, ...]
+    wer: float | None
+    audio_s: float
+    sample_rate: int
+    _env: Environment = field(repr=False, compare=False)
+
+    def pcm(self) -> Pcm:
+        """The mono 16-bit samples, at `sample_rate`."""
+        with closing(Database.open(self._env)) as db:
+            return read_audio(db, self.take)[0]
+
+    def save(self, path: AnyPath) -> None:
+        """Write an audio file in the format of the path's suffix."""
+        formats = {f".{name}": name for name in get_args(AudioFormat)}
+        if not (audio := formats.get(Path(path).suffix.lower())):
+            raise InputError(f"The name {path} must end in one of {', '.join(formats)}")
+        Path(path).write_bytes(exporting.encode(self.pcm(), self.sample_rate, audio))
+
+
+def speak(
+    text: str,
+    *,
+    direction: str | None = None,
+    language: str | None = None,
+    pronunciations: Mapping[str, str] | None = None,
+    **arguments: Unpack[RenderArguments],
+) -> Result:
+    """Render one line. The models stay loaded for the next call."""
+    with _checking():
+        line = Line(id="line", text=text, direction=direction, language=language)
+    (result,) = _render(prepare([line], lexicon=pronunciations), None, dict(arguments))
+    return result
+
+
+def render(
+    script: AnyPath | Iterable[str | Line],
+    out: AnyPath | None = None,
+    *,
+    export: ExportOptions | None = None,
+    cast: AnyPath | None = None,
+    lexicon: AnyPath | None = None,
+    **arguments: Unpack[RenderArguments],
+) -> list[Result]:
+    """Render a script file or a list of lines, and export it to the folder `out` if one is given.
+
+    Raises TakesmithError at the end if a line failed. Calling again renders only what is missing.
+    """
+    if export and out is None:
+        raise InputError("`export` needs a folder as `out`")
+    folder, cast_file, lexicon_file = (None if p is None else Path(p) for p in (out, cast, lexicon))
+    if isinstance(script, str | os.PathLike):
+        path: Path | None = Path(script)
+        read = read_script(Path(script), cast=cast_file, lexicon=lexicon_file)
+    else:
+        path = folder  # lines that have no file of their own are known by where they go
+        read = _from_lines(script, cast_file, lexicon_file)
+    return _render(read, path, dict(arguments), folder, export or ExportOptions())
+
+
+def results(
+    *,
+    columns: Sequence[str] = (),
+    group_by: Sequence[str] = (),
+    sort: Sequence[str] = (),
+    limit: int | None = None,
+    **filters: object,
+) -> Iterator[dict[str, Any]]:
+    """The rows of `takesmith results`, streamed. A filter is a column and a value, or a list."""
+    wanted = {name: v if isinstance(v, list | tuple) else [v] for name, v in filters.items()}
+    if not all(wanted.values()):
+        return
+    with closing(Database.open(Environment.read())) as db:
+        yield from table.rows(db, table.Query(wanted, columns, group_by, sort, limit))
+
+
+@contextmanager
+def _checking() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+
+
+def _from_lines(lines: Iterable[str | Line], cast: Path | None, lexicon: Path | None) -> Script:
+    with _checking():
+        numbered = [
+            line if isinstance(line, Line) else Line(id=f"{number:04}", text=line or " ")
+            for number, line in enumerate(lines, 1)
+        ]
+    return prepare(
+        numbered,
+        cast=read_cast(Source(cast, report=Report())) if cast else None,
+        lexicon=read_lexicon(Source(lexicon, report=Report())) if lexicon else None,
+    )
+
+
+def _render(
+    script: Script,
+    path: Path | None,
+    arguments: dict[str, Any],
+    out: Path | None = None,
+    options: ExportOptions | None = None,
+) -> list[Result]:
+    env, reuse = Environment.read(), arguments.pop("reuse", True)
+    where = {n: arguments.pop(n) for n in ("device", "scorer_device", "threads") if n in arguments}
+    runtime = Runtime(env.home / "cache", **where)
+    if folder := arguments.get("model_dir"):
+        arguments["model_dir"] = os.fspath(folder)
+    with _checking():
+        settings = with_absolute_paths(Settings(**arguments))
+    with closing(Database.open(env)) as db:
+        if out and path and options:
+            exporting.check_destination(db, out, path, script.lines, options)
+        how = {"reuse": reuse, "resume": reuse, "renders_on": None if env.broker else runtime}
+        submitted = submit_script(db, script, settings, path, **how)
+        _warn([*script.warnings, *submitted.warnings])
+        wake(env, db)
+        wait(env, db, submitted.job_id, runtime=runtime, keep_loaded=True)
+        _warn(choice_warnings(db, submitted.job_id))
+        if out and options:
+            _export(db, submitted.job_id, out, options)
+        return _shipped(env, db, submitted.job_id, len(script.lines))
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        log.warning("%s", message)
+
+
+def _export(db: Database, job_id: int, out: Path, options: ExportOptions) -> None:
+    summary = exporting.export(db, job_id, out, options)
+    _warn(f"{out / name} is left from an earlier export, and out of date" for name in summary.stale)
+    if kept := [*summary.blocked, *filter(None, [summary.more_complete])]:
+        raise TakesmithError(
+            f"Did not replace {', '.join(kept)} in {out}, "
+            "which someone else changed or which has lines that this job lacks"
+        )
+
+
+def _shipped(env: Environment, db: Database, job_id: int, lines: int) -> list[Result]:
+    columns = [name for name in Result.__annotations__ if not name.startswith("_")]
+    rows = list(table.rows(db, table.Query({"job": [job_id], "ships": [True]}, columns)))
+    if len(rows) < lines:
+        errors = list(list_errors(db, job_id).items())[:LISTED]
+        reasons = "; ".join(f"line {names[0]}: {reason}" for reason, names in errors)
+        raise TakesmithError(
+            f"{lines - len(rows)} of job {job_id}'s {lines} lines have no take: "
+            f"{reasons or 'it was cancelled'}"
+        )
+    for row in rows:
+        row |= {name: tuple(row[name].split()) for name in ("flags", "wrong_words")}
+    return [Result(**row, _env=env) for row in rows]

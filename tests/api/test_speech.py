@@ -1,0 +1,105 @@
+"""`POST /v1/audio/speech` on a real server, through OpenAI's own client."""
+
+import io
+import re
+
+import httpx2
+import numpy as np
+import openai
+import pytest
+import soundfile
+
+from takesmith.db.jobs import get_job
+from takesmith.db.tables import State
+from takesmith.engine.audio import from_pcm, resample
+from takesmith.testing.tones import RATE, ToneRecogniser
+from tests.gated import gated_line
+from tests.services import wait_until
+
+TEXT = "One red fox ran home."
+ASK = {"model": "tts-1", "voice": "alloy", "input": TEXT}
+
+
+@pytest.fixture
+def connect(served):
+    url, _, token = served.link.partition("#token=")
+    with httpx2.Client(trust_env=False) as http:
+        yield lambda key=token: openai.OpenAI(base_url=f"{url}v1", api_key=key, http_client=http)
+
+
+@pytest.fixture
+def speech(connect):
+    return connect().audio.speech
+
+
+def heard(audio, rate):
+    return " ".join(word.text for word in ToneRecogniser().words(resample(audio, rate, RATE)))
+
+
+@pytest.mark.parametrize("format_", ["wav", "flac", "opus"])
+def test_a_file_is_the_checked_take(speech, format_):
+    reply = speech.with_raw_response.create(**ASK, response_format=format_)
+    assert reply.headers["Takesmith-Flags"] == "none"
+    assert heard(*soundfile.read(io.BytesIO(reply.content), dtype="float32")).startswith(TEXT[:-1])
+
+
+def test_the_default_is_mp3(speech):
+    assert soundfile.info(io.BytesIO(speech.create(**ASK).content)).format == "MP3"
+
+
+def test_raw_samples_are_streamed_at_24_khz_before_the_line_is_done(served, speech):
+    ask = ASK | {"input": gated_line("speech"), "response_format": "pcm"}
+    with speech.with_streaming_response.create(**ask) as reply:
+        pieces = reply.iter_bytes()
+        first = next(pieces)
+        assert get_job(served.db, int(reply.headers["Takesmith-Job"])).unfinished
+        served.release("speech")
+        pcm = np.frombuffer(first + b"".join(pieces), "<i2")
+    assert heard(from_pcm(pcm), 24_000) == ask["input"]
+
+
+def test_a_client_that_leaves_cancels_its_job(served, speech):
+    with speech.with_streaming_response.create(**ASK | {"input": gated_line("leaver")}) as reply:
+        job_id = int(reply.headers["Takesmith-Job"])
+    try:
+        wait_until(lambda: get_job(served.db, job_id).state == State.CANCELLED, 20)
+    finally:
+        served.release("leaver")
+
+
+def test_instructions_and_settings_reach_the_job_and_flags_come_back(served, speech):
+    more = {"instructions": "slow", "extra_body": {"settings": {"max_seconds": 0.48}}}
+    ask = ASK | {"model": "piper", "voice": "en_US-john-medium", "response_format": "wav"}
+    headers = speech.with_raw_response.create(**ask, **more).headers
+    with served.client() as client:
+        (row,) = client.get("/results", params={"job": headers["Takesmith-Job"]}).json()["rows"]
+    assert (row["direction"], row["voice"]) == ("slow", "en_US-john-medium")
+    assert headers["Takesmith-Flags"] == "words capped"
+
+
+def test_it_needs_a_token(connect):
+    with pytest.raises(openai.AuthenticationError):
+        connect("tks_wrong").audio.speech.create(**ASK)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"model": "nope"}, "no model"),
+        ({"model": "files"}, "takes no paths"),
+        ({"voice": "/etc/voice.onnx"}, "takes no paths"),
+        ({"input": "..."}, "no words|no lines"),
+        ({"input": "a" * 20_001}, "at most 20000"),
+        ({"response_format": "aac"}, "mp3"),
+        ({"speed": 1.5}, "takes no speed"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(speech, change, message):
+    with pytest.raises(openai.UnprocessableEntityError) as caught:
+        speech.create(**ASK | change)
+    assert re.search(message, caught.value.body["message"])
+
+
+def test_with_no_worker_it_says_so_and_leaves_nothing_queued(client):
+    assert client.post("/v1/audio/speech", json=ASK).status_code == 503
+    assert [job["unfinished"] for job in client.get("/jobs").json()] == [0]

@@ -1,0 +1,94 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from click.testing import CliRunner
+
+import takesmith
+from takesmith.cli.main import main
+from takesmith.engine.settings import Settings
+from takesmith.library import RenderArguments
+from takesmith.worker.embedded import unload
+from tests.services import FAKE_RENDERER, ROOT
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TAKESMITH_RENDERER", FAKE_RENDERER)
+
+
+@pytest.mark.render_process
+def test_the_examples_in_the_docs_run(capsys):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    names = {}
+    try:
+        exec("\n".join(examples), names)
+    finally:
+        unload()
+    assert np.array_equal(soundfile.read("ferry.wav", dtype="int16")[0], names["samples"])
+    assert {path.name for path in Path("out").glob("*.wav")} == {"0001.wav", "farewell.wav"}
+    assert sum(row["takes"] for row in names["by_method"]) == 5
+    printed = capsys.readouterr().out
+    assert "hello 0.0" in printed and printed.splitlines()[-1] in examples[-1]
+
+
+def test_importing_the_package_imports_nothing_else():
+    code = "import sys, takesmith; sys.exit(any(m.startswith('takesmith.') for m in sys.modules))"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+    assert all(getattr(takesmith, name) for name in takesmith.__all__)
+
+
+def test_every_setting_is_a_typed_argument():
+    assert Settings.model_fields.keys() <= RenderArguments.__annotations__.keys()
+
+
+def test_a_take_is_reused_unless_that_is_declined():
+    first, again, fresh = (takesmith.speak("Hello there.", reuse=r) for r in (True, True, False))
+    assert first.take == again.take != fresh.take
+    assert (first.hypothesis, first.flags) == ("Hello there.", ())
+
+
+def test_a_flagged_take_names_its_words():
+    take = takesmith.speak("One red fox ran home.", max_seconds=0.48)
+    assert (take.flags, take.wrong_words) == (("words", "capped"), ("ran", "home"))
+
+
+def test_a_take_chosen_with_the_commands_ships_from_python():
+    first, _ = takesmith.render(["One.", "Two."], "out")
+    assert CliRunner().invoke(main, ["retake", str(first.job), first.line]).exit_code == 0
+    (retaken,) = takesmith.results(job=first.job, line=first.line, ships=True)
+    assert (
+        takesmith.render(["Zero.", "One.", "Two."], "out")[1].take == retaken["take"] != first.take
+    )
+
+
+def test_a_failed_line_raises_once_the_others_are_exported(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.doubles:tone_listening_renderer")
+    soundfile.write("0002.wav", np.ones(800), 16_000)
+    with pytest.raises(takesmith.TakesmithError, match=r"1 of job 1's 2 .* line 0001: There is no"):
+        takesmith.render(["One.", "Two."], "out", model="files", options={"folder": "."})
+    assert Path("out/0002.mp3").exists()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: takesmith.speak(""), "text"),
+        (lambda: takesmith.speak("..."), "no words|no lines"),
+        (lambda: takesmith.speak("Hi.", n=99), "n: "),
+        (lambda: takesmith.speak("Hi.", colour="red"), "colour"),
+        (lambda: takesmith.render("absent.txt"), "absent.txt"),
+        (lambda: takesmith.render([]), "no lines"),
+        (lambda: takesmith.render(["Hi."], export=takesmith.ExportOptions()), "needs a folder"),
+        (lambda: list(takesmith.results(colour="red")), "colour"),
+        (lambda: takesmith.speak("Hi.").save("hi.txt"), "must end in"),
+    ],
+)
+def test_bad_input_is_an_input_error(call, message):
+    with pytest.raises(takesmith.InputError, match=message):
+        call()

@@ -1,0 +1,143 @@
+"""`server` and `files`, through every path that a job can take."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import soundfile
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+
+from takesmith.api.app import create_app
+from takesmith.cli.main import main
+from takesmith.db.tokens import create_token
+from takesmith.engine.catalog import MODELS
+from takesmith.engine.models.spec import VoiceInfo
+from takesmith.testing.tones import RATE, speak
+from takesmith.worker.dispatch import wait
+from tests.services import variables
+from tests.speech_server import Reply, SpeechServer
+
+KEY = "sk-hunter2"
+LINES = {"a": "One red fox ran home.", "b": "Two blue owls flew away."}
+SERVER = ("--model", "server", "--option", "model=mock", "--voice", "ann")
+FILES = ("--model", "files", "--option", "folder=ann")
+
+
+@pytest.fixture
+def db_url(migrated_sqlite, tmp_path):
+    return f"sqlite:///{shutil.copy(migrated_sqlite, tmp_path)}"
+
+
+@pytest.fixture
+def env(env):
+    return replace(env, renderer="tests.doubles:tone_listening_renderer")
+
+
+@pytest.fixture(autouse=True)
+def server(tmp_path, monkeypatch):
+    """Besides the server, a script and two readings of it. Bob's has a wrong word."""
+    monkeypatch.chdir(tmp_path)
+    Path("scene.csv").write_text("id,text\n" + "".join(f"{k},{v}\n" for k, v in LINES.items()))
+    for reader, word in (("ann", "owls"), ("bob", "bats")):
+        Path(reader).mkdir()
+        for name, text in LINES.items():
+            soundfile.write(f"{reader}/{name}.wav", speak(text.replace("owls", word)), RATE)
+    with SpeechServer().running() as server:
+        monkeypatch.setenv("TAKESMITH_SERVER_URL", server.url)
+        monkeypatch.setenv("TAKESMITH_SERVER_KEY", KEY)
+        yield server
+
+
+def run(env, *args, status=0):
+    result = CliRunner(env=variables(env)).invoke(main, list(args), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def heard(env, *args):
+    return [row["hypothesis"] for row in json.loads(run(env, *args, "--format", "json").stdout)]
+
+
+@pytest.mark.render_process
+@pytest.mark.parametrize("model", [SERVER, FILES], ids=["server", "files"])
+def test_with_no_broker(env, model):
+    assert heard(env, "render", "scene.csv", "--out", "out", *model) == [*LINES.values()]
+    assert Path("out/b.mp3").exists()
+
+
+def test_through_celery_and_an_outage_with_the_key_kept_nowhere(
+    env, redis_url, start_worker, server, tmp_path, monkeypatch
+):
+    env, outage = replace(env, broker=redis_url), iter([Reply(503, KEY.encode())] * 2)
+    server.answer = lambda body: next(outage, None)
+    worker = start_worker(env, "--model", "server", "--model", "files")
+    monkeypatch.delenv("TAKESMITH_SERVER_URL")  # only the worker needs it
+    for out, model in (("one", SERVER), ("two", FILES)):
+        assert heard(env, "render", "scene.csv", "--out", out, *model) == [*LINES.values()]
+    assert "answered 503" in worker.log.read_text()
+    written = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert not [path for path in written if KEY.encode() in path.read_bytes()]
+
+
+def test_the_api_serves_the_server_and_refuses_files(env, db):
+    token = create_token(db, "")[1]
+    client = TestClient(create_app(env, db), headers={"Authorization": f"Bearer {token}"})
+
+    def submit(**settings):
+        return client.post("/jobs", json={"lines": [{"text": LINES["a"]}], "settings": settings})
+
+    wait(env, db, submit(model="server", voice="ann").json()["id"])
+    assert [row["hypothesis"] for row in client.get("/results").json()["rows"]] == [LINES["a"]]
+    assert "no paths" in submit(model="files", options={"folder": "ann"}).json()["detail"]
+    offered = {model["name"]: model["default_method"] for model in client.get("/models").json()}
+    assert offered["server"] == "retry" and "files" not in offered
+
+
+def test_a_study_compares_two_readers_and_the_server(env, tmp_path, monkeypatch):
+    Path("suite.toml").write_text("""
+        script = "scene.csv"
+        judges = ["parakeet"]
+        settings = [
+            { model = "files", options = { folder = "ann" } },
+            { model = "files", options = { folder = "bob" } },
+            { model = "server", method = "single" },
+        ]
+    """)
+    monkeypatch.chdir("ann")  # a suite's paths start from its own folder
+    run(env, "bench", "run", "../suite.toml")
+    listing = ("--group-by", "setting", "--columns", "parakeet_wer", "--format", "json")
+    rows = json.loads(run(env, "results", *listing).stdout)
+    assert {row["setting"]: row["parakeet_wer"] for row in rows} == {
+        "model=files options.folder=ann": 0,
+        "model=files options.folder=bob": 0.1,
+        "single model=server": 0,
+    }
+
+
+def test_doctor_checks_a_server_and_does_not_wait_for_one_that_is_down(env, server):
+    assert "a take is mono audio" in run(env, "doctor", *SERVER).stdout
+    server.answer = lambda body: Reply(503)
+    assert "answered 503" in run(env, "doctor", *SERVER, status=1).stdout
+
+
+def test_an_unknown_option_is_not_blamed_on_the_script(env):
+    refused = run(env, "submit", "scene.csv", "--option", "warmth=1", status=2).stderr
+    assert refused == "Error: piper has no option warmth; its options are speaker, noise\n"
+
+
+def test_voices_lists_the_models_that_answer(env, monkeypatch):
+    def listing(name, voices):
+        monkeypatch.setitem(vars(MODELS[name]), "voices", voices)
+
+    for name in MODELS:
+        listing(name, lambda: [])
+    listing("piper", lambda: 1 / 0)
+    listing("server", lambda: [VoiceInfo("ann", "en-GB"), VoiceInfo("jan", "de")])
+    result = run(env, "voices", "--language", "en", "--format", "json")
+    assert [(row["model"], row["voice"]) for row in json.loads(result.stdout)] == [
+        ("server", "ann")
+    ]
+    assert "Cannot list the voices of piper" in result.stderr
