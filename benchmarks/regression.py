@@ -12,7 +12,6 @@ import tempfile
 import time
 from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import cache
 from io import StringIO
 from pathlib import Path
 
@@ -22,23 +21,14 @@ from takesmith.bench.suite_files import SHIPPED
 from takesmith.cli.main import main
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
-from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.loading import Models
 
 UNCHANGED_RUNS = 10
 SKIPPED_WORDS = 0.03  # a missing word also upsets its neighbours, so this costs over 3 points
 SLOWDOWN = 0.3
 SETTINGS = {"wer": "single profile=none", "speed": "single recogniser=none profile=none"}
 
-models = cache(Models)
 
-
-class Unchanged(Renderer):
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime, models(runtime))
-
-
-class Skipping(Unchanged):
+class Skipping(Renderer):
     """Its speech model leaves out words."""
 
     def _load(self, settings):
@@ -48,7 +38,10 @@ class Skipping(Unchanged):
 
 class Forgetful:
     def __init__(self, model) -> None:
-        self.model, self.sample_rate, self.advance = model, model.sample_rate, model.advance
+        self.model = model
+
+    def __getattr__(self, name: str):
+        return getattr(self.model, name)
 
     def start(self, order: Order, count: int):
         random = np.random.default_rng(order.seed_for(0))
@@ -57,7 +50,7 @@ class Forgetful:
         return self.model.start(replace(order, line=line), count)
 
 
-class Slow(Unchanged):
+class Slow(Renderer):
     """It works on for a while after each line."""
 
     async def _speak(self, *job):
@@ -83,12 +76,13 @@ def measure(metric: str, options: list[str], folder: Path) -> None:
     suite.write_text(f"script = '{SHIPPED / 'varied.tsv'}'\nseeds = [1, 2]\njudges = []")
     run = ["bench", "run", str(suite), "--fresh-seeds", "--setting", SETTINGS[metric], *options]
     takesmith(*run, "--pin")
-    for renderer in [Skipping if metric == "wer" else Slow, *[Unchanged] * UNCHANGED_RUNS]:
-        os.environ["TAKESMITH_RENDERER"] = f"benchmarks.regression:{renderer.__name__}"
+    for renderer in ["Skipping" if metric == "wer" else "Slow", *["Renderer"] * UNCHANGED_RUNS]:
+        os.environ["TAKESMITH_RENDERER"] = f"benchmarks.regression:{renderer}"
         takesmith(*run)
         checks = json.loads(takesmith("bench", "check", "--format", "json"))
         (check,) = (check for check in checks if check["metric"] == metric)
-        print(f"{renderer.__name__}: {check['outcome']}, {check['message']}", flush=True)
+        planted = "Nothing" if renderer == "Renderer" else renderer
+        print(f"{planted}: {check['outcome']}, {check['message']}", flush=True)
 
 
 if __name__ == "__main__":

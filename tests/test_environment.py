@@ -1,4 +1,6 @@
+import os
 import stat
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -6,6 +8,7 @@ from click.testing import CliRunner
 from takesmith.cli.main import main
 from takesmith.db.database import Database, parse_url
 from takesmith.environment import Environment
+from tests.services import command_line
 
 
 @pytest.mark.parametrize(
@@ -37,3 +40,10 @@ def test_only_its_owner_can_read_a_new_database(tmp_path):
     files = [tmp_path / f"takes.db{suffix}" for suffix in ("", "-wal", "-shm")]
     assert [stat.S_IMODE(file.stat().st_mode) for file in files] == [0o600] * 3
     db.close()
+
+
+def test_output_is_utf8_whatever_the_systems_code_page(tmp_path):
+    (tmp_path / "a.txt").write_text("Dvořák is here.", "utf-8")
+    command = command_line("render", tmp_path / "a.txt", "--dry-run")
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "Dvořák" in output.decode()

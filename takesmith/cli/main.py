@@ -1,6 +1,8 @@
 """The `takesmith` command."""
 
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -46,6 +48,9 @@ class Commands(click.Group):
         return pkgutil.resolve_name(f"takesmith.cli.{COMMANDS[cmd_name]}")
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Windows would write to a pipe or a file in a code page that lacks most characters.
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         try:
             return super().invoke(ctx)
         except TakesmithError as error:

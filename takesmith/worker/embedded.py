@@ -71,7 +71,7 @@ def _giving_up(db: Database, job_id: int, error: ProcessEndedError) -> str:
 @contextmanager
 def _supervisor(env: Environment, options: WorkerOptions, keep: bool) -> Iterator[Supervisor]:
     supervisor = _idle.pop(os.getpid(), None)
-    if supervisor and (supervisor.env, supervisor.options) != (env, options):
+    if supervisor and not supervisor.suits(env, options):
         supervisor.close()
         supervisor = None
     supervisor = supervisor or Supervisor(env, options)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from takesmith.environment import Environment
 from takesmith.worker.app import DEFAULT_QUEUE, DRAIN, make_app, queue_for, send_drain, send_wake
 from takesmith.worker.options import WorkerOptions
 from takesmith.worker.upkeep import registered
-from takesmith.worker.watchdog import cause_of_death, stack_file
+from takesmith.worker.watchdog import SIGKILL, cause_of_death, stack_file
 
 log = logging.getLogger(__name__)
 
@@ -96,4 +95,4 @@ class PoolSupervisor:
         for request in list(state.active_requests):
             if request.name == DRAIN:
                 with suppress(ProcessLookupError):
-                    os.kill(request.worker_pid, signal.SIGKILL)
+                    os.kill(request.worker_pid, SIGKILL)

@@ -54,21 +54,17 @@ class Supervisor:
         self._lock = FileLock(self._stack_file.with_suffix(".lock"), thread_local=False)
         self._lock.acquire()
         self._child: Child | None = None
+        self._variables = dict(os.environ)
 
-    def start(self) -> "Child":
-        """Start the render process, unless it is running."""
-        if not self._child:
-            self._child = Child()
-            self._child.send(
-                (self.env, self.options, self.claimant, log.isEnabledFor(logging.INFO))
-            )
-        return self._child
+    def suits(self, env: Environment, options: WorkerOptions) -> bool:
+        """Whether a new supervisor would start the same render process as this one."""
+        return (env, options, dict(os.environ)) == (self.env, self.options, self._variables)
 
     def render(
         self, db: Database, job_id: int | None, wanted: Callable[[], bool], poll_s: float
     ) -> None:
         """Render the job's waiting orders, or with None every job's, while that is `wanted`."""
-        child = self.start()
+        child = self._running_child()
         child.send(job_id)
         try:
             while not child.wait(poll_s):
@@ -86,6 +82,14 @@ class Supervisor:
             self._child.kill()
         self._lock.release()
         remove_files(self._stack_file)
+
+    def _running_child(self) -> "Child":
+        if not self._child:
+            self._child = Child()
+            self._child.send(
+                (self.env, self.options, self.claimant, log.isEnabledFor(logging.INFO))
+            )
+        return self._child
 
     def _stop(self, db: Database) -> None:
         """Stop at once, even in a native call or a download, and hand the orders back."""

@@ -19,7 +19,7 @@ class Watchdog:
 
     def __init__(self, path: Path, stall_s: float) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = path.open("w")
+        self._file = path.open("wb")
         self._stall_s = stall_s
 
     def restart(self) -> None:
@@ -31,7 +31,7 @@ class Watchdog:
 
 def cause_of_death(path: Path, stall_s: float, killed: bool, report: str) -> str:
     """The reason to record for the lines that a dead render process held."""
-    stack = path.read_text(errors="replace") if path.exists() else ""
+    stack = path.read_text("utf-8", errors="replace") if path.exists() else ""
     path.unlink(missing_ok=True)
     if stack:
         log.info("The render process hung here. %s", stack)
