@@ -12,19 +12,19 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
 import numpy as np
 import psycopg
 import pytest
 import soundfile
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -45,7 +45,13 @@ from tests.services import EMPTY_DATABASE
 
 TWIN = "Yes."
 SAMPLES = 400
-picks = st.integers(0, 10_000)
+COMMANDS = ["edit", "retake", "choose"] * 3 + [
+    "render",
+    "delete",
+    "export",
+    "kill_a_render",
+    "upgrade",
+]
 
 
 class KilledError(Exception):
@@ -72,10 +78,6 @@ def read(path):
     return text, int(seed), int(version)
 
 
-def one_of(items, pick):
-    return items[pick % len(items)]
-
-
 @dataclass(eq=False)
 class Wish:
     """A line as its author thinks of it."""
@@ -88,11 +90,12 @@ class Wish:
 
 
 class Session(RuleBasedStateMachine):
-    def __init__(self, make_database):
+    def __init__(self, make_database, has_ids):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.out = self.folder / "out"
         self.db = Database(make_database(self.folder))
+        self.has_ids = has_ids
         self.clock = itertools.count(1)
         self.script = {}  # wishes by id, in order
         self.jobs = {}  # the script that each was made from
@@ -117,11 +120,28 @@ class Session(RuleBasedStateMachine):
     def heard(self, row):
         return row["seed"], self.versions[row["take"]]
 
-    @initialize(has_ids=st.booleans())
-    def write_script(self, has_ids):
-        self.has_ids = has_ids
-        self.save([Wish(text) for text in ("Halt.", TWIN, "Why?", TWIN)])
+    @initialize()
+    def write_script(self):
+        self.save([Wish(text) for text in ("Halt.", TWIN, TWIN, "Why?", TWIN)])
         self.render()
+        for name in list(self.script)[1:3]:  # so that the equal lines can be told apart
+            self.ask_for_retake(self.job, name)
+            self.work(self.job)
+            self.pick(self.job, self.takes(self.job, line=name)[-1])
+
+    # With a rule for each command, most short runs of Hypothesis would leave some out altogether.
+    @rule(seed=st.integers(0, 2**32))
+    def run_a_command(self, seed):
+        self.random = Random(f"{seed} {next(self.clock)}")
+        command = self.random.choice(COMMANDS) if self.jobs else "render"
+        note(command)
+        getattr(self, command)()
+
+    def any_job(self):
+        return self.random.choice(list(self.jobs))
+
+    def maybe(self):
+        return self.random.random() < 0.5
 
     def save(self, wishes):
         """Write the script and submit it. A line that loses its choice must be named."""
@@ -142,8 +162,7 @@ class Session(RuleBasedStateMachine):
         self.jobs[self.job] = self.script
         return submitted.warnings
 
-    @rule(pick=picks, then_render=st.booleans())
-    def edit(self, pick, then_render):
+    def edit(self):
         """Change, insert, remove or move a line."""
         wishes = list(self.script.values())
         explanations = defaultdict(list)
@@ -151,29 +170,33 @@ class Session(RuleBasedStateMachine):
             explanations[tuple(text for _, text in edited)].append(edited)
         # With no ids, nobody can tell which of two equal neighbours was removed, say.
         clear = (found for found in explanations.values() if self.has_ids or len(found) == 1)
-        edited = one_of([found[0] for found in clear], pick)
+        edited = self.random.choice([found[0] for found in clear])
         self.save([self.write(text) if i is None else wishes[i] for i, text in edited])
-        if then_render:
+        if self.maybe():
             self.work(self.job)
 
     def write(self, text):
         """Typing a removed line again undoes its removal."""
         return self.removed[text].pop() if self.removed[text] else Wish(text)
 
-    @rule()
     def render(self):
         self.submit()
         self.work(self.job)
 
-    @rule()
     def upgrade(self):
         self.upgrade_to(self.version + 1)
 
-    @precondition(lambda self: self.jobs)
-    @rule(job=picks, line=picks, wait=st.booleans())
-    def retake(self, job, line, wait):
-        job = one_of(list(self.jobs), job)
-        name, wish = one_of(list(self.jobs[job].items()), line)
+    def retake(self):
+        job = self.any_job()
+        name = self.random.choice(list(self.jobs[job]))
+        self.ask_for_retake(job, name)
+        if self.maybe() and (playable := self.takes(job, line=name, has_audio=True)):
+            self.pick(job, playable[0])
+        if self.maybe():
+            self.work(job)
+
+    def ask_for_retake(self, job, name):
+        wish = self.jobs[job][name]
         [shipping] = self.takes(job, line=name, ships=True)
         retake(self.db, job, [name])
         seed = self.takes(job, line=name)[-1]["seed"]
@@ -182,24 +205,20 @@ class Session(RuleBasedStateMachine):
         wish.retakes[seed] = next(self.clock)
         if not wish.take and shipping["has_audio"]:
             wish.take = self.heard(shipping)
-        if wait:
-            self.work(job)
 
-    @precondition(lambda self: self.jobs)
-    @rule(job=picks, take=picks)
-    def choose(self, job, take):
-        job = one_of(list(self.jobs), job)
+    def choose(self):
+        job = self.any_job()
         if playable := self.takes(job, has_audio=True):
-            row = one_of(playable, take)
-            choose(self.db, job, row["take"], row["line"])
-            wish = self.jobs[job][row["line"]]
-            wish.take, wish.asked_at, wish.chosen_at = self.heard(row), 0, next(self.clock)
+            self.pick(job, self.random.choice(playable))
 
-    @precondition(lambda self: self.jobs)
-    @rule(job=picks, orders=st.integers(0, 2))
-    def kill_a_render(self, job, orders):
-        job = one_of(list(self.jobs), job)
-        self.work(job, orders)
+    def pick(self, job, row):
+        choose(self.db, job, row["take"], row["line"])
+        wish = self.jobs[job][row["line"]]
+        wish.take, wish.asked_at, wish.chosen_at = self.heard(row), 0, next(self.clock)
+
+    def kill_a_render(self):
+        job = self.any_job()
+        self.work(job, self.random.randrange(3))
         if claim := leases.claim_next(self.db, leases.Claimant("killed", [], 60, job)):
             leases.hand_back(self.db, leases.is_held(claim))
 
@@ -230,12 +249,10 @@ class Session(RuleBasedStateMachine):
         if wish.chosen_at < asked_at and (not rival["has_audio"] or ours < theirs):
             wish.take, wish.asked_at = self.heard(new), asked_at
 
-    @precondition(lambda self: self.jobs)
-    @rule(job=picks, keep_scores=st.booleans(), killed=st.booleans())
-    def delete(self, job, keep_scores, killed):
-        job = one_of(list(self.jobs), job)
+    def delete(self):
+        job, keep_scores = self.any_job(), self.maybe()
         delete = cleanup.drop_audio if keep_scores else cleanup.delete_job
-        if killed and any(row["take"] for row in self.takes(job)):
+        if self.maybe() and any(row["take"] for row in self.takes(job)):
             with patch.object(cleanup, "shrink", die), suppress(KilledError):
                 delete(self.db, job)
             self.check_export(job)
@@ -244,11 +261,9 @@ class Session(RuleBasedStateMachine):
             del self.jobs[job]
             self.job = None if job == self.job else self.job
 
-    @precondition(lambda self: self.jobs)
-    @rule(job=picks, killed=st.booleans())
-    def export(self, job, killed):
-        job = one_of(list(self.jobs), job)
-        if killed:
+    def export(self):
+        job = self.any_job()
+        if self.maybe():
             with suppress(KilledError):
                 export(self.db, job, self.out, ExportOptions(audio="wav"), die)
         else:
@@ -272,8 +287,9 @@ class Session(RuleBasedStateMachine):
             assert (seed, version) == (wish.take or (0, version))
 
 
-@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 30), ("postgresql", 6)])
-def test_the_take_that_the_user_decided_on_ships(kind, examples, request, monkeypatch):
+@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 10), ("postgresql", 2)])
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_the_take_that_the_user_decided_on_ships(kind, examples, has_ids, request, monkeypatch):
     monkeypatch.setattr(catalog, "ENGINE_VERSION", catalog.ENGINE_VERSION)  # to be put back
     template = request.getfixturevalue("migrated_sqlite" if kind == "sqlite" else "postgres_url")
 
@@ -287,4 +303,4 @@ def test_the_take_that_the_user_decided_on_ships(kind, examples, request, monkey
     how = settings(
         max_examples=examples, stateful_step_count=25, suppress_health_check=list(HealthCheck)
     )
-    run_state_machine_as_test(lambda: Session(make_database), settings=how)
+    run_state_machine_as_test(lambda: Session(make_database, has_ids), settings=how)
