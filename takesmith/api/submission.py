@@ -16,7 +16,9 @@ from takesmith.script import Role, prepare
 
 MAX_LINES = 100_000
 MAX_ENTRIES = 100_000  # of a cast or a lexicon
-VOICE = re.compile(rf"(?:{CLIP_PREFIX})?[\w-]{{1,100}}")
+_WEIGHTED_NAME = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
+# A clip, a name, or a blend of names such as af_heart(2)+af_bella.
+VOICE = re.compile(rf"(?:{CLIP_PREFIX})?{_WEIGHTED_NAME}(?: ?\+ ?{_WEIGHTED_NAME}){{0,15}}")
 
 LineId = Annotated[str, Field(min_length=1, max_length=200)]
 

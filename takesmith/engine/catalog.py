@@ -55,11 +55,9 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
 
 def with_absolute_paths(settings: Settings) -> Settings:
     """Settings from this machine's user, made fit for a worker that runs in another folder."""
-    if settings.model_dir:
-        return settings.model_copy(update={"model_dir": str(Path(settings.model_dir).resolve())})
-    if settings.voice and settings.voice.endswith(".onnx"):
-        return settings.model_copy(update={"voice": str(Path(settings.voice).resolve())})
-    return settings
+    folder = settings.model_dir and str(Path(settings.model_dir).resolve())
+    voice = settings.voice and model_spec(settings.model).absolute_voice(settings)
+    return settings.model_copy(update={"model_dir": folder, "voice": voice})
 
 
 def check_settings(settings: Settings) -> None:

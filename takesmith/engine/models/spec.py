@@ -78,6 +78,8 @@ class ModelSpec:
     identity: Callable[[Settings], object] = lambda settings: None
     # The user's files that it is loaded from, besides model_dir. It is loaded again if they change.
     files: Callable[[Settings], list[str]] = lambda settings: []
+    # The voice, with any relative path in it made absolute, since workers run in other folders.
+    absolute_voice: Callable[[Settings], str | None] = lambda settings: settings.voice
     # The user's files that it reads for one take. A change to them changes the take's key.
     inputs: Callable[[Order], list[str]] = lambda order: []
     path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API

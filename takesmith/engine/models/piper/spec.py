@@ -48,6 +48,11 @@ def local_files(settings: Settings) -> list[str]:
     return [str(graph), f"{graph}.json"]
 
 
+def _absolute_voice(settings: Settings) -> str | None:
+    own = not settings.model_dir and local_files(settings)
+    return str(Path(own[0]).resolve()) if own else settings.voice
+
+
 def fetch_voice(settings: Settings) -> Path:
     """The voice's graph. Its configuration lies beside it."""
     if own := local_files(settings):
@@ -93,6 +98,7 @@ SPEC = ModelSpec(
     check=_check,
     identity=lambda settings: settings.voice,
     files=local_files,
+    absolute_voice=_absolute_voice,
     voices=_voices,
     options=PiperOptions,
     default_voice=DEFAULT_VOICE,
