@@ -118,6 +118,7 @@ def test_a_study_compares_two_readers_and_the_server(env, tmp_path, monkeypatch)
 
 
 def test_doctor_checks_a_server_and_does_not_wait_for_one_that_is_down(env, server):
+    run(env, "doctor", *FILES)
     assert "a take is mono audio" in run(env, "doctor", *SERVER).stdout
     server.answer = lambda body: Reply(503)
     assert "answered 503" in run(env, "doctor", *SERVER, status=1).stdout

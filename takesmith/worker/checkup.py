@@ -9,7 +9,7 @@ from functools import partial
 from tempfile import TemporaryFile
 
 from takesmith.db.database import Database
-from takesmith.engine.catalog import resolve
+from takesmith.engine.catalog import MODELS, resolve
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.search.recording import Watch
@@ -47,6 +47,7 @@ class Checkup:
         settings = clips.load(settings)
         self.env = env
         self.order = resolve(LINE, settings, clips.data.get(settings.voice or ""))
+        self._spec = MODELS[settings.model]
         self.renderer = pkgutil.resolve_name(env.renderer)(runtime)
 
     def findings(self) -> Iterator[Finding]:
@@ -54,7 +55,7 @@ class Checkup:
         yield attempt("database", self._database)
         yield attempt("broker", self._broker)
         yield (models := attempt("models", self._models))
-        if models.ok:
+        if models.ok and not self._spec.whole_lines:
             for name in invariants_for(self.renderer, self.order):
                 yield attempt(name, partial(self._invariant, name))
 
@@ -77,6 +78,9 @@ class Checkup:
 
     def _models(self) -> str:
         settings = self.order.settings
+        if self._spec.whole_lines:  # it has no recording of our line
+            self.renderer.load(settings)
+            return f"{settings.model} is loaded"
         take = self.renderer.render(self.order, Watch(on_delay=stop_waiting))
         heard = f", and {settings.recogniser} heard {take.scores.hypothesis!r}"
         said = f"{settings.model} counted to 8 on {take.hardware}"
