@@ -40,7 +40,7 @@ def main(count: int = 112) -> None:
             start = time.perf_counter()
             heard[name] = [word.text for word in judge.transcribe([speech])[0]]
             seconds[name] += time.perf_counter() - start
-            errors[name] += Target(line.text, "en").check(heard[name], final=True).errors
+            errors[name] += Target(line.speech()).check(heard[name], final=True).errors
         if heard["stock"] == heard["takesmith"]:
             same += 1
         else:

@@ -5,17 +5,18 @@ import statistics
 import time
 from pathlib import Path
 
-from takesmith.engine.passages import strip_pauses
 from takesmith.engine.scoring.words import Target
+from takesmith.engine.text import read
+from takesmith.engine.text.prose import Prose
 
-CHAPTER = strip_pauses((Path(__file__).parents[1] / "examples/chapter.txt").read_text()).split()
+CHAPTER = Prose((Path(__file__).parents[1] / "examples/chapter.txt").read_text()).caption.split()
 CASES = [(15, 0), (15, 1), (15, 3), (15, 15), (200, 0), (200, 10), (200, 200)]
 
 
 def measure(length: int, wrong: int, rng: random.Random) -> float:
     start = rng.randrange(len(CHAPTER))
     heard = (CHAPTER * 3)[start : start + length]
-    target = Target(" ".join(heard), "en")
+    target = Target(read(" ".join(heard)))
     for index in rng.sample(range(length), wrong):
         heard[index] = rng.choice(CHAPTER)
     began = time.perf_counter()

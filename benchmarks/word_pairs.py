@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from takesmith.engine.scoring.words import Target
+from takesmith.engine.text import read
 
 
 def passes(text: str, heard: str) -> bool:
-    return not Target(text, "en").check(heard.split(), final=True).errors
+    return not Target(read(text)).check(heard.split(), final=True).errors
 
 
 def with_a_wrong_digit(text: str, rng: random.Random) -> Iterator[str]:

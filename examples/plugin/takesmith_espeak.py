@@ -26,7 +26,7 @@ class Espeak(WholeTakeModel):
         rng = random.Random(order.seed_for(draw))
         wpm = EspeakOptions.model_validate(order.settings.options).wpm + rng.randint(-15, 15)
         flags = [f"-v{order.language}", f"-s{wpm}", f"-p{rng.randint(35, 65)}", "--stdout"]
-        text = order.spoken_text.encode()
+        text = order.speech.spoken.encode()
         done = subprocess.run(["espeak-ng", *flags], input=text, capture_output=True, check=True)
         audio, rate = read_mono(io.BytesIO(done.stdout), order.cap_s + 1)
         return Utterance(resample(audio, rate, self.sample_rate))

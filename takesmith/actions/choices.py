@@ -7,6 +7,7 @@ from itertools import count
 
 import sqlalchemy as sa
 
+from takesmith.actions.flags import flagged_lines
 from takesmith.actions.planning import plan_again
 from takesmith.choices.decisions import Decision, Kind, applicable, choice
 from takesmith.choices.lines import wording_of
@@ -15,7 +16,6 @@ from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, get_job
 from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
-from takesmith.db.results import flagged_lines
 from takesmith.db.scripts import lock_script
 from takesmith.engine import catalog
 from takesmith.engine.models.spec import Variation
@@ -27,7 +27,7 @@ def retake(db: Database, job_id: int, names: Sequence[str], flagged: bool = Fals
     """Order one more take of each line, with a seed that it has not had. Returns the lines' ids."""
     job = get_job(db, job_id)
     if flagged:
-        names = [*names, *(row["line"] for row in flagged_lines(db, job_id))]
+        names = [*names, *(line.name for line in flagged_lines(db, job_id) if line.retake_helps)]
     names = list(dict.fromkeys(names))
     if not names:
         return []

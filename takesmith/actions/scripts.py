@@ -9,6 +9,7 @@ from takesmith.db.database import Database
 from takesmith.db.orders import Request
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
+from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
 from takesmith.script.clips import ClipFiles
 
@@ -21,7 +22,7 @@ def submit_script(
 ) -> Submitted:
     """`how` holds further fields of Submission. Without a path, the job shares no choices."""
     files = ClipFiles()
-    requests = check_script(script, settings, files, db)
+    requests = [request for request, _ in check_script(script, settings, files, db)]
     store_clips(db, files.loaded())
     return submit(db, Submission(requests, name=script_name(path) if path else "", **how))
 
@@ -33,16 +34,15 @@ def script_name(path: Path) -> str:
 
 def check_script(
     script: "Script", settings: Settings, files: ClipFiles, db: Database | None = None
-) -> list[Request]:
+) -> list[tuple[Request, Order]]:
     """Load the clips that the script names. Faults are reported by file and row."""
     catalog.check_settings(settings)
     settings = files.load(settings)
 
-    def check(line: Line) -> Request:
+    def check(line: Line) -> tuple[Request, Order]:
         line = files.load(line)
         voice = line.voice or settings.voice
         clip = files.data.get(voice or "") or (read_clip(db, voice) if db else None)
-        catalog.resolve(line, settings, clip)
-        return Request(line, settings)
+        return Request(line, settings), catalog.resolve(line, settings, clip)
 
     return script.check(check)

@@ -33,7 +33,12 @@ class NewJob(BaseModel):
     lines: list[NewLine] = Field(min_length=1, max_length=MAX_LINES, fail_fast=True)
     settings: Settings = Settings()
     cast: dict[str, Role] = Field({}, max_length=MAX_ENTRIES, description="Roles by speaker.")
-    lexicon: dict[str, str] = Field({}, max_length=MAX_ENTRIES, description="Respellings by word.")
+    lexicon: dict[str, str] = Field(
+        {}, max_length=MAX_ENTRIES, description="Pronunciations by word."
+    )
+    variables: dict[str, str] = Field(
+        {}, max_length=MAX_ENTRIES, description="Placeholders' values."
+    )
     name: str = Field("", max_length=200)
     priority: int = Field(0, description="From -100 to 100. Higher goes first.")
     live: bool = Field(True, description="Let streams start before a take ends.")
@@ -50,7 +55,7 @@ class NewJob(BaseModel):
 
 def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
-    script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon)
+    script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
     for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)

@@ -106,8 +106,9 @@ def _name_settings(ended: list[Row]) -> None:
 def _count_as_wrong(row: Row, measured: list[Metric]) -> None:
     """A line that failed said none of its words, or failing would improve a method's score."""
     from takesmith.engine.scoring.words import Target
+    from takesmith.engine.text import read
 
-    words = len(Target(row["text"], row["language"] or "en").words)
+    words = len(Target(read(row["text"], row["language"] or "en")).words)
     for metric in measured:
         if metric.name.endswith("wer"):
             row.update(dict.fromkeys(metric.columns, words if metric.ratio_of else 1.0))

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from takesmith.cli.common import note, option_group
 from takesmith.cli.progress import BAR
-from takesmith.cli.render import FILE, read, reading_options
+from takesmith.cli.reading import FILE, read, reading_options
 from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
 from takesmith.engine.decoding.distill.recipe import Recipe
@@ -120,18 +120,12 @@ def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
 
 def speech_orders(script: "Script", settings: Settings) -> list[Order]:
     from takesmith.actions.scripts import check_script
-    from takesmith.engine.catalog import MODELS, resolve
+    from takesmith.engine.catalog import MODELS
     from takesmith.script.clips import ClipFiles
 
     if settings.model in MODELS and SAVE_BEAM.name not in MODELS[settings.model].methods:
         raise InputError(f"{settings.model} has no tokens for a student to search")
-    files = ClipFiles()
-    return [
-        resolve(
-            each.line, each.settings, files.data.get(each.line.voice or each.settings.voice or "")
-        )
-        for each in check_script(script, settings, files)
-    ]
+    return [order for _, order in check_script(script, settings, ClipFiles())]
 
 
 @contextmanager

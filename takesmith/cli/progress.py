@@ -100,17 +100,11 @@ def report_choices(db: "Database", job_id: int) -> None:
 
 
 def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> None:
-    from takesmith.db.results import flagged_lines
+    from takesmith.actions.flags import flagged_lines
 
-    flagged = [row for row in flagged_lines(db, job_id) if not lines or row["line"] in lines]
-    note_some(
-        [
-            f"Line {row['line']} is flagged ({row['flags']})"
-            + (f': heard "{row["hypothesis"]}"' if "words" in row["flags"] else "")
-            for row in flagged
-        ]
-    )
-    if flagged:
+    flagged = list(flagged_lines(db, job_id, lines))
+    note_some([str(line) for line in flagged])
+    if any(line.retake_helps for line in flagged):
         note(f"For new takes: takesmith retake {job_id} --flagged")
 
 

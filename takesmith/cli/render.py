@@ -1,41 +1,21 @@
 """`render` and `submit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from takesmith.cli.common import connect, note, option_group, runtime_options
 from takesmith.cli.export import deliver, export_options
-from takesmith.cli.progress import conclude, follow, no_worker, note_all, note_some
+from takesmith.cli.progress import conclude, follow, no_worker, note_all
+from takesmith.cli.reading import FILE, dry_run_options, preview, read, reading_options
 from takesmith.cli.results import print_takes
 from takesmith.cli.settings import settings_options
-from takesmith.cli.tables import format_option, print_rows
+from takesmith.cli.tables import format_option
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
-from takesmith.errors import InputError
 from takesmith.export.options import ExportOptions
 
-if TYPE_CHECKING:
-    from takesmith.script import Script
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-LINE_COLUMNS = ("id", "text", "speaker", "direction", "voice", "language", "case")
-
-reading_options = option_group(
-    "reading",
-    dict,
-    [
-        click.option(
-            "--script-format", help="Such as csv or ljspeech, where the file is ambiguous."
-        ),
-        click.option(
-            "--encoding", help="The script's, such as cp1252.  [default: UTF-8 or UTF-16]"
-        ),
-        click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
-        click.option("--lexicon", type=FILE, help="A file of pronunciations."),
-    ],
-)
 queue_options = option_group(
     "queueing",
     dict,
@@ -44,7 +24,6 @@ queue_options = option_group(
         click.option("--reuse/--no-reuse", default=True, help="Use the takes that exist already."),
     ],
 )
-dry_run_option = click.option("--dry-run", is_flag=True, help="Only print the lines as read.")
 
 
 @click.command()
@@ -54,7 +33,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only print the li
 @reading_options
 @queue_options
 @runtime_options
-@dry_run_option
+@dry_run_options
 @format_option
 def render(
     path: Path,
@@ -64,7 +43,7 @@ def render(
     reading: dict[str, Any],
     queueing: dict[str, Any],
     runtime: Runtime,
-    dry_run: bool,
+    previewing: dict[str, Any],
     format_: str,
 ) -> None:
     """Render a script to audio files, and print a table of its takes.
@@ -78,8 +57,8 @@ def render(
     from takesmith.worker.dispatch import wake
 
     script = read(path, reading)
-    if dry_run:
-        preview(script, settings, format_)
+    if any(previewing.values()):
+        preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
     check_destination(db, out, path, script.lines, exporting)
@@ -102,14 +81,14 @@ def render(
 @settings_options
 @reading_options
 @queue_options
-@dry_run_option
+@dry_run_options
 @format_option
 def submit(
     path: Path,
     settings: Settings,
     reading: dict[str, Any],
     queueing: dict[str, Any],
-    dry_run: bool,
+    previewing: dict[str, Any],
     format_: str,
 ) -> None:
     """Put a script in the queue, and print the job's id."""
@@ -118,8 +97,8 @@ def submit(
     from takesmith.worker.dispatch import wake
 
     script = read(path, reading)
-    if dry_run:
-        preview(script, settings, format_)
+    if any(previewing.values()):
+        preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
     submitted = submit_script(db, script, settings, path, **queueing)
@@ -129,23 +108,3 @@ def submit(
     wake(env, db)
     if warning := no_worker(env, db, get_job(db, job_id)):
         note(warning)
-
-
-def read(path: Path, reading: dict[str, Any]) -> "Script":
-    from takesmith.script import read_script
-
-    script = read_script(path, **reading)
-    note_some(script.warnings)
-    return script
-
-
-def preview(script: "Script", settings: Settings, format_: str) -> None:
-    """Print the lines. They were read well even if this model cannot serve them."""
-    from takesmith.actions.scripts import check_script
-    from takesmith.script.clips import ClipFiles
-
-    print_rows(LINE_COLUMNS, map(vars, script.lines), format_)
-    try:
-        check_script(script, settings, ClipFiles())
-    except InputError as error:
-        note(f"With these settings the script would be refused: {error}")

@@ -7,7 +7,7 @@ import click
 
 from takesmith.cli.common import connect, count, note, runtime_options
 from takesmith.cli.jobs import job_argument, start, wait_option
-from takesmith.cli.progress import conclude
+from takesmith.cli.progress import conclude, report_flags
 from takesmith.cli.results import print_takes
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.engine.runtime import Runtime
@@ -27,7 +27,7 @@ LAST_WORDS = 4  # a step's candidates differ only in how they end
 @click.command()
 @job_argument
 @click.argument("lines", metavar="[LINE]...", nargs=-1)
-@click.option("--flagged", is_flag=True, help="Retake every line whose take is flagged.")
+@click.option("--flagged", is_flag=True, help="Retake the flagged lines that a retake can mend.")
 @wait_option
 @runtime_options
 @format_option
@@ -51,7 +51,9 @@ def retake(
     env, db = connect()
     names = choices.retake(db, job_id, lines, flagged)
     note(f"Job {job_id}: {count(len(names), 'line')} to retake")
-    if names and (job := start(env, db, job_id, wait, runtime)):
+    if not names:
+        report_flags(db, job_id)
+    elif job := start(env, db, job_id, wait, runtime):
         print_takes(db, {"job": [job_id], "line": names}, format_, RIVALS)
         note(f"To write the files: takesmith export {job_id} --out DIR")
         conclude(db, job, set(names))

@@ -85,12 +85,6 @@ def mark_flagged(connection: sa.Connection, which: sa.ColumnElement[bool]) -> No
     connection.execute(orders.update().where(which, is_flagged).values(flagged=True))
 
 
-def flagged_lines(db: Database, job_id: int) -> Iterator[Row]:
-    """The lines of a job that would ship a flagged take."""
-    filters: dict[str, list] = {"job": [job_id], "flagged": [True]}
-    return rows(db, Query(filters, ["line", "flags", "hypothesis"]))
-
-
 def stream(db: Database, statement: sa.Select, query: Query) -> Iterator[Row]:
     """A page needs no cursor, and PostgreSQL uses only one core for a query that has one."""
     if query.limit is None or query.limit > PAGE_ROWS:
@@ -126,6 +120,10 @@ class Builder:
         for name, values in query.filters.items():
             if name == "flagged" and set(values) == {True}:
                 statement = statement.where(*self.still_to_check())
+            elif name == "language" and values:  # `en` takes in `en-GB`
+                code = self.column(name)
+                regions = (code.startswith(f"{v}-", autoescape=True) for v in values if storable(v))
+                statement = statement.where(sa.or_(code.in_([*filter(storable, values)]), *regions))
             elif values:
                 statement = statement.where(self.column(name).in_(list(filter(storable, values))))
         if query.owner is not None:

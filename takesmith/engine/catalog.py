@@ -10,16 +10,18 @@ from pydantic import JsonValue, ValidationError
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import METHODS, SINGLE
-from takesmith.engine.models.moss.cues import is_timed
 from takesmith.engine.models.spec import ModelSpec, Variation
-from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
-from takesmith.engine.passages import has_words, pauses
+from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.plugins import Registry
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring import recognisers
 from takesmith.engine.scoring.protocol import Profile
 from takesmith.engine.scoring.words import NORMALISER_VERSION
 from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.cues import is_timed
+from takesmith.engine.text.lexicon import is_ipa
+from takesmith.engine.text.reader import check_readable
 from takesmith.errors import InputError, explain
 from takesmith.extras import TORCH, require
 
@@ -30,6 +32,7 @@ ENGINE_VERSION = "2"
 MODELS = Registry("takesmith.models", ModelSpec)
 PROFILES = Registry("takesmith.scorers", Profile)
 NO_PROFILE = "none"
+TEXT_PACKAGES = ("piper-tts", "num2words", "pyspellchecker", "textblob")
 
 
 def model_spec(name: str) -> ModelSpec:
@@ -40,16 +43,12 @@ def model_spec(name: str) -> ModelSpec:
 
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
-    if not has_words(line.text):
-        raise InputError("there are no words to speak")
-    pauses(line.text)
     settings = _for_voice(settings.model_dump_json(), line.voice)
     spec = MODELS[settings.model]
-    if not spec.reads_cues and is_timed(line.text):
-        raise InputError(f"{spec.name} cannot read timed cues; for a silence write [pause 0.4s]")
     language = spec.check(line, settings)
     if not line.language:
         line = line.model_copy(update={"language": language})
+    _check_text(line, language, spec)
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
@@ -58,6 +57,15 @@ def with_absolute_paths(settings: Settings) -> Settings:
     folder = settings.model_dir and str(Path(settings.model_dir).resolve())
     voice = settings.voice and model_spec(settings.model).absolute_voice(settings)
     return settings.model_copy(update={"model_dir": folder, "voice": voice})
+
+
+def _check_text(line: Line, language: str, spec: ModelSpec) -> None:
+    prose = check_readable(line.text, language, line.pronunciations)
+    if prose.events and not spec.reads_cues and is_timed(line.text):
+        raise InputError(f"{spec.name} cannot read timed cues; for a silence write [pause 0.4s]")
+    given = [*line.pronunciations.values(), *(word.say for word in prose.pronounced)]
+    if not spec.reads_ipa and (sounds := next(filter(is_ipa, given), None)):
+        raise InputError(f"{spec.name} reads letters, not IPA; respell {sounds} in plain letters")
 
 
 def check_settings(settings: Settings) -> None:
@@ -135,6 +143,7 @@ def _for_language(settings_json: str, language: str) -> Settings:
 def require_installed(settings: Settings, runtime: Runtime) -> None:
     """Name the extra that rendering with these resolved settings needs, if it is missing."""
     require(MODELS[settings.model].needs, f"The model {settings.model}")
+    MODELS[settings.model].require_for_voice(settings)
     if settings.profile and settings.profile in PROFILES:
         needs = PROFILES[settings.profile].needs(settings.weights)
         require(needs, f"The profile {settings.profile}")
@@ -165,7 +174,7 @@ def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[s
         "engine": ENGINE_VERSION,
         "normaliser": NORMALISER_VERSION,
         **{repo.name: repo.revision for repo in repos},
-        **{name: _installed(name) for name in ("piper-tts", "num2words", *spec.packages)},
+        **{name: _installed(name) for name in (*TEXT_PACKAGES, *spec.packages)},
         **plugins,
         **(file_versions(settings) if loaded is None else loaded),
     }

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from takesmith.engine.text import Speech, read
+
 MAX_TEXT_CHARS = 20_000
 
 
@@ -16,7 +18,12 @@ class Line(BaseModel):
     language: str | None = Field(None, max_length=35, description="A code such as en or de-DE.")
     case: str | None = Field(None, max_length=200, description="A label to group results by.")
     pronunciations: dict[str, str] = Field(
-        {}, description="The lexicon entries that occur in the text: written form to respelling."
+        {},
+        description="The lexicon entries that occur in the text: written form to how it is said.",
     )
     cue_start_s: float | None = Field(None, ge=0, description="When its subtitle cue starts.")
     cue_end_s: float | None = Field(None, ge=0, description="When its subtitle cue ends.")
+
+    def speech(self, language: str = "en") -> Speech:
+        """The line as it will be said. `language` is the voice's, for a line that states none."""
+        return read(self.text, self.language or language, self.pronunciations)

@@ -1,11 +1,13 @@
 """Everything that a take is a function of, versions aside."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from takesmith.engine.line import Line
-from takesmith.engine.passages import respell
 from takesmith.engine.settings import Settings
+from takesmith.engine.text import Speech
+from takesmith.engine.text.alphabets import primary_language
 
 CLIP_PREFIX = "clip:"
 
@@ -17,29 +19,33 @@ class Order:
     line: Line
     settings: Settings
     clip: bytes | None = field(default=None, repr=False)
+    passage: Speech | None = field(default=None, repr=False)  # set if it is part of a line
 
     @property
     def language(self) -> str:
         """The language without its region, as in `en`."""
         return primary_language(self.line.language or "en")
 
-    @property
-    def spoken_text(self) -> str:
-        """The text as a model should be given it, with the lexicon's respellings."""
-        return respell(self.line.text, self.line.pronunciations)
+    @cached_property
+    def speech(self) -> Speech:
+        return self.passage or self.line.speech()
 
     @property
     def cap_s(self) -> float:
         """Where the take is cut off. Digits, signs and initials take longer to say than letters."""
-        text = self.spoken_text
-        slow = sum(not (char.islower() or char in " ,.'") for char in text)
-        return self.settings.max_seconds or 3.0 + 0.14 * len(text) + 0.7 * slow
+        text = self.speech.spoken
+        slow = sum(not (char.islower() or char in " ,'") for char in text)
+        acted_s = sum(cue.seconds or 0 for cue in self.speech.cues)
+        return self.settings.max_seconds or 3.0 + 0.14 * len(text) + 0.7 * slow + acted_s
+
+    def for_passage(self, passage: Speech) -> "Order":
+        """The order of a part of the line, which is read as it was within the whole."""
+        if passage.parts == self.speech.parts:
+            return self
+        line = self.line.model_copy(update={"text": passage.excerpt})
+        return replace(self, line=line, passage=passage)
 
     def seed_for(self, *purpose: object) -> int:
         """A 63-bit seed for one stream of randomness, such as a row's."""
         digest = hashlib.sha256(repr((self.settings.seed, self.line.text, purpose)).encode())
         return int.from_bytes(digest.digest()[:8]) >> 1
-
-
-def primary_language(code: str) -> str:
-    return code.replace("_", "-").partition("-")[0].lower()

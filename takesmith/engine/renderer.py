@@ -12,7 +12,6 @@ from takesmith.engine.catalog import MODELS, require_installed, resolve, take_ve
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
-from takesmith.engine.passages import Pause, split
 from takesmith.engine.runtime import Runtime, machine
 from takesmith.engine.runtime.loading import Models
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
@@ -25,6 +24,8 @@ from takesmith.engine.search.recording import Recording, Watch
 from takesmith.engine.search.strategy import find_take
 from takesmith.engine.settings import MAX_SECONDS, Settings
 from takesmith.engine.take import Scores, Take, Timings
+from takesmith.engine.text import Pause, doubts
+from takesmith.engine.text.passages import split
 from takesmith.errors import TakesmithError
 
 __all__ = ["Renderer", "Watch"]
@@ -98,31 +99,30 @@ class Renderer:
         return loaded
 
     def _listener(self, order: Order, loaded: Loaded) -> Listener:
-        spec, line = MODELS[order.settings.model], order.line
         return Listener(
             order,
-            Target(spec.words(order), line.language or order.language, line.pronunciations),
+            Target(order.speech),
             loaded.model.rate_for(order),
             loaded.recogniser,
             loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None,
-            spec.lead_in_s(order),
+            MODELS[order.settings.model].lead_in_s(order),
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
     async def _speak(self, order: Order, loaded: Loaded, recording: Recording) -> Outcome:
         """Search the line passage by passage, with silence for its pauses."""
         if MODELS[order.settings.model].whole_lines:
-            whole = _passage(order, order.line.text, order.settings.max_seconds or MAX_SECONDS)
+            whole = _capped(order, order.settings.max_seconds or MAX_SECONDS)
             return await find_take(loaded.model, self._listener(whole, loaded), recording)
         outcomes, seconds, limit_s = [], [], order.settings.max_seconds
-        for part in split(order.line.text, order.settings.split_chars):
+        for part in split(order.speech, order.settings.split_chars):
             start = recording.samples
             left_s = None if limit_s is None else limit_s - start / recording.rate
             if isinstance(part, Pause):
                 pause_s = part.seconds if left_s is None else max(0, min(part.seconds, left_s))
                 recording.commit(np.zeros(round(pause_s * recording.rate), np.float32))
                 continue
-            listener = self._listener(_passage(order, part, left_s), loaded)
+            listener = self._listener(_capped(order.for_passage(part), left_s), loaded)
             outcomes.append(await _find(loaded.model, listener, recording))
             seconds.append((recording.samples - start) / recording.rate)
             recording.passage += 1
@@ -158,7 +158,11 @@ class Renderer:
                 load_s=load_s,
             ),
             steps=tuple(recording.steps),
-            flags=(*_word_flags(outcome.scores, voiced_s), *["capped"] * outcome.capped),
+            flags=(
+                *["text"] * bool(doubts.flagged(order.speech)),
+                *_word_flags(outcome.scores, voiced_s),
+                *["capped"] * outcome.capped,
+            ),
             voiced_s=voiced_s,
             cold=cold,
             device=device,
@@ -179,11 +183,9 @@ def _resolved(settings: Settings) -> Settings:
     )
 
 
-def _passage(order: Order, text: str, max_seconds: float | None) -> Order:
-    line = order.line.model_copy(update={"text": text})
-    return replace(
-        order, line=line, settings=order.settings.model_copy(update={"max_seconds": max_seconds})
-    )
+def _capped(order: Order, max_seconds: float | None) -> Order:
+    settings = order.settings.model_copy(update={"max_seconds": max_seconds})
+    return replace(order, settings=settings, passage=order.speech)
 
 
 async def _find(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:

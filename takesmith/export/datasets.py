@@ -8,15 +8,16 @@ from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.engine.audio import to_pcm
 from takesmith.engine.audio.clips import decode_clip
-from takesmith.engine.order import CLIP_PREFIX, primary_language
-from takesmith.engine.scoring.words.spelling_out import spell_out
-from takesmith.engine.scoring.words.units import read_units
+from takesmith.engine.order import CLIP_PREFIX
+from takesmith.engine.scoring.words.units import heard_units
+from takesmith.engine.text import read
+from takesmith.engine.text.alphabets import primary_language
 from takesmith.export.audio_files import write_audio
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
 from takesmith.export.snapshot import Snapshot
 
-NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?(?:st|nd|rd|th|%)?(?!\w)")
+NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?%?(?!\w)")
 PROMPT_RATE = 24_000
 
 
@@ -24,15 +25,18 @@ def write_ljspeech(snapshot: Snapshot, folder: Folder, names: Names) -> None:
     """id|text|normalised text"""
     with folder.write_text(names.whole, snapshot.content) as file:
         for entry in snapshot.ready():
-            spelled = spell_numbers(entry.words, primary_language(entry.language))
+            spelled = normalised(entry.text, entry.language)
             file.write(_row(names.stem(entry.line), entry.words, spelled))
 
 
-def spell_numbers(text: str, language: str) -> str:
-    def likeliest_reading(numeral: re.Match[str]) -> str:
-        return " ".join(" ".join(unit.readings[0]) for unit in read_units([numeral[0]], language))
+def normalised(text: str, language: str) -> str:
+    """The speech. Outside English it keeps its figures, which get their likeliest reading here."""
 
-    return NUMERAL.sub(likeliest_reading, spell_out(text, language))
+    def likeliest_reading(numeral: re.Match[str]) -> str:
+        units = heard_units([numeral[0]], primary_language(language))
+        return " ".join(" ".join(unit.readings[0]) for unit in units)
+
+    return NUMERAL.sub(likeliest_reading, read(text, language).spoken)
 
 
 def write_seed_tts_eval(

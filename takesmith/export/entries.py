@@ -9,7 +9,7 @@ from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.db.results import Query, rows
 from takesmith.db.takes import read_audio
-from takesmith.engine.passages import strip_pauses
+from takesmith.engine.text.prose import Prose
 from takesmith.export.finishing import Finished, finish
 from takesmith.export.folder import Content
 from takesmith.export.options import ExportOptions
@@ -51,7 +51,7 @@ class Entry:
 
     @property
     def words(self) -> str:
-        return strip_pauses(self.text)
+        return Prose(self.text, self.language).caption
 
     @property
     def content(self) -> Content:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
-from takesmith.engine.passages import Pause, split
 from takesmith.engine.take import Pcm
+from takesmith.engine.text import Pause, read
 from takesmith.export.mp3 import ENCODER_GAIN
 from takesmith.export.options import ExportOptions
 
@@ -48,7 +48,7 @@ def trim(audio: Samples, rate: int, text: str) -> Samples:
     frames = np.pad(audio, (0, size - len(audio) % size)).reshape(-1, size)
     levels = np.linalg.norm(frames, axis=1)
     heard = np.flatnonzero(levels >= SILENCE * levels.max())
-    parts = split(text, len(text))
+    parts = read(text).parts if "pause" in text.lower() else [None]
     first = 0 if isinstance(parts[0], Pause) else max(0, heard[0] - TRIM_MARGIN_FRAMES)
     last = len(frames) if isinstance(parts[-1], Pause) else heard[-1] + TRIM_MARGIN_FRAMES
     return audio[first * size : (last + 1) * size]

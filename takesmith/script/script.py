@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from takesmith.engine.lexicon import Lexicon
-from takesmith.engine.line import Line
-from takesmith.engine.passages import has_words, pauses, strip_pauses
+from takesmith.engine.line import MAX_TEXT_CHARS, Line
+from takesmith.engine.text.lexicon import Lexicon
+from takesmith.engine.text.markup import fill
+from takesmith.engine.text.placeholders import name_of
+from takesmith.engine.text.prose import Prose
+from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.cast import Role, read_cast
 from takesmith.script.formats import read_rows
-from takesmith.script.lexicon import check_entry, read_lexicon
-from takesmith.script.markup import plain
+from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
 from takesmith.script.report import Place, Report
-from takesmith.script.source import Row, Source, tidy
+from takesmith.script.source import Row, Source, move_directions, tidy, without_rich_text
 
 MAX_LINES = 1_000_000
 
@@ -47,12 +49,17 @@ def read_script(
     cast: Path | None = None,
     lexicon: Path | None = None,
     encoding: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    variable_tables: Iterable[Path] = (),
 ) -> Script:
+    """`variables` win over the values in `variable_tables`."""
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
     rows = read_rows(Source(path, encoding, report), script_format)
-    return _Assembly(roles, entries, report).script(rows, str(path))
+    tables = (read_variables(Source(table, report=report)) for table in variable_tables)
+    values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
+    return _Assembly(roles, entries, values, report).script(rows, str(path))
 
 
 def prepare(
@@ -60,27 +67,35 @@ def prepare(
     *,
     cast: Mapping[str, Role] | None = None,
     lexicon: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> Script:
     """Treat lines that came from no file as a script's would be."""
     report = Report()
     for word, say in (lexicon or {}).items():
         check_entry(word, say)
     rows = (
-        plain(Row(Place("", number), line.model_dump(exclude_defaults=True)), report)
+        without_rich_text(Row(Place("", number), line.model_dump(exclude_defaults=True)))
         for number, line in enumerate(lines, 1)
     )
-    return _Assembly(cast or {}, lexicon or {}, report).script(rows, "the script")
+    return _Assembly(cast or {}, lexicon or {}, variables or {}, report).script(rows, "the script")
 
 
 class _Assembly:
     def __init__(
-        self, cast: Mapping[str, Role], lexicon: Mapping[str, str], report: Report
+        self,
+        cast: Mapping[str, Role],
+        lexicon: Mapping[str, str],
+        variables: Mapping[str, str],
+        report: Report,
     ) -> None:
         self.cast = {
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
         }
         self.lexicon = Lexicon({tidy(word): tidy(say) for word, say in lexicon.items()})
+        for name, value in variables.items():
+            check_variable(name, value)
+        self.variables = {name_of(name): tidy(value) for name, value in variables.items()}
         self.report = report
         self.lines: list[Line] = []
         self.places: dict[str, Place] = {}
@@ -102,19 +117,32 @@ class _Assembly:
 
     def _add(self, row: Row) -> None:
         fields = _tidy_fields(row.fields)
-        text = fields.get("text", "")
-        pauses(text)
-        if not has_words(text):
-            self.report.warn(row.place, "skipped, with no words to say")
+        prose = self._settle(row.place, fields)
+        if not has_words(prose):
+            if row.fields.get("text") or fields.keys() - {"text"}:  # a blank row is only layout
+                self.report.warn(row.place, "skipped, with no words to say")
             return
         if "id" not in fields:
             fields["id"] = f"{len(self.lines) + 1:04}"
             self.unnamed.append(row.place)
-        line = self._pronounce(Line.model_validate(self._role(row.place, fields) | fields))
+        line = self._pronounce(Line.model_validate(self._role(row.place, fields) | fields), prose)
         if line.id in self.places:
             raise InputError(f"the id {line.id!r} is already used by {self.places[line.id]}")
         self.places[line.id] = row.place
         self.lines.append(line)
+
+    def _settle(self, place: Place, fields: dict[str, Any]) -> Prose:
+        """Fill in the text's placeholders, and move its directions to their own field."""
+        text = fields.get("text", "")
+        if len(text) > MAX_TEXT_CHARS:
+            raise InputError(f"text: more than {MAX_TEXT_CHARS:,} characters; split it")
+        fields["text"] = fill(text, self.variables)
+        if move_directions(fields):
+            self.report.warn(place, "words in brackets or stars are taken as direction, not spoken")
+        prose = Prose(fields["text"])
+        for doubt in prose.doubts:
+            self.report.warn(place, str(doubt))
+        return prose
 
     def _role(self, place: Place, fields: dict[str, Any]) -> dict[str, Any]:
         speaker = fields.get("speaker", "")
@@ -125,11 +153,11 @@ class _Assembly:
             )
         return role or {}
 
-    def _pronounce(self, line: Line) -> Line:
+    def _pronounce(self, line: Line, prose: Prose) -> Line:
         """A line carries only the entries that it uses, so that editing others keeps its take."""
         for word, say in line.pronunciations.items():
             check_entry(word, say)
-        forms = (form for _, _, form in self.lexicon.find(strip_pauses(line.text)))
+        forms = (form for _, _, form in self.lexicon.find(prose.text))
         used = {form: self.lexicon.pronunciations[form] for form in forms}
         if not used:
             return line

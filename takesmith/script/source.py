@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from takesmith.engine.text.markup import take_directions
+from takesmith.engine.text.rich_text import without_tags
 from takesmith.errors import InputError
 from takesmith.script.report import Place, Report
 
@@ -88,6 +90,21 @@ class Source:
     def locate(self, voice: str) -> str:
         """A voice that is an audio file lies relative to the file that names it."""
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
+
+
+def without_rich_text(row: Row) -> Row:
+    """For the formats that have no markup of their own."""
+    row.fields["text"] = without_tags(row.fields.get("text", ""))
+    return row
+
+
+def move_directions(fields: dict[str, Any], brackets_are_notes: bool = False) -> bool:
+    """Move cues such as [sighs] from the text to the direction. Says if there were any."""
+    text, found = take_directions(fields.get("text", ""), brackets_are_notes)
+    if found:
+        fields["text"] = " ".join(text.split())
+        fields["direction"] = ", ".join(filter(None, (fields.get("direction"), *found)))
+    return bool(found)
 
 
 def is_audio(name: str) -> bool:

@@ -62,7 +62,7 @@ class ToneModel(WholeTakeModel, ForkingModel):
 
     def version(self, order: Order, row: int) -> Samples:
         rng = np.random.default_rng(order.seed_for(row))
-        data = bytearray(order.spoken_text.encode())
+        data = bytearray(order.speech.spoken.encode())
         for word in re.finditer(rb"\S+", bytes(data)):
             if rng.random() < self.slip:
                 data[word.start()] = ord("x" if word[0][:1] in b"zZ" else "z")

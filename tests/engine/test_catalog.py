@@ -84,7 +84,7 @@ def test_a_new_setting_or_option_orphans_no_take(monkeypatch):
 def test_a_default_changes_only_with_the_engine_version():
     """Keys leave defaults out, so the old default's takes would pass for the new one's."""
     defaults = Settings().model_dump() | MODELS["piper"].options().model_dump()
-    pinned = {"n": 8, "chunk_ms": 800, "seed": 0, "split_chars": 300, "speaker": 0, "noise": 1}
+    pinned = {"n": 8, "chunk_ms": 800, "seed": 0, "split_chars": 300, "speaker": None, "noise": 1}
     assert pinned.items() <= defaults.items(), "raise ENGINE_VERSION, then pin the new defaults"
 
 

@@ -160,7 +160,7 @@ def test_the_ljspeech_layout(db, out):
     export(db, job, out, layout="ljspeech", skip_flagged=True)
     assert (out / "metadata.csv").read_text() == (
         '1|Bring 40 "arrows"   on the 3rd, for $5.'
-        '|Bring forty "arrows"   on the third, for five dollars.\n'
+        '|Bring forty "arrows" on the third, for five dollars.\n'
     )
     assert visible(out / "wavs") == ["1.wav"]
     info = soundfile.info(out / "wavs/1.wav")

@@ -8,10 +8,10 @@ def test_text_is_a_line_a_row(read):
     assert [(line.id, line.text, line.direction) for line in script.lines] == [
         ("0001", "One, two.", None),
         ("0002", "Three < four.", "sighs"),
-        ("0003", "Five is 2 * 2.5", None),
+        ("0003", "*Five* is 2 * 2.5", None),
     ]
     assert script.where(1) == "s.txt, row 4"
-    assert script.warnings[0] == "s.txt, rows 2, 3: skipped, with no words to say"
+    assert script.warnings[0] == "s.txt, row 3: skipped, with no words to say"
 
 
 @pytest.mark.parametrize(
@@ -181,11 +181,11 @@ def test_renpy(read):
     ]
     script = read("dialogue.tab", "\n".join(rows))
     assert [(line.id, line.speaker, line.text) for line in script.lines] == [
-        ("start_a1", "s", '"Hi, ! 100% [sure] "yes"'),
+        ("start_a1", "s", '"Hi, {name}! 100% [sure] "yes"'),
         ("start_b2", "s", "And more."),
         ("start_c3", None, "It rained."),
     ]
-    assert "row 2: a variable" in script.warnings[0]
+    assert 'row 2: "{name}" has no value' in script.warnings[0]
     assert "row 5: skipped" in script.warnings[1]
 
 
@@ -197,7 +197,7 @@ def test_yarn(fields):
         "de,line:a3,Achtung\\: Stufe,a.yarn,A,3,ff,",
     ]
     assert fields("id speaker text language", "Game (en).csv", "\n".join(rows)) == [
-        ("line:a1", "Dr. Vo", "Look: stars. [pause 500ms] Go", "en"),
+        ("line:a1", "Dr. Vo", "Look: {0} stars. [pause 500ms] Go", "en"),
         ("line:a2", None, "Meet at 9:30", "en"),
         ("line:a3", None, "Achtung: Stufe", "de"),
     ]

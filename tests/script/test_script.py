@@ -79,7 +79,7 @@ def test_a_line_carries_only_the_lexicon_entries_that_it_uses(read, write):
         ("cast", "Bo,a\n", "no header with a 'speaker' column"),
         ("lexicon", "word,say\na,b\na,c\n", "x.csv, row 3: 'a' is already said"),
         ("lexicon", "word,say\na,\n", "x.csv, row 2: a lexicon entry needs"),
-        ("lexicon", "word,say\na,b [pause 1s]\n", "without tags"),
+        ("lexicon", "word,say\na,b [pause 1s]\n", "in plain letters"),
     ],
 )
 def test_bad_casts_and_lexicons(refusal, write, option, content, message):

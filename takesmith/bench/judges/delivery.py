@@ -13,7 +13,6 @@ from takesmith.bench.judges.base import Judge, Measured
 from takesmith.engine.audio import SCORING_RATE, Samples
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.delivery.direction import interpret
-from takesmith.engine.scoring.words import Target
 from takesmith.export.loudness import measure as loudness
 
 STEP_S = 0.01
@@ -38,7 +37,7 @@ class DeliveryJudge(Judge):
         low, middle, high = np.quantile(pitch, [0.1, 0.5, 0.9])
         level = sound.to_intensity(time_step=STEP_S).values[0]
         speaking_s = STEP_S * int((level > level.max() - PAUSE_DB).sum())
-        words = len(Target(order.line.text, order.language).words)
+        words = len(order.speech.spoken.split())
         values = (words / speaking_s, float(middle), 12 * math.log2(high / low), lufs)
         return dict(zip(COLUMNS, values, strict=True))
 

@@ -32,7 +32,7 @@ class Words(Judge):
         return {"heard": [word.text for word in words]}
 
     def score(self, order: Order, measured: Measured) -> dict[str, float | None]:
-        target = Target(order.line.text, order.language, order.line.pronunciations)
+        target = Target(order.speech)
         check = target.check(measured["heard"], final=True)
         scores = {
             "wer": check.wer,

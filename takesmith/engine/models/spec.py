@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import METHODS, RETRY, Ability, MethodName
-from takesmith.engine.order import Order, primary_language
+from takesmith.engine.order import Order
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import primary_language
 
 
 class Variation(Enum):
@@ -83,8 +84,6 @@ class ModelSpec:
     # The user's files that it reads for one take. A change to them changes the take's key.
     inputs: Callable[[Order], list[str]] = lambda order: []
     path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
-    # The words to listen for, where the text may also hold cues.
-    words: Callable[[Order], str] = lambda order: order.line.text
     # Seconds of wordless sound, such as a groan, that are asked for before the first word.
     lead_in_s: Callable[[Order], float] = lambda order: 0.0
     options: type[Options] = Options
@@ -93,7 +92,10 @@ class ModelSpec:
     whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
     takes_clips: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
+    reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`
     needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
+    # Raises MissingExtraError if this voice needs more than that.
+    require_for_voice: Callable[[Settings], None] = lambda settings: None
     packages: tuple[str, ...] = ()  # installed packages whose version shapes the take
 
     @property

@@ -9,7 +9,6 @@ import numpy as np
 from takesmith.engine.audio import EMPTY, Audio, join
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
 from takesmith.engine.models.protocol import Chunk, WholeTakeModel
-from takesmith.engine.passages import sentences
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.listener import Listener
@@ -17,6 +16,7 @@ from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.takes import best_take, until_correct, whole_takes
+from takesmith.engine.text import Speech
 
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
 PAUSE_S = 0.04  # the shortest pause that is looked for
@@ -47,14 +47,11 @@ async def repair_sentences(
 
 def _sentence_listeners(listener: Listener) -> list[Listener]:
     """For each sentence of the passage, a listener whose order is that sentence alone."""
-    order, line = listener.order, listener.order.line
+    order = listener.order
     return [
-        replace(
-            listener,
-            order=replace(order, line=line.model_copy(update={"text": text})),
-            target=Target(text, line.language or order.language, line.pronunciations),
-        )
-        for text in sentences(line.text)
+        replace(listener, order=order.for_passage(sentence), target=Target(sentence))
+        for sentence in order.speech.sentences()
+        if isinstance(sentence, Speech)
     ]
 
 

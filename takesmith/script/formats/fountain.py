@@ -6,8 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from takesmith.engine.line import MAX_TEXT_CHARS
-from takesmith.script.markup import plain
-from takesmith.script.source import Row, Source
+from takesmith.script.source import Row, Source, without_rich_text
 
 _HIDDEN = re.compile(r"/\*.*?(?:\*/|(?P<open>\Z))|\[\[.*?(?:\]\]|(?P<open_note>\Z))", re.DOTALL)
 # What is hidden leaves marks: one for itself, and one for each row that it took away.
@@ -28,7 +27,7 @@ def read_fountain(source: Source) -> Iterator[Row]:
     for number, rows in _paragraphs(source):
         for element in parse_lines(rows) if number == 1 else parse_body(rows):
             if isinstance(element, Dialog) and not _NO_SPEAKER.match(str(element.character)):
-                yield plain(Row(source.place(number), _speech(element)), source.report)
+                yield without_rich_text(Row(source.place(number), _speech(element)))
 
 
 def _speech(dialog: Any) -> dict[str, str]:

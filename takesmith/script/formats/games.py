@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from takesmith.engine.passages import PAUSE_TAG
-from takesmith.script.markup import without_styles
+from takesmith.engine.text.markup import is_pause_tag
+from takesmith.engine.text.placeholders import name_of
+from takesmith.engine.text.rich_text import without_tags
 from takesmith.script.source import Row, Source
 from takesmith.script.table import Columns, read_table
-
-_VARIABLE = "a variable is left out, as only the game knows its value"
 
 _RENPY_COLUMNS = Columns(
     {"text": ("dialogue",), "id": ("identifier",), "speaker": ("character",)},
@@ -44,29 +43,31 @@ def read_renpy(source: Source) -> Iterator[Row]:
         text = _RENPY_ESCAPE.sub(
             lambda c: " " if c[1] in "nt" else c[1], row.fields.get("text", "")
         )
-        row.fields.update(speaker=speaker, text=without_styles(text))
-        yield _without_markup(row, _RENPY_MARKUP, source)
+        row.fields.update(speaker=speaker, text=without_tags(text))
+        yield _without_markup(row, _RENPY_MARKUP)
 
 
 def read_yarn(source: Source) -> Iterator[Row]:
     for row in read_table(source, _YARN_COLUMNS):
-        text = without_styles(row.fields.get("text", ""))
+        text = without_tags(row.fields.get("text", ""))
         if prefix := _YARN_SPEAKER.match(text):
             row.fields["speaker"] = re.sub(r"\[[^\[\]]*\]", "", prefix[1])
         row.fields["text"] = text[prefix.end() :] if prefix else text
-        yield _without_markup(row, _YARN_MARKUP, source)
+        yield _without_markup(row, _YARN_MARKUP)
 
 
-def _without_markup(row: Row, markup: re.Pattern[str], source: Source) -> Row:
+def _without_markup(row: Row, markup: re.Pattern[str]) -> Row:
+    """The game's own markup becomes Takesmith's, or nothing."""
+
     def replace(match: re.Match[str]) -> str:
         if match.lastgroup == "literal":
-            return match["literal"][0]
+            return match["literal"][0].replace("{", r"\{")
         if match.lastgroup == "pause_ms":
             return f" [pause {match['pause_ms']}ms] "
-        if PAUSE_TAG.match(match[0]):
+        if is_pause_tag(match[0]):
             return match[0]
         if match.lastgroup == "variable":
-            source.report.warn(row.place, _VARIABLE)
+            return "{" + name_of(match[0]) + "}"
         return " " if match.lastgroup == "gap" else ""
 
     row.fields["text"] = markup.sub(replace, row.fields["text"])

@@ -6,9 +6,8 @@ from typing import Any
 
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
-from takesmith.script.markup import plain
 from takesmith.script.report import Place
-from takesmith.script.source import Row, Source
+from takesmith.script.source import Row, Source, without_rich_text
 from takesmith.script.table import Columns, read_table, report_ignored
 
 COLUMNS = Columns(
@@ -28,7 +27,7 @@ COLUMNS = Columns(
 
 def read_text(source: Source) -> Iterator[Row]:
     for place, text in source.rows():
-        yield plain(Row(place, {"text": text}), source.report)
+        yield without_rich_text(Row(place, {"text": text.strip()}))
 
 
 def read_sheet(source: Source) -> Iterator[Row]:
@@ -97,4 +96,4 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
 def _finish(row: Row, source: Source) -> Row:
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
-    return plain(row, source.report)
+    return without_rich_text(row)

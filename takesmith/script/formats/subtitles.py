@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.errors import InputError
-from takesmith.script.markup import ANY_CUE, move_cues
 from takesmith.script.report import Place
-from takesmith.script.source import Row, Source
+from takesmith.script.source import Row, Source, move_directions
 
 _TIME = r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]?\d)[.,](\d{1,3})(?!\d)"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
@@ -79,7 +78,7 @@ def _lines(cue: _Cue) -> Iterator[Row]:
         raise InputError(f"the cue has more than {MAX_TEXT_CHARS:,} characters")
     lines = [Row(cue.place, turn) for turn in _turns(cue.rows)]
     for line in lines:
-        move_cues(line, ANY_CUE)
+        move_directions(line.fields, brackets_are_notes=True)
     sizes = list(accumulate((len(line.fields["text"].strip()) or 1 for line in lines), initial=0))
     edges = [round(start + (end - start) * size / sizes[-1]) / 1000 for size in sizes]
     for line, (begins, ends) in zip(lines, pairwise(edges), strict=True):

@@ -10,7 +10,7 @@ from torch.nn.functional import cosine_similarity, normalize
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from takesmith.engine.audio.clips import decode_clip
-from takesmith.engine.models.moss.cues import Part
+from takesmith.engine.models.moss.script import Part
 from takesmith.engine.scoring import emotion, repos, speaker
 from takesmith.engine.scoring.protocol import Excerpt
 from takesmith.engine.scoring.recognisers import REPOS

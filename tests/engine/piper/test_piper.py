@@ -7,9 +7,10 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from piper import PiperVoice
 
 from takesmith.engine.audio import from_pcm
-from takesmith.engine.catalog import resolve, take_key
+from takesmith.engine.catalog import require_installed, resolve, take_key
 from takesmith.engine.line import Line
 from takesmith.engine.models.piper.reading import Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
@@ -17,7 +18,8 @@ from takesmith.engine.models.piper.stages import prepare
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
-from takesmith.errors import ModelUnavailableError
+from takesmith.engine.text import read
+from takesmith.errors import InputError, ModelUnavailableError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 
@@ -49,12 +51,14 @@ class TestContract(AdapterContract):
 
 
 def whole(reading):
-    return reading.draws.vocode(reading.draws.flow(reading.latents(0, reading.frames)))
+    samples = reading.draws.vocode(reading.draws.flow(reading.latents(0, reading.frames)))
+    return reading.hushed(samples, 0)
 
 
 def test_the_stages_compute_what_the_uncut_voice_does(model, order):
     voice = model.voice
-    (ids,) = voice.phoneme_ids("A test.")
+    (symbols,) = (piper := PiperVoice(None, voice.config)).phonemize("A test.")
+    ids = np.array(piper.phonemes_to_ids(symbols))
     inputs = {"input": ids[None], "input_lengths": [len(ids)], "scales": [0.0, 1.0, 0.0]}
     (expected,) = onnxruntime.InferenceSession(fetch_voice(order.settings)).run(None, inputs)
     with pytest.MonkeyPatch.context() as patch:
@@ -74,11 +78,11 @@ def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, mod
 
 def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):
     before = model.perform(order)
-    after = before.redraw(1.4, 1.7, draw=1)
+    after = before.redraw(2.4, 2.7, draw=1)
     assert alike(after.audio, whole(after.reading))
     assert np.array_equal(after.audio[:15_000], before.audio[:15_000])
     assert np.array_equal(after.audio[-15_000:], before.audio[-15_000:])
-    assert not alike(after.audio[32_000:36_000], before.audio[32_000:36_000])
+    assert not alike(after.audio[54_000:58_000], before.audio[54_000:58_000])
 
 
 def test_single_is_row_zero_decoded_in_blocks(renderer, model):
@@ -103,9 +107,44 @@ def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
 
 
 def test_double_brackets_are_text(model):
-    assert np.array_equal(
-        *(model.voice.phoneme_ids(text)[0] for text in ("go [[home]]", "go [ [home]]"))
-    )
+    assert model.voice.sentences(read("go [[home]]")) == model.voice.sentences(read("go home"))
+
+
+def longest_silence_s(model, text):
+    """Within the speech, by the samples alone."""
+    loud = np.flatnonzero(np.abs(model.perform(make_order(text)).audio) > 0.01)
+    return np.diff(loud).max() / model.sample_rate
+
+
+@pytest.mark.parametrize("mark", ["... ", "…", "—", " -- ", " - ", ". ", "! ", "? "])
+def test_ellipses_dashes_and_sentence_ends_are_heard_as_pauses(model, mark):
+    assert longest_silence_s(model, f"We know all{mark}Mara will learn more.") >= 0.2
+
+
+@pytest.mark.parametrize("name", ["Mr. Lane", "Gen. Lane", "J. R. Lane"])
+def test_an_abbreviations_full_stop_is_no_pause(model, name):
+    assert longest_silence_s(model, f"We know {name} well.") < 0.2
+
+
+@pytest.mark.parametrize(
+    ("config", "language"),
+    [
+        ({"espeak": {"voice": "cmn"}}, "zh"),
+        ({"espeak": {"voice": "nb"}}, "no"),
+        ({"espeak": {"voice": "en"}, "language": {"code": "en_US"}}, "en"),
+        ({"espeak": {"voice": "en"}, "language": {"code": "en_GB"}}, "en-GB"),
+    ],
+)
+def test_a_voice_of_ones_own_has_its_languages_usual_code(tmp_path, config, language):
+    (tmp_path / "v.onnx.json").write_text(json.dumps(config))
+    order = resolve(Line(id="a", text="1"), Settings(voice=str(tmp_path / "v.onnx")))
+    assert order.line.language == language
+
+
+def test_a_voice_that_needs_another_phonemiser_names_it(tmp_path):
+    order = resolve(Line(id="a", text="山"), Settings(voice="ja_JP-hi_fi_captain-medium"))
+    with pytest.raises(InputError, match=r"piper-tts\[ja\]"):
+        require_installed(order.settings, Runtime(tmp_path))
 
 
 def test_a_graph_that_is_not_a_voice_is_refused(tmp_path):

@@ -19,6 +19,7 @@ from takesmith.engine.scoring.parakeet.graphs import prepare
 from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.settings import Settings
+from takesmith.engine.text import read
 
 TEXT = "Please close the window before the rain begins."
 
@@ -44,7 +45,7 @@ def test_words_and_their_times(renderer, speech, name, stock):
         [RecogniserInput(a, "en") for a in (speech, late)]
     )
     for words in heard:
-        assert Target(TEXT, "en").check([word.text for word in words], final=True).errors == 0
+        assert Target(read(TEXT)).check([word.text for word in words], final=True).errors == 0
         assert [word.start_s for word in words] == sorted(word.start_s for word in words)
     assert heard[1][3].start_s - heard[0][3].start_s == pytest.approx(1, abs=0.25)
 

@@ -24,7 +24,7 @@ class Reciter(WholeTakeModel):
         self.takes, self.asked = iter(takes), []
 
     def say(self, order, draw):
-        self.asked.append((order.spoken_text, draw))
+        self.asked.append((order.speech.spoken, draw))
         take = next(self.takes)
         return Utterance(speak(*take) if isinstance(take, tuple) else speak(take))
 

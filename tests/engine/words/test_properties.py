@@ -8,6 +8,7 @@ from num2words import num2words
 from rapidfuzz.distance import Levenshtein
 
 from takesmith.engine.scoring.words import Target
+from takesmith.engine.text import read
 
 # No two sound alike, and none is part of another.
 VOCABULARY = ["river", "stone", "lamp", "horse", "bread", "cloud"]
@@ -28,7 +29,7 @@ def best_prefix(target, heard):
 @quick
 @given(words, words)
 def test_prefix_wer_follows_its_definition(target, heard):
-    result = Target(" ".join(target), "en").check(heard, final=False)
+    result = Target(read(" ".join(target))).check(heard, final=False)
     assert (result.errors, result.length) == best_prefix(target, heard)
     assert result.wer == result.errors / result.length
 
@@ -36,7 +37,7 @@ def test_prefix_wer_follows_its_definition(target, heard):
 @quick
 @given(words, words)
 def test_final_wer_is_edit_distance_over_the_whole_target(target, heard):
-    result = Target(" ".join(target), "en").check(heard, final=True)
+    result = Target(read(" ".join(target))).check(heard, final=True)
     assert result.wer == Levenshtein.distance(target, heard) / len(target)
 
 
@@ -44,7 +45,7 @@ def test_final_wer_is_edit_distance_over_the_whole_target(target, heard):
 @given(words, words)
 def test_mending_the_faults_gives_the_target(target, heard):
     mended = list(heard)
-    for fault in reversed(Target(" ".join(target), "en").check(heard, final=True).faults):
+    for fault in reversed(Target(read(" ".join(target))).check(heard, final=True).faults):
         mended[fault.heard.start : fault.heard.stop] = target[
             fault.target.start : fault.target.stop
         ]
@@ -59,7 +60,7 @@ def test_long_passages_with_slips_and_skipped_sentences():
         for _ in range(8):
             at = rng.randrange(len(heard))
             heard[at : at + rng.randrange(2)] = rng.choices(VOCABULARY, k=rng.randrange(2))
-        checked = Target(" ".join(target), "en")
+        checked = Target(read(" ".join(target)))
         assert checked.check(heard, final=True).errors == Levenshtein.distance(target, heard)
         assert checked.check(heard, final=False).errors == best_prefix(target, heard)[0]
 
@@ -67,7 +68,7 @@ def test_long_passages_with_slips_and_skipped_sentences():
 @quick
 @given(st.integers(0, 10**9), st.integers(1, 9), st.integers(0, 8))
 def test_a_number_matches_its_own_words_and_no_other_number(number, digit, place):
-    target = Target(f"Count {number:,} sheep", "en")
+    target = Target(read(f"Count {number:,} sheep"))
     other = number + digit * 10**place
     assert target.check(f"count {num2words(number)} sheep".split(), final=True).errors == 0
     assert target.check(f"count {num2words(other)} sheep".split(), final=True).errors > 0
@@ -76,9 +77,10 @@ def test_a_number_matches_its_own_words_and_no_other_number(number, digit, place
 
 @quick
 @given(messy, messy, st.sampled_from(["en", "de", "zh"]), st.booleans())
-def test_any_text_matches_itself_and_gives_faults_in_range(text, other, language, final):
-    target, heard = Target(text, language), other.split()
-    assert target.check(text.split(), final=final).errors == 0
+def test_any_speech_matches_itself_and_gives_faults_in_range(text, other, language, final):
+    speech = read(text, language)
+    target, heard = Target(speech), other.split()
+    assert target.check(speech.spoken.split(), final=final).errors == 0
     result = target.check(heard, final=final)
     assert bool(result.errors) == bool(result.faults)
     for fault in result.faults:

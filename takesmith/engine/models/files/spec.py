@@ -51,4 +51,6 @@ SPEC = ModelSpec(
     path_options=("folder",),
     inputs=lambda order: [str(recording_of(order))],
     whole_lines=True,
+    reads_cues=True,
+    reads_ipa=True,  # it says nothing, and the check can listen for any sounds
 )

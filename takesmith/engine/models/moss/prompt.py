@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import dataclass, replace
 
-from takesmith.engine.models.moss.cues import SECONDS_PER_WORD, Part, spoken
+from takesmith.engine.models.moss.script import SECONDS_PER_WORD, Part, spoken
 
 FRAMES_PER_S = 12.5
 MIN_FRAMES, MAX_FRAMES = 12, 750

@@ -1,6 +1,7 @@
 """What can be known of the two MOSS models without loading them."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -8,7 +9,6 @@ from pydantic import Field
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import WINNER, Ability
-from takesmith.engine.models.moss import cues
 from takesmith.engine.models.moss.prompt import (
     LANGUAGES,
     Prompt,
@@ -17,11 +17,12 @@ from takesmith.engine.models.moss.prompt import (
     frames_of,
     structured,
 )
+from takesmith.engine.models.moss.script import Part, onsets, timed_script
 from takesmith.engine.models.spec import ModelSpec, Options
-from takesmith.engine.order import CLIP_PREFIX, Order, primary_language
-from takesmith.engine.passages import has_words
+from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import primary_language
 from takesmith.errors import InputError
 from takesmith.extras import GPU
 
@@ -63,42 +64,38 @@ def options_of(settings: Settings) -> MossOptions:
     return kind.model_validate(settings.options)
 
 
-def script_of(order: Order) -> list[cues.Part] | None:
+def script_of(order: Order) -> list[Part] | None:
     """The timed script, if the model is given one."""
     if order.settings.model != "humaneness":
         return None
-    options, text = HumanenessOptions.model_validate(order.settings.options), order.line.text
-    if options.prompt == "caption" or (options.prompt == "auto" and not cues.has_cues(text)):
+    options = HumanenessOptions.model_validate(order.settings.options)
+    is_acted = any(cue.kind != "direction" for cue in order.speech.cues)
+    if options.prompt == "caption" or (options.prompt == "auto" and not is_acted):
         return None
-    script = cues.parse(text)
+    script = timed_script(order.speech)
     return fit(script, options.seconds) if options.seconds else script
 
 
 def prompts_of(order: Order) -> list[Prompt]:
     """The conditional prompt, then the neutral one if the model has guidance."""
-    # A tokeniser would read <|im_end|> and its like as control tokens.
-    text, direction = (
-        " ".join(words.replace("<|", "< |").split())
-        for words in (order.spoken_text, order.line.direction or "")
-    )
+    # A tokeniser would read <|im_end|> and its like as control tokens. Speech has no such marks.
+    text, direction = order.speech.spoken, _without_controls(order.line.direction or "")
     seconds = options_of(order.settings).seconds
     if order.settings.model != "humaneness":
         return [Prompt(text, order.language, frames=frames_of(seconds) if seconds else None)]
-    line = order.line.model_copy(update={"text": text})
-    if script := script_of(Order(line, order.settings)):
+    if script := script_of(order):
+        script = [replace(part, text=_without_controls(part.text)) for part in script]
         return structured(script, direction, order.language)
     return caption(text, direction, order.language, seconds)
 
 
-def spoken(order: Order) -> str:
-    """The text without its cues."""
-    script = script_of(order)
-    return cues.spoken(script) if script else order.line.text
+def _without_controls(words: str) -> str:
+    return " ".join(words.replace("<|", "< |").split())
 
 
 def lead_in_s(order: Order) -> float:
     """How long the script asks for something other than words at its start."""
-    speech = cues.onsets(script_of(order) or [], "speech")
+    speech = onsets(script_of(order) or [], "speech")
     return speech[0][0] if speech else 0.0
 
 
@@ -112,8 +109,6 @@ def _check(languages: Collection[str], line: Line, settings: Settings) -> str:
         )
     if min(len(line.text), settings.split_chars) > MAX_PASSAGE_CHARS:
         raise InputError(f"{settings.model} needs --split-chars {MAX_PASSAGE_CHARS} or less")
-    if settings.model == "humaneness" and not has_words(spoken(Order(line, settings))):
-        raise InputError("there are no words to speak besides the cues")
     return language
 
 
@@ -130,7 +125,6 @@ HUMANENESS_SPEC = ModelSpec(
     takes_clips=True,
     needs=GPU,
     reads_cues=True,
-    words=spoken,
     lead_in_s=lead_in_s,
 )
 MOSS_SPEC = ModelSpec(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from piper.phonemize_espeak import EspeakPhonemizer
 from torch import Tensor
 from transformers import AutoFeatureExtractor, AutoTokenizer, NeuCodecModel
 
@@ -17,6 +16,8 @@ from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import quieten_transformers
 from takesmith.engine.settings import Settings
+from takesmith.engine.text import read
+from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError
 
 FILES = "*.json", "*.txt", "*.safetensors"
@@ -61,14 +62,14 @@ def load(settings: Settings, runtime: Runtime) -> TokenModel:
     folder = AIR.fetch(*FILES, folder=own)
     codec_folder = folder / "codec" if (folder / "codec").is_dir() else CODEC.fetch(*FILES)
     codec = NeuCodec(codec_folder, runtime.device)
-    tokenizer, espeak = AutoTokenizer.from_pretrained(folder), EspeakPhonemizer()
+    tokenizer = AutoTokenizer.from_pretrained(folder)
     clips = ClipCache(codec.encode, codec.clip_rate)
 
     def prompt(order: Order) -> list[int]:
-        texts = transcript_of(order.settings), order.spoken_text
-        sentences = ["".join(said) for text in texts for said in espeak.phonemize("en-us", text)]
+        texts = read(transcript_of(order.settings)), order.speech
+        sentences = [sentence for text in texts for sentence in phonemise(text, "en-us")]
+        phonemes = " ".join(phrase.ipa + phrase.mark for said in sentences for phrase in said)
         speech = "".join(map(SPEECH.format, clips.get(order) or ()))
-        phonemes = " ".join(" ".join(sentences).split())
         return tokenizer.encode(PROMPT.format(phonemes=phonemes, speech=speech))
 
     vocabulary = tokenizer.get_vocab()

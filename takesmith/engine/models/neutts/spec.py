@@ -6,9 +6,10 @@ from takesmith.engine.decoding.options import TokenOptions, check_student, stude
 from takesmith.engine.line import Line
 from takesmith.engine.methods import WINNER, Ability
 from takesmith.engine.models.spec import ModelSpec
-from takesmith.engine.order import CLIP_PREFIX, primary_language
+from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import primary_language
 from takesmith.errors import InputError
 from takesmith.extras import GPU
 
@@ -51,6 +52,7 @@ SPEC = ModelSpec(
     path_options=("student",),
     options=NeuttsOptions,
     takes_clips=True,
+    reads_ipa=True,
     needs=GPU,
     packages=("transformers",),
 )

@@ -4,6 +4,7 @@ A draw gives every phoneme a duration and latent noise. A reading says which dra
 takes them from, so a fork or a repair is only a change to that list.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
@@ -13,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import EMPTY, Samples
+from takesmith.engine.models.piper.phonemes import Sentence
 from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.delivery.direction import interpret
-from takesmith.engine.scoring.words.spelling_out import spell_out
 from takesmith.errors import TakesmithError
 
 Ints = NDArray[np.int64]
@@ -27,6 +28,7 @@ PACE_FACTOR = 1.3
 VARIATION_FACTOR = 1.25
 # A sketch trades exactness for speed by looking only this many frames past its ends.
 SKETCH_REACH = 6, 2
+FADE_FRAMES = 2  # at either end of a pause
 
 
 class Manner(NamedTuple):
@@ -50,18 +52,18 @@ class Draws:
     ) -> None:
         self.voice, self._order = voice, order
         self._options = PiperOptions.model_validate(order.settings.options)
-        self._speaker = self._options.speaker
+        chosen = self._options.speaker
+        self._speaker = voice.config.default_speaker_id if chosen is None else chosen
         if self._speaker >= voice.config.num_speakers:
             raise TakesmithError(f"{order.settings.voice} has no speaker {self._speaker}")
-        # espeak would read $12 as "dollar twelve", which no amount of search can mend.
-        sentences = voice.phoneme_ids(spell_out(order.spoken_text, order.language))
+        sentences = voice.sentences(order.speech)
         if not sentences:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
         self._scales = self._directed_scales()
         self.manners = [OWN, *islice(cycle(others), count - 1)]
         # The voice was trained on single sentences, so each is encoded alone. Their latents are
         # then one sequence, which is searched and decoded without regard to where they meet.
-        encoded = [self._encode(ids, index, count) for index, ids in enumerate(sentences)]
+        encoded = [self._encode(np.array(s.ids), index, count) for index, s in enumerate(sentences)]
         mean, log_deviation, durations = (
             np.concatenate(part, -1) for part in zip(*encoded, strict=True)
         )
@@ -69,9 +71,21 @@ class Draws:
         self._deviation = np.exp(log_deviation.T) * self._scales[0]
         lengths = np.array([[manner.length] for manner in self.manners], np.float32)
         self.durations: Ints = np.ceil(durations * lengths).astype(np.int64)  # [draw, phoneme]
-        self.is_sound = voice.is_sound(np.concatenate(sentences))
+        self.is_sound = voice.is_sound(np.concatenate([sentence.ids for sentence in sentences]))
+        self.pauses = self._hold_pauses(sentences)
         self._offsets = np.cumsum(self.durations, axis=1) - self.durations
         self._noise: dict[int, Samples] = {}
+
+    def _hold_pauses(self, sentences: list[Sentence]) -> list[int]:
+        """Lengthen the phonemes that hold a pause, and return them."""
+        config, held, offset = self.voice.config, [], 0
+        for ids, pauses in sentences:
+            for at, seconds in pauses.items():
+                frames = math.ceil(seconds * config.sample_rate / config.hop_length)
+                self.durations[:, offset + at] = frames
+                held.append(offset + at)
+            offset += len(ids)
+        return held
 
     def _directed_scales(self) -> Samples:
         asked, config = interpret(self._order.line.direction), self.voice.config
@@ -177,4 +191,15 @@ class Reading:
         features = self.draws.flow(self.latents(*far))
         samples = self.draws.vocode(features[..., near[0] - far[0] : near[1] - far[0]])
         hop = self.draws.voice.config.hop_length
-        return samples[(start - near[0]) * hop : (end - near[0]) * hop]
+        return self.hushed(samples[(start - near[0]) * hop : (end - near[0]) * hop], start * hop)
+
+    def hushed(self, samples: Samples, first: int) -> Samples:
+        """A voice that is made to hold a pause may hum or breathe in it, so it is faded out."""
+        hop = self.draws.voice.config.hop_length
+        for phoneme in self.draws.pauses:
+            start, end = self.starts[phoneme : phoneme + 2] * hop - first
+            if start < len(samples) and end > 0:
+                edges = start, start + FADE_FRAMES * hop, end - FADE_FRAMES * hop, end
+                gain = np.interp(np.arange(len(samples)), edges, (1, 0, 0, 1))
+                samples = samples * gain.astype(np.float32)
+        return samples

@@ -10,18 +10,27 @@ from pydantic import Field
 from takesmith.engine.line import Line
 from takesmith.engine.methods import WINNER, Ability
 from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
-from takesmith.engine.order import primary_language
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import is_british, primary_language
 from takesmith.errors import InputError
+from takesmith.extras import require
 
 REPO = Repo("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
 DEFAULT_VOICE = "en_US-ljspeech-medium"
-VOICE_NAME = re.compile(r"([a-z]{2,3})_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
+VOICE_NAME = re.compile(r"([a-z]{2,3}_[A-Z]{2})-\w+-(?:x_low|low|medium|high)")
+# espeak's names for languages that have another code.
+ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
+# By a voice's `phoneme_type`: the extra of piper-tts that reads its text, and that extra's modules.
+PHONEMISERS = {
+    "pinyin": ("zh", ("g2pw", "transformers", "sentence_stream", "unicode_rbnf")),
+    "japanese": ("ja", ("pyopenjtalk",)),
+    "thai": ("th", ("tltk", "unicode_rbnf")),
+}
 
 
 class PiperOptions(Options):
-    speaker: int = Field(0, ge=0, description="Which speaker of a voice that has several.")
+    speaker: int | None = Field(None, ge=0, description="Which speaker of a voice with several.")
     noise: float = Field(1, ge=0, le=2, description="Multiplies the voice's own latent noise.")
 
 
@@ -63,18 +72,26 @@ def fetch_voice(settings: Settings) -> Path:
 
 
 @cache
-def _configured_language(config: str) -> str:
+def _configured(config: str) -> tuple[str, str]:
     try:
-        return primary_language(json.loads(Path(config).read_bytes())["espeak"]["voice"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        fields = json.loads(Path(config).read_bytes())
+        language = fields.get("language", {}).get("code") or fields["espeak"]["voice"]
+        return ESPEAK_LANGUAGES.get(language, language), fields.get("phoneme_type", "espeak")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{config} is not a Piper voice's configuration: {error}") from error
 
 
-def _voice_language(settings: Settings) -> str:
+def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
+    """A voice on the hub is known by its name, so that submitting downloads nothing."""
     if own := local_files(settings):
-        return _configured_language(own[1])
+        return _configured(own[1])
     if name := VOICE_NAME.fullmatch(settings.voice or DEFAULT_VOICE):
-        return name[1]
+        kinds = {
+            "ja": "japanese",
+            "th": "thai",
+            "zh": "espeak" if "huayan" in name[0] else "pinyin",
+        }
+        return name[1], kinds.get(primary_language(name[1]), "espeak")
     raise InputError(
         f"{settings.voice!r} is not a Piper voice. Give a name from `takesmith voices`, "
         "or the path of an .onnx file."
@@ -82,10 +99,19 @@ def _voice_language(settings: Settings) -> str:
 
 
 def _check(line: Line, settings: Settings) -> str:
-    spoken = _voice_language(settings)
+    code, _ = _language_and_phonemes(settings)
+    spoken = primary_language(code)
     if line.language and primary_language(line.language) != spoken:
         raise InputError(f"the voice {settings.voice} speaks {spoken}, not {line.language}")
-    return spoken
+    return "en-GB" if spoken == "en" and is_british(code) else spoken
+
+
+def _require_phonemiser(settings: Settings) -> None:
+    _, kind = _language_and_phonemes(settings)
+    if kind in PHONEMISERS:
+        extra, modules = PHONEMISERS[kind]
+        advice = f'To install all that it needs: pip install "piper-tts[{extra}]"'
+        require(modules, f"The voice {settings.voice}", advice)
 
 
 SPEC = ModelSpec(
@@ -102,5 +128,7 @@ SPEC = ModelSpec(
     voices=_voices,
     options=PiperOptions,
     default_voice=DEFAULT_VOICE,
+    reads_ipa=True,
+    require_for_voice=_require_phonemiser,
     packages=("piper-tts",),
 )

@@ -1,7 +1,6 @@
 """A loaded Piper voice: its phonemes, and its four stages."""
 
 import json
-import re
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +15,10 @@ from onnxruntime import InferenceSession
 from piper import PiperConfig, PiperVoice
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.models.piper import phonemes
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session, thread_count
+from takesmith.engine.text import Speech
 
 Result = TypeVar("Result")
 Stages = dict[str, InferenceSession]
@@ -69,11 +70,8 @@ class Voice:
 
         return list(self._pool.map(run, decodes))
 
-    def phoneme_ids(self, text: str) -> list[NDArray[np.int64]]:
-        """The ids of each sentence."""
-        # Piper would read [[double brackets]] as raw phonemes, but a line's text is text.
-        sentences = self._phonemiser.phonemize(re.sub(r"\[(?=\[)", "[ ", text))
-        return [np.array(self._phonemiser.phonemes_to_ids(part)) for part in sentences if part]
+    def sentences(self, speech: Speech) -> list[phonemes.Sentence]:
+        return phonemes.sentences(speech, self._phonemiser)
 
     def is_sound(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         return np.isin(ids, self._sounds)

@@ -79,12 +79,12 @@ class Server(RemoteModel):
         """A line is blamed for bad replies only if the server can say something else meanwhile."""
         for attempt in range(TRIES - 1):
             try:
-                return self._ask(order, order.spoken_text, order.line.direction)
+                return self._ask(order, order.speech.spoken, order.line.direction)
             except BadReplyError:
                 time.sleep(FIRST_WAIT_S * 2**attempt)
             if attempt:
                 self._probe(order)
-        return self._ask(order, order.spoken_text, order.line.direction)
+        return self._ask(order, order.speech.spoken, order.line.direction)
 
     def _probe(self, order: Order) -> None:
         try:

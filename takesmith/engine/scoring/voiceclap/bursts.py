@@ -13,11 +13,12 @@ from transformers import WhisperConfig, WhisperFeatureExtractor
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
-from takesmith.engine.models.moss.cues import Part, family
+from takesmith.engine.models.moss.script import Part
 from takesmith.engine.runtime.checkpoints import loading, read_checkpoint
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.repos import BURST_CLASSIFIER, BURST_LOCATOR
 from takesmith.engine.scoring.voiceclap.towers import LONGEST, Towers
+from takesmith.engine.text.cues import burst_family
 
 HOP = SCORING_RATE // 50  # samples in a frame of the locator
 GAP, SHORTEST, MARGIN = 5, 5, 2  # in frames: bridged, kept, and added for the classifier
@@ -46,7 +47,7 @@ def burst_term(
 def _credit(start_s: float, request: Part, burst: Burst) -> float:
     timing = max(0.0, 1 - abs(burst.start_s - start_s) / TOLERANCE_S)
     # A sound that the classifier does not know is checked for its place alone.
-    return timing * burst.confidence * burst.families.get(family(request.text) or "", 1.0)
+    return timing * burst.confidence * burst.families.get(burst_family(request.text) or "", 1.0)
 
 
 def stretches(chances: Sequence[float]) -> list[tuple[int, int]]:

@@ -13,8 +13,8 @@ from transformers import AutoTokenizer
 
 from takesmith.engine.audio import SCORING_RATE
 from takesmith.engine.audio.clips import ClipCache
-from takesmith.engine.models.moss import cues
-from takesmith.engine.models.moss.spec import script_of, spoken
+from takesmith.engine.models.moss.script import onsets
+from takesmith.engine.models.moss.spec import script_of
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
@@ -34,9 +34,9 @@ QUOTATION = re.compile(r'["“„«][^"“”«»]*["”“»]')
 
 def style_query(order: Order) -> str:
     """The direction and the acting cues, without anything that is said."""
-    asked = [part.text for part in script_of(order) or [] if part.kind in ("direction", "burst")]
+    asked = [cue.text for cue in order.speech.cues]
     query = QUOTATION.sub(" ", " ".join([order.line.direction or "", *asked]))
-    query = re.sub(rf"(?<!\w){re.escape(spoken(order))}(?!\w)", " ", query)
+    query = re.sub(rf"(?<!\w){re.escape(order.speech.spoken)}(?!\w)", " ", query)
     return " ".join(query.split())[:MAX_QUERY_CHARS]
 
 
@@ -107,7 +107,7 @@ class VoiceClap:
         order, optional = excerpt.order, {}
         if self._likeness:
             optional["speaker"] = self._likeness(order, audio)
-        if self._detector and (requests := cues.onsets(script_of(order) or [], "burst")):
+        if self._detector and (requests := onsets(script_of(order) or [], "burst")):
             found = self._detector.find(audio, excerpt.start_s)
             carry = replace(carry, bursts=_all_bursts(excerpt, found))
             edge_s = math.inf if excerpt.final else _edge_s(excerpt)

@@ -3,6 +3,6 @@
 from takesmith.engine.scoring.words.target import Alignment, Fault, Target
 
 # Raise this whenever a check could come out differently: scores of two versions do not compare.
-NORMALISER_VERSION = "1"
+NORMALISER_VERSION = "2"
 
 __all__ = ["NORMALISER_VERSION", "Alignment", "Fault", "Target"]

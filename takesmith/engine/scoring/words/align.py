@@ -5,18 +5,19 @@ word by word, over every reading, by spelling and by sound.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from takesmith.engine.scoring.words.sounds import consonants, sounds
+from takesmith.engine.scoring.words.sounds import leeway, sound, spelling, stray
 from takesmith.engine.scoring.words.units import Unit
 
 # A gap that is mostly errors is searched along this many of its most advanced paths, which keeps
 # the time linear. That can only overcount, and only where a dozen words in a row are wrong.
 _BEAM = 32
-_MIN_CONSONANTS = 3  # fewer would let a name pass as many a common word
+_MAX_NAME_WORDS = 5  # the most words that a recogniser makes of one name
 _INFLECTIONS = frozenset({"es", "ed", "er", "ly", "ing", "est", "n't", "'s"})
 
 Endings = tuple[tuple[str, ...], ...]
@@ -60,7 +61,11 @@ def align(
 def _as_strings(*sides: Sequence[Unit]) -> list[str]:
     """One character a unit, the same for units that read alike."""
     codes: dict[object, int] = {}
-    return ["".join(chr(codes.setdefault(u.readings, len(codes))) for u in side) for side in sides]
+    return ["".join(chr(codes.setdefault(_usual(u), len(codes))) for u in side) for side in sides]
+
+
+def _usual(unit: Unit) -> tuple[str, ...]:
+    return tuple(map(spelling, unit.readings[0]))
 
 
 def _best_prefix(wanted: str, said: str) -> str:
@@ -116,10 +121,6 @@ class _Side:
         position = _words_before(self.units, before[0])
         return range(position, position)
 
-    def vocabulary(self) -> set[str]:
-        units = self.units[self.start[0] : self.end[0]]
-        return {word for unit in units for said in unit.readings for word in said}
-
 
 class _Gap:
     """A search in waves: every state that no edit reaches, then one edit, and so on."""
@@ -160,39 +161,49 @@ class _Gap:
 
     def _follow_matches(self, wave: list[State]) -> list[State]:
         for state in wave:  # it grows as matches are found
-            matches = (
-                [*self._matches(state, str)]
-                or [*self._matches(state, self._sound)]
-                or self._name_matches(state)
-            )
-            for after in matches:
+            matches = [*self._matches(state, spelling)] or [*self._matches(state, self._sound)]
+            for after in (*self._silences(state), *matches, *self._near_matches(state)):
                 if after not in self.trails:
                     self.trails[after] = self.trails[state]
                     wave.append(after)
         return wave
 
+    def _silences(self, state: State) -> Iterator[State]:
+        t, h = state
+        yield from ((after, h) for wanted, after in self.target.steps(t) if not wanted)
+        yield from ((t, after) for said, after in self.heard.steps(h) if not said)
+
     def _matches(self, state: State, key: Key) -> Iterator[State]:
         heard_steps = self.heard.steps(state[1])
         for wanted, t in self.target.steps(state[0]):
-            if not wanted:
-                yield t, state[1]
             for said, h in heard_steps:
                 a, b = key(wanted), key(said)
-                if a[:1] == b[:1] or not b:
+                if a and a[:1] == b[:1]:
                     yield from self._rejoin(a, b, t, h, key)
 
-    def _name_matches(self, state: State) -> Iterator[State]:
-        """A lexicon entry needs only the right consonants, as recognisers guess at its spelling."""
-        for wanted, t in self.target.steps(state[0]):
-            name = self._consonants(wanted) if self.target.units[t[0] - 1].respelled else ""
-            if len(name) < _MIN_CONSONANTS:
+    def _near_matches(self, state: State) -> Iterator[State]:
+        """A name or a noise passes as the run of heard words that sounds most like it."""
+        for wanted, t in self.target.steps(state[0])[:1]:
+            unit = self.target.units[t[0] - 1]
+            if not (unit.loose and (name := self._sound(wanted))):
                 continue
-            for said, h in self.heard.steps(state[1]):
-                if start := self._consonants(said):
-                    yield from self._rejoin(name, start, t, h, self._consonants)
+            runs = self._runs(state[1])
+            nearest, end = min(
+                ((stray(name, "".join(run)), h) for run, h in runs), default=(inf, t)
+            )
+            # A word before the name is an extra one, unless the name sounds worse without it.
+            shorter = (stray(name, "".join(run[1:])) for run, h in runs if h == end and run[1:])
+            if nearest <= leeway(name, is_noise=("",) in unit.readings) and nearest < min(
+                shorter, default=inf
+            ):
+                yield t, end
 
-    def _consonants(self, word: str) -> str:
-        return consonants(self._sound(word))
+    def _runs(self, start: Place) -> list[tuple[list[str], Place]]:
+        """The sounds of the next heard word, of the next two, and so on, as they are written."""
+        runs: list[tuple[list[str], Place]] = [([], start)]
+        while len(runs) <= _MAX_NAME_WORDS and (steps := self.heard.steps(runs[-1][1])):
+            runs.append(([*runs[-1][0], self._sound(steps[0][0])], steps[0][1]))
+        return runs[1:]
 
     def _rejoin(self, wanted: str, said: str, t: Place, h: Place, key: Key) -> Iterator[State]:
         """Read on, on the side that is behind, until both end a word together."""
@@ -208,14 +219,10 @@ class _Gap:
                 yield from self._rejoin(wanted + key(word), said, t_next, h, key)
 
     def _sound(self, word: str) -> str:
-        return self._sounds[word]
-
-    @cached_property
-    def _sounds(self) -> dict[str, str]:
-        return sounds(self.target.vocabulary() | self.heard.vocabulary(), self.language)
+        return sound(word, self.language)
 
 
 def _is_cut_short(wanted: str, said: str, key: Key) -> bool:
     """Whether the rest could be the other half of a compound, rather than a lost ending."""
     rest = wanted.removeprefix(said)
-    return key is str and len(rest) > 1 and rest not in _INFLECTIONS
+    return key is spelling and len(rest) > 1 and rest not in _INFLECTIONS

@@ -4,12 +4,9 @@ import regex
 
 from takesmith.engine.scoring.words import numbers
 from takesmith.engine.scoring.words.readings import Readings, phrases
+from takesmith.engine.text.english.calendar import MONTH_NAMES, MONTHS
 
-MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
-_MONTH = rf"\b(?:{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)}|sept)\b"
+_MONTH = rf"\b(?:{'|'.join(MONTH_NAMES)})\b"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b(?![:.,]\d)"
 
 TIME = r"(?:2[0-4]|[01]?\d)(?::[0-5]\d(?::[0-5]\d)?(?!\d)|\.[0-5]\d(?= ?[ap]\.?m\b))"
@@ -40,7 +37,7 @@ def time(match: regex.Match[str]) -> Readings:
         military = numbers.two_digits(minute) if minute else ["hundred"]
         readings += phrases(numbers.two_digits(hour), military)
     if hour > 12:
-        readings += phrases(_clock(hour - 12, minute), "pm" if hour < 24 else "am")
+        readings += phrases(_clock(hour - 12, minute), "P M" if hour < 24 else "A M")
     return readings
 
 
@@ -74,7 +71,7 @@ def day_after_month(match: regex.Match[str]) -> Readings:
 def quarter(match: regex.Match[str]) -> Readings:
     number, years = int(match[0][0]), numbers.year(match[0][2:])
     in_full = phrases("the|", numbers.ordinal(number), "quarter", "of|", years)
-    return in_full + phrases(numbers.spell(number), "q", years)
+    return in_full + phrases(numbers.spell(number), "Q", years)
 
 
 def _day(written: str) -> Readings:

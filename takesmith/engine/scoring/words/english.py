@@ -1,27 +1,27 @@
-"""How English writing is said: words that have a second form, symbols, and the grammar."""
+"""How a recogniser's English may have been said, and how it may spell the words of a line."""
 
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
 
 from takesmith.engine.scoring.words import amounts, calendar, numbers
-from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold, phrases
+from takesmith.engine.scoring.words.readings import Grammar, Readings, fold, phrases
+from takesmith.engine.scoring.words.sounds import with_sound
+from takesmith.engine.text import Word
+from takesmith.engine.text.alphabets import PLAIN_WORD
+from takesmith.engine.text.english import abbreviations, dictionary, heteronyms
+from takesmith.engine.text.english.calendar import DAY_NAMES, MONTH_NAMES
+from takesmith.engine.text.english.noises import noise
 
-ABBREVIATIONS = {
-    "mr": "mister", "mrs": "missus|misses", "ms": "miz|miss", "dr": "doctor|drive",
-    "prof": "professor", "st": "saint|street", "mt": "mount", "ft": "fort|feet|foot",
-    "jr": "junior", "sr": "senior", "rev": "reverend", "hon": "honorable", "gov": "governor",
-    "capt": "captain", "cpt": "captain", "lt": "lieutenant", "sgt": "sergeant", "cpl": "corporal",
-    "col": "colonel", "gen": "general", "maj": "major", "cmdr": "commander", "adm": "admiral",
-    "pvt": "private", "sen": "senator", "pres": "president", "esq": "esquire",
-    "ave": "avenue", "rd": "road", "blvd": "boulevard", "apt": "apartment", "dept": "department",
-    "co": "company", "corp": "corporation", "inc": "incorporated", "ltd": "limited",
-    "bros": "brothers", "vs": "versus", "etc": "et cetera", "approx": "approximately",
-    "vol": "volume", "ch": "chapter", "ok": "okay", "sept": "september",
-    "tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thursday", "fri": "friday",
-    "mon": "monday", **{month[:3]: month for month in calendar.MONTHS},
-}  # fmt: skip
+# Any noise passes for any other, since recognisers have few spellings for them.
+_NOISE = with_sound("(noise)", "")
+_MAYBE_LETTERS = regex.compile(r"([A-Z]{1,8}|[A-Za-z]{1,4}?)('?s)?")
+_ABBREVIATIONS = (
+    *(abbreviations.TITLES, abbreviations.SUFFIXES, abbreviations.ANYWHERE, MONTH_NAMES, DAY_NAMES),
+    {"vol": "volume", "ch": "chapter", "apt": "apartment", "mrs": "misses", "ms": "miss"},
+)
 _SHORT_FORMS = {
     "can't": "cannot", "won't": "will not", "shan't": "shall not", "let's": "let us",
     "ain't": "ain't", "y'all": "you all", "ma'am": "mam", "c'mon": "come on", "d'you": "do you",
@@ -29,69 +29,113 @@ _SHORT_FORMS = {
     "sorta": "sort of", "outta": "out of", "gimme": "give me", "lemme": "let me",
     "dunno": "don't know", "til": "till|until", "em": "them", "tis": "it is", "twas": "it was",
     "mhm": "mm hmm", "alright": "all right", "ya": "you", "n": "and", "cuz": "cause|because",
+    "y'know": "you know", "y'see": "you see", "c'mere": "come here", "s'pose": "suppose",
+    "d'ya": "do you", "t'other": "the other", "cap'n": "captain", "m'lord": "my lord",
+    "m'lady": "my lady", "g'day": "good day", "g'night": "good night", "th": "the", "o": "of",
+    "ye": "you", "yer": "your|you are", "yep": "yup", "nah": "no", "anymore": "any more",
 }  # fmt: skip
 # Words that can sound alike, though espeak gives each of them just one sound.
 _HOMOPHONES = {
     "they're": "there|they are", "you're": "your|you are", "we're": "weir|we are",
-    "read": "red", "lead": "led", "bow": "bough|beau", "tear": "tier|tare", "row": "roe",
-    "sow": "so", "bass": "base", "wind": "whined", "close": "clothes", "route": "root|rout",
-    "aunt": "ant", "whose": "who's", "draught": "draft", "gaol": "jail", "yea": "yeah",
-    "isle": "i'll", "aisle": "i'll",
+    "close": "clothes", "route": "root|rout", "aunt": "ant", "whose": "who's", "draught": "draft",
+    "gaol": "jail", "yea": "yeah", "isle": "i'll", "aisle": "i'll", "missus": "misses",
+    "miz": "miss", "madame": "madam",
 }  # fmt: skip
-_SECOND_FORMS = ABBREVIATIONS | _SHORT_FORMS | _HOMOPHONES
+_SECOND_FORMS = _SHORT_FORMS | _HOMOPHONES
 _ENDINGS = {
     "n't": "not", "'ll": "will|shall", "'re": "are", "'ve": "have|of", "'m": "am",
     "'d": "would|had|did", "'s": "is|has",
 }  # fmt: skip
-_NOISES = {
-    "hmm": "h+m+|m{2,}", "uh": "u+h+|er+", "um": "u+h*m+|e+r+m+", "ah": "a+h+|aa+",
-    "oh": "o+h+", "shh": "s+h+", "ugh": "u+r*g+h+", "argh": "a+r+g+h*|a+g+h+", "aw": "a+w+",
-    "ha": "ha+h*", "whoa": "who+a+h*|wo+a+h+",
-}  # fmt: skip
-_NOISE = regex.compile("|".join(f"(?P<{name}>{form})" for name, form in _NOISES.items()))
-# British spellings that espeak sounds differently from their American twins.
-_AMERICAN = [
-    (regex.compile(british), american)
-    for british, american in (
-        (r"(?<=\w{3}[iy])s(?=(?:e[sd]?|ers?|ing|ation(?:s|al)?|ance)$)", "z"),
-        (r"(?<=[aeiou][^\Waeiou]{1,3}|vi)our", "or"),
-        (r"(?<=\w{2}(?:[tbv]|ch))r(?:e(?=s?$|fold|piece|goer|glass)|(?=ed$|ing|abl))", "er"),
-        (r"(?<=\w{3}[eio])ll(?=ed|ing|er|iz)", "l"),
-        (r"[ao]e(?=\w{3})", "e"),
-        (r"sulph", "sulf"), (r"aluminium", "aluminum"), (r"^eroplane", "airplane"),
-    )
-]  # fmt: skip
 _SYMBOLS = {
     "%": "percent", "&": "and", "+": "plus|and", "=": "equals|is|equal", "@": "at", "×": "times|by",
     "÷": "divided by", "#": "|number|hash|hashtag", "/": "|slash|or|per", ".": "|dot|point",
-    "e.g": "for example|eg", "i.e": "that is|ie", "no.": "no|number", ":": "|to",
+    "e.g": "for example|E G", "i.e": "that is|I E", "no.": "no|number", ":": "|to",
 }  # fmt: skip
+
+
+def wanted(word: Word, following: Word | None, sounds: str | None) -> Iterator[Readings]:
+    """The units of a word of the line. Each has its usual spelling first."""
+    said = _unaccented(word.said)
+    if word.kind == "noise":
+        yield [with_sound(f"({said})", sounds or ""), _NOISE]
+    elif word.kind == "stammer":
+        whole = _unaccented(following.said) if following and following.kind == "plain" else ""
+        yield [
+            with_sound(said, sounds or ""),
+            with_sound(word.written.upper(), ""),
+            with_sound(whole, ""),
+        ]
+    elif sounds and word.kind == "plain":
+        bare = said.strip("'")
+        yield [
+            with_sound(bare, sounds),
+            *(_forms(bare)[1:] if bare not in heteronyms.table() else []),
+        ]
+    else:
+        for part in regex.finditer(f"(?V1){PLAIN_WORD}", word.said):
+            yield _spellings(part[0], word)
+
+
+def _spellings(said: str, word: Word) -> Readings:
+    """Letters are in capitals, so that "U S" is never taken for "us"."""
+    if word.kind != "plain" and said[0].isupper() and len(said.removesuffix("'s")) == 1:
+        return [said]
+    if word.kind == "figure" and said in ("and", "a", "one", "zero", "oh"):
+        # These come and go in numbers without changing them: "a hundred and five".
+        is_large = regex.search(rf"\b{said} (?:hundred|thousand|\w+illion)", word.said)
+        alike = {
+            "and": "",
+            "zero": "oh",
+            "oh": "zero",
+            "one": "a" if is_large else "one",
+            "a": "one",
+        }
+        return [said, alike[said]] if " " in word.said else [said]
+    readings = _forms(said)
+    return (
+        [*readings, readings[0] + "g"]
+        if said.endswith("in") and word.after[:1] == "'"
+        else readings
+    )
+
+
+def _unaccented(written: str) -> str:
+    return regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", fold(written))) or written
 
 
 @lru_cache(maxsize=50_000)
 def _forms(written: str) -> Readings:
-    word = regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", fold(written))) or written
+    word = _unaccented(written)
     if word in _SECOND_FORMS:
         return [word, *phrases(_SECOND_FORMS[word])]
-    if noise := _NOISE.fullmatch(word):
-        return [word, str(noise.lastgroup)]
     for ending, in_full in _ENDINGS.items():
         if word.endswith(ending):
             return [word, *phrases([word.removesuffix(ending)], in_full)]
+    return [word, dictionary.american(word)]
+
+
+@lru_cache(maxsize=50_000)
+def _ways_to_say(written: str) -> Readings:
+    word = _unaccented(written)
+    readings = [*_forms(written), *(table[word] for table in _ABBREVIATIONS if word in table)]
+    if entry := heteronyms.table().get(word):
+        readings += [with_sound(word, sounds) for sounds in (entry.first, entry.second)]
+    if noise(word):
+        readings.append(_NOISE)
     # A drawn-out "nooo" or "goood" is the word with one such letter, or two.
-    short = [regex.sub(r"(.)\1{2,}", kept, word) for kept in (r"\1", r"\1\1")]
-    return [word, *short, _american(word)]
-
-
-def _american(word: str) -> str:
-    for british, american in _AMERICAN:
-        word = british.sub(american, word)
-    return word
+    readings += [regex.sub(r"(.)\1{2,}", kept, word) for kept in (r"\1", r"\1\1")]
+    letters = _MAYBE_LETTERS.fullmatch(written)
+    if letters and (letters[1].isupper() or len(letters[1]) == 1 or not dictionary.is_word(word)):
+        readings.append(" ".join(letters[1].upper()) + "'s" * bool(letters[2]))
+    return readings
 
 
 def _word(match: regex.Match[str]) -> Readings:
-    readings = _forms(match[0])
-    if readings[0].endswith("in") and match.string.startswith("'", match.end()):
+    written, readings = match[0], _ways_to_say(match[0])
+    # Among small letters, a recogniser writes "IT" or "US" only when it heard the letters.
+    if written in ("IT", "US") and not match.string.isupper():
+        return readings[-1:]
+    if written.endswith("in") and match.string.startswith("'", match.end()):
         return [*readings, readings[0] + "g"]
     return readings
 
@@ -105,6 +149,7 @@ GRAMMAR = Grammar(
     (r"(?<!\d ?|illion )(?!no\. \d)(?-i:[A-Z]?[a-z]{2,}+)(?=[,.!?]?(?: |$))", _word),
     # An endless run of digits is read one by one, which keeps the time linear.
     (r"\d(?=\d{40})", lambda match: numbers.digits(match[0])),
+    (r"(?<=\d ?)[ap]m\b", lambda match: [" ".join(match[0].upper()), match[0].lower()]),
     (amounts.MONEY, amounts.money),
     (calendar.DATE, calendar.date),
     (calendar.TIME, calendar.time),

@@ -1,18 +1,10 @@
-"""How English speakers say numbers."""
-
-from functools import lru_cache
+"""Every way in which English speakers say a number."""
 
 from takesmith.engine.scoring.words.readings import Readings, phrases
+from takesmith.engine.text.english.numbers import plural, spell
+from takesmith.engine.text.symbols import MAX_DIGITS
 
-MAX_DIGITS = 15  # anything longer is a code, said digit by digit
 _SCALES = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"), (1000, "thousand"))
-
-
-@lru_cache(maxsize=4096)
-def spell(number: int, language: str = "en", kind: str = "cardinal") -> str:
-    from num2words import num2words  # it imports every language that it knows
-
-    return num2words(number, lang=language, to=kind).replace("-", " ").replace(",", "")
 
 
 def cardinal(number: int) -> Readings:
@@ -93,13 +85,6 @@ def fraction(top: int, bottom: int) -> Readings:
     if top == 1:
         return phrases("one|a|an|", names) if bottom == 2 else phrases("one|a|an", names)
     return phrases(cardinal(top), map(plural, names))
-
-
-def plural(said: str) -> str:
-    for ending, replacement in (("y", "ies"), ("x", "xes"), ("lf", "lves")):
-        if said.endswith(ending):
-            return said.removesuffix(ending) + replacement
-    return said + "s"
 
 
 def _in_full(number: int) -> Readings:

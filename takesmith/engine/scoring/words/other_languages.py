@@ -5,7 +5,8 @@ from contextlib import suppress
 import regex
 
 from takesmith.engine.scoring.words import numbers
-from takesmith.engine.scoring.words.readings import PLAIN_WORD, Grammar, Readings, fold, phrases
+from takesmith.engine.scoring.words.readings import Grammar, Readings, fold, phrases
+from takesmith.engine.text.alphabets import PLAIN_WORD
 
 # What num2words lacks: the forms that a number takes before a noun, and the signs around numbers.
 _ALSO_SAID = {

@@ -6,11 +6,6 @@ from itertools import product
 
 import regex
 
-from takesmith.engine.lexicon import UNSPACED
-
-LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]"
-PLAIN_WORD = rf"(?={UNSPACED})[\p{{L}}\p{{N}}]\p{{M}}*|{LETTER}+(?:'{LETTER}+)*"
-
 # Each reading is a string of spoken words, and the usual one comes first. An empty one is silence.
 Readings = list[str]
 Reader = Callable[[regex.Match[str]], Readings]
@@ -33,10 +28,6 @@ class Grammar:
         self._readers = {f"rule{number}": reader for number, (_, reader) in enumerate(rules)}
         choices = (f"(?P<rule{number}>{pattern})" for number, (pattern, _) in enumerate(rules))
         self.pattern = regex.compile(rf"(?=\S)(?:{'|'.join(choices)})", regex.V1 | regex.I)
-
-    def rewrite(self, text: str) -> str:
-        """Put the usual reading in place of everything that a rule matches."""
-        return self.pattern.sub(lambda match: self.read(match)[0], text)
 
     def read(self, match: regex.Match[str]) -> Readings:
         return next(read(match) for name, read in self._readers.items() if match[name] is not None)

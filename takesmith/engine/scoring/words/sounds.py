@@ -1,73 +1,96 @@
 """What words sound like, so that homophones and regional spellings compare as equal."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from functools import cache
-from types import ModuleType
+from functools import cache, lru_cache
+from itertools import accumulate
 
 import regex
 
-from takesmith.engine.lexicon import UNSPACED
-from takesmith.engine.order import primary_language
+from takesmith.engine.text import espeak
+from takesmith.engine.text.alphabets import UNSPACED
+from takesmith.engine.text.ipa import VOWELS, for_voice
 
-_MAX_KNOWN = 200_000
 _MAX_LETTERS = 60
-_known: dict[str, dict[str, str]] = defaultdict(dict)
+_OWN_SOUND = "\x1f"  # stands between a word and its phonemes
 
-_UNHEARD = regex.compile(r"\([^)]*\)|[\sˈˌʲ-]")  # language switches, stress and glides
-_ENGLISH_WEAK_VOWELS = str.maketrans("ᵻɐʌ", "ɪəə")
-# espeak reads a character that it does not know as its kind ("Chinese letter"), all alike.
-_UNSOUNDED = regex.compile(rf"{UNSPACED}|\d")
-_VOWELS = "aeiouyæɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵʉʊʌʏøœɶᵻ"
-_BLURRED = regex.compile(rf"[{_VOWELS}jː\p{{M}}]|ɹ(?![{_VOWELS}])|t(?=ʃ)|d(?=ʒ)")
+_UNHEARD = regex.compile(r"[\sˈˌʲ-]")  # stress and glides
+_ENGLISH_ALIKE = str.maketrans("ᵻɐʌɾʔ", "ɪəətt")
+# espeak names what it cannot read ("Chinese letter", "Roman six"), and such names are no sounds.
+_UNSOUNDED = regex.compile(rf"{UNSPACED}|\d|^[ivx]{{2,}}$")
 
-
-def consonants(phonemes: str) -> str:
-    """What survives when a recogniser spells a name that it has never met."""
-    return _BLURRED.sub("", phonemes)
-
-
-def sounds(words: Collection[str], language: str) -> dict[str, str]:
-    """Each word's phonemes, or its spelling where espeak has none."""
-    voice = _voice(language)
-    known = _known[voice]
-    if len(known) > _MAX_KNOWN:
-        known.clear()
-    if new := [word for word in words if word not in known]:
-        known.update(zip(new, _phonemise(new, voice), strict=True))
-    return {word: known[word] for word in words}
+_SYLLABIC = regex.compile(rf"[{VOWELS}][{VOWELS}ː]*")
+# Consonants that are easily taken for one another.
+_NEIGHBOURS = "pb td kɡ θðfv θðtd sz θs ʃʒʧʤ sʃ mnŋ lɹrw bv ptk bdɡ kx".split()  # noqa: SIM905
+_FAINT = "hjwɹ"
+_LEEWAY = 0.34  # for each sound of a name, beyond the first few
 
 
-def _voice(language: str) -> str:
-    primary = primary_language(language)
-    if primary == "en" and language[3:].lower() not in ("gb", "au", "nz"):
-        return "en-us"
-    return {"no": "nb"}.get(primary, primary)
+def with_sound(word: str, phonemes: str) -> str:
+    """A word that sounds as given, whatever its spelling suggests. With none, only that counts."""
+    return f"{word.replace(' ', '')}{_OWN_SOUND}{phonemes.replace(' ', '')}"
 
 
-def _phonemise(words: list[str], voice: str) -> list[str]:
-    try:
-        # The voice belongs to the process, and a speech model may have changed it since.
-        _espeak().set_voice(voice)
-    except RuntimeError:  # not one of espeak's languages
-        return words
-    said = [_phonemes(word) or word for word in words]
-    if not voice.startswith("en"):
-        return said
+def spelling(word: str) -> str:
+    return word.partition(_OWN_SOUND)[0]
+
+
+@lru_cache(maxsize=200_000)
+def sound(word: str, language: str) -> str:
+    """The word's phonemes, or its spelling unless it is a word that espeak can really say."""
+    written, has_own, own = word.partition(_OWN_SOUND)
+    voice = espeak.voice_for(language)
+    if has_own:
+        phonemes = for_voice(own, voice)
+    elif len(word) > _MAX_LETTERS or _UNSOUNDED.search(word) or espeak.spells_out(word, voice):
+        phonemes = ""
+    else:
+        phonemes = espeak.word_phonemes(word, voice)
+    if not phonemes:
+        return written.upper()
+    phonemes = _UNHEARD.sub("", phonemes)
     # Speakers put the same faint t in "prince" as in "prints".
-    return [phonemes.translate(_ENGLISH_WEAK_VOWELS).replace("nts", "ns") for phonemes in said]
+    return (
+        phonemes.translate(_ENGLISH_ALIKE).replace("nts", "ns")
+        if voice.startswith("en")
+        else phonemes
+    )
 
 
-def _phonemes(word: str) -> str:
-    if len(word) > _MAX_LETTERS or _UNSOUNDED.search(word):
-        return ""
-    return _UNHEARD.sub("", "".join(clause[0] for clause in _espeak().get_phonemes(word)))
+def leeway(name: str, is_noise: bool) -> float:
+    """How far a recogniser's spelling may `stray` from a name that was said rightly."""
+    return _LEEWAY * (len(_outline(name)) + (0 if is_noise else -1.5))
+
+
+@lru_cache(maxsize=50_000)
+def stray(wanted: str, heard: str) -> float:
+    """An edit distance between phonemes, in which a lost consonant costs 1."""
+    wanted, heard = _outline(wanted), _outline(heard)
+    row = list(accumulate(map(_weight, heard), initial=0.0))
+    for index, one in enumerate(wanted):
+        # Recognisers seldom lose the consonant that a name starts with, so that counts double.
+        lost = _weight(one) * (2 if not index and _weight(one) == 1 else 1)
+        above, row = row, [row[0] + lost]
+        for at, other in enumerate(heard):
+            changed = above[at] + (
+                _difference(one, other) if _is_near(one, other) else max(lost, 1) + 0.2
+            )
+            row.append(min(changed, above[at + 1] + lost, row[at] + _weight(other)))
+    return row[-1]
+
+
+def _outline(phonemes: str) -> str:
+    """One character a sound. A run of vowels counts as its first."""
+    phonemes = regex.sub(r"[\p{M}ː]", "", phonemes).replace("tʃ", "ʧ").replace("dʒ", "ʤ")
+    return regex.sub(r"(.)\1+", r"\1", _SYLLABIC.sub(lambda run: run[0][0], phonemes))
+
+
+def _weight(phoneme: str) -> float:
+    return 0.4 if phoneme in _FAINT else 0.6 if phoneme in VOWELS else 1.0
 
 
 @cache
-def _espeak() -> ModuleType:
-    from piper import espeakbridge  # importing piper imports onnxruntime
-    from piper.phonemize_espeak import ESPEAK_DATA_DIR
+def _is_near(one: str, other: str) -> bool:
+    return one == other or any(one in group and other in group for group in (VOWELS, *_NEIGHBOURS))
 
-    espeakbridge.initialize(str(ESPEAK_DATA_DIR))
-    return espeakbridge
+
+def _difference(one: str, other: str) -> float:
+    return 0.0 if one == other else 0.3 if one in VOWELS else 0.5

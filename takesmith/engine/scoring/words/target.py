@@ -1,19 +1,17 @@
 """A line's words, and the check of what a recogniser heard against them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import regex
 from rapidfuzz.distance import Levenshtein
 
-from takesmith.engine.lexicon import Lexicon
-from takesmith.engine.order import primary_language
-from takesmith.engine.passages import strip_pauses
 from takesmith.engine.scoring.words.align import Edit, align
-from takesmith.engine.scoring.words.units import Unit, read_units, split_words
+from takesmith.engine.scoring.words.sounds import spelling
+from takesmith.engine.scoring.words.units import Unit, heard_units, split_words, wanted_units
+from takesmith.engine.text import Speech
+from takesmith.engine.text.alphabets import primary_language
 
-_OUTER_PUNCTUATION = regex.compile(r"(?V1)^[\p{P}--[-.%&#@]]+|[\p{P}--[%&@]]+$")
 _split_heard = lru_cache(maxsize=20_000)(split_words)  # every step hears much the same words
 
 
@@ -38,13 +36,9 @@ class Alignment:
 class Target:
     """The words that a take should say."""
 
-    def __init__(
-        self, text: str, language: str, pronunciations: Mapping[str, str] | None = None
-    ) -> None:
-        written = split_words(strip_pauses(text))
-        self.words: Sequence[str] = [_OUTER_PUNCTUATION.sub("", word) for word in written]
-        self._language = language
-        self._units = read_units(written, primary_language(language), Lexicon(pronunciations or {}))
+    def __init__(self, speech: Speech) -> None:
+        self.words, self._units = wanted_units(speech)
+        self._language = speech.language
 
     def check(self, heard: Sequence[str], *, final: bool) -> Alignment:
         """Align with the whole target or, unless final, with the prefix that fits best."""
@@ -75,7 +69,7 @@ class Target:
     def _read(self, heard: Sequence[str]) -> tuple[list[Unit], list[int]]:
         """The units heard, and which of the recogniser's words each written word came from."""
         found = [(index, word) for index, raw in enumerate(heard) for word in _split_heard(raw)]
-        units = read_units([word for _, word in found], primary_language(self._language))
+        units = heard_units([word for _, word in found], primary_language(self._language))
         return units, [*(index for index, _ in found), len(heard)]
 
 
@@ -108,7 +102,7 @@ def _in_source(words: range, sources: list[int]) -> range:
 def _letters(units: Iterable[Unit]) -> dict[int, str]:
     letters: dict[int, str] = {}
     for words, readings, _ in units:
-        letters[words.start] = letters.get(words.start, "") + "".join(readings[0])
+        letters[words.start] = letters.get(words.start, "") + "".join(map(spelling, readings[0]))
     return letters
 
 

@@ -1,0 +1,35 @@
+"""The flagged lines of a job, each with the reasons for its flags."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from takesmith.db.database import Database
+from takesmith.db.orders import line_orders
+from takesmith.db.results import Query, rows
+from takesmith.engine.scoring.advice import Reason, reasons
+
+
+class FlaggedLine(NamedTuple):
+    name: str
+    flags: str
+    reasons: list[Reason]
+
+    @property
+    def retake_helps(self) -> bool:
+        return not self.reasons or any(reason.retake_helps for reason in self.reasons)
+
+    def __str__(self) -> str:
+        why = ". ".join(reason.message for reason in self.reasons)
+        return f"Line {self.name} is flagged ({self.flags}){': ' if why else ''}{why}"
+
+
+def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Iterator[FlaggedLine]:
+    """The lines that would ship a flagged take: all of them, or those among `names`."""
+    query = Query({"job": [job_id], "flagged": [True]}, ["line", "flags", "hypothesis"])
+    flagged = [row for row in rows(db, query) if not names or row["line"] in names]
+    with db.read() as connection:
+        orders = line_orders(connection, job_id, list({row["line"] for row in flagged}))
+    for row in flagged:
+        speech = orders[row["line"]][0].line.speech()
+        given = reasons(speech, row["flags"].split(), row["hypothesis"])
+        yield FlaggedLine(row["line"], row["flags"], given)

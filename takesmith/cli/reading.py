@@ -1,0 +1,103 @@
+"""The options that say how a script is read, and `--dry-run`, which shows the result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from takesmith.cli.common import note, option_group
+from takesmith.cli.progress import count, name_lines, note_some
+from takesmith.cli.tables import FOR_PEOPLE, print_rows
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+
+if TYPE_CHECKING:
+    from takesmith.script import Script
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+LINE_COLUMNS = ("id", "text", "speaker", "direction", "voice", "language", "case")
+
+
+def _reading(var: tuple[str, ...], **given: Any) -> dict[str, Any]:
+    variables = dict(item.split("=", 1) for item in var if "=" in item)
+    tables = [Path(item) for item in var if "=" not in item]
+    if missing := [table for table in tables if not table.exists()]:
+        raise click.BadParameter(
+            f"{missing[0]} is neither NAME=VALUE nor a file", param_hint="--var"
+        )
+    return given | {"variables": variables, "variable_tables": tables}
+
+
+reading_options = option_group(
+    "reading",
+    _reading,
+    [
+        click.option(
+            "--script-format", help="Such as csv or ljspeech, where the file is ambiguous."
+        ),
+        click.option(
+            "--encoding", help="The script's, such as cp1252.  [default: UTF-8 or UTF-16]"
+        ),
+        click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
+        click.option("--lexicon", type=FILE, help="A file of pronunciations."),
+        click.option(
+            "--var",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="A placeholder's value, or a table of them. Repeat it for several.",
+        ),
+    ],
+)
+dry_run_options = option_group(
+    "previewing",
+    dict,
+    [
+        click.option(
+            "--dry-run", is_flag=True, help="Only print the lines, and what will be said."
+        ),
+        click.option(
+            "--write-lexicon",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Do a dry run, and write the unknown names to this new file, commonest first.",
+        ),
+    ],
+)
+
+
+def read(path: Path, reading: dict[str, Any]) -> "Script":
+    from takesmith.script import read_script
+
+    script = read_script(path, **reading)
+    note_some(script.warnings)
+    return script
+
+
+def preview(script: "Script", settings: Settings, format_: str, starter: Path | None) -> None:
+    """Print the lines. They were read well even if this model cannot serve them."""
+    from takesmith.actions.scripts import check_script
+    from takesmith.script.clips import ClipFiles
+    from takesmith.script.lexicon import write_starter
+    from takesmith.script.preview import Preview
+
+    refusal, lines = None, script.lines
+    try:
+        languages = [
+            order.line.language for _, order in check_script(script, settings, ClipFiles())
+        ]
+    except InputError as error:
+        refusal, languages = error, [line.language for line in lines]
+    shown = Preview(lines, [language or "en" for language in languages])
+    # In a terminal, empty columns would take the room that the text needs.
+    used = [
+        c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
+    ]
+    print_rows([*used, "spoken", "unsure"], shown.rows(), format_)
+    note_some([f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()])
+    names = count(len(shown.names), "name")
+    if starter:
+        write_starter(starter, shown.names, languages[0] or "en")
+        note(f"Wrote {names} to {starter}. Correct its `say` column, then pass it as --lexicon.")
+    elif shown.names:
+        note(f"The lexicon lacks {names}. To list them: --write-lexicon FILE")
+    if refusal:
+        note(f"With these settings the script would be refused: {refusal}")

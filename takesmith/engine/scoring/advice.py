@@ -1,0 +1,49 @@
+"""Why a take is flagged, and what can mend it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from takesmith.engine.scoring.words import Fault, Target
+from takesmith.engine.text import Speech, doubts
+
+MOST_FAULTS = 3  # named for one take
+
+_MEANINGS = {
+    "capped": "it was cut off before the end",
+    "overrun": "it is longer than its cue",
+    "unverified": "it is too short for the recogniser to confirm, so listen to it",
+}
+
+
+class Reason(NamedTuple):
+    message: str
+    retake_helps: bool  # False: every take of this text would be flagged in the same way
+
+
+def reasons(speech: Speech, flags: Sequence[str], hypothesis: str | None) -> list[Reason]:
+    found = doubts.doubts(speech)
+    given = [Reason(str(doubt), False) for doubt in found if doubt.flagged and "text" in flags]
+    if "words" in flags:
+        names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}
+        given += _wrong_words(Target(speech), (hypothesis or "").split(), names)
+    return given + [Reason(_MEANINGS[flag], True) for flag in flags if flag in _MEANINGS]
+
+
+def _wrong_words(target: Target, heard: list[str], names: set[str]) -> list[Reason]:
+    faults = target.check(heard, final=True).faults
+    if not faults or len(faults) > MOST_FAULTS:  # none, if another version's check found them
+        return [Reason(f'heard "{" ".join(heard)}"' if heard else "nothing was heard", True)]
+    return [_fault(fault, target, heard, names) for fault in faults]
+
+
+def _fault(fault: Fault, target: Target, heard: list[str], names: set[str]) -> Reason:
+    words = target.words[fault.target.start : fault.target.stop]
+    wanted, said = " ".join(words), " ".join(heard[at] for at in fault.heard).strip(".,!?")
+    if not wanted:
+        return Reason(f'an extra "{said}" was heard', True)
+    if not said:
+        return Reason(f'"{wanted}" was not heard', True)
+    misheard = f'"{wanted}" was heard as "{said}"'
+    if any(word.replace("’", "'").removesuffix("'s") in names for word in words):
+        return Reason(f"{misheard}; say how the name sounds in the lexicon", False)
+    return Reason(misheard, True)

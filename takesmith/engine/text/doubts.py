@@ -1,0 +1,41 @@
+"""What a person should look at before rendering: guesses, omissions and unknown names."""
+
+import regex
+
+from takesmith.engine.text import espeak
+from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.english import dictionary
+from takesmith.engine.text.english.capitals import IN_THE_LEXICON
+from takesmith.engine.text.speech import Doubt, Speech, Word
+
+_NAME = regex.compile(r"\p{Lu}[\p{L}\p{M}']+")
+
+
+def doubts(speech: Speech) -> list[Doubt]:
+    """The reader's own doubts, and those that take a dictionary and the voice's guesses to find."""
+    found = {doubt.start: doubt for doubt in speech.doubts}
+    if primary_language(speech.language) == "en":
+        voice = espeak.voice_for(speech.language)
+        unknown = (word for word in speech.words if word.kind == "plain" and not word.ipa)
+        found = {d.start: d for word in unknown if (d := _doubt(word, voice))} | found
+    return sorted(found.values())
+
+
+def flagged(speech: Speech) -> list[Doubt]:
+    """Those that earn a take the flag `text`."""
+    return [doubt for doubt in doubts(speech) if doubt.flagged]
+
+
+def needs_entry(doubt: Doubt) -> bool:
+    return doubt.remedy == IN_THE_LEXICON
+
+
+def _doubt(word: Word, voice: str) -> Doubt | None:
+    if dictionary.is_known(word.said):
+        return None
+    written = regex.sub(r"['’][sS]$", "", word.written)
+    if espeak.spells_out(word.said.removesuffix("'s"), voice):
+        return Doubt(word.start, written, "would be spelled out", IN_THE_LEXICON)
+    if _NAME.fullmatch(word.said):
+        return Doubt(word.start, written, "is an unknown name", IN_THE_LEXICON, flagged=False)
+    return None

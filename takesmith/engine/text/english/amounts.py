@@ -1,0 +1,184 @@
+"""Money and measures."""
+
+import regex
+
+from takesmith.engine.text.english import dictionary
+from takesmith.engine.text.english.numbers import (
+    NUMBER,
+    VULGAR,
+    WHOLE,
+    counts_something,
+    fraction,
+    fraction_parts,
+    mixed_number,
+    quantity,
+    spell,
+)
+from takesmith.engine.text.rules import Rule, Token, any_of
+
+# The main unit and its hundredth, each in the singular and the plural.
+CURRENCIES = {
+    "$": ("dollar", "dollars", "cent", "cents"),
+    "£": ("pound", "pounds", "penny", "pence"),
+    "€": ("euro", "euros", "cent", "cents"),
+    "¥": ("yen", "yen", "sen", "sen"),
+    "₩": ("won", "won", "jeon", "jeon"),
+    "₹": ("rupee", "rupees", "paisa", "paise"),
+    "₽": ("ruble", "rubles", "kopek", "kopeks"),
+    "₿": ("bitcoin", "bitcoins", "cent", "cents"),
+}
+SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "tn": "trillion"}
+# A unit's plural takes an s at the end, or in the place of the bar.
+UNITS = {
+    "mm": "millimeter", "cm": "centimeter", "m": "meter", "km": "kilometer", "nm": "nanometer",
+    "µm": "micrometer", "μm": "micrometer", "in": "inch", "ft": "foot", "yd": "yard", "mi": "mile",
+    "mg": "milligram", "g": "gram", "kg": "kilogram", "oz": "ounce", "lb": "pound", "ha": "hectare",
+    "ml": "milliliter", "cl": "centiliter", "l": "liter", "fl oz": "fluid ounce", "gal": "gallon",
+    "fl. oz": "fluid ounce", "qt": "quart", "pt": "point", "tsp": "teaspoon", "tbsp": "tablespoon",
+    "ms": "millisecond", "s": "second", "sec": "second", "min": "minute", "h": "hour", "hr": "hour",
+    "wk": "week", "mo": "month", "yr": "year", "kb": "kilobyte", "mb": "megabyte", "gb": "gigabyte",
+    "tb": "terabyte", "w": "watt", "kw": "kilowatt", "mw": "megawatt", "kwh": "kilowatt hour",
+    "v": "volt", "kv": "kilovolt", "mah": "milliamp hour", "db": "decibel", "kcal": "kilocalorie",
+    "cal": "calorie", "px": "pixel", "ω": "ohm", "¢": "cent", "°": "degree", "usd": "dollar",
+    "gbp": "pound", "eur": "euro", "$": "dollar", "£": "pound", "€": "euro",
+    "hz": "hertz", "khz": "kilohertz", "mhz": "megahertz", "ghz": "gigahertz", "%": "percent",
+    "°c": "degree| Celsius", "° c": "degree| Celsius", "℃": "degree| Celsius",
+    "°f": "degree| Fahrenheit", "° f": "degree| Fahrenheit", "℉": "degree| Fahrenheit",
+    "°s": "degree| south", "°e": "degree| east", "°w": "degree| west", "°n": "degree| north",
+    "mph": "mile| per hour", "kph": "kilometer| per hour", "kmh": "kilometer| per hour",
+    "mpg": "mile| per gallon", "fps": "frame| per second", "bpm": "beat| per minute",
+    "mbps": "megabit| per second", "gbps": "gigabit| per second", "kbps": "kilobit| per second",
+}  # fmt: skip
+_IRREGULAR = {"foot": "feet", "inch": "inches", "percent": "percent"}
+_SHAPES = {"2": "square ", "²": "square ", "3": "cubic ", "³": "cubic "}
+_PERIODS = {"d": "day"} | {
+    name: name for name in ("second", "minute", "hour", "day", "night", "week", "month", "year")
+}
+
+_PART = rf"(?P<part>{VULGAR}|[1-9]/[1-9]\d?+)"
+_SCALE = rf"(?i:{any_of(SCALES.values())})"
+_MEASURES = "cup|teaspoon|tablespoon|pint|quart|inch|mile|pound|ounce|hour|gallon|acre|second|turn"
+
+
+def _is_attribute(token: Token) -> bool:
+    """Whether the amount describes a noun, which makes its unit singular: "a $5 bill"."""
+    noun = dictionary.tag(token.next).startswith(("NN", "JJ")) or token.next[:1].isupper()
+    return noun and token.follows(r"\b(?:an?|the|this|that|my|your|his|her|our|their|every|each) ")
+
+
+def _money(token: Token) -> str:
+    one, many, *small = CURRENCIES[token["currency"]]
+    country = {"US": "U S ", "A": "Australian ", "C": "Canadian "}.get(token["country"], "")
+    name, scale = country + (one if _is_attribute(token) else many), token["scale"].lower()
+    if scale or token["last"]:
+        amounts = " to ".join(
+            quantity(amount) for amount in (token["amount"], token["last"]) if amount
+        )
+        return " ".join(filter(None, (amounts, SCALES.get(scale, scale), name)))
+    whole, _, decimals = token["amount"].replace(",", "").partition(".")
+    if len(decimals.rstrip("0")) > 2:
+        return f"{quantity(token['amount'])} {name}"
+    units, cents = int(whole or 0), int(decimals.ljust(2, "0")[:2])
+    main = f"{spell(units)} {country + one if units == 1 else name}"
+    change = f"{spell(cents)} {small[cents != 1 and not _is_attribute(token)]}"
+    return main if not cents else f"{main} and {change}" if units else change
+
+
+def unit_name(written: str, is_plural: bool) -> str:
+    name, _, rest = UNITS[written.lower()].partition("|")
+    if is_plural and not name.endswith("hertz"):
+        name = _IRREGULAR.get(name, name + "s")
+    return name + rest
+
+
+def _is_unit(token: Token) -> bool:
+    """Short units are also words, initials and labels: "5 in a row", "flat 2G", "4 m"."""
+    unit = token["unit"]
+    if unit.lower() in ("in", "ha", "mo") and token["gap"] == " ":
+        after_feet = token.follows(r"(?:ft\.?|feet|foot),? ")
+        is_size = token.precedes(r" (?:long|wide|tall|thick|deep)\b")
+        return token.text.endswith(".") or after_feet or is_size
+    if len(unit) == 1 and unit.isascii() and unit.isalpha():
+        is_initial = token.precedes(r"\.\w|\. (?-i:\p{Lu}\p{Ll}+ (?:St|Ave|Rd))")
+        return unit in "WVLghlmsv" and not (is_initial or token["plural"])
+    return True
+
+
+def _measure(token: Token) -> str | None:
+    if not _is_unit(token):
+        return None
+    amount = quantity(token["number"]) + token["scale"] if token["number"] else _part_of(token)
+    unit = token["unit"]
+    if unit == "m" and (token.follows(r"\dh ?") or token.precedes(r" ?\d+s\b")):
+        unit = "min"
+    elif unit == "m" and not token["gap"] and token.next != "of" and counts_something(token):
+        return f"{amount} million"
+    is_one = amount == "one" or (token["part"] and not token["whole"])
+    is_plural = not (is_one or token["gap"] == "-" or _is_attribute(token))
+    shape = "square " if token["square"] else _SHAPES.get(token["power"], "")
+    return _with_article(f"{amount} {shape}{unit_name(unit, is_plural)}")
+
+
+def _part_of(token: Token) -> str:
+    """A fraction as it is said before a unit."""
+    if token["whole"]:
+        return mixed_number(token["whole"], token["part"])
+    part = fraction(*fraction_parts(token["part"]))
+    if token.follows(r"\b(?:an?|the) "):
+        return part.removeprefix("one ").removesuffix("s")
+    return "half a" if part == "one half" else f"{part} of a"
+
+
+def _with_article(said: str) -> str:
+    return regex.sub(r"(?<=\b(?:half|of)) a (?=[aeio]|hour)", " an ", said)
+
+
+def _before_measure(token: Token) -> str:
+    return _with_article(f"{_part_of(token)} {token.next}").rpartition(" ")[0]
+
+
+def _height(token: Token) -> str:
+    return f"{spell(int(token[1]))} foot {spell(int(token[2]))}"
+
+
+def _feet_or_inches(token: Token) -> str | None:
+    """Quotation marks look the same, so a number that closes a quotation is left alone."""
+    amount, mark, before = token[1], token[2], token.match.string[: token.match.start()]
+    is_quoted = before.count('"') % 2 if mark == '"' else regex.search(r"(?<!\w)['‘]", before)
+    if is_quoted and mark in "'\"":
+        return None
+    is_plural = amount != "1" and not _is_attribute(token)
+    unit = "ft" if mark in "'′" else "in"
+    return f"{quantity(amount)} {unit_name(unit, is_plural)}"
+
+
+def _scaled(token: Token) -> str:
+    return f"{quantity(token[1])} {SCALES[token[2].lower()]}"
+
+
+def _rate(token: Token) -> str:
+    return "per " + (_PERIODS.get(token[1].lower()) or unit_name(token[1], False))
+
+
+MONEY = Rule(
+    rf"(?P<country>US|A|C)?(?P<currency>[{''.join(CURRENCIES)}]) ?(?P<amount>{NUMBER})"
+    rf"(?:[-–](?P<last>{NUMBER}))?"
+    rf"(?:(?: (?={_SCALE}|bn))?(?P<scale>{_SCALE}|(?i:{any_of(SCALES)}))\b)?",
+    _money,
+)
+_MEASURE = (
+    rf"(?:{WHOLE}{_PART}|(?P<number>{NUMBER}))(?P<scale> {_SCALE})?(?P<gap>[ -]?)"
+    rf"(?P<square>sq\.? ?)?(?P<unit>(?i:{any_of(UNITS)}))"
+    # A unit of letters may have a plural or a power, and then ends the word, except as in "1h30m".
+    r"(?:(?<=\p{L})(?P<plural>s)?(?:(?<=m|ft)(?P<power>[²³]|[23]\b))?(?![\p{L}']|\d(?<![hm].))"
+    r"(?:\.(?=[,;]| [\p{Ll}\d]))?|(?<!\p{L})(?!\d))"
+)
+RULES = [
+    Rule(r"(\d)['′] ?(1[01]|\d)(?:[\"″”]|''|\b)", _height),
+    Rule(rf"({NUMBER})(['′\"″])(?![\w'])", _feet_or_inches),
+    Rule(_MEASURE, _measure),
+    Rule(rf"(?P<whole>){_PART}(?=[ -](?:{_MEASURES})\b)", _before_measure),
+    Rule(rf"({NUMBER})([kKM]|bn|(?<=\.\d+)B)\b", _scaled),
+    Rule(r"(\d\d?)p\b", lambda token: f"{quantity(token[1])} pence"),
+    Rule(rf"(?<=\d ?[\p{{L}}°]{{0,10}})/((?i:{any_of([*_PERIODS, *UNITS])}))\b", _rate),
+]

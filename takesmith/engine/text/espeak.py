@@ -1,0 +1,60 @@
+"""espeak, which guesses the sounds of written words. Its state belongs to the whole process."""
+
+import threading
+from functools import cache, lru_cache
+from types import ModuleType
+
+import regex
+
+from takesmith.engine.text.alphabets import is_british, primary_language
+
+LOCK = threading.Lock()
+_LANGUAGE_SWITCH = regex.compile(r"\([^)]*\)")
+_MARKS = regex.compile(r"[\sˈˌʲ]")
+_TWO_CONSONANTS = regex.compile(r"[^aeiouy][^aeiouy]")
+
+
+def voice_for(language: str) -> str:
+    primary = primary_language(language)
+    if primary == "en":
+        return "en" if is_british(language) else "en-us"
+    return {"no": "nb", "zh": "cmn"}.get(primary, primary)
+
+
+def phonemes(text: str, voice: str) -> str:
+    """The IPA of a phrase. Raises RuntimeError for a voice that espeak does not have."""
+    with LOCK:
+        _bridge().set_voice(voice)
+        clauses = _bridge().get_phonemes(text)
+    said = " ".join(sounds + mark for sounds, mark, _ in clauses)
+    return _LANGUAGE_SWITCH.sub("", said).strip(" ,.;:!?")
+
+
+@lru_cache(maxsize=200_000)
+def word_phonemes(word: str, voice: str) -> str:
+    """A word's IPA when it is said alone, or nothing if espeak does not know the language."""
+    try:
+        return phonemes(word, voice)
+    except RuntimeError:
+        return ""
+
+
+@lru_cache(maxsize=200_000)
+def spells_out(word: str, voice: str) -> bool:
+    """Whether espeak names letters of this word, as it does for "Krzt" and the K of "Kthar"."""
+    word = word.lower()
+    if len(word) < 2 or not (word.isascii() and _TWO_CONSONANTS.search(word[:3])):
+        return False
+    said, first, second = (_MARKS.sub("", word_phonemes(w, voice)) for w in (word, *word[:2]))
+    if _TWO_CONSONANTS.match(word):
+        return bool(first) and said.startswith(first)
+    return len(word) == 3 and bool(first) and said.startswith(first + second)
+
+
+@cache
+def _bridge() -> ModuleType:
+    from piper import espeakbridge  # importing piper imports onnxruntime
+    from piper.phonemize_espeak import ESPEAK_DATA_DIR
+
+    espeakbridge.initialize(str(ESPEAK_DATA_DIR))
+    return espeakbridge

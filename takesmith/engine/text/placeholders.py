@@ -1,0 +1,38 @@
+"""The marks that a game or a template replaces with a value, such as `{player_name}` or `%s`."""
+
+import regex
+
+from takesmith.engine.text.english import dictionary
+
+PLACEHOLDER = (
+    r"\$?(?=\{[{ ]*[\w$}:])(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"  # {name}, ${0:N2}, {{name}}
+    r"|%\(\w+\)[\d.]*[a-z]|%[A-Za-z_]\w+%"  # %(name)s, %NAME%
+    r"|(?<![\d%])%(?:\d+\$)?[-+0]?\d*(?:\.\d+)?(?:l{0,2}[diu]|[sf@])(?!\w)|(?<![\w%])%\d(?![\d%])"
+    r"|(?<![\w$])\$[A-Za-z_]\w+"  # $name
+    r"|<(?:\w+_\w+|[a-z]+[A-Z]\w*|(?i:name|player(?:name)?|hero|user(?:name)?))>"
+)
+_NAME = regex.compile(r"(?<=^%)\d+(?=\$)|(?<=^%[-+\d.]*)[a-z@]+$|[\w.]+")
+_LOOKS_LIKE_CODE = regex.compile(
+    r"[\w.$]*(?:_|[a-z][A-Z.]|[a-z]\d|\$)[\w.]*\w(?:\W.*)?|\w+(?:![a-z]+|\[.*\]|:\S+)"
+)
+_USUAL_NAMES = regex.compile(
+    r"(?i)(?:(?:your|player|first|last|user|char\w*|pov) ?)?name|player|mc"
+)
+
+
+def name_of(placeholder: str) -> str:
+    """What `--var` calls it: `name` for `{name!t}`, `0` for `{0}`, `s` for `%s`."""
+    found = _NAME.search(placeholder)
+    return found[0].casefold() if found else placeholder
+
+
+def is_variable(bracketed: str) -> bool:
+    """Whether the inside of square brackets is a variable's name and not words to say."""
+    is_code = " " not in bracketed and _LOOKS_LIKE_CODE.fullmatch(bracketed)
+    return bool(is_code or _USUAL_NAMES.fullmatch(bracketed))
+
+
+def is_no_word(bracketed: str) -> bool:
+    """Within an English sentence, "[mcname]" can only be a variable."""
+    is_small = len(bracketed) > 1 and bracketed.isalpha() and bracketed.islower()
+    return is_small and not dictionary.is_word(bracketed)

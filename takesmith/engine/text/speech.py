@@ -1,0 +1,111 @@
+"""A line as it will be said. Every part knows where it stands in the line's text."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from takesmith.engine.text.alphabets import is_unspaced
+
+# A figure is a number, sum or date written out. A name is a word whose pronunciation the user gave.
+WordKind = Literal["plain", "figure", "letters", "noise", "stammer", "name"]
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    written: str
+    said: str  # in ordinary letters; it may be several words, as for "$12"
+    kind: WordKind = "plain"
+    ipa: str | None = None  # its sounds, where the letters do not settle them
+    stressed: bool = False
+    before: str = ""  # an opening quotation mark or bracket
+    after: str = ""  # the punctuation and space that follow it
+
+
+class Pause(NamedTuple):
+    """A `silence` is as long as its tag says. The others come from punctuation, and are minima."""
+
+    start: int
+    end: int
+    seconds: float
+    kind: Literal["silence", "sentence", "ellipsis", "dash"] = "silence"
+
+
+class Cue(NamedTuple):
+    """Something to act, never to say. A burst is a sound that is no word, such as a groan."""
+
+    start: int
+    end: int
+    kind: Literal["direction", "burst", "pause", "duration"]
+    text: str = ""
+    seconds: float | None = None  # None: the script does not say
+
+
+class Doubt(NamedTuple):
+    """A part of the line that was left out, or whose reading is a guess."""
+
+    start: int
+    written: str
+    problem: str  # completes a sentence that starts with the written text
+    remedy: str
+    flagged: bool = True  # False for a guess that is usually right
+
+    def __str__(self) -> str:
+        return f'"{self.written}" {self.problem}; {self.remedy}'
+
+
+Part = Word | Pause | Cue
+
+
+@dataclass(frozen=True)
+class Speech:
+    source: str  # the whole line's text, which the parts' positions refer to
+    language: str
+    parts: tuple[Part, ...]
+    doubts: tuple[Doubt, ...] = ()
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [part for part in self.parts if isinstance(part, Word)]
+
+    @property
+    def cues(self) -> list[Cue]:
+        return [part for part in self.parts if isinstance(part, Cue)]
+
+    @cached_property
+    def spoken(self) -> str:
+        """The words written out, with their punctuation: what a model that reads text is given."""
+        return "".join(map(spoken_form, self.words)).strip()
+
+    @property
+    def excerpt(self) -> str:
+        """The stretch of the line's text that these parts come from."""
+        last = self.parts[-1]
+        end = last.end + (len(last.after) if isinstance(last, Word) else 0)
+        first = self.parts[0]
+        start = first.start - (len(first.before) if isinstance(first, Word) else 0)
+        return self.source[start:end].strip()
+
+    def only(self, parts: list[Part]) -> "Speech":
+        return replace(self, parts=tuple(parts), doubts=())
+
+    def sentences(self) -> "list[Speech | Pause]":
+        """The sentences, and the pauses between them."""
+        pieces: list[Speech | Pause] = []
+        for between, parts in groupby(self.parts, _ends_sentence):
+            if between:
+                pieces += [part for part in parts if isinstance(part, Pause)]
+            elif (sentence := self.only([*parts])).words:
+                pieces.append(sentence)
+        return pieces
+
+
+def spoken_form(word: Word) -> str:
+    # "5km" is two words once it is written out.
+    after = word.after or ("" if is_unspaced(word.said[-1]) else " ")
+    return word.before + word.said + after
+
+
+def _ends_sentence(part: Part) -> bool:
+    return isinstance(part, Pause) and part.kind in ("silence", "sentence")

@@ -1,0 +1,54 @@
+"""What will be said for each line of a script, worked out without loading a model."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from takesmith.engine.line import Line
+from takesmith.engine.text import Doubt, Pause, Speech, Word
+from takesmith.engine.text.doubts import doubts, needs_entry
+from takesmith.engine.text.speech import spoken_form
+
+
+class Preview:
+    """The rows of `--dry-run`. The doubts and names are complete once the rows have been read."""
+
+    def __init__(self, lines: Sequence[Line], languages: Sequence[str]) -> None:
+        self._lines = zip(lines, languages, strict=True)
+        self._names: Counter[str] = Counter()
+        self.flagged: dict[str, list[str]] = {}  # the ids of the lines, by message
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        for line, language in self._lines:
+            speech = line.speech(language)
+            found = doubts(speech)
+            self._note(line, found)
+            unsure = ", ".join(dict.fromkeys(doubt.written for doubt in found))
+            yield vars(line) | {"spoken": _as_shown(speech), "unsure": unsure}
+
+    @property
+    def names(self) -> dict[str, int]:
+        """The words that need a lexicon entry, commonest first. An entry covers its capitals."""
+        merged: Counter[str] = Counter()
+        for name, count in self._names.items():
+            usual = next((n for n in (name.lower(), name.title()) if n in self._names), name)
+            merged[usual] += count
+        return dict(merged.most_common())
+
+    def _note(self, line: Line, found: list[Doubt]) -> None:
+        self._names.update(doubt.written for doubt in found if needs_entry(doubt))
+        for doubt in found:
+            if doubt.flagged:
+                self.flagged.setdefault(str(doubt), []).append(line.id)
+
+
+def _as_shown(speech: Speech) -> str:
+    """The words written out, with the sounds of those that their letters do not settle."""
+    pieces = []
+    for part in speech.parts:
+        if isinstance(part, Word):
+            has_sounds = part.ipa and part.kind in ("plain", "name")
+            said = f"{part.said} /{part.ipa}/".replace("(j)", "") if has_sounds else part.said
+            pieces.append(spoken_form(part._replace(said=f"*{said}*" if part.stressed else said)))
+        elif isinstance(part, Pause) and part.kind == "silence":
+            pieces.append(f"[pause {part.seconds:g}s] ")
+    return "".join(pieces).strip()
