@@ -24,9 +24,9 @@ PAGES = (
 
 
 def pages(env: Environment) -> None:
-    """The median of three whole commands. Each page has 100 rows."""
+    """The median of three whole commands. Each page has 100 rows; the last command has no limit."""
     commands = ["--help", "trace 500000", *(f"results {page} --limit 100" for page in PAGES)]
-    for command in commands:
+    for command in [*commands, "results --flagged --sort -wer"]:
         seconds = statistics.median(run(env, *command.split()).seconds for _ in range(3))
         print(f"{seconds:.2f} s  {command}", flush=True)
 

@@ -86,9 +86,10 @@ def widest_that_fits(widths: list[int]) -> int:
 
 
 def align(text: str, width: int, limit: int, right: bool) -> str:
-    if cell_len(text) > limit:
+    length = cell_len(text)
+    if length > limit:
         return set_cell_size(text, limit - 1) + "…"
-    padding = " " * (min(width, limit) - cell_len(text))
+    padding = " " * (min(width, limit) - length)
     return padding + text if right else text + padding
 
 

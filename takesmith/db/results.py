@@ -93,6 +93,8 @@ def stream(db: Database, statement: sa.Select, query: Query) -> Iterator[Row]:
         if not db.is_sqlite and (query.sort or query.group_by):
             # Every row will be read, and compiling the query would take longer than it saves.
             connection.exec_driver_sql("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off")
+            # The default assumes a spinning disk, and scans whole tables for a few flagged takes.
+            connection.exec_driver_sql("SET LOCAL random_page_cost = 1.1")
         result = connection.execute(statement)
         names = [str(name) for name in result.keys()]  # noqa: SIM118
         for row in result:
