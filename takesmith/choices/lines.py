@@ -9,9 +9,12 @@ import json
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
+
+MAX_EDITS = 5000  # aligning versions that differ by more would take quadratic time
 
 Pairs = Iterator[tuple[int, int]]  # a position in the old version, and one in the new
 
@@ -102,15 +105,18 @@ def by_speaker(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
 
 
 def by_neighbours(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
-    """A line between the same two unique lines is the same line, even if all three have moved."""
-    moved = {-1: -1, len(old): len(new), **dict(shared(wordings(old), wordings(new)))}
-    for i, j in moved.items():
-        if moved.get(i + 2) == j + 2 and old[i + 1].wording == new[j + 1].wording:
-            yield i + 1, j + 1
+    """A stretch between the same two unique lines is the same, even if all of it has moved."""
+    before, after = wordings(old), wordings(new)
+    anchors = [(-1, -1), *shared(before, after), (len(old), len(new))]
+    for (i, j), (end_i, end_j) in pairwise(anchors):
+        if end_i - i == end_j - j and before[i + 1 : end_i] == after[j + 1 : end_j]:
+            yield from zip(range(i + 1, end_i), range(j + 1, end_j), strict=True)
 
 
 def by_alignment(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
     """The lines that stay in place under the fewest insertions, removals, edits and moves."""
+    if Levenshtein.distance(wordings(old), wordings(new), score_cutoff=MAX_EDITS) > MAX_EDITS:
+        return
     before, after = dict(enumerate(wordings(old))), dict(enumerate(wordings(new)))
     # A move can look like two edits, so the unique lines that moved are taken out first.
     for i, j in set(shared(wordings(old), wordings(new))) - set(align(before, after)):

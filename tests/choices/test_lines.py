@@ -43,6 +43,7 @@ def test_equal_lines_with_no_ids_follow_every_edit_that_has_one_explanation():
     ("old", "new", "expected"),
     [
         (version("AYBCYD"), version("CYDAYB"), [1, 0]),  # two scenes change places
+        (version("AYYBCYYD"), version("CYYDAYYB"), [2, 3, 0, 1]),
         (version("AYBY"), version("NOPAYQBY"), [0, 1]),
         (version("YY", "ab"), version("YY", "ba"), [1, 0]),
         (version("YY", "ab"), version("Y", "b"), [1]),
