@@ -8,6 +8,7 @@ missing=""
 have redis-server || missing="$missing redis-server"
 have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
 have chromium || have chromium-browser || missing="$missing chromium"
+have npm || missing="$missing npm" # it fetches the voices that Kokoro is tested with
 have espeak-ng || missing="$missing espeak-ng" # for the example plugin
 [ -n "$missing" ] || exit 0
 

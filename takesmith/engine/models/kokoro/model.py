@@ -1,0 +1,152 @@
+"""The Kokoro adapter."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from takesmith.engine.audio import Samples
+from takesmith.engine.audio.levels import FRAME_S, levels
+from takesmith.engine.models.kokoro.network import Network
+from takesmith.engine.models.kokoro.plan import Encoding, Plan, stretched
+from takesmith.engine.models.kokoro.spec import (
+    GRAPH,
+    REPO,
+    VOCABULARY,
+    blend,
+    check_voice_file,
+    language_for,
+)
+from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
+from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
+from takesmith.engine.models.kokoro.utterances import utterances
+from takesmith.engine.models.kokoro.variation import suitability, varied
+from takesmith.engine.models.kokoro.voices import STYLE_SIZE, Part
+from takesmith.engine.models.protocol import Utterance, WholeTakeModel
+from takesmith.engine.order import Order
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.scoring.delivery.direction import interpret
+from takesmith.engine.settings import Settings
+from takesmith.engine.text.phonemes import phonemise
+from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
+
+PACE_FACTOR = 1.25  # what a direction at full strength multiplies the pace by
+LEAD_S, TRAIL_S = 0.08, 0.16  # the silence that is kept around an utterance
+INAUDIBLE_DB = -60  # below the faintest consonants
+
+Reading = list[Plan]  # one for each utterance of a passage
+
+
+class Kokoro(WholeTakeModel):
+    sample_rate = SAMPLE_RATE
+
+    def __init__(self, network: Network, voice: Samples, int8: bool) -> None:
+        self._network, self._voice = network, voice
+        self._generator = network.generator(voice, int8)
+        # The draws of an order are asked for one after another.
+        self._order: Order | None = None
+        self._encodings: list[Encoding] = []
+        self._ranked: list[Reading] = []
+
+    def say(self, order: Order, draw: int) -> Utterance:
+        plans = self.plans(order, draw)
+        audio = self.decode(plans, np.random.default_rng(order.seed_for("source", draw)))
+        return Utterance(audio, phones=sum(plan.encoding.phones for plan in plans))
+
+    def plans(self, order: Order, draw: int) -> Reading:
+        """The reading of that draw. Under a direction, the draws are ranked by how they suit it."""
+        if order != self._order:
+            encodings = self._encode(order)
+            self._ranked = self._rank(order, encodings)
+            self._order, self._encodings = order, encodings
+        if draw < len(self._ranked):
+            return self._ranked[draw]
+        return self._reading(order, self._encodings, draw)
+
+    def decode(self, plans: Reading, rng: np.random.Generator) -> Samples:
+        decode = partial(self._network.decode, generator=self._generator, rng=rng)
+        audio = np.concatenate([_trimmed(decode(plan), plan.encoding.pause_s) for plan in plans])
+        return audio / np.abs(audio).max(initial=1)  # a few voices pass full scale now and then
+
+    def _encode(self, order: Order) -> list[Encoding]:
+        espeak_voice = language_for(order.line, order.settings).espeak_voice
+        sentences = phonemise(order.speech, espeak_voice)
+        phrases = [phrase for sentence in sentences for phrase in sentence]
+        found = list(utterances(phrases, espeak_voice, self._network.vocabulary))
+        if not found:
+            raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
+        return list(self._network.pool.map(partial(self._network.encode, self._voice), found))
+
+    def _rank(self, order: Order, encodings: list[Encoding]) -> list[Reading]:
+        asked, weights = interpret(order.line.direction), order.settings.weights
+        wanted = {axis: asked[axis] * weights.get(axis, 0) for axis in asked if axis != "energy"}
+        if not any(wanted.values()):
+            return []
+        reading = partial(self._reading, order, encodings)
+        readings = self._network.pool.map(reading, range(order.settings.n))
+        return sorted(readings, key=lambda plans: -suitability(plans, wanted))
+
+    def _reading(self, order: Order, encodings: list[Encoding], index: int) -> Reading:
+        """The model has one reading of its own, which comes first under the default seed only."""
+        length = PACE_FACTOR ** -interpret(order.line.direction).get("pace", 0)
+        if index == 0 and order.settings.seed == 0:
+            return [
+                self._network.plan(each, stretched(each.durations, length)) for each in encodings
+            ]
+        rng = np.random.default_rng(order.seed_for("reading", index))
+        return [varied(self._network, each, length, rng) for each in encodings]
+
+
+def _trimmed(audio: Samples, pause_s: float) -> Samples:
+    """With little of the model's own silence, and the pause that is wanted after it."""
+    heard = np.flatnonzero(levels(audio, SAMPLE_RATE) > INAUDIBLE_DB) * FRAME_S
+    if not len(heard):
+        return audio
+    start = round(max(0, heard[0] - LEAD_S) * SAMPLE_RATE)
+    end = round((heard[-1] + FRAME_S + max(TRAIL_S, pause_s - LEAD_S)) * SAMPLE_RATE)
+    return np.pad(audio, (0, max(0, end - len(audio))))[start:end]
+
+
+def load_voice(settings: Settings) -> Samples:
+    parts = blend(settings)
+    tables = [_table(part, settings.model_dir) for part in parts]
+    return np.average(tables, axis=0, weights=[part.weight for part in parts]).astype(np.float32)
+
+
+def _table(part: Part, model_dir: str | None) -> Samples:
+    path = Path(part.source) if part.is_file else _fetch_voice(part.source, model_dir)
+    check_voice_file(path)
+    table = np.fromfile(path, "<f4").reshape(-1, STYLE_SIZE)
+    if not (np.abs(table) < 100).all():
+        raise InputError(f"{path} does not hold a Kokoro voice's values")
+    return table
+
+
+def _fetch_voice(name: str, model_dir: str | None) -> Path:
+    file = f"voices/{name}.bin"
+    problem = ModelUnavailableError(
+        f"Cannot get the voice {name}: {file} is not to be had from {model_dir or REPO.name}. "
+        f"If you have the file, give its path, as in --voice {name}.bin."
+    )
+    try:
+        path = REPO.fetch(file, folder=model_dir) / file
+    except ModelUnavailableError as error:
+        raise problem from error
+    if not path.is_file():
+        raise problem
+    return path
+
+
+# The voices of a cast share one network.
+@lru_cache(1)
+def _network(source: Path, modified: int, runtime: Runtime) -> Network:
+    return Network(source, runtime)
+
+
+def load(settings: Settings, runtime: Runtime) -> Kokoro:
+    runtime = replace(runtime, device="cpu")
+    voice = load_voice(settings)  # before the graph, which is 600 times as large
+    source = REPO.fetch(GRAPH, VOCABULARY, folder=settings.model_dir)
+    network = _network(source, (source / GRAPH).stat().st_mtime_ns, runtime)
+    return Kokoro(network, voice, int8=has_int8_dot_products(runtime))

@@ -1,0 +1,86 @@
+"""The part of Kokoro that all voices share: from symbols to a plan, and on to the generator."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from takesmith.engine.audio import Samples
+from takesmith.engine.models.kokoro import stages
+from takesmith.engine.models.kokoro.generator import Generator
+from takesmith.engine.models.kokoro.plan import (
+    Encoding,
+    Ints,
+    Plan,
+)
+from takesmith.engine.models.kokoro.spec import GRAPH, VOCABULARY
+from takesmith.engine.models.kokoro.spectra import source_spectrum
+from takesmith.engine.models.kokoro.utterances import Symbols
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.sessions import open_session, thread_count
+
+STAGES_VERSION = 1
+PADDING = "$"
+TIMBRE = slice(128)  # of a style; the rest of it shapes the prosody
+
+
+class Network:
+    def __init__(self, source: Path, runtime: Runtime) -> None:
+        self._runtime = runtime
+        graph = source / GRAPH
+        folder = runtime.prepared_from(
+            graph, "kokoro", STAGES_VERSION, partial(stages.prepare, graph)
+        )
+        # The stages that have convolutions would round differently for each number of threads.
+        self._sessions = {
+            name: open_session(
+                folder / f"{name}.onnx",
+                runtime if name == "context" else replace(runtime, threads=1),
+            )
+            for name in stages.CUTS
+        }
+        self.weights = dict(np.load(folder / "generator.npz"))
+        self.vocabulary = json.loads((source / VOCABULARY).read_bytes())["model"]["vocab"]
+        self.pool = ThreadPoolExecutor(thread_count(runtime))
+
+    def generator(self, voice: Samples, int8: bool) -> Generator:
+        # Styles for utterances of the usual lengths.
+        return Generator(self.weights, voice[:200:10, TIMBRE], self._runtime, int8)
+
+    def _run(self, stage: str, **inputs: Any) -> list[Samples]:
+        session = self._sessions[stage]
+        return session.run(None, {value.name: inputs[value.name] for value in session.get_inputs()})
+
+    def encode(self, voice: Samples, utterance: Symbols) -> Encoding:
+        symbols, style = f"{PADDING}{utterance.text}{PADDING}", voice[len(utterance.text) - 1][None]
+        ids = np.array([[self.vocabulary[symbol] for symbol in symbols]])
+        (context,) = self._run("context", input_ids=ids)
+        lengths, *features = self._run("text", input_ids=ids, context=context, style=style)
+        durations = np.maximum(np.rint(lengths[0]), 1).astype(np.int64)
+        return Encoding(symbols, utterance.pause_s, style, durations, *features)
+
+    def plan(self, encoding: Encoding, durations: Ints) -> Plan:
+        """Predict the contours that go with these durations."""
+        features = np.repeat(encoding.prosody_features, durations, axis=-1)
+        pitch, energy = self._run("prosody", features=features, style=encoding.style)
+        return Plan(encoding, durations, pitch[0], energy[0])
+
+    def acoustics(self, plan: Plan) -> Samples:
+        (features,) = self._run(
+            "acoustics",
+            features=np.repeat(plan.encoding.sound_features, plan.durations, axis=-1),
+            pitch=plan.pitch[None],
+            energy=plan.energy[None],
+            style=plan.encoding.style,
+        )
+        return features[0].T
+
+    def decode(self, plan: Plan, generator: Generator, rng: np.random.Generator) -> Samples:
+        """The silence at the ends is decoded too: without it, the speech is normalised wrongly."""
+        acoustics = self.pool.submit(self.acoustics, plan)
+        source = self.pool.submit(source_spectrum, self.weights, plan.pitch, rng).result()
+        return generator(self.pool, acoustics.result, source, plan.encoding.style[0, TIMBRE])

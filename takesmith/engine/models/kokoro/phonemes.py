@@ -1,0 +1,66 @@
+"""From espeak's IPA to the symbols that Kokoro was trained on, which are misaki's.
+
+misaki writes each diphthong and affricate as one symbol, and spells some English vowels its own
+way. The IPA has no tie bars, so a pair such as tʃ is taken for the one sound that it usually is.
+"""
+
+import re
+import unicodedata
+
+# Each rule is a pattern and its replacement. They are applied in order.
+Rules = list[tuple[str, str]]
+
+_JOINED: Rules = [
+    ("aɪ", "I"),
+    ("aʊ", "W"),
+    ("eɪ", "A"),
+    ("ɔɪ", "Y"),
+    ("oʊ", "O"),
+    ("əʊ", "Q"),
+    ("tʃ", "ʧ"),
+    ("dʒ", "ʤ"),
+]
+_VOWEL = "[AIOQWYaeiouæɐɑɒɔəɛɜɪʊʌᵻ]"
+_NO_VOWEL_NEXT = f"(?![ˈˌ]?{_VOWEL})"
+_ENGLISH: Rules = [
+    ("ʔˌ?n\u0329", "tn"),  # button
+    ("(.)\u0329", r"ᵊ\1"),  # other syllabic consonants
+    (f"(?<=[bdfɡkmnpstvzɾʃʒʤʧθ])əl{_NO_VOWEL_NEXT}", "ᵊl"),  # table
+    (r"\Bɐ|ɐ(?!n?\b)", "ə"),  # only the words "a" and "an" keep ɐ
+    (r"\bɛ(?=[kɡ][sz]|[nm]\w*ˈ)", "ɪ"),  # except, enforce
+    (r"(?<=\w[^ˈ\W])ˌɪ\b|(?<=[^ˈ\W])ɪ(?=ʲ|\b)", "i"),  # happy, and "the" before a vowel
+    ("ɚɹ?", "əɹ"),
+    ("ɹ?r", "ɹ"),
+    ("[ʲ\u0303]", ""),
+    ("[xç]", "k"),
+    ("ɬ", "l"),
+    ("ʔ", "t"),
+    ("ɾ", "T"),
+    ("o", "ɔ"),
+]
+_AMERICAN: Rules = [
+    ("ɜːɹ?", "ɜɹ"),
+    ("ɪə", "iə"),
+    ("ː", ""),
+    ("e", "A"),
+    (r"ᵻ(?![dz]\b)", "ə"),  # only the endings of "wanted" and "boxes" keep ᵻ
+    (f"(?<=[dfksvzʒ])ən{_NO_VOWEL_NEXT}(?!\\w*ˈ)", "ᵊn"),  # chosen
+]
+_BRITISH: Rules = [
+    ("eə", "ɛː"),
+    ("iə", "ɪə"),
+    ("æ", "a"),
+    ("e", "A"),
+    (f"(?<=[dfkstvzʃʒ])ən{_NO_VOWEL_NEXT}(?!\\w*ˈ)", "ᵊn"),  # nation
+]
+_OTHER_LANGUAGES: Rules = [("ts", "ʦ"), ("dz", "ʣ"), ("ss", "S")]
+
+_RULES = {"en-us": _ENGLISH + _AMERICAN, "en-gb-x-rp": _ENGLISH + _BRITISH}
+
+
+def from_espeak(ipa: str, espeak_voice: str) -> str:
+    # Kokoro has a nasal vowel as two symbols, and ç as one.
+    text = unicodedata.normalize("NFD", ipa).replace("c\u0327", "ç")
+    for pattern, replacement in _JOINED + _RULES.get(espeak_voice, _OTHER_LANGUAGES):
+        text = re.sub(pattern, replacement, text)
+    return text

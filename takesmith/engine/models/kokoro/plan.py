@@ -1,0 +1,73 @@
+"""A reading of an utterance, settled before any sound is made."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from takesmith.engine.audio import Samples
+from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, STEP, VOICED_HZ
+
+Ints = NDArray[np.int64]
+
+STEPS_PER_FRAME = 2
+FRAME = STEP * STEPS_PER_FRAME  # samples
+FRAME_S = FRAME / SAMPLE_RATE
+# Energy runs from about -9 in silence to 8 in vowels. Below this there is little to hear.
+QUIET = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """What the model makes of an utterance in one voice. All its readings share this."""
+
+    symbols: str  # phonemes, spaces and punctuation, with the padding symbol at each end
+    pause_s: float  # the least silence after it
+    style: Samples
+    durations: Ints  # the model's own, in frames for each symbol
+    prosody_features: Samples  # [1, channel, symbol]
+    sound_features: Samples  # [1, channel, symbol]
+
+    @property
+    def phones(self) -> int:
+        """Counted as in IPA, where a diphthong or an affricate is two."""
+        letters = [symbol for symbol in self.symbols if symbol.isalpha() and symbol not in "ˈˌːʰʲ"]
+        return len(letters) + sum(letter in "AIOQWYʣʤʦʧ" for letter in letters)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Edit the contours freely, with `dataclasses.replace`.
+
+    They are predicted from the durations, so get a plan with other durations from `Network.plan`.
+    """
+
+    encoding: Encoding
+    durations: Ints  # frames for each symbol, at least 1
+    pitch: Samples  # in Hz, for each step
+    energy: Samples  # for each step
+
+    @property
+    def voiced(self) -> NDArray[np.bool_]:
+        return self.pitch > VOICED_HZ
+
+    @property
+    def sounding(self) -> NDArray[np.bool_]:
+        """For each frame, whether there is anything to hear."""
+        return self.energy.reshape(-1, STEPS_PER_FRAME).max(axis=1) > QUIET
+
+    @property
+    def semitones(self) -> Samples:
+        """Each step's pitch above 100 Hz, or NaN where there is none."""
+        return 12 * np.log2(np.where(self.voiced, self.pitch, np.nan) / 100)
+
+    def shifted(self, semitones: Samples | float) -> "Plan":
+        """With the pitch raised by this much: one amount for all, or one for each step."""
+        pitch = np.where(self.voiced, self.pitch * 2 ** (semitones / 12), self.pitch)
+        return replace(self, pitch=pitch.astype(np.float32))
+
+
+def stretched(durations: Ints, factors: NDArray[np.float64] | float) -> Ints:
+    """Most symbols last a frame or two, so each one's rounding error is carried to the next."""
+    ends = np.rint(np.cumsum(np.maximum(durations * factors, 1)) + 1e-6).astype(np.int64)
+    return np.diff(ends, prepend=0)
