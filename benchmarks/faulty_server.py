@@ -1,6 +1,6 @@
 """How many lines ship wrong from a server that corrupts a fifth of its takes, and at what cost.
 
-    python -m benchmarks.faulty_server LINES.txt [--voice NAME] [--passes 3]
+    python -m benchmarks.faulty_server LINES.txt [--voice NAME] [--passes 4]
 
 The server speaks with the stock Piper package, and drops, repeats or garbles one word of a take.
 Its own record is the judge: a line is wrong if the audio that ships is a reply that it corrupted.
@@ -46,17 +46,8 @@ def run(renderer: Renderer, server: SpeechServer, texts: list[str], settings: Se
         orders = [resolve(Line(id="-", text=text), settings) for text in texts[start:][:batch]]
         for index, take in renderer.render_many(orders):
             assert isinstance(take, Take), take
-            wrong = was_corrupted(take, orders[index].speech.spoken, server)
+            wrong = was_corrupted(take, orders[index].spoken_text, server)
             counts["wrong" if wrong else "right", "flagged" if take.flags else "unflagged"] += 1
-            if os.environ.get("DEBUG") and (wrong or len(take.steps[0].candidates) > 1):
-                t = orders[index].speech.spoken
-                print(
-                    wrong,
-                    take.flags,
-                    t,
-                    [s for a, s, _ in server.takes if a == t and s != a],
-                    [(c.hypothesis, c.barred) for c in take.steps[0].candidates],
-                )
     counts["requests"] = len(server.requests) - before
     return counts
 
@@ -65,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=Path)
     parser.add_argument("--voice", default=DEFAULT_VOICE)
-    parser.add_argument("--passes", type=int, default=3, help="over the lines, with fresh faults")
+    parser.add_argument("--passes", type=int, default=4, help="over the lines, with fresh faults")
     parser.add_argument("--methods", nargs="+", default=["single", "retry"])
     args = parser.parse_args()
     texts = args.lines.read_text().splitlines()
