@@ -46,7 +46,7 @@ def run(renderer: Renderer, server: SpeechServer, texts: list[str], settings: Se
         orders = [resolve(Line(id="-", text=text), settings) for text in texts[start:][:batch]]
         for index, take in renderer.render_many(orders):
             assert isinstance(take, Take), take
-            wrong = was_corrupted(take, orders[index].spoken_text, server)
+            wrong = was_corrupted(take, orders[index].speech.spoken, server)
             counts["wrong" if wrong else "right", "flagged" if take.flags else "unflagged"] += 1
     counts["requests"] = len(server.requests) - before
     return counts

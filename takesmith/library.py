@@ -96,12 +96,14 @@ def speak(
     direction: str | None = None,
     language: str | None = None,
     pronunciations: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
     **arguments: Unpack[RenderArguments],
 ) -> Result:
     """Render one line. The models stay loaded for the next call."""
     with _checking():
         line = Line(id="line", text=text, direction=direction, language=language)
-    (result,) = _render(prepare([line], lexicon=pronunciations), None, dict(arguments))
+    script = prepare([line], lexicon=pronunciations, variables=variables)
+    (result,) = _render(script, None, dict(arguments))
     return result
 
 
@@ -112,6 +114,7 @@ def render(
     export: ExportOptions | None = None,
     cast: AnyPath | None = None,
     lexicon: AnyPath | None = None,
+    variables: Mapping[str, str] | None = None,
     **arguments: Unpack[RenderArguments],
 ) -> list[Result]:
     """Render a script file or a list of lines, and export it to the folder `out` if one is given.
@@ -123,10 +126,10 @@ def render(
     folder, cast_file, lexicon_file = (None if p is None else Path(p) for p in (out, cast, lexicon))
     if isinstance(script, str | os.PathLike):
         path: Path | None = Path(script)
-        read = read_script(Path(script), cast=cast_file, lexicon=lexicon_file)
+        read = read_script(Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables)
     else:
         path = folder  # lines that have no file of their own are known by where they go
-        read = _from_lines(script, cast_file, lexicon_file)
+        read = _from_lines(script, cast_file, lexicon_file, variables)
     return _render(read, path, dict(arguments), folder, export or ExportOptions())
 
 
@@ -154,7 +157,12 @@ def _checking() -> Iterator[None]:
         raise InputError(explain(error)) from error
 
 
-def _from_lines(lines: Iterable[str | Line], cast: Path | None, lexicon: Path | None) -> Script:
+def _from_lines(
+    lines: Iterable[str | Line],
+    cast: Path | None,
+    lexicon: Path | None,
+    variables: Mapping[str, str] | None,
+) -> Script:
     with _checking():
         numbered = [
             line if isinstance(line, Line) else Line(id=f"{number:04}", text=line or " ")
@@ -164,6 +172,7 @@ def _from_lines(lines: Iterable[str | Line], cast: Path | None, lexicon: Path | 
         numbered,
         cast=read_cast(Source(cast, report=Report())) if cast else None,
         lexicon=read_lexicon(Source(lexicon, report=Report())) if lexicon else None,
+        variables=variables,
     )
 
 

@@ -53,6 +53,11 @@ def test_a_take_is_reused_unless_that_is_declined():
     assert (first.hypothesis, first.flags) == ("Hello there.", ())
 
 
+def test_variables_and_pronunciations_are_applied():
+    more = {"variables": {"name": "Ann"}, "pronunciations": {"fox": "focks"}}
+    assert takesmith.speak("{name} saw a fox.", **more).hypothesis == "Ann saw a focks."
+
+
 def test_a_flagged_take_names_its_words():
     take = takesmith.speak("One red fox ran home.", max_seconds=0.48)
     assert (take.flags, take.wrong_words) == (("words", "capped"), ("ran", "home"))

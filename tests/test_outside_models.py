@@ -68,6 +68,11 @@ def test_with_no_broker(env, model):
     assert Path("out/b.mp3").exists()
 
 
+def test_a_misread_recording_is_flagged_with_no_advice_to_retake_it(env):
+    said = run(env, "render", "scene.csv", "--model", "files", "--option", "folder=bob").stderr
+    assert "Line b is flagged (words)" in said and "retake" not in said
+
+
 def test_through_celery_and_an_outage_with_the_key_kept_nowhere(
     env, redis_url, start_worker, server, tmp_path, monkeypatch
 ):

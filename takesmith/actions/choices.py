@@ -18,7 +18,6 @@ from takesmith.db.jobs import NotFoundError, get_job
 from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
 from takesmith.db.scripts import lock_script
 from takesmith.engine import catalog
-from takesmith.engine.models.spec import Variation
 from takesmith.engine.settings import SEEDS
 from takesmith.errors import InputError
 
@@ -82,7 +81,7 @@ def require_retakeable(orders: Sequence[StoredOrder]) -> None:
 
 
 def require_variety(model: str) -> None:
-    if model in catalog.MODELS and catalog.MODELS[model].variation is Variation.NONE:
+    if not catalog.varies(model):
         raise InputError(f"The model {model} gives only one take of a line")
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from takesmith.db.database import Database
 from takesmith.db.orders import line_orders
 from takesmith.db.results import Query, rows
+from takesmith.engine.catalog import varies
 from takesmith.engine.scoring.advice import Reason, reasons
 
 
@@ -13,10 +14,11 @@ class FlaggedLine(NamedTuple):
     name: str
     flags: str
     reasons: list[Reason]
+    varies: bool  # whether its model can give another take
 
     @property
     def retake_helps(self) -> bool:
-        return not self.reasons or any(reason.retake_helps for reason in self.reasons)
+        return self.varies and (not self.reasons or any(r.retake_helps for r in self.reasons))
 
     def __str__(self) -> str:
         why = ". ".join(reason.message for reason in self.reasons)
@@ -30,6 +32,6 @@ def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Ite
     with db.read() as connection:
         orders = line_orders(connection, job_id, list({row["line"] for row in flagged}))
     for row in flagged:
-        speech = orders[row["line"]][0].line.speech()
-        given = reasons(speech, row["flags"].split(), row["hypothesis"])
-        yield FlaggedLine(row["line"], row["flags"], given)
+        order = orders[row["line"]][0]
+        given = reasons(order.line.speech(), row["flags"].split(), row["hypothesis"])
+        yield FlaggedLine(row["line"], row["flags"], given, varies(order.model))

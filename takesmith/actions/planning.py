@@ -9,7 +9,7 @@ from typing import Any
 
 from takesmith.choices.asked import Asked
 from takesmith.db.orders import Planned, Request, digest
-from takesmith.engine import catalog
+from takesmith.engine import catalog, keys
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
@@ -43,13 +43,13 @@ def make_plan(
         if alike not in shared:
             shared[alike] = what_was_asked(request, order, digest_files), model_set(order.settings)
         asked, models = shared[alike]
-        yield Planned(order.line, order.settings, asked, catalog.take_key(order), models, **labels)
+        yield Planned(order.line, order.settings, asked, keys.take_key(order), models, **labels)
 
 
 def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
     """An order with settings that were resolved before, perhaps by another version."""
     order = catalog.resolve(line, Settings(**body))
-    key = catalog.take_key(order)
+    key = keys.take_key(order)
     return Planned(order.line, order.settings, asked, key, model_set(order.settings))
 
 
@@ -57,7 +57,7 @@ def what_was_asked(request: Request, order: Order, digest_files: Callable[[str],
     settings = order.settings
     given = request.settings.model_dump(mode="json", exclude_defaults=True)
     given |= request.line.model_dump(include={"voice", "language"}, exclude_none=True)
-    files = list(map(digest_files, catalog.file_versions(settings)))
+    files = list(map(digest_files, keys.file_versions(settings)))
     return Asked(given, settings.model_dump(mode="json"), order.line.language, files)
 
 
@@ -81,4 +81,4 @@ def content_digest(path: str) -> str:
 def model_set(settings: Settings) -> str:
     """A short name for the set of models that these settings need loaded."""
     identity = catalog.MODELS[settings.model].identity(settings)
-    return digest([settings.model, settings.model_dir, identity, catalog.versions(settings)])[:16]
+    return digest([settings.model, settings.model_dir, identity, keys.versions(settings)])[:16]

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
-from takesmith.engine.catalog import MODELS, require_installed, resolve, take_versions
+from takesmith.engine.catalog import MODELS, require_installed, resolve
+from takesmith.engine.keys import take_versions
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
@@ -41,6 +43,15 @@ class Loaded:
     scorer: StyleScorer | None
 
 
+class Rendering(NamedTuple):
+    """An order in progress."""
+
+    order: Order
+    loaded: Loaded
+    recording: Recording
+    versions: dict[str, str]  # as they were before its first sample
+
+
 class Renderer:
     def __init__(self, runtime: Runtime, models: Models | None = None) -> None:
         self.runtime = runtime
@@ -66,26 +77,18 @@ class Renderer:
         self, orders: Sequence[Order], watches: Sequence[Watch] | None = None
     ) -> Iterator[tuple[int, Take | Exception]]:
         """Yield each order's index with its take or its error, as soon as it ends."""
-        loads = [self._load(order.settings) for order in orders]
-        recordings = [
-            Recording(loaded.model.rate_for(order), watch)
-            for order, loaded, watch in zip(
-                orders, loads, watches or [Watch()] * len(orders), strict=True
-            )
-        ]
-        used = [
-            take_versions(order, loaded.model.fingerprint)
-            for order, loaded in zip(orders, loads, strict=True)
-        ]
-        jobs = list(zip(orders, loads, recordings, strict=True))
-        tasks = [Task(self._speak(*job), job[2].clock) for job in jobs]
+        started = list(map(self._start, orders, watches or [Watch()] * len(orders)))
+        tasks = [Task(self._speak(each), each.recording.clock) for each in started]
         for index, outcome in side_by_side(tasks):
-            yield (
-                index,
-                outcome
-                if isinstance(outcome, Exception)
-                else self._take(*jobs[index], outcome, used[index]),
-            )
+            if isinstance(outcome, Exception):
+                yield index, outcome
+            else:
+                yield index, self._take(started[index], outcome)
+
+    def _start(self, order: Order, watch: Watch) -> Rendering:
+        loaded = self._load(order.settings)
+        versions = take_versions(order, loaded.model.fingerprint)
+        return Rendering(order, loaded, Recording(loaded.model.rate_for(order), watch), versions)
 
     def _load(self, settings: Settings) -> Loaded:
         require_installed(settings, self.runtime)
@@ -109,8 +112,9 @@ class Renderer:
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
-    async def _speak(self, order: Order, loaded: Loaded, recording: Recording) -> Outcome:
+    async def _speak(self, rendering: Rendering) -> Outcome:
         """Search the line passage by passage, with silence for its pauses."""
+        order, loaded, recording, _ = rendering
         if MODELS[order.settings.model].whole_lines:
             whole = _capped(order, order.settings.max_seconds or MAX_SECONDS)
             return await find_take(loaded.model, self._listener(whole, loaded), recording)
@@ -131,14 +135,8 @@ class Renderer:
         scores = combine([o.scores for o in outcomes], seconds, order.settings.weights)
         return Outcome(scores, any(outcome.capped for outcome in outcomes))
 
-    def _take(
-        self,
-        order: Order,
-        loaded: Loaded,
-        recording: Recording,
-        outcome: Outcome,
-        versions: dict[str, str],
-    ) -> Take:
+    def _take(self, rendering: Rendering, outcome: Outcome) -> Take:
+        order, loaded, recording, versions = rendering
         pcm, clock, device = np.concatenate(recording.commits), recording.clock, loaded.model.device
         search_s = clock.busy_s - clock.outside_s + clock.remote_s
         generate_s = clock.generate_s + clock.remote_s
@@ -159,7 +157,7 @@ class Renderer:
             ),
             steps=tuple(recording.steps),
             flags=(
-                *["text"] * bool(doubts.flagged(order.speech)),
+                *["text"] * _has_doubts(order),
                 *_word_flags(outcome.scores, voiced_s),
                 *["capped"] * outcome.capped,
             ),
@@ -195,6 +193,11 @@ async def _find(model: SpeechModel, listener: Listener, recording: Recording) ->
             await listener.assess(EMPTY, listener.check([], EMPTY, whole=True), None), capped=True
         )
     return await find_take(model, listener, recording)
+
+
+def _has_doubts(order: Order) -> bool:
+    """A recording was not read by us, so none of it was guessed at."""
+    return not MODELS[order.settings.model].whole_lines and bool(doubts.flagged(order.speech))
 
 
 def _word_flags(scores: Scores, voiced_s: float) -> list[str]:

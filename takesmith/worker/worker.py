@@ -14,7 +14,7 @@ from takesmith.db.leases import Claim, Claimant
 from takesmith.db.live import record_commit
 from takesmith.db.orders import to_order
 from takesmith.db.workers import refuse
-from takesmith.engine import catalog
+from takesmith.engine import keys
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -141,7 +141,7 @@ class Worker:
 
     def store(self, held: HeldClaims, claim: Claim, order: Order, take: Take) -> None:
         # The key is worked out again, since what was loaded may not be what the submitter saw.
-        if self.retrying(leases.finish, claim, take, catalog.take_key(order, take.versions)):
+        if self.retrying(leases.finish, claim, take, keys.take_key(order, take.versions)):
             log.info("%s: %.1f s of audio", describe(claim), take.audio_s)
             held.drop(claim)
         else:

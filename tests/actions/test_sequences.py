@@ -36,7 +36,7 @@ from takesmith.db import cleanup, leases
 from takesmith.db.database import Database
 from takesmith.db.orders import Request, to_order
 from takesmith.db.results import Query, rows
-from takesmith.engine import catalog
+from takesmith.engine import keys
 from takesmith.engine.line import Line
 from takesmith.export.options import ExportOptions
 from tests.editing import single_edits
@@ -110,7 +110,7 @@ class Session(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
     def upgrade_to(self, version):
-        self.version, catalog.ENGINE_VERSION = version, f"test {version}"
+        self.version, keys.ENGINE_VERSION = version, f"test {version}"
 
     def takes(self, job, **filters):
         filters = {name: [value] for name, value in (filters | {"job": job}).items()}
@@ -231,7 +231,7 @@ class Session(RuleBasedStateMachine):
             [rival] = self.takes(job, line=claim.name, ships=True)
             if not leases.finish_by_reuse(self.db, claim):
                 take = make_take(errors(wish.text, seed), pcm=spell(wish.text, seed, self.version))
-                leases.finish(self.db, claim, take, catalog.take_key(to_order(self.db, claim)))
+                leases.finish(self.db, claim, take, keys.take_key(to_order(self.db, claim)))
             [row] = self.takes(job, order=claim.id)
             self.versions.setdefault(row["take"], self.version)
             if seed in wish.retakes:
@@ -290,7 +290,7 @@ class Session(RuleBasedStateMachine):
 @pytest.mark.parametrize(("kind", "examples"), [("sqlite", 10), ("postgresql", 2)])
 @pytest.mark.parametrize("has_ids", [True, False])
 def test_the_take_that_the_user_decided_on_ships(kind, examples, has_ids, request, monkeypatch):
-    monkeypatch.setattr(catalog, "ENGINE_VERSION", catalog.ENGINE_VERSION)  # to be put back
+    monkeypatch.setattr(keys, "ENGINE_VERSION", keys.ENGINE_VERSION)  # to be put back
     template = request.getfixturevalue("migrated_sqlite" if kind == "sqlite" else "postgres_url")
 
     def make_database(folder):

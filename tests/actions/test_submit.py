@@ -5,7 +5,7 @@ from takesmith.db import tables
 from takesmith.db.cleanup import drop_audio
 from takesmith.db.jobs import NotFoundError, get_job, list_errors, list_jobs
 from takesmith.db.orders import Request, job_orders, to_order
-from takesmith.engine import catalog
+from takesmith.engine import catalog, keys
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
 from tests.queueing import QUICK, column, count_rows, enqueue, finish_all, numbered
@@ -25,7 +25,7 @@ def test_an_order_reads_back_with_the_key_it_was_given(db):
     )
     [row] = job_orders(db, enqueue(db, [line]))
     assert to_order(db, row) == catalog.resolve(line, QUICK)
-    assert catalog.take_key(to_order(db, row)) == row.take_key
+    assert keys.take_key(to_order(db, row)) == row.take_key
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from takesmith.engine import catalog
-from takesmith.engine.catalog import MODELS, resolve, take_key
+from takesmith.engine import catalog, keys
+from takesmith.engine.catalog import MODELS, resolve
+from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -75,7 +76,8 @@ def test_a_new_setting_or_option_orphans_no_take(monkeypatch):
         warmth: float = 1.0
 
     before = key(seed=77)
-    monkeypatch.setattr(catalog, "Settings", LaterSettings)
+    for module in (catalog, keys):
+        monkeypatch.setattr(module, "Settings", LaterSettings)
     monkeypatch.setitem(vars(MODELS["piper"]), "options", LaterOptions)
     order = resolve(Line(**LINE), LaterSettings(seed=77))
     assert order.settings.options["warmth"] and take_key(order) == before
@@ -90,8 +92,8 @@ def test_a_default_changes_only_with_the_engine_version():
 
 def test_the_key_follows_everything_that_can():
     lines = [{}, {"text": "Hello."}, {"direction": "slow"}, {"pronunciations": {"Hello": "hullo"}}]
-    keys = [*map(key, lines), key(seed=1), key(n=2), key(voice="en_US-john-medium")]
-    assert len(set(keys)) == len(keys)
+    found = [*map(key, lines), key(seed=1), key(n=2), key(voice="en_US-john-medium")]
+    assert len(set(found)) == len(found)
 
 
 def test_the_key_follows_the_users_own_voice_file(tmp_path):

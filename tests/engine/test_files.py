@@ -3,7 +3,8 @@ import pytest
 import soundfile
 
 from takesmith.engine.audio import resample, to_pcm
-from takesmith.engine.catalog import MODELS, resolve, take_key
+from takesmith.engine.catalog import MODELS, resolve
+from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, TakesmithError

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from takesmith.engine.catalog import MODELS, PROFILES, file_versions
+from takesmith.engine.catalog import MODELS, PROFILES
+from takesmith.engine.keys import file_versions
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import quieten_transformers

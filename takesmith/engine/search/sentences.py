@@ -8,14 +8,20 @@ import numpy as np
 
 from takesmith.engine.audio import EMPTY, Audio, join
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
-from takesmith.engine.models.protocol import Chunk, WholeTakeModel
+from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
-from takesmith.engine.search.takes import best_take, until_correct, whole_takes
+from takesmith.engine.search.takes import (
+    as_candidate,
+    best_take,
+    commit_take,
+    until_correct,
+    whole_takes,
+)
 from takesmith.engine.text import Speech
 
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
@@ -33,16 +39,10 @@ async def repair_sentences(
     tried = [first]
     # A take that is cut off lacks words whichever sentence is said again.
     if first.wer and first.chunk.finished:
-        audio = await _mend(model, first, parts, recording)
-        cap = cap_ms(listener.order.cap_s) * listener.rate // 1000
-        mended = Chunk(audio[:cap], finished=len(audio) <= cap)
-        tried.append(Prefix(recording.clock).child(1, mended, at_cap=True))
+        mended = Utterance(await _mend(model, first, parts, recording))
+        tried.append(as_candidate(mended, 1, listener, recording.clock))
         await listener.hear(tried[1:])
-    best = min(tried, key=lambda take: take.wer or 0)
-    audio, traced = best.audio(), [take.traced() for take in tried]
-    recording.step(recording.samples + len(audio), traced, [best.row], audio)
-    scores = await listener.assess(audio, best.heard, best.chunk.phones)
-    return Outcome(scores, capped=not best.chunk.finished)
+    return await commit_take(best_take(tried), tried, listener, recording)
 
 
 def _sentence_listeners(listener: Listener) -> list[Listener]:

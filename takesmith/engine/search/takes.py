@@ -9,7 +9,6 @@ from takesmith.engine.models.protocol import (
     Chunk,
     ForkingModel,
     ModelBusyError,
-    PendingChunk,
     RemoteModel,
     SpeechModel,
     Utterance,
@@ -17,7 +16,7 @@ from takesmith.engine.models.protocol import (
 )
 from takesmith.engine.order import Order
 from takesmith.engine.search import guards
-from takesmith.engine.search.batching import Call, in_thread, sleep
+from takesmith.engine.search.batching import Call, Clock, in_thread, sleep
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Prefix
@@ -38,6 +37,12 @@ async def whole_takes(model: SpeechModel, listener: Listener, recording: Recordi
     else:
         tried = [await draw_take(model, listener, recording, draw) for draw in draws]
         (best,) = await choose(tried, listener)
+    return await commit_take(best, tried, listener, recording)
+
+
+async def commit_take(
+    best: Prefix, tried: Sequence[Prefix], listener: Listener, recording: Recording
+) -> Outcome:
     audio, traced = best.audio(), [take.traced() for take in tried]
     recording.step(recording.samples + len(audio), traced, [best.row], audio)
     recording.tokens += best.chunk.tokens
@@ -63,9 +68,9 @@ async def until_correct(
 
 
 def _is_habit(take: Prefix, tried: Sequence[Prefix]) -> bool:
-    """Whether another take has the very same faults, which chance would seldom bring about.
+    """Whether another take is wrong in the very same places, which chance would seldom bring about.
 
-    They then lie with the voice or the recogniser, and further requests would be paid for in vain.
+    The faults then lie with the voice or the recogniser, and more requests would be wasted.
     """
     return any(other is not take and _faults(other) == _faults(take) for other in tried)
 
@@ -85,18 +90,22 @@ async def draw_take(
     model: SpeechModel, listener: Listener, recording: Recording, draw: int
 ) -> Prefix:
     """One whole take, cut off at the cap, as a candidate."""
-    order, limit_ms = listener.order, cap_ms(listener.order.cap_s)
+    order, clock = listener.order, recording.clock
     recording.checkpoint()
-    chunk: Chunk | PendingChunk
     if isinstance(model, WholeTakeModel):
-        said, cap = await _say(model, order, draw, recording), limit_ms * listener.rate // 1000
-        finished = len(said.audio) <= cap
-        chunk = Chunk(said.audio[:cap], finished=finished, phones=said.phones if finished else None)
-    else:
-        assert isinstance(model, ForkingModel)
-        with closing(recording.clock.generating(model.start, _reseeded(order, draw), 1)) as rows:
-            ((chunk,),) = await Call(model.advance, [Advance(rows, limit_ms)], generates=True)
-    return Prefix(recording.clock).child(draw, chunk, at_cap=True)
+        return as_candidate(await _say(model, order, draw, recording), draw, listener, clock)
+    assert isinstance(model, ForkingModel)
+    with closing(clock.generating(model.start, _reseeded(order, draw), 1)) as rows:
+        advance = Advance(rows, cap_ms(order.cap_s))
+        ((chunk,),) = await Call(model.advance, [advance], generates=True)
+    return Prefix(clock).child(draw, chunk, at_cap=True)
+
+
+def as_candidate(said: Utterance, row: int, listener: Listener, clock: Clock) -> Prefix:
+    cap = cap_ms(listener.order.cap_s) * listener.rate // 1000
+    finished = len(said.audio) <= cap
+    chunk = Chunk(said.audio[:cap], finished=finished, phones=said.phones if finished else None)
+    return Prefix(clock).child(row, chunk, at_cap=True)
 
 
 def _reseeded(order: Order, draw: int) -> Order:

@@ -8,8 +8,9 @@ import soundfile
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
-from takesmith.engine.catalog import resolve, take_key
+from takesmith.engine.catalog import resolve
 from takesmith.engine.decoding.options import WEIGHTS
+from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.renderer import Renderer, Watch

@@ -10,7 +10,8 @@ import pytest
 from piper import PiperVoice
 
 from takesmith.engine.audio import from_pcm
-from takesmith.engine.catalog import require_installed, resolve, take_key
+from takesmith.engine.catalog import require_installed, resolve
+from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
 from takesmith.engine.models.piper.reading import Draws, Reading
 from takesmith.engine.models.piper.spec import fetch_voice
