@@ -12,6 +12,7 @@ import tempfile
 import time
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from io import StringIO
 from pathlib import Path
 
@@ -33,21 +34,15 @@ class Skipping(Renderer):
 
     def _load(self, settings):
         loaded = super()._load(settings)
-        return replace(loaded, model=Forgetful(loaded.model))
+        loaded.model.start = partial(start_forgetfully, loaded.model)
+        return loaded
 
 
-class Forgetful:
-    def __init__(self, model) -> None:
-        self.model = model
-
-    def __getattr__(self, name: str):
-        return getattr(self.model, name)
-
-    def start(self, order: Order, count: int):
-        random = np.random.default_rng(order.seed_for(0))
-        words = [word for word in order.line.text.split() if random.random() >= SKIPPED_WORDS]
-        line = order.line.model_copy(update={"text": " ".join(words) or order.line.text})
-        return self.model.start(replace(order, line=line), count)
+def start_forgetfully(model, order: Order, count: int):
+    random = np.random.default_rng(order.seed_for(0))
+    words = [word for word in order.line.text.split() if random.random() >= SKIPPED_WORDS]
+    line = order.line.model_copy(update={"text": " ".join(words) or order.line.text})
+    return type(model).start(model, replace(order, line=line), count)
 
 
 class Slow(Renderer):
