@@ -14,7 +14,7 @@ x-takesmith: &takesmith
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
-  environment:
+  environment: &variables
     TAKESMITH_DB: postgresql://takesmith@postgres/takesmith
     PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?set it in docker/.env}
     TAKESMITH_BROKER: redis://:${REDIS_PASSWORD:?set it in docker/.env}@redis:6379/0
@@ -74,6 +74,12 @@ services:
   worker:
     <<: *takesmith
     command: [worker]
+    environment: # passed on if set, for --model server
+      <<: *variables
+      TAKESMITH_SERVER_URL:
+      TAKESMITH_SERVER_KEY:
+      TAKESMITH_SERVER_REQUESTS:
+      TAKESMITH_SERVER_TIMEOUT:
     healthcheck:
       <<: *health
       test: [CMD, python, /opt/health.py, worker]
