@@ -1,7 +1,7 @@
 """Carrying a script's choices into its next job, and naming those that no longer apply."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from textwrap import shorten
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from takesmith.actions.planning import plan_again
 from takesmith.choices.decisions import Decision, Kind, applicable, choice
+from takesmith.choices.lines import Outline, edited_names
 from takesmith.db.choices import playable_takes, read_decisions, unfinished_decisions
 from takesmith.db.orders import Planned
 from takesmith.db.scripts import StoredScript, find_text
@@ -27,11 +28,9 @@ REASONS = {
 class Carrier:
     """It is used inside the transaction that stores the job, with the script locked."""
 
-    def __init__(
-        self, connection: sa.Connection, script: StoredScript, keys: Mapping[str, str]
-    ) -> None:
-        self.connection, self.script = connection, script
-        self.keys = keys  # of the new job's lines, by their ids
+    def __init__(self, connection: sa.Connection, script: StoredScript, outline: Outline) -> None:
+        self.connection, self.script, self.outline = connection, script, outline
+        self.keys = {line.name: line.key for line in outline.lines}  # of the new job's lines
         self.decisions = read_decisions(connection, script.id)
         self.playable = playable_takes(connection, script.id)
         self.unfinished = unfinished_decisions(connection, script.id)
@@ -97,14 +96,17 @@ class Carrier:
         """Name the lines whose choices have lapsed since the user was last told."""
         told = set(self.script.lapses)
         keys = [key for key, label in self.lapses().items() if label not in told]
-        names = {line.key: line.name for line in self.script.outline.lines}
-        names |= {key: name for name, key in self.keys.items()}
+        if not keys:
+            return []
+        old, new = self.script.outline.lines, self.outline.lines
+        names, edited = {line.key: line.name for line in (*old, *new)}, edited_names(old, new)
         by_reason = defaultdict(list)
         for key in keys:
             name = names.get(key, self.decisions[key][-1].line_name)
             text = len(keys) <= QUOTED and find_text(self.connection, self.script.id, key)
-            quote = f' ("{shorten(text, 40, placeholder="…")}")' if text else ""
-            by_reason[self.lapsed[key]].append(name + quote)
+            notes = [f'"{shorten(text, 40, placeholder="…")}"'] if text else []
+            notes += [f"now {edited[key]}"] if edited.get(key, name) != name else []
+            by_reason[self.lapsed[key]].append(f"{name} ({', '.join(notes)})" if notes else name)
         return [
             f"Your choice of take no longer applies to line{'s' * (len(lines) > 1)} "
             f"{', '.join(sorted(lines))}: {REASONS[reason]}"

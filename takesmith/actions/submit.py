@@ -87,9 +87,8 @@ def place(
     with db.write() as connection:
         script = open_script(db, connection, submission.script, submission.owner)
         outline = revise(script.outline, entries)
-        keys = {entry.name: entry.key for entry in outline.lines}
-        carrier = Carrier(connection, script, keys)
-        plan = list(carrier.carry(plan, submission.reuse))
+        carrier = Carrier(connection, script, outline)
+        plan, keys = list(carrier.carry(plan, submission.reuse)), carrier.keys
         job_id = None
         if submission.resume:
             job_id = resumable_job(connection, script.id, fingerprint, keys, plan)

@@ -75,6 +75,13 @@ def revise(outline: Outline, new: Sequence[Entry]) -> Outline:
     return Outline(lines, list(unclaimed.values()))
 
 
+def edited_names(old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
+    """The new id of each line that was edited in its place, by the key that it had."""
+    keys = ([line.key for line in lines] for lines in (old, new))
+    pairs = (pair for here, there in stretches(*keys) for pair in zip(here, there, strict=True))
+    return {old[i].key: new[j].name for i, j in pairs}
+
+
 def by_id(outline: Outline, new: Sequence[Entry]) -> Pairs:
     if not ids_are_positions(outline.lines, new):
         yield from shared(
@@ -107,10 +114,17 @@ def by_speaker(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
 def by_neighbours(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
     """A stretch between the same two unique lines is the same, even if all of it has moved."""
     before, after = wordings(old), wordings(new)
-    anchors = [(-1, -1), *shared(before, after), (len(old), len(new))]
+    for here, there in stretches(before, after):
+        if all(before[i] == after[j] for i, j in zip(here, there, strict=True)):
+            yield from zip(here, there, strict=True)
+
+
+def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+    """The stretches that lie between the same two unique values, and have kept their length."""
+    anchors = [(-1, -1), *shared(old, new), (len(old), len(new))]
     for (i, j), (end_i, end_j) in pairwise(anchors):
-        if end_i - i == end_j - j and before[i + 1 : end_i] == after[j + 1 : end_j]:
-            yield from zip(range(i + 1, end_i), range(j + 1, end_j), strict=True)
+        if end_i - i == end_j - j:
+            yield range(i + 1, end_i), range(j + 1, end_j)
 
 
 def by_alignment(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:

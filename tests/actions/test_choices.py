@@ -134,8 +134,8 @@ def test_a_retake_never_overruns_the_cue_by_more(db):
 def test_a_lapse_is_named_once_and_undoing_the_edit_brings_the_choice_back(db, job_id):
     retake(db, job_id, ["2"])
     finish_all(db)
-    [warning] = render(db, ["One.", "Too."]).warnings
-    assert 'line 2 ("Two."): the line was changed' in warning
+    [warning] = render(db, ["New.", "One.", "Too."]).warnings
+    assert 'line 2 ("Two.", now 3): the line was changed' in warning
     assert not render(db, ["One.", "Too.", "Three."]).warnings
     assert shipping(db, render(db, ["Two."]).job_id) == [3]
     other = render(db, ["Two."], seed=9)
