@@ -62,7 +62,7 @@ class Carrier:
         except InputError:
             self.lapsed[key] = "unmakeable"
             return None
-        del self.lapsed[key]
+        self.lapsed.pop(key, None)
         return order
 
     def with_rivals(
