@@ -25,6 +25,11 @@ REASONS = {
 }
 
 
+def lapse_label(decision: Decision, reason: str) -> str:
+    """What a script remembers of a lapse, so that the user is told of it once."""
+    return f"{decision.id} {reason}"
+
+
 class Carrier:
     """It is used inside the transaction that stores the job, with the script locked."""
 
@@ -88,9 +93,9 @@ class Carrier:
         return replace(order, decision_id=decision.id)
 
     def lapses(self) -> dict[str, str]:
-        """For each line whose choice does not hold, a label that changes if the lapse does."""
+        """The label of each line whose choice does not hold."""
         latest = {key: choice(self.decisions[key]) for key in self.lapsed}
-        return {key: f"{made.id} {self.lapsed[key]}" for key, made in latest.items() if made}
+        return {key: lapse_label(made, self.lapsed[key]) for key, made in latest.items() if made}
 
     def warnings(self) -> list[str]:
         """Name the lines whose choices have lapsed since the user was last told."""

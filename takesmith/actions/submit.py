@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from takesmith.actions.carrying import Carrier
 from takesmith.actions.planning import make_plan
+from takesmith.actions.restyled import adopt_choices
 from takesmith.choices.lines import Entry, revise, wording
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
@@ -87,6 +88,7 @@ def place(
     with db.write() as connection:
         script = open_script(db, connection, submission.script, submission.owner)
         outline = revise(script.outline, entries)
+        script = adopt_choices(connection, script, lines, outline)
         carrier = Carrier(connection, script, outline)
         plan, keys = list(carrier.carry(plan, submission.reuse)), carrier.keys
         job_id = None

@@ -36,6 +36,7 @@ class Outline(NamedTuple):
     lines: Sequence[Entry] = ()
     # Lines that were removed, newest first. One that is put back gets its number again.
     removed: Sequence[Entry] = ()
+    lacks_emphasis: bool = False  # it was read by release 0.1.0, which dropped the marks
 
 
 def wording(text: str, direction: str | None, pronunciations: Mapping[str, str]) -> str:

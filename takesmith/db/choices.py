@@ -94,6 +94,15 @@ def record(
     return connection.execute(insert.returning(decisions.c.id)).scalar_one()
 
 
+def copy_decisions(connection: sa.Connection, script_id: int, old_key: str, new_key: str) -> None:
+    """Repeat for another line the decisions that name a take."""
+    query = sa.select(decisions).filter_by(script_id=script_id, line_key=old_key)
+    for row in connection.execute(query.order_by(decisions.c.id)).mappings().all():
+        if row["kind"] != Kind.RETAKE:
+            copied = {name: value for name, value in row.items() if name != "id"}
+            connection.execute(decisions.insert(), copied | {"line_key": new_key})
+
+
 def ship(connection: sa.Connection, chosen: StoredOrder, decision_id: int) -> None:
     """Make the order's take ship in every job that has the same line with the same settings."""
     query = STORED_ORDERS.where(

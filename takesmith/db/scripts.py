@@ -26,7 +26,8 @@ def open_script(
     insert = db.insert(scripts).values(key=key, outline=Outline(), lapses=[])
     upsert = insert.on_conflict_do_update(index_elements=["key"], set_={"key": key})
     row = connection.execute(upsert.returning(*scripts.c["id", "outline", "lapses"])).one()
-    outline = Outline(*([Entry(*entry) for entry in part] for part in row.outline))
+    present, removed, *rest = row.outline
+    outline = Outline([Entry(*e) for e in present], [Entry(*e) for e in removed], *rest)
     return StoredScript(row.id, outline, row.lapses)
 
 

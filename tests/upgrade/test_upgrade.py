@@ -95,3 +95,15 @@ def test_a_retake_whose_audio_was_deleted_is_made_again_under_its_own_settings(e
     is_exact = Path("menu/quit.flac").read_bytes() == chosen
     assert ("Line quit: the audio" in result.stderr) != is_exact
     assert "no longer applies to line quit" in run(env, *MENU).stderr
+
+
+def test_a_choice_stays_with_a_line_whose_emphasis_was_dropped_when_it_was_read(env):
+    """0.1.0 would have stored exactly the same for this script as for the archive's."""
+    chosen = [Path(f"scene/{name}.flac").read_bytes() for name in ("0001", "0004")]
+    script = Path("scene.txt")
+    script.write_text("Halt *there*.\nYes.\nWho goes?\n_Yes_.\nPass on.\nGood night.\n")
+    for _ in range(2):
+        assert "no longer" not in run(env, *SCENE).stderr
+        assert [Path(f"scene/{name}.flac").read_bytes() for name in ("0001", "0004")] == chosen
+    script.write_text(script.read_text().replace("Halt *there*", "*Halt* there"))
+    assert "no longer applies to line 0001" in run(env, *SCENE).stderr

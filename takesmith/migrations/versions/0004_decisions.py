@@ -169,7 +169,8 @@ def add_script(connection: sa.Connection, tables: Any, key: str | None, job_ids:
     outline = Outline()
     for job_id in job_ids:
         outline = key_lines(connection, tables["lines"], job_id, outline)
-    row: dict[str, Any] = {"key": key, "outline": outline if key else Outline(), "lapses": []}
+    kept = outline._replace(lacks_emphasis=True) if key else Outline()
+    row: dict[str, Any] = {"key": key, "outline": kept, "lapses": []}
     script_id = connection.scalar(scripts.insert().values(row).returning(scripts.c.id))
     for job_id in job_ids:
         connection.execute(jobs.update().filter_by(id=job_id).values(script_id=script_id))
