@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from takesmith.cli.common import Command, connect, count, note, option_group
 from takesmith.cli.jobs import job_argument
-from takesmith.cli.progress import BAR, note_some
+from takesmith.cli.progress import BAR, note_some, report_choices
 from takesmith.errors import InputError, TakesmithError, explain
 from takesmith.export.options import AudioFormat, ExportOptions, Layout, Rate, SubtitleFormat
 
@@ -78,7 +78,9 @@ def export(job_id: int, out: Path, exporting: ExportOptions) -> None:
     from takesmith.actions.export import require_complete
 
     _, db = connect()
-    require_complete(deliver(db, job_id, out, exporting))
+    summary = deliver(db, job_id, out, exporting)
+    report_choices(db, job_id)
+    require_complete(summary)
 
 
 def deliver(db: "Database", job_id: int, out: Path, exporting: ExportOptions) -> "Summary":

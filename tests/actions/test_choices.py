@@ -9,7 +9,7 @@ from takesmith.actions.submit import Submission, Submitted, submit
 from takesmith.db import cleanup
 from takesmith.db.jobs import NotFoundError, get_job
 from takesmith.db.orders import Request
-from takesmith.engine import catalog
+from takesmith.engine import catalog, keys
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -153,7 +153,7 @@ def test_a_choice_outlasts_new_versions_and_defaults(db, job_id, monkeypatch):
         return resolve(line, Settings(**new | given), clip)
 
     monkeypatch.setattr(catalog, "resolve", with_new_defaults)
-    monkeypatch.setattr(catalog, "ENGINE_VERSION", "next")
+    monkeypatch.setattr(keys, "ENGINE_VERSION", "next")
     upgraded = render(db, ["One.", "Two."])
     assert (shipping(db, upgraded.job_id), upgraded.warnings) == ([None, 2], [])
     assert get_job(db, upgraded.job_id).unfinished == 1
