@@ -17,7 +17,7 @@ from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
 from takesmith.worker.options import WorkerOptions
 from takesmith.worker.supervisor import ProcessEndedError, Supervisor, release_dead_workers
-from takesmith.worker.upkeep import registered
+from takesmith.worker.upkeep import in_background, registered
 
 log = logging.getLogger(__name__)
 
@@ -100,9 +100,8 @@ def serve(env: Environment, options: WorkerOptions) -> None:
 @contextmanager
 def serving(env: Environment, db: Database, options: WorkerOptions) -> Iterator[None]:
     """Render every job in the background."""
-    stop = threading.Event()
 
-    def supervise() -> None:
+    def supervise(stop: threading.Event) -> None:
         while not stop.is_set():
             try:
                 supervisor.render(db, None, lambda: not stop.is_set(), POLL_S)
@@ -114,11 +113,6 @@ def serving(env: Environment, db: Database, options: WorkerOptions) -> Iterator[
     with (
         closing(Supervisor(env, options)) as supervisor,
         registered(db, supervisor.claimant, options.runtime.device),
+        in_background(supervise),
     ):
-        thread = threading.Thread(target=supervise)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+        yield

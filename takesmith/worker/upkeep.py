@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from takesmith.db import leases, workers
 from takesmith.db.database import Database, DatabaseUnavailableError
@@ -22,11 +22,22 @@ class LeaseLostError(TakesmithError):
 
 
 @contextmanager
-def every(interval_s: float, chore: Callable[[], None]) -> Iterator[None]:
-    """Repeat a chore on a thread of its own. A chore that fails is tried again next time."""
+def in_background(work: Callable[[threading.Event], None]) -> Iterator[None]:
+    """Run `work` on a thread. It must return once its event is set, at the end of the block."""
     stop = threading.Event()
+    thread = threading.Thread(target=work, args=(stop,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
-    def repeat() -> None:
+
+def every(interval_s: float, chore: Callable[[], None]) -> AbstractContextManager[None]:
+    """Repeat a chore on a thread of its own. A chore that fails is tried again next time."""
+
+    def repeat(stop: threading.Event) -> None:
         while not stop.wait(interval_s):
             try:
                 chore()
@@ -35,13 +46,7 @@ def every(interval_s: float, chore: Callable[[], None]) -> Iterator[None]:
             except Exception:
                 log.exception("Upkeep failed")
 
-    thread = threading.Thread(target=repeat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return in_background(repeat)
 
 
 class HeldClaims:
