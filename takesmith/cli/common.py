@@ -78,7 +78,7 @@ filter_options = option_group(
     },
     [
         *(repeatable(name, kind=int) for name in ("--job", "--take")),
-        *map(repeatable, ("--line", "--speaker", "--case", "--phase", "--setting")),
+        *map(repeatable, ("--line", "--speaker", "--chapter", "--case", "--phase", "--setting")),
         repeatable("--method", kind=click.Choice(list(METHODS))),
         *(repeatable(name, kind=int) for name in ("-n", "--beam", "--chunk-ms", "--seed")),
         *map(repeatable, ("--model", "--voice")),

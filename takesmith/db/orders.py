@@ -21,7 +21,7 @@ from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 BATCH = 1000  # a statement can bind only so many values
-LINE_FIELDS = ("text", "direction", "speaker", "case", "pronunciations", "cue_start_s", "cue_end_s")
+LINE_FIELDS = [name for name in Line.model_fields if name not in ("id", "voice", "language")]
 STORED_ORDERS = sa.select(
     orders,
     *jobs.c["script_id", "owner", "live", "reuse"],

@@ -64,6 +64,16 @@ scripts = Table(
     required("lapses", JSON),  # the lapsed choices that the user has been told of
 )
 
+# What the latest version of a script says about itself, for the tags of exported files.
+books = Table(
+    "books",
+    metadata,
+    parent("script_id", "scripts.id", primary_key=True),
+    Column("title", Text),
+    Column("author", Text),
+    Column("cover", LargeBinary),
+)
+
 # sqlite_autoincrement: users and workers hold on to these ids, so none may be given out twice.
 jobs = Table(
     "jobs",
@@ -95,6 +105,8 @@ lines = Table(
     required("pronunciations", JSON),
     Column("cue_start_s", Double),
     Column("cue_end_s", Double),
+    Column("chapter", Text),
+    Column("break_before", Text),
     Column("key", Text, nullable=False, index=True),  # the same in every job of the script
     UniqueConstraint("job_id", "name"),
 )

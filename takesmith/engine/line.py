@@ -1,10 +1,16 @@
 """One utterance of a script."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.engine.text import Speech, read
 
 MAX_TEXT_CHARS = 20_000
+MAX_CHAPTER_CHARS = 200
+
+# What a line of a book comes after. A `quote` break is a change of voice within a paragraph.
+Break = Literal["scene", "heading", "paragraph", "quote"]
 
 
 class Line(BaseModel):
@@ -23,6 +29,12 @@ class Line(BaseModel):
     )
     cue_start_s: float | None = Field(None, ge=0, description="When its subtitle cue starts.")
     cue_end_s: float | None = Field(None, ge=0, description="When its subtitle cue ends.")
+    chapter: str | None = Field(
+        None, max_length=MAX_CHAPTER_CHARS, description="The title of the chapter that it is in."
+    )
+    break_before: Break | None = Field(
+        None, description="Sets the pause before it when lines are joined."
+    )
 
     def speech(self, language: str = "en") -> Speech:
         """The line as it will be said. `language` is the voice's, for a line that states none."""

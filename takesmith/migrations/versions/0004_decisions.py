@@ -88,6 +88,17 @@ def add_tables() -> None:
         sa.UniqueConstraint("key", name="uq_scripts_key"),
     )
     op.create_table(
+        "books",
+        sa.Column("script_id", sa.Integer, nullable=False),
+        sa.Column("title", sa.Text),
+        sa.Column("author", sa.Text),
+        sa.Column("cover", sa.LargeBinary),
+        sa.PrimaryKeyConstraint("script_id", name="pk_books"),
+        sa.ForeignKeyConstraint(
+            ["script_id"], ["scripts.id"], name="fk_books_script_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_table(
         "decisions",
         sa.Column("id", sa.Integer, nullable=False),
         sa.Column("script_id", sa.Integer, nullable=False),
@@ -118,6 +129,8 @@ def add_columns() -> None:
     for change in (
         "jobs ADD script_id INTEGER CONSTRAINT fk_jobs_script_id REFERENCES scripts (id)",
         "lines ADD key TEXT NOT NULL DEFAULT ''",
+        "lines ADD chapter TEXT",
+        "lines ADD break_before TEXT",
         "settings ADD asked JSON NOT NULL DEFAULT '{}'",
         "orders ADD decision_id INTEGER CONSTRAINT fk_orders_decision_id REFERENCES decisions (id)",
         "orders ADD flagged BOOLEAN NOT NULL DEFAULT false",

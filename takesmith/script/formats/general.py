@@ -19,6 +19,7 @@ COLUMNS = Columns(
         "voice": ("voice",),
         "language": ("language", "lang"),
         "case": ("case",),
+        "chapter": ("chapter",),
         "cue_start_s": ("cue start s",),
         "cue_end_s": ("cue end s",),
     }
