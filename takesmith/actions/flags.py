@@ -6,7 +6,7 @@ from typing import NamedTuple
 from takesmith.db.database import Database
 from takesmith.db.orders import line_orders
 from takesmith.db.results import Query, rows
-from takesmith.engine.catalog import varies
+from takesmith.engine.catalog import reads_ipa, varies
 from takesmith.engine.scoring.advice import Reason, reasons
 
 
@@ -33,5 +33,6 @@ def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Ite
         orders = line_orders(connection, job_id, list({row["line"] for row in flagged}))
     for row in flagged:
         order = orders[row["line"]][0]
-        given = reasons(order.line.speech(), row["flags"].split(), row["hypothesis"])
+        speech, as_phonemes = order.line.speech(), reads_ipa(order.model)
+        given = reasons(speech, row["flags"].split(), row["hypothesis"], as_phonemes)
         yield FlaggedLine(row["line"], row["flags"], given, varies(order.model))

@@ -41,7 +41,7 @@ PRIORITY = 10  # someone is waiting, so it goes before jobs that name no priorit
 # Many clients cannot send other names than OpenAI's, so these stand for the defaults.
 OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")
 OPENAI_VOICES = frozenset(
-    "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()  # noqa: SIM905
+    "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
 )
 
 router = guarded_router("speech")

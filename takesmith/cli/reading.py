@@ -75,6 +75,7 @@ def read(path: Path, reading: dict[str, Any]) -> "Script":
 def preview(script: "Script", settings: Settings, format_: str, starter: Path | None) -> None:
     """Print the lines. They were read well even if this model cannot serve them."""
     from takesmith.actions.scripts import check_script
+    from takesmith.engine.catalog import reads_ipa
     from takesmith.script.clips import ClipFiles
     from takesmith.script.lexicon import write_starter
     from takesmith.script.preview import Preview
@@ -86,7 +87,7 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
         ]
     except InputError as error:
         refusal, languages = error, [line.language for line in lines]
-    shown = Preview(lines, [language or "en" for language in languages])
+    shown = Preview(lines, [language or "en" for language in languages], reads_ipa(settings.model))
     # In a terminal, empty columns would take the room that the text needs.
     used = [
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)

@@ -37,6 +37,10 @@ def varies(model: str) -> bool:
     return model not in MODELS or MODELS[model].variation is not Variation.NONE
 
 
+def reads_ipa(model: str) -> bool:
+    return model in MODELS and MODELS[model].reads_ipa
+
+
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
     settings = _for_voice(settings.model_dump_json(), line.voice)

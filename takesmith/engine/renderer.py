@@ -197,7 +197,8 @@ async def _find(model: SpeechModel, listener: Listener, recording: Recording) ->
 
 def _has_doubts(order: Order) -> bool:
     """A recording was not read by us, so none of it was guessed at."""
-    return not MODELS[order.settings.model].whole_lines and bool(doubts.flagged(order.speech))
+    spec = MODELS[order.settings.model]
+    return not spec.whole_lines and bool(doubts.flagged(order.speech, spec.reads_ipa))
 
 
 def _word_flags(scores: Scores, voiced_s: float) -> list[str]:

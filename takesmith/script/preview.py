@@ -12,7 +12,8 @@ from takesmith.engine.text.speech import spoken_form
 class Preview:
     """The rows of `--dry-run`. The doubts and names are complete once the rows have been read."""
 
-    def __init__(self, lines: Sequence[Line], languages: Sequence[str]) -> None:
+    def __init__(self, lines: Sequence[Line], languages: Sequence[str], as_phonemes: bool) -> None:
+        self._as_phonemes = as_phonemes
         self._lines = zip(lines, languages, strict=True)
         self._names: Counter[str] = Counter()
         self.flagged: dict[str, list[str]] = {}  # the ids of the lines, by message
@@ -20,10 +21,13 @@ class Preview:
     def rows(self) -> Iterator[dict[str, object]]:
         for line, language in self._lines:
             speech = line.speech(language)
-            found = doubts(speech)
+            found = doubts(speech, self._as_phonemes)
             self._note(line, found)
             unsure = ", ".join(dict.fromkeys(doubt.written for doubt in found))
-            yield vars(line) | {"spoken": _as_shown(speech), "unsure": unsure}
+            yield vars(line) | {
+                "spoken": _as_shown(speech) if self._as_phonemes else speech.spoken,
+                "unsure": unsure,
+            }
 
     @property
     def names(self) -> dict[str, int]:

@@ -20,8 +20,10 @@ class Reason(NamedTuple):
     retake_helps: bool  # False: every take of this text would be flagged in the same way
 
 
-def reasons(speech: Speech, flags: Sequence[str], hypothesis: str | None) -> list[Reason]:
-    found = doubts.doubts(speech)
+def reasons(
+    speech: Speech, flags: Sequence[str], hypothesis: str | None, as_phonemes: bool
+) -> list[Reason]:
+    found = doubts.doubts(speech, as_phonemes)
     given = [Reason(str(doubt), False) for doubt in found if doubt.flagged and "text" in flags]
     if "words" in flags:
         names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}

@@ -11,7 +11,7 @@ REPOS: dict[RecogniserName, Repo] = {
 }
 FILES = ("*.json", "*.txt", "model.safetensors")
 PARAKEET_LANGUAGES = frozenset(
-    "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()  # noqa: SIM905
+    "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
 )
 
 

@@ -28,5 +28,5 @@ EMOTIONS = tuple(
     Impatience_and_Irritability Infatuation Interest Intoxication_Altered_States_of_Consciousness
     Jealousy_and_Envy Longing Malevolence_Malice Pain Pleasure_Ecstasy Pride Relief Sadness
     Sexual_Lust Shame Sourness Teasing Thankfulness_Gratitude Triumph
-    """.split()  # noqa: SIM905
+    """.split()
 )

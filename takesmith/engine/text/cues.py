@@ -62,6 +62,10 @@ def is_action(words: str) -> bool:
     return bool(_ACTION.match(words))
 
 
+def is_bare_noise(words: str) -> bool:
+    return bool(re.fullmatch(_NOISY_ACTS, words, re.I))
+
+
 def is_manner(words: str) -> bool:
     """Whether the words read as a way of speaking or a transcriber's note: "angrily", "sic"."""
     return all(_MANNER.fullmatch(word.strip()) for word in words.split(","))
@@ -75,7 +79,7 @@ def read_cue(bracketed: str, start: int, end: int) -> Cue:
         return Cue(start, end, "burst", burst["label"].strip(), float(burst["seconds"]))
     if burst := _BURST.fullmatch(bracketed):
         return Cue(start, end, "burst", burst["label"])
-    return Cue(start, end, "direction", bracketed.strip("()[]* "))
+    return Cue(start, end, "direction", bracketed.strip("()[]<>* "))
 
 
 def burst_family(label: str) -> str | None:

@@ -11,19 +11,22 @@ from takesmith.engine.text.speech import Doubt, Speech, Word
 _NAME = regex.compile(r"\p{Lu}[\p{L}\p{M}']+")
 
 
-def doubts(speech: Speech) -> list[Doubt]:
-    """The reader's own doubts, and those that take a dictionary and the voice's guesses to find."""
+def doubts(speech: Speech, as_phonemes: bool = True) -> list[Doubt]:
+    """The reader's own doubts, and those that take a dictionary and the voice's guesses to find.
+
+    A model that is given letters decides their sounds itself, so doubts about those are left out.
+    """
     found = {doubt.start: doubt for doubt in speech.doubts}
     if primary_language(speech.language) == "en":
         voice = espeak.voice_for(speech.language)
         unknown = (word for word in speech.words if word.kind == "plain" and not word.ipa)
         found = {d.start: d for word in unknown if (d := _doubt(word, voice))} | found
-    return sorted(found.values())
+    return sorted(doubt for doubt in found.values() if as_phonemes or not doubt.about_sounds)
 
 
-def flagged(speech: Speech) -> list[Doubt]:
+def flagged(speech: Speech, as_phonemes: bool = True) -> list[Doubt]:
     """Those that earn a take the flag `text`."""
-    return [doubt for doubt in doubts(speech) if doubt.flagged]
+    return [doubt for doubt in doubts(speech, as_phonemes) if doubt.flagged]
 
 
 def needs_entry(doubt: Doubt) -> bool:
@@ -35,7 +38,7 @@ def _doubt(word: Word, voice: str) -> Doubt | None:
         return None
     written = regex.sub(r"['’][sS]$", "", word.written)
     if espeak.spells_out(word.said.removesuffix("'s"), voice):
-        return Doubt(word.start, written, "would be spelled out", IN_THE_LEXICON)
+        return Doubt(word.start, written, "would be spelled out", IN_THE_LEXICON, about_sounds=True)
     if _NAME.fullmatch(word.said):
         return Doubt(word.start, written, "is an unknown name", IN_THE_LEXICON, flagged=False)
     return None

@@ -13,6 +13,7 @@ Meaning = Literal[
     "pause",
     "pronounced",  # [lead](/lɛd/)
     "footnote",
+    "amended",  # letters that an editor changed in a quotation: "[T]he"
     "placeholder",
     "stress",  # *this*
     "direction",  # [sighs], which a script reader moves to the line's direction
@@ -22,18 +23,33 @@ Meaning = Literal[
 
 # Anything that looks meant as a pause is caught, so that a mistyped tag is never read aloud.
 _PAUSE_TAG = r"(?i:\[\s*+pause(?!\p{L})[^\[\]]*+\]?)"
+_NUMBERS = r"\[\d{1,3}(?:[,–-] ?\d{1,3})*\]"
+_FOOTNOTE = (
+    rf"\[\^\w+\]|(?<=\S)(?:{_NUMBERS}|\[(?:[a-z]|[a-z ]+\?|(?i:note|nb) \d+|[a-z ]+ needed)\])"
+    # After a space, a number in brackets may be a key to press.
+    rf"|(?<=[^\s\]])(?<!\b(?i:press|hit|tap|key|option|choose|select|slot|to|or|and)) {_NUMBERS}"
+)
 _MARKUP = regex.compile(
     r"(?P<escape>\\(?P<inner>[\[\]{}()*_<%$\\]))"
     rf"|(?P<pause>{_PAUSE_TAG})"
     r"|(?P<pronounced>\[(?P<inner>[^\[\]]++)\]\((?P<say>/[^/]++/|\p{L}[\p{L}\p{M}'’ -]*+)\))"
-    r"|(?P<footnote>\[\^\w+\]|(?<=\S)\[\d{1,3}(?:[,–-] ?\d{1,3})*\]|(?<=[.,;]) \[\d{1,3}\])"
+    r"|(?P<amended>\[(?P<inner>\p{L}{1,4})\](?=\p{Ll})|(?<=\p{L})\[(?P<inner>e?[sd]|ing)\])"
+    rf"|(?P<footnote>{_FOOTNOTE})"
     rf"|(?P<placeholder>{PLACEHOLDER})"
+    r"|(?P<angled><(?P<inner>[\p{L} ]{3,40})>)"
     r"|(?P<square>\[(?P<inner>(?:[^\[\]]|\[\w+\])*+)\])"
     r"|(?P<round>\((?P<inner>[^()]*+)\))"
     r"|(?P<stress>(?<![\w*])(?P<stars>\*{1,3}|_{1,2})(?=[^\s*_])"
     r"(?P<inner>(?:[^*_]|(?<=\w)_(?=\w))++)(?<=\S)(?P=stars)(?![\w*]))"
 )
-_PLAIN_MEANINGS: list[Meaning] = ["escape", "pause", "pronounced", "footnote", "placeholder"]
+_PLAIN_MEANINGS: list[Meaning] = [
+    "escape",
+    "pause",
+    "pronounced",
+    "footnote",
+    "amended",
+    "placeholder",
+]
 _ANY_MARKUP = regex.compile(r"[\\\[({*_%$<]")
 _SPECIAL = regex.compile(r"[\\\[\]{}*_<]|[%$](?=\p{L})|\((?=\p{Ll})")
 _SENTENCE_OVER = regex.compile(r"(?r)(?:^|[.!?…:—。！？\])*]|--)[\s\"'“”‘’«»]*+\Z")
@@ -43,6 +59,7 @@ _LEADS_ON = regex.compile(
     r"(?r)\b(?:\p{Lu}\p{Ll}+|(?i:s?he|it|who|that|the|a|my|your|his|her|to|not|n't|is|was|are|were"
     r"|just|even|never|always|only|stop|of|\w+'\w+)) \Z"
 )
+_NEEDS_A_WORD = regex.compile(r"(?ri)(?:\b(?:to|an?|the|that|my|your|his|her|not|will|can)|n't) \Z")
 _CONTEXT = 40
 
 
@@ -111,6 +128,8 @@ def _meaning(match: regex.Match[str], language: str, timed: bool) -> Meaning | N
     """None is for brackets around words to say."""
     if match["stress"]:
         return "stress" if not _is_acted(match) else "cue" if timed else "direction"
+    if match["angled"]:
+        return "direction" if cues.is_action(match["inner"]) else None
     if not (match["square"] or match["round"]):
         return next(meaning for meaning in _PLAIN_MEANINGS if match[meaning])
     if match["square"] and not _is_known_cue(match):
@@ -156,7 +175,9 @@ def _is_acted(match: regex.Match[str]) -> bool:
         return False
     if _between_sentences(match):
         return cues.is_action(inner) or bool(regex.match(r"\p{Ll}{2,}(?<!s)s\b", inner))
-    in_sentence = _LEADS_ON.search(match.string, max(0, match.start() - _CONTEXT), match.start())
+    # A bare noise is acted anywhere but where a verb or a noun must stand.
+    leads_on = _NEEDS_A_WORD if cues.is_bare_noise(inner) else _LEADS_ON
+    in_sentence = leads_on.search(match.string, max(0, match.start() - _CONTEXT), match.start())
     return cues.is_action(inner) and not in_sentence
 
 

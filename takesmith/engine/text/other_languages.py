@@ -22,7 +22,7 @@ _ABBREVIATIONS = {
     "sv": "nr ca",
 }
 # In these languages "3." is "third".
-_DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lb lv nb no pl sk sl sr tr".split())  # noqa: SIM905
+_DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lb lv nb no pl sk sl sr tr".split())
 _RAISED_AFTER_UNIT = r"(?<=\d ?)[ck]?m[²³]"
 _INITIAL = r"(?=\p{Lu}|\w\. ?\w\.|(?<=\b\w\. ?))\p{L}"  # as in "J. Roth" and "z. B."
 _FIGURE = r"(?:(?<!\S)[-−])?\p{Sc}?\d+(?:(?:[.,:/]|[ \u202f](?=\d{3}\b))\d+){0,5}[ºª]?"

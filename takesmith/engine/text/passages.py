@@ -7,7 +7,7 @@ from takesmith.engine.text.punctuation import closing_mark
 from takesmith.engine.text.speech import Cue, Part, Pause, Speech, Word, spoken_form
 
 _CONJUNCTIONS = frozenset(
-    "and but or so because although though while when where which who until".split()  # noqa: SIM905
+    "and but or so because although though while when where which who until".split()
 )
 
 

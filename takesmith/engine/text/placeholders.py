@@ -5,13 +5,16 @@ import regex
 from takesmith.engine.text.english import dictionary
 
 PLACEHOLDER = (
-    r"\$?(?=\{[{ ]*[\w$}:])(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"  # {name}, ${0:N2}, {{name}}
-    r"|%\(\w+\)[\d.]*[a-z]|%[A-Za-z_]\w+%"  # %(name)s, %NAME%
+    r"[$#]?(?=\{[{ %]*[\w$}:])(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"  # {name}, ${0:N2}, {{name}}
+    r"|%\(\w+\)[\d.]*[a-z]|%[A-Za-z_]\w+%|<%[^<>]*%>"  # %(name)s, %NAME%, <%= name %>
     r"|(?<![\d%])%(?:\d+\$)?[-+0]?\d*(?:\.\d+)?(?:l{0,2}[diu]|[sf@])(?!\w)|(?<![\w%])%\d(?![\d%])"
-    r"|(?<![\w$])\$[A-Za-z_]\w+"  # $name
-    r"|<(?:\w+_\w+|[a-z]+[A-Z]\w*|(?i:name|player(?:name)?|hero|user(?:name)?))>"
+    r"|(?<![\w$])\$(?:[A-Za-z_]\w+\$?|\([\w.]+\))|(?<!\w)@\w+@"  # $name, $(name), @name@
+    r"|\\[A-Za-z]{1,2}\[\w+\]|\b__[A-Z_]+__\b"  # RPG Maker's \N[1], __NAME__
+    r"|<<[^<>]+>>|<(?:\w+_\w+|[a-z]+[A-Z]\w*|(?i:\w*name|player|hero|user|alias\S*=[^<>]+))>"
 )
-_NAME = regex.compile(r"(?<=^%)\d+(?=\$)|(?<=^%[-+\d.]*)[a-z@]+$|[\w.]+")
+_NAME = regex.compile(
+    r"(?<=^%)\d+(?=\$)|(?<=^%[-+\d.]*)[a-z@]+$|(?<=^\\)\w+\[\w+\]|[^\W_][\w.]*(?<!_)"
+)
 _LOOKS_LIKE_CODE = regex.compile(
     r"[\w.$]*(?:_|[a-z][A-Z.]|[a-z]\d|\$)[\w.]*\w(?:\W.*)?|\w+(?:![a-z]+|\[.*\]|:\S+)"
 )

@@ -72,7 +72,7 @@ class Prose:
         if meaning == "stress":
             self._read(*match.span("inner"))
             self.stresses.append(range(first, len(self.text)))
-        elif meaning in ("escape", "pronounced"):
+        elif meaning in ("escape", "amended", "pronounced"):
             self._copy(*match.span("inner"))
             if match["say"]:
                 self.pronounced.append(Pronounced(first, len(self.text), match["say"]))

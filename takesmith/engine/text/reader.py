@@ -175,9 +175,17 @@ def _in_context(text: str, span: Span) -> Span:
 
 def _doubt(prose: Prose, span: Span) -> Doubt:
     start, end, said = span
-    sounds = f"/{said.ipa}/" if said.ipa and said.kind == "plain" else f'"{said.words}"'
+    about_sounds = bool(said.ipa) and said.kind == "plain"
+    sounds = f"/{said.ipa}/" if about_sounds else f'"{said.words}"'
     problem = f"is read as {sounds}, which is a guess" if said.words else "is left out"
-    return Doubt(prose.origin(start), prose.text[start:end], problem, str(said.guess), said.flagged)
+    return Doubt(
+        prose.origin(start),
+        prose.text[start:end],
+        problem,
+        str(said.guess),
+        said.flagged,
+        about_sounds,
+    )
 
 
 def _parts(prose: Prose, plain: str, spans: list[Span]) -> Iterator[Word | Pause]:

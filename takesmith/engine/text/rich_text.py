@@ -5,9 +5,11 @@ import re
 
 # A known name, a slash or an attribute tells a tag from words such as <Enter>.
 _TAG = re.compile(
-    r"<(?:(br) ?/?|[bisup]|em|strong|span|su[bp]|mark|div|h\d|speak|emphasis|small|big|code|nobr"
+    r"<(?!alias)(?:(br) ?/?|[bisup]|em|strong|span|su[bp]|mark|div|h\d|speak|emphasis|small|big"
     r"|/[a-z][\w:-]*+|[a-z][\w:-]*+(?: ?/|(?:\s++[\w:-]++)?=[^<>]*+)|#[\da-f]{3,8}|/)>"
-    r"|\[(?:/\w*+|(?:color|font|size|url|wave|shake)(?:[ =][^\[\]]*+)|(?-i:[biu])(?=\].*\[/))\]",
+    # BBCode, and the line breaks and colours of games' string tables.
+    r"|\[(?:/\w*+|(?:color|font|size|url|wave|shake)(?:[ =][^\[\]]*+)|(?-i:[biu])(?=\].*\[/))\]"
+    r"|(?<!\\)(\\n(?!\[))|\\c\[\d+\]",
     re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"<(em|emphasis)(?: [^<>]*+)?>(\s*+)([^<>*]*[^<>*\s])(\s*)</\1>", re.I)
@@ -23,7 +25,7 @@ _FOREIGN_PAUSE = re.compile(
 )
 _MARKDOWN = re.compile(r"^#{1,6} |\[([^\[\]]++)\]\(https?://[^\s()]*+\)")
 _ENTITY = re.compile(r"&#?\w{2,8};")
-_ANY = re.compile(r"[<({\[#&]")
+_ANY = re.compile(r"[<({\[#&\\]")
 
 
 def without_tags(text: str) -> str:
@@ -32,7 +34,7 @@ def without_tags(text: str) -> str:
         return text
     text = _FOREIGN_PAUSE.sub(r"[pause \1]", text)
     text = _PRONOUNCED.sub(_in_place, _SUPERSCRIPT.sub(_raised, text))
-    text = _TAG.sub(lambda tag: " " if tag[1] else "", _EMPHASIS.sub(r"\2*\3*\4", text))
+    text = _TAG.sub(lambda tag: " " if tag[1] or tag[2] else "", _EMPHASIS.sub(r"\2*\3*\4", text))
     text = _MARKDOWN.sub(lambda mark: mark[1] or "", text)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 

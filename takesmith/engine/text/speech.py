@@ -50,6 +50,7 @@ class Doubt(NamedTuple):
     problem: str  # completes a sentence that starts with the written text
     remedy: str
     flagged: bool = True  # False for a guess that is usually right
+    about_sounds: bool = False  # it does not concern a model that is given letters
 
     def __str__(self) -> str:
         return f'"{self.written}" {self.problem}; {self.remedy}'

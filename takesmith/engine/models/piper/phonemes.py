@@ -1,5 +1,6 @@
 """A line's speech as the symbols of a Piper voice, with the pauses that must be heard in it."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,11 +14,13 @@ from takesmith.errors import TakesmithError
 
 # The voices were trained on espeak's output, which has no ellipsis or dash.
 _MARKS = {"…": ",", "—": ","}
+_LONG_CONSONANT = re.compile("(?<=[ʃszfmn])ː")
 
 
 class Sentence(NamedTuple):
     ids: list[int]
     pauses: dict[int, float]  # seconds of silence, by the position of the id that holds them
+    held: tuple[int, ...] = ()  # the positions of consonants that are drawn out, as in "shh"
 
 
 def sentences(speech: Speech, piper: PiperVoice) -> list[Sentence]:
@@ -33,15 +36,22 @@ def sentences(speech: Speech, piper: PiperVoice) -> list[Sentence]:
 
 
 def _from_phrases(phrases: list[Phrase], piper: PiperVoice) -> Sentence:
-    symbols, pauses = "", {}
+    symbols, pauses, held = "", {}, []
+    is_english = piper.config.espeak_voice.startswith("en")
     for phrase in phrases:
         is_last = phrase is phrases[-1]
         mark = "." if is_last and phrase.mark == "…" else _MARKS.get(phrase.mark, phrase.mark)
-        symbols += unicodedata.normalize("NFD", phrase.ipa) + mark
+        sounds = unicodedata.normalize("NFD", phrase.ipa) + mark
+        # An English voice has only ever seen the length mark after a vowel, and would say one.
+        *drawn_out, rest = _LONG_CONSONANT.split(sounds) if is_english else [sounds]
+        for start in drawn_out:
+            symbols += start
+            held.append(_last_pad(_ids(symbols, piper)) - 1)
+        symbols += rest
         if phrase.pause_s:
             pauses[_last_pad(_ids(symbols, piper))] = phrase.pause_s
         symbols += "" if is_last else " "
-    return Sentence(_ids(symbols, piper), pauses)
+    return Sentence(_ids(symbols, piper), pauses, tuple(held))
 
 
 def _ids(symbols: str, piper: PiperVoice) -> list[int]:

@@ -28,6 +28,7 @@ PACE_FACTOR = 1.3
 VARIATION_FACTOR = 1.25
 # A sketch trades exactness for speed by looking only this many frames past its ends.
 SKETCH_REACH = 6, 2
+HELD_S = 0.3  # the length of the consonant in "shh" or "mmm"
 FADE_FRAMES = 2  # at either end of a pause
 
 
@@ -72,20 +73,20 @@ class Draws:
         lengths = np.array([[manner.length] for manner in self.manners], np.float32)
         self.durations: Ints = np.ceil(durations * lengths).astype(np.int64)  # [draw, phoneme]
         self.is_sound = voice.is_sound(np.concatenate([sentence.ids for sentence in sentences]))
-        self.pauses = self._hold_pauses(sentences)
+        self.pauses = self._hold(sentences)
         self._offsets = np.cumsum(self.durations, axis=1) - self.durations
         self._noise: dict[int, Samples] = {}
 
-    def _hold_pauses(self, sentences: list[Sentence]) -> list[int]:
-        """Lengthen the phonemes that hold a pause, and return them."""
-        config, held, offset = self.voice.config, [], 0
-        for ids, pauses in sentences:
-            for at, seconds in pauses.items():
+    def _hold(self, sentences: list[Sentence]) -> list[int]:
+        """Lengthen the phonemes that hold a pause or a noise, and return those of the pauses."""
+        config, paused, offset = self.voice.config, [], 0
+        for ids, pauses, held in sentences:
+            for at, seconds in (dict.fromkeys(held, HELD_S) | pauses).items():
                 frames = math.ceil(seconds * config.sample_rate / config.hop_length)
                 self.durations[:, offset + at] = frames
-                held.append(offset + at)
+            paused += [offset + at for at in pauses]
             offset += len(ids)
-        return held
+        return paused
 
     def _directed_scales(self) -> Samples:
         asked, config = interpret(self._order.line.direction), self.voice.config

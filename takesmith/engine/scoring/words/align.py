@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from takesmith.engine.scoring.words.sounds import leeway, sound, spelling, stray
+from takesmith.engine.scoring.words.sounds import leeway, sound, spelling, stray, syllables
 from takesmith.engine.scoring.words.units import Unit
 
 # A gap that is mostly errors is searched along this many of its most advanced paths, which keeps
@@ -188,14 +188,14 @@ class _Gap:
             if not (unit.loose and (name := self._sound(wanted))):
                 continue
             runs = self._runs(state[1])
+            if ("",) in unit.readings:  # a noise, for which any short word will do
+                yield from ((t, h) for (word,), h in runs[:1] if syllables(word) <= 1)
             nearest, end = min(
                 ((stray(name, "".join(run)), h) for run, h in runs), default=(inf, t)
             )
             # A word before the name is an extra one, unless the name sounds worse without it.
             shorter = (stray(name, "".join(run[1:])) for run, h in runs if h == end and run[1:])
-            if nearest <= leeway(name, is_noise=("",) in unit.readings) and nearest < min(
-                shorter, default=inf
-            ):
+            if nearest <= leeway(name) and nearest < min(shorter, default=inf):
                 yield t, end
 
     def _runs(self, start: Place) -> list[tuple[list[str], Place]]:

@@ -67,6 +67,9 @@ def wanted(word: Word, following: Word | None, sounds: str | None) -> Iterator[R
         ]
     elif sounds and word.kind == "plain":
         bare = said.strip("'")
+        if following and word.after[:1] == "-" and fold(following.said).partition("'")[0] == bare:
+            yield [with_sound(bare, sounds), ""]  # the false start of "I-I"
+            return
         yield [
             with_sound(bare, sounds),
             *(_forms(bare)[1:] if bare not in heteronyms.table() else []),

@@ -19,9 +19,9 @@ _UNSOUNDED = regex.compile(rf"{UNSPACED}|\d|^[ivx]{{2,}}$")
 
 _SYLLABIC = regex.compile(rf"[{VOWELS}][{VOWELS}ː]*")
 # Consonants that are easily taken for one another.
-_NEIGHBOURS = "pb td kɡ θðfv θðtd sz θs ʃʒʧʤ sʃ mnŋ lɹrw bv ptk bdɡ kx".split()  # noqa: SIM905
+_NEIGHBOURS = "pb td kɡ θðfv θðtd sz θs ʃʒʧʤ sʃ mnŋ lɹrw bv ptk bdɡ kx".split()
 _FAINT = "hjwɹ"
-_LEEWAY = 0.34  # for each sound of a name, beyond the first few
+_LEEWAY = 0.36  # for each sound of a name, beyond the first few
 
 
 def with_sound(word: str, phonemes: str) -> str:
@@ -55,9 +55,13 @@ def sound(word: str, language: str) -> str:
     )
 
 
-def leeway(name: str, is_noise: bool) -> float:
+def syllables(phonemes: str) -> int:
+    return len(_SYLLABIC.findall(phonemes))
+
+
+def leeway(name: str) -> float:
     """How far a recogniser's spelling may `stray` from a name that was said rightly."""
-    return _LEEWAY * (len(_outline(name)) + (0 if is_noise else -1.5))
+    return _LEEWAY * (len(_outline(name)) - 1.5)
 
 
 @lru_cache(maxsize=50_000)

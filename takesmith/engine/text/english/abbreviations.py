@@ -6,6 +6,7 @@ import regex
 
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.english.capitals import letters
+from takesmith.engine.text.english.numbers import STREET
 from takesmith.engine.text.rules import Rule, Said, Token, any_of
 
 # These stand before a name.
@@ -53,26 +54,9 @@ ANYWHERE = {
 # These are ordinary words, unless a full stop shows otherwise within the sentence.
 _WITH_A_STOP = {"min": "minimum", "max": "maximum", "temp": "temperature", "info": "info"}
 _ALSO_WORDS = frozenset(
-    [
-        "gen",
-        "col",
-        "sen",
-        "rep",
-        "hon",
-        "rev",
-        "det",
-        "brig",
-        "ens",
-        "pres",
-        "gov",
-        "fr",
-        "sr",
-        "art",
-        "fig",
-        "op",
-        "ref",
-        "chap",
-    ]
+    """
+    gen col sen rep hon rev det brig ens pres gov fr sr art fig op ref chap
+    """.split()
 )
 _ALSO_IN_CAPITALS = ("ok", "o.k", "vs", "etc", "mph", "dmg", "e.g", "i.e")
 _NEVER_LAST = ("vs", "e.g", "i.e", "cf", "viz", "approx", "incl", "esp")
@@ -94,7 +78,10 @@ def _ends_sentence(token: Token) -> bool:
     if not regex.search(r"[\w,;:!?—]", token.right):
         return True
     before_word = token.precedes("[\"'”)]* ") and not token.precedes(r" \w\.")
-    return before_word and dictionary.opens_sentence(_next_word(token))
+    following = _next_word(token)
+    if token.text.lower() in ("a.m.", "p.m.", "etc.") and following.istitle():
+        return before_word and not following.endswith(("day", "ern"))  # "9 a.m. Monday", "Eastern"
+    return before_word and dictionary.opens_sentence(following)
 
 
 def _unless_last(token: Token, said: Said) -> Said | None:
@@ -134,6 +121,8 @@ def _is_suffix(token: Token) -> bool:
 def _title(token: Token) -> Said | None:
     form = token[1].lower()
     said, before_name = _like(token[1], TITLES[form]), _precedes_name(token)
+    if form == "mrs":
+        said = said._replace(ipa="mˈɪsɪz")
     if _is_suffix(token):
         return None
     if form in _ALSO_WORDS or (token[1].isupper() and form not in ("mr", "mrs")):
@@ -172,6 +161,14 @@ def _anywhere(token: Token) -> Said | None:
     return said if form in _NEVER_LAST else _unless_last(token, said)
 
 
+def _possessive(token: Token) -> Said:
+    return _like(token[1], SUFFIXES[token[1].lower()] + "'s")
+
+
+def _compass(token: Token) -> Said:
+    return Said({"N": "North", "S": "South", "E": "East", "W": "West"}[token[1]], "plain")
+
+
 def _cut_short(token: Token) -> Said:
     return Said(_WITH_A_STOP[token[1]], "plain")
 
@@ -199,7 +196,9 @@ def _with_and_without_stop(pattern: str, read: Callable[[Token], Said | None]) -
 
 
 RULES = [
-    *_with_and_without_stop(rf"(?=\p{{Lu}}|mrs?\b|dr\. \p{{Lu}})((?i:{any_of(TITLES)}))", _title),
+    Rule(rf"([NSEW])\.?(?={STREET})(?<=(?:\d|\b(?:on|at|to)) ..?)", _compass),
+    Rule(r"(?i)([js]r|inc|co)\.'s\b", _possessive),
+    *_with_and_without_stop(rf"(?=\p{{Lu}}|mrs?\b|dr\.)((?i:{any_of(TITLES)}))", _title),
     Rule(rf"((?i:{any_of(LABELS)}))(?:\.(?= ?\d| [IVX]+\b(?<! I))|(?= ?\d))(?<!\b[CP]\.?)", _label),
     *_with_and_without_stop(rf"(?=\p{{Lu}})((?i:{any_of(SUFFIXES)}))", _suffix),
     *_with_and_without_stop(rf"((?i:{any_of(ANYWHERE)}))", _anywhere),

@@ -152,7 +152,13 @@ def _feet_or_inches(token: Token) -> str | None:
     return f"{quantity(amount)} {unit_name(unit, is_plural)}"
 
 
+def _part_of_inch(token: Token) -> str:
+    return _with_article(f"{_part_of(token)} {unit_name('in', bool(token['whole']))}")
+
+
 def _scaled(token: Token) -> str:
+    if token.text in ("4K", "8K") and not counts_something(token):  # the screens
+        return f"{quantity(token[1])} K"
     return f"{quantity(token[1])} {SCALES[token[2].lower()]}"
 
 
@@ -176,6 +182,7 @@ _MEASURE = (
 RULES = [
     Rule(r"(\d)['′] ?(1[01]|\d)(?:[\"″”]|''|\b)", _height),
     Rule(rf"({NUMBER})(['′\"″])(?![\w'])", _feet_or_inches),
+    Rule(rf"{WHOLE}{_PART}[\"″](?<!\"[^\"]*\")", _part_of_inch),
     Rule(_MEASURE, _measure),
     Rule(rf"(?P<whole>){_PART}(?=[ -](?:{_MEASURES})\b)", _before_measure),
     Rule(rf"({NUMBER})([kKM]|bn|(?<=\.\d+)B)\b", _scaled),

@@ -88,7 +88,7 @@ def _clock(token: Token) -> str:
     hour, minute = int(token["hour"]), int(token["minute"])
     if minute:
         is_military = token["hour"].startswith("0") and not token.precedes(_MERIDIEM) and hour
-        return f"{'oh ' if is_military else ''}{spell(hour)} {two_digits(minute)}"
+        return f"{'oh ' if is_military else ''}{spell(hour or 12)} {two_digits(minute)}"
     if token.precedes(rf"{_MERIDIEM}| o'clock| (?:noon|midnight)"):
         return spell(hour)
     if not hour % 24:

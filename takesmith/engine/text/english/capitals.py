@@ -25,91 +25,21 @@ _WORD = regex.compile(r"[\p{L}']{2,}")
 _HOUR = r"\d ?|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirty) "
 # These could be pronounced, or are in dictionaries as words, but are said as letters.
 _INITIALISMS = frozenset(
-    [
-        "ACLU",
-        "ADA",
-        "AI",
-        "AKA",
-        "ASAP",
-        "ATM",
-        "CEO",
-        "CPU",
-        "DIY",
-        "DOA",
-        "ETA",
-        "EU",
-        "FAQ",
-        "FYI",
-        "IBM",
-        "ID",
-        "IEEE",
-        "IMO",
-        "IOU",
-        "IP",
-        "IRA",
-        "IRS",
-        "LA",
-        "MIA",
-        "NAACP",
-        "OMG",
-        "OS",
-        "PA",
-        "PM",
-        "POW",
-        "RPG",
-        "SOS",
-        "SUV",
-        "TV",
-        "UCLA",
-        "UFO",
-        "UI",
-        "UK",
-        "UN",
-        "URL",
-        "USA",
-        "USAF",
-        "USB",
-        "USDA",
-        "VIP",
-    ]
+    """
+    ACLU ADA AI AKA ASAP ATM CEO CPU DIY DOA ETA EU FAQ FYI IBM ID IEEE IMO IOU IP IRA IRS LA MIA
+    LAPD NAACP NYPD OMG OS PA PM POW RPG SOS SUV TV UCLA UFO UI UK UN UPS URL USA USAF USB USDA VIP
+    """.split()
 )
 # These are words or letters by their context.
-_EITHER = frozenset("US IT WHO AM AD OR ER RIP LED".split())  # noqa: SIM905
+_EITHER = frozenset("US IT WHO AM AD OR ER RIP LED".split())
 # These are letters even when they are written small.
 SMALL_INITIALISMS = frozenset(
-    [
-        "afk",
-        "aoe",
-        "brb",
-        "btw",
-        "cd",
-        "diy",
-        "dj",
-        "dvd",
-        "faq",
-        "fyi",
-        "gp",
-        "gps",
-        "hp",
-        "idk",
-        "mp",
-        "npc",
-        "omg",
-        "pc",
-        "pdf",
-        "pm",
-        "psi",
-        "pvp",
-        "rpg",
-        "rpm",
-        "tv",
-        "uk",
-        "usb",
-        "wtf",
-        "xp",
-    ]
+    """
+    afk aoe brb btw cc cd diy dj dvd faq fyi gp gps hp idk mp npc omg pc pdf pm psi pvp rpg rpm tv
+    uk usb wtf xp
+    """.split()
 )
-_ACRONYMS = frozenset("GIF RAM ROM PIN SIM LAN SWAT MOD".split())  # noqa: SIM905
+_ACRONYMS = frozenset("GIF JPEG RAM ROM PIN SIM LAN SWAT MOD".split())
 
 
 def letters(written: str, language: str) -> Said:
@@ -153,7 +83,7 @@ def _is_letters(token: Token, is_word: bool) -> bool:
     if word in _EITHER:
         return _is_letters_here(token)
     if word in _INITIALISMS:
-        return not (word in ("LA", "PA", "MIA", "ADA", "IRA", "POW") and _is_shouted(token))
+        return not (word in ("LA", "PA", "MIA", "ADA", "IRA", "POW", "UPS") and _is_shouted(token))
     if is_word or word in _ACRONYMS:
         return False
     is_long = len(word) > 5 and regex.search("[AEIOU].*[AEIOU]", word)

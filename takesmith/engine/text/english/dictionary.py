@@ -8,6 +8,7 @@ import regex
 
 # These words open sentences, and are no part of a name that follows an abbreviation.
 _OPENING_TAGS = ("CC", "DT", "EX", "IN", "MD", "PRP", "RB", "TO", "UH", "VB", "W")
+_INDEFINITE = regex.compile(r"(?:Any|Every|Some|No)(?:one|body|thing)|None|Many|Most|People|Two")
 _BRITISH_SPELLINGS = [
     (regex.compile(british), american)
     for british, american in (
@@ -78,7 +79,8 @@ def opens_sentence(word: str) -> bool:
     """Whether a capitalised word is more likely to start a sentence than to be a name."""
     word = word.partition("'")[0]
     is_name = tag_as_written(word) == "NNP" and frequency(word) < 1_000_000
-    return word[:1].isupper() and tag(word).startswith(_OPENING_TAGS) and not is_name
+    is_opening = tag(word).startswith(_OPENING_TAGS) or _INDEFINITE.fullmatch(word)
+    return word[:1].isupper() and bool(is_opening) and not is_name
 
 
 def is_plural(word: str) -> bool:

@@ -46,6 +46,7 @@ RULES = Rules(
         numbers.POWER,
         *symbols.DECORATION,
         amounts.MONEY,
+        numbers.TELEPHONE,
         *signs.RULES,
         numbers.ENDLESS,
         *calendar.RULES,

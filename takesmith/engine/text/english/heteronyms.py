@@ -1,7 +1,7 @@
 """Words with two pronunciations, such as "lead", told apart by the words around them.
 
 A logistic regression weighs features of the context. Each word has weights of its own, and the
-words whose second reading is a verb also share one set. `benchmarks/heteronyms` trains them.
+words whose second reading is a verb also share one set. `benchmarks/text/heteronyms` trains them.
 """
 
 import gzip

@@ -12,17 +12,17 @@ from takesmith.engine.text.rules import Rule, Said, Token
 _NOISES = [
     row.split()
     for row in """
-    s+h+|sh+t+ shh ʃːʃː; h+r*m+|hn+ hmm hˈəmː; m{2,}h* mmm ˈəmː; m+-?h+m+ mm-hmm əmhˈʌm;
-    h+r*m+p*[hf]+|hum+ph+|m+p[hf]+ hmph hˈʌmf; p+s+t+|ps{2,} psst psːt; p+f+t*|p+s+h+ pfft pˈəft;
-    t+s+k+|t+c+h+ tsk tˈɪsk; g+r{2,}|r{3,} grr ɡˈɜːɹ; b+r{2,} brr bˈɜːɹ; z{3,} zzz zːzː;
-    s{3,} sss sːsː; b+z+t* bzz bˈəzː; n+g+h+|h+n+g+h*|n{2,}g*h* ngh ˈəŋ; u+r*g+h+|u+r+[gk]+ ugh ˈʌɡ;
+    s+h+|sh+t+ shh ʃː; h+r*m+n*|hn+ hmm hˈmː; m{2,}h* mmm mː; m+-?h+m+ mm-hmm əmhˈʌm;
+    h+r*m+p*[hf]+|hum+ph+|m+p[hf]+ hmph hˈʌmf; p+s+t+|ps{2,} psst psː; p+f+t*|p+s+h+ pfft pfː;
+    t+s+k+|t+c+h+ tsk tˈɪsk; g+r{2,}|r{3,} grr ɡˈɜːɹ; b+r{2,} brr bˈɜːɹ; z{3,} zzz zː;
+    s{3,} sss sː; b+z+t* bzz bzː; n+g+h+|h+n+g+h*|n{2,}g*h* ngh ˈəŋ; u+r*g+h+|u+r+[gk]+ ugh ˈʌɡ;
     a+r+g+h*|a+g+h+ argh ˈɑːɹɡ; g+r*a+h+|g+r*a{2,} gah ɡˈɑː; u+h+|e+u+h+|u{3,} uh ˈʌ;
     er|e+r{3,}|e{2,}r+ er ˈɜːɹ; u+h*m+ um ˈʌm; e+r+m+ erm ˈɜːɹm; a+h+|a{3,} ah ˈɑː;
-    oh{2,}|o{3,}h+ oh ˈoʊ; ooh+|o{3,} ooh ˈuː; a+w+h* aww ˈɔː; e+w+ eww ˈiːuː; e+h+ eh ˈeɪ;
+    oh{2,} oh ˈoʊ; o{2,}h+|o{3,} ooh ˈuː; a+w+h* aww ˈɔː; e+w+ eww ˈiːuː; e+h+ eh ˈeɪ;
     h+u+h+ huh hˈʌ; h+e+h+ heh hˈɛ; h+a+h* ha hˈɑː; o{2,}f+ oof ˈuːf; e{2,}k+ eek ˈiːk;
     [pw]he+w+ phew fjˈuː; u+h+-h+u+h+ uh-huh ʌhˈʌ; n?u+h+-u+h+ uh-uh ˈʌʔʌ; u+h+-o+h+ uh-oh ˈʌʔoʊ;
     b+l+e+[rg]*c?h+ bleh blˈɛ; a+c+k+ ack ˈæk; a+h+e+m+ ahem əhˈɛm
-    """.split(";")  # noqa: SIM905
+    """.split(";")
 ]
 _NOISE = regex.compile("|".join(f"({spellings})" for spellings, _, _ in _NOISES))
 _LAUGH = regex.compile(r"(?:[mb][wu]a|a|e)?h+(?P<vowel>a|ee?|o|i)-?(?:h+(?P=vowel)+-?){1,20}h*")
@@ -38,7 +38,7 @@ _CLIPPED = {
     "th'": "ðə", "o'": "ə", "t'": "tə", "'n'": "ən", "'n": "ən", "'em": "əm",
 }  # fmt: skip
 # These look like stammers.
-_COMPOUNDS = frozenset("d-day t-test t-top c-clamp c-cup b-boy b-ball g-glide".split())  # noqa: SIM905
+_COMPOUNDS = frozenset("d-day t-test t-top c-clamp c-cup b-boy b-ball g-glide".split())
 _PREFIXES = ("re", "co", "de", "un", "pre", "pro", "non", "ex", "bi", "tri")
 
 

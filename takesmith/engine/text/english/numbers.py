@@ -16,59 +16,34 @@ WHOLE = rf"(?:(?P<whole>\d{{1,3}})(?:[ -]|(?={VULGAR})))?"  # the start of a mix
 
 # What comes before a number that is said digit by digit, and before one that is said in pairs.
 _CODE_WORDS = (
-    r"\b(?:dial\w*|call(?:s|ed|ing)?|ring|phone\w*|text|fax|(?:pass|zip|post)?code|pin|password"
-    r"|combination|combo|extension|ext\.|serial|zip|id|account|badge|license|licence|frequency|tel\.?)"
-    r"(?: (?:number|no\.|me|us|him|her|them|at|on|is|was|reads|to|for|the \w+))*:? #?"
+    r"\b(?:dial\w*|call(?:s|ed|ing)?|ring|phone\w*|text|fax|tel\.?|enter\w*|type[ds]?|punch\w*"
+    r"|key\w*|(?:pass|zip|post)?code|pin|password|combination|combo|extension|ext\.|serial|zip|id"
+    r"|account|order|ticket|badge|licen[cs]e|frequency)"
+    r"(?: (?:number|no\.|in|me|us|him|her|them|at|on|is|was|reads|to|for|the \w+))*:? #?"
 )
 _LABEL_WORDS = (
-    r"\b(?:room|rm\.|suite|apartment|apt\.?|flat|flight|route|highway|interstate|cell|unit|locker|bus"
-    r"|train|gate|vault|sector|agent|prisoner|subject|model|boeing|error|platform|office|box)"
+    r"\b(?:room|rm\.|suite|apartment|apt\.?|flat|flight|route|highway|interstate|cell|unit|locker"
+    r"|bus|train|gate|vault|sector|agent|prisoner|subject|model|boeing|error|platform|office|box)"
     r"(?: (?:number|no\.))? #?|\b(?-i:\p{Lu}+)-?"
 )
-_STREET = (
-    r"[a-d]?(?: (?-i:\p{Lu})[\w.]*| \d+\w\w){1,3} (?:st|street|ave|avenue|rd|road|dr|drive|lane|ln"
-    r"|blvd|boulevard|way|court|place|terrace)\b"
+STREET = (
+    r"(?i:[a-d]?(?: (?-i:\p{Lu})[\w.]*| \d+\w\w){1,3} (?:st|street|ave|avenue|rd|road|dr|drive"
+    r"|lane|ln|blvd|boulevard|way|court|place|terrace)\b)"
 )
 _YEAR_WORDS = (
     r"\b(?:year(?: of| is| was)?|since|circa|ca?\.|ad|a\.d\.|anno|born|died|dated|early|late|mid"
     r"|(?:class|spring|summer|fall|autumn|winter|vintage) of)[ -]"
 )
 _COUNT_WORDS = (
-    r"\b(?:about|over|under|nearly|almost|roughly|approximately|than|least|most|only|just|exactly|all"
-    r"|another|extra|costs?|pay|paid|owes?|needs?|worth|scored?|total(?: of| is)?|plus|minus|times"
+    r"\b(?:about|over|under|nearly|almost|roughly|approximately|than|least|most|only|just|all"
+    r"|exactly|another|extra|costs?|pay|paid|owes?|needs?|worth|scored?|total(?: of| is)?|plus|minus|times"
     r"|have|has|had|got|earn(?:ed|s)?|gain(?:ed|s)?|lost|deal[ts]?|page|level|number|me|you|him):? "
 )
 _MASS_NOUNS = frozenset(
-    [
-        "gold",
-        "silver",
-        "copper",
-        "damage",
-        "experience",
-        "xp",
-        "exp",
-        "hp",
-        "mp",
-        "gp",
-        "mana",
-        "health",
-        "cash",
-        "yen",
-        "percent",
-        "head",
-        "strong",
-        "cavalry",
-        "infantry",
-        "cattle",
-        "sheep",
-        "fish",
-        "deer",
-        "aircraft",
-        "staff",
-        "police",
-        "more",
-        "of",
-    ]
+    """
+    gold silver copper damage experience xp exp hp mp gp mana health cash yen percent head strong
+    cavalry infantry cattle sheep fish deer aircraft staff police more of
+    """.split()
 )
 _SCORE_WORDS = (
     r"\b(?:w[io]n\w*|lost|los\w+|beat\w*|score\w*|lead\w*|led|drew|tied|ended|vot\w+)\b[\w ]*"
@@ -172,7 +147,14 @@ def _is_label(token: Token) -> bool:
     """Whether it numbers a room, a flight or a house."""
     if token.follows(_LABEL_WORDS):
         return not dictionary.is_plural(token.next)
-    return token.precedes(_STREET)
+    is_course = token.follows(r"\w (?-i:\p{Lu}\p{Ll}+) ") and token.text[1:-1] == "0"  # Biology 101
+    if token.precedes(r" (?:error|page not|area code)") or (
+        is_course and not counts_something(token)
+    ):
+        return True
+    if token.follows(r"\ban? ") and not dictionary.tag(token.next).startswith(("NN", "JJ")):
+        return not token.precedes("-")  # "a 747" is a thing, and no amount
+    return token.precedes(STREET)
 
 
 def _integer(token: Token) -> Said | str:
@@ -211,9 +193,9 @@ def _pair(token: Token) -> str | None:
     """Two numbers that are said with nothing between them, or a score."""
     first, second = int(token["first"]), int(token["second"])
     is_score = token["mark"] != "/" and token.follows(_SCORE_WORDS)
-    is_split = first + second == 100 and token.precedes(" (?:split|chance|share|mix|deal)")
+    is_split = first + second == 100 and (first > second or token.precedes(" (?:split|share|deal)"))
     is_idiom = (first, second) in ((24, 7), (20, 20), (50, 50)) or token.text in ("9/11", "7-11")
-    if (is_idiom and not is_score) or is_split:
+    if (is_idiom or is_split) and not is_score:
         return f"{spell(first)} {spell(second)}"
     return None
 
@@ -226,6 +208,8 @@ def mixed_number(whole: str, part: str) -> str:
 def _is_tally(token: Token, top: int, bottom: int) -> bool:
     """Whether it is a score, such as 7/10 or 45/60, and no fraction."""
     if "/" not in token.text or token["ending"] or token.next == "of":
+        return False
+    if dictionary.tag(token.next) == "NN":  # "a 3/5 majority"
         return False
     return bottom in (5, 10, 100) or (bottom > 16 and top > 1)
 
@@ -264,8 +248,8 @@ _TELEPHONE = (
     r"(?:\+\d{1,3}[ .-]?|1[ -])?(?:\(\d{2,4}\) ?\d{3,4}[ .-]|\d{3}[ .-]\d{3}[ .-]|\d{3}[-–])\d{4}\b"
     r"|(?:\+\d{1,3}|0\d{2,4})(?:[ -]\d{2,8}){2,4}\b|\d{3,4}(?:[ -]\d{4}){3}\b|\d{3}-\d\d-\d{4}\b"
 )
+TELEPHONE = Rule(_TELEPHONE, _telephone)
 CODES = [
-    Rule(_TELEPHONE, _telephone),
     Rule(r"\d(?:-\d\b){2,20}", lambda token: digits(token.text)),
     Rule(r"\d{1,4}(?:-\d{1,4}\b){2,8}", lambda t: ", ".join(map(quantity, t.text.split("-")))),
     Rule(r"(?:\d{1,3}\.){3}\d{1,3}\b", lambda t: " dot ".join(map(digits, t.text.split(".")))),

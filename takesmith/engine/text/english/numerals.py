@@ -36,7 +36,7 @@ _RULERS = frozenset(
     Margrethe Mary Maximilian Mehmed Murad Napoleon Nicholas Olaf Otto Paul Pedro Peter Philip
     Philippe Pius Ptolemy Rameses Ramesses Ramses Richard Robert Rudolf Selim Seti Sixtus Stephen
     Suleiman Thutmose Urban Vlad Wilhelm Willem William Xerxes
-    """.split()  # noqa: SIM905
+    """.split()
 )
 # Without a name or a heading before them, these are likelier to be abbreviations or words.
 _LABELS = frozenset({"C", "D", "M", "L", "MIX", "CD", "DC", "MD"})
@@ -109,9 +109,9 @@ def _without_cue(token: Token, numeral: str) -> Said | str | None:
         # An unknown name may be a ruler's, and then it would be "the fourth".
         is_known = dictionary.is_word(token.previous)
         return said if is_known else Said(said, guess=WRITE_IT_OUT, flagged=True)
-    if len(numeral) == 1 or numeral in _ALSO_LETTERS:
-        return None
-    return ordinal(value(numeral)) if token.precedes(" century") else said
+    if token.precedes(" century"):
+        return ordinal(value(numeral))
+    return None if len(numeral) == 1 or numeral in _ALSO_LETTERS else said
 
 
 def _in_small_letters(token: Token) -> str | None:

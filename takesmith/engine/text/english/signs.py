@@ -66,7 +66,8 @@ def _between(token: Token) -> str | None:
     if is_sum or token.text not in "-–x×":
         return _BETWEEN_NUMBERS[token.text]
     if token.text in "x×":
-        return "by"
+        is_size = token.precedes(r" ?[\d.]+(?:[ -]?\p{L}|[\"'x×])") or not token.follows(" ")
+        return "by" if is_size and not token.precedes(r"[ \d]+(?:is|make|for|and)") else "times"
     return None if token.follows(" ") and not token.precedes(" ") else "to"  # "from 5 -3"
 
 

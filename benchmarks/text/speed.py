@@ -1,4 +1,4 @@
-"""Time reading and checking a script at several sizes: `reading.py FORMAT LINES...`.
+"""Time reading and checking a script at several sizes: `speed.py FORMAT LINES...`.
 
 Each line has a speaker from a cast, and one in five has a word from a lexicon of 1,000 entries.
 """
@@ -16,7 +16,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.settings import Settings
 from takesmith.script import read_script
 
-WORDS = (Path(__file__).parents[1] / "examples/scene.csv").read_text().replace(",", " ").split()
+WORDS = (Path(__file__).parents[2] / "examples/scene.csv").read_text().replace(",", " ").split()
 HEADER = ("id", "speaker", "text")
 
 

@@ -1,4 +1,4 @@
-"""Train the heteronym weights: `python -m benchmarks.heteronyms.train FOLDER [--check]`.
+"""Train the heteronym weights: `python -m benchmarks.text.heteronyms.train FOLDER [--check]`.
 
 FOLDER is a copy of WikipediaHomographData, of which only the train split is read. With --check,
 nothing is written, and the accuracy is that of five-fold cross-validation. Needs scikit-learn.
@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.heteronyms import data
+from benchmarks.text.heteronyms import data
 from takesmith.engine.text.english import dictionary, heteronyms
 
 # The data set's name for the second reading, where that is not simply its verb.
@@ -25,7 +25,7 @@ SECOND = set(
     celtic_adj-nou-sports content_adj-nou-vrb invalid_nou jesus_es job_bible lead_nou mate_nou
     minute_adj mobile_geo mobile_nou-art pasty_nou polish_geo ravel_nam read_past reading_geo
     rodeo_geo row_2 sake_jp wound_vrb compress isolate sow transform rerelease_vrb
-    correlate_nou-vrb intrigue_nou-vrb""".split()  # noqa: SIM905
+    correlate_nou-vrb intrigue_nou-vrb""".split()
 )
 # Ordinary nouns and verbs teach the shared weights too. Their usual tag is taken as their label.
 IS_VERB = {"VB": True, "VBP": True, "VBZ": True, "NN": False, "NNS": False, "JJ": False}
