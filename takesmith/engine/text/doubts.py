@@ -5,6 +5,7 @@ import regex
 from takesmith.engine.text import espeak
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.english import dictionary
+from takesmith.engine.text.english.abbreviations import TITLES
 from takesmith.engine.text.english.capitals import IN_THE_LEXICON
 from takesmith.engine.text.speech import Doubt, Speech, Word
 
@@ -34,7 +35,7 @@ def needs_entry(doubt: Doubt) -> bool:
 
 
 def _doubt(word: Word, voice: str) -> Doubt | None:
-    if dictionary.is_known(word.said):
+    if dictionary.is_known(word.said) or word.said.lower() in TITLES.values():
         return None
     written = regex.sub(r"['’][sS]$", "", word.written)
     if espeak.spells_out(word.said.removesuffix("'s"), voice):

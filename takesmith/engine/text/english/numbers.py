@@ -35,9 +35,10 @@ _YEAR_WORDS = (
     r"|(?:class|spring|summer|fall|autumn|winter|vintage) of)[ -]"
 )
 _COUNT_WORDS = (
-    r"\b(?:about|over|under|nearly|almost|roughly|approximately|than|least|most|only|just|all"
-    r"|exactly|another|extra|costs?|pay|paid|owes?|needs?|worth|scored?|total(?: of| is)?|plus|minus|times"
-    r"|have|has|had|got|earn(?:ed|s)?|gain(?:ed|s)?|lost|deal[ts]?|page|level|number|me|you|him):? "
+    r"\b(?:about|over|under|nearly|almost|roughly|approximately|than|least|most|only|just|exactly"
+    r"|all|another|extra|costs?|pay|paid|owes?|needs?|worth|scored?|total(?: of| is)?|plus|minus"
+    r"|times|have|has|had|got|earn(?:ed|s)?|gain(?:ed|s)?|lost|deal[ts]?|page|level|number"
+    r"|me|you|him):? "
 )
 _MASS_NOUNS = frozenset(
     """
