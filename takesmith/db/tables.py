@@ -50,8 +50,10 @@ def parent(name: str, target: str, primary_key: bool = False, index: bool = Fals
     return Column(name, Integer, key, nullable=False, primary_key=primary_key, index=index)
 
 
-def partial_index(name: str, column: Column, where: ColumnElement[bool]) -> None:
-    Index(name, column, sqlite_where=where, postgresql_where=where)
+def partial_index(
+    name: str, column: Column, where: ColumnElement[bool], unique: bool = False
+) -> None:
+    Index(name, column, unique=unique, sqlite_where=where, postgresql_where=where)
 
 
 # A file, or a name given to the API, with all the jobs that were made from its versions.
@@ -91,6 +93,9 @@ jobs = Table(
     UniqueConstraint("owner", "idempotency_key"),
     sqlite_autoincrement=True,
 )
+
+# The constraint above does not hold for the user's own jobs, since no null equals another.
+partial_index("ix_jobs_own_key", jobs.c.idempotency_key, jobs.c.owner.is_(None), unique=True)
 
 lines = Table(
     "lines",
@@ -182,6 +187,25 @@ decisions = Table(
     sqlite_autoincrement=True,
 )
 
+# The audio that the user has approved for a line. A line is approved while that audio ships.
+approvals = Table(
+    "approvals",
+    metadata,
+    parent("script_id", "scripts.id", primary_key=True),
+    Column("line_key", Text, primary_key=True),
+    Column("pcm_sha256", Text, primary_key=True),
+)
+
+# The lexicon entries that were decided in review; see choices.pronunciations.
+pronunciations = Table(
+    "pronunciations",
+    metadata,
+    parent("script_id", "scripts.id", primary_key=True),
+    Column("word", Text, primary_key=True),
+    required("say", Text),
+    required("replaces", JSON),
+)
+
 takes = Table(
     "takes",
     metadata,
@@ -211,6 +235,7 @@ takes = Table(
     required("hardware", Text),
     Column("hypothesis", Text),
     required("wrong_words", Text),
+    Column("word_times", JSON),  # a start and an end for each word of the hypothesis
     required("versions", JSON),
     sqlite_autoincrement=True,
 )
@@ -291,6 +316,7 @@ workers = Table(
     required("models", JSON),
     required("device", Text),
     required("alive_until", Double),
+    Column("loading", Text),  # the model that it is downloading or loading just now
 )
 
 # What a worker could not load lately, and so leaves to the others.
@@ -311,6 +337,8 @@ tokens = Table(
     required("sha256", Text),
     required("created_at", Double),
     Column("revoked_at", Double),
+    Column("max_queued", Integer),  # unfinished orders in all its jobs; null for no cap
+    Column("max_priority", Integer),
     UniqueConstraint("sha256"),
 )
 

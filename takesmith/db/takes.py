@@ -53,7 +53,7 @@ def insert_take(
 
 def take_row(take: Take) -> dict[str, object]:
     own = "pcm_sha256 sample_rate voiced_s cold peak_memory_mb device hardware versions"
-    heard = "hypothesis wer cer word_errors words style reward"
+    heard = "hypothesis wer cer word_errors words style reward word_times"
     return {
         **{name: getattr(take, name) for name in own.split()},
         **{name: getattr(take.scores, name) for name in heard.split()},

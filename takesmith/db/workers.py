@@ -1,7 +1,7 @@
 """Which workers are alive, which models they serve, and which they cannot load."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
@@ -25,6 +25,21 @@ def announce(db: Database, claimant: Claimant, device: str) -> None:
         connection.execute(
             insert.on_conflict_do_update(index_elements=["name"], set_={"alive_until": until})
         )
+
+
+@contextmanager
+def loading(db: Database, name: str, model: str) -> Iterator[None]:
+    """Tell those who wait that the worker is loading this model, which may mean downloading it."""
+
+    def say(value: str | None) -> None:
+        with db.write() as connection:
+            connection.execute(workers.update().filter_by(name=name).values(loading=value))
+
+    say(model)
+    try:
+        yield
+    finally:
+        say(None)
 
 
 def sign_off(db: Database, name: str) -> None:

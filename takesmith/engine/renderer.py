@@ -17,7 +17,7 @@ from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
 from takesmith.engine.runtime.loading import Models
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
-from takesmith.engine.scoring.reward import combine
+from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Task, side_by_side
 from takesmith.engine.search.listener import Listener
@@ -127,7 +127,9 @@ class Renderer:
                 recording.commit(np.zeros(round(pause_s * recording.rate), np.float32))
                 continue
             listener = self._listener(_capped(order.for_passage(part), left_s), loaded)
-            outcomes.append(await _find(loaded.model, listener, recording))
+            found = await _find(loaded.model, listener, recording)
+            span_s = start / recording.rate, recording.samples / recording.rate
+            outcomes.append(replace(found, scores=placed(found.scores, *span_s)))
             seconds.append((recording.samples - start) / recording.rate)
             recording.passage += 1
         if not recording.samples:

@@ -47,6 +47,8 @@ class Scores:
     style: float | None = None
     reward: float | None = None
     terms: dict[str, float] = field(default_factory=dict)
+    # When each word of `hypothesis.split()` starts and ends, in seconds.
+    word_times: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import logging
 import pkgutil
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +14,7 @@ from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.leases import Claim, Claimant
 from takesmith.db.live import record_commit
 from takesmith.db.orders import to_order
-from takesmith.db.workers import refuse
+from takesmith.db.workers import loading, refuse
 from takesmith.engine import keys
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
@@ -45,6 +46,7 @@ class Worker:
     watchdog: Watchdog | None = None
     # Set by an error that may outlast its line. The process should then be replaced.
     damaged: bool = False
+    _model_sets: set[str] = field(default_factory=set)  # that it has loaded before
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -87,7 +89,10 @@ class Worker:
         batch = self.prepare(held, first)
         if batch:
             settings = batch[0][1].settings
-            self.renderer.load(settings)
+            is_new = first.model_set not in self._model_sets
+            with loading(self.db, self.claimant.name, first.model) if is_new else nullcontext():
+                self.renderer.load(settings)
+            self._model_sets.add(first.model_set)
             room = self.renderer.batch_lines(settings) - 1
             more = leases.claim_more(self.db, self.claimant, first, room)
             held.add(*more)

@@ -90,3 +90,10 @@ def test_a_model_that_fails_gives_its_error():
     model.advance = lambda batch: 1 / 0
     with pytest.raises(ZeroDivisionError):
         fake_renderer(RUNTIME, model).render(order())
+
+
+def test_word_times_count_from_the_start_of_the_take():
+    take = render("One fox. [pause 1s] Two owls.")
+    assert take.scores.hypothesis == "One fox. Two owls."
+    expected = [(0, 0.12), (0.16, 0.32), (1.32, 1.44), (1.48, 1.68)]
+    assert np.allclose(take.scores.word_times, expected, atol=0.041)

@@ -1,6 +1,7 @@
 """Quality from reward terms, and a whole take's scores from its passages'."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from takesmith.engine.take import Scores
@@ -47,4 +48,14 @@ def combine(
         style=style,
         reward=reward(style, errors / sum(counts)),
         terms=terms,
+        word_times=tuple(times for part in parts for times in part.word_times),
     )
+
+
+def placed(scores: Scores, start_s: float, end_s: float) -> Scores:
+    """A passage's scores, with its word times counted from the start of the take."""
+
+    def in_take(seconds: float) -> float:
+        return round(min(start_s + max(0.0, seconds), end_s), 3)
+
+    return replace(scores, word_times=tuple((in_take(a), in_take(b)) for a, b in scores.word_times))

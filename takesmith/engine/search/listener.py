@@ -149,4 +149,5 @@ class Listener:
             style=style,
             reward=reward(style, heard.wer),
             terms=terms,
+            word_times=tuple((w.start_s, w.end_s) for w in heard.words for _ in w.text.split()),
         )

@@ -58,6 +58,7 @@ MARK_FLAGGED = """
 
 def upgrade() -> None:
     add_tables()
+    add_review_tables()
     add_columns()
     connection, metadata = op.get_bind(), sa.MetaData()
     metadata.reflect(connection, only=["orders", "runs", "decisions"])
@@ -124,6 +125,25 @@ def add_tables() -> None:
     op.create_index("ix_decisions_take_id", "decisions", ["take_id"])
 
 
+def add_review_tables() -> None:
+    def add(name: str, key: list[str], *columns: sa.Column) -> None:
+        op.create_table(
+            name,
+            sa.Column("script_id", sa.Integer, nullable=False),
+            *(sa.Column(part, sa.Text, nullable=False) for part in key),
+            *columns,
+            sa.PrimaryKeyConstraint("script_id", *key, name=f"pk_{name}"),
+            sa.ForeignKeyConstraint(
+                ["script_id"], ["scripts.id"], name=f"fk_{name}_script_id", ondelete="CASCADE"
+            ),
+        )
+
+    add("approvals", ["line_key", "pcm_sha256"])
+    say = sa.Column("say", sa.Text, nullable=False)
+    add("pronunciations", ["word"], say, sa.Column("replaces", sa.JSON, nullable=False))
+    op.execute("CREATE UNIQUE INDEX ix_jobs_own_key ON jobs (idempotency_key) WHERE owner IS NULL")
+
+
 def add_columns() -> None:
     """In plain SQL, which both databases take. Alembic would copy each SQLite table."""
     for change in (
@@ -135,6 +155,10 @@ def add_columns() -> None:
         "orders ADD decision_id INTEGER CONSTRAINT fk_orders_decision_id REFERENCES decisions (id)",
         "orders ADD flagged BOOLEAN NOT NULL DEFAULT false",
         "orders ADD freed BOOLEAN NOT NULL DEFAULT false",
+        "takes ADD word_times JSON",
+        "tokens ADD max_queued INTEGER",
+        "tokens ADD max_priority INTEGER",
+        "workers ADD loading TEXT",
         "orders RENAME loadout TO model_set",
         "refusals RENAME loadout TO model_set",
     ):

@@ -37,7 +37,7 @@ class Target:
     """The words that a take should say."""
 
     def __init__(self, speech: Speech) -> None:
-        self.words, self._units = wanted_units(speech)
+        self.words, self.places, self._units = wanted_units(speech)
         self._language = speech.language
 
     def check(self, heard: Sequence[str], *, final: bool) -> Alignment:

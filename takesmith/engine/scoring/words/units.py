@@ -51,9 +51,10 @@ def heard_units(words: Sequence[str], language: str) -> list[Unit]:
     return units
 
 
-def wanted_units(speech: Speech) -> tuple[list[str], list[Unit]]:
-    """The words as they are written, and the units in which they are to be said."""
+def wanted_units(speech: Speech) -> tuple[list[str], list[range], list[Unit]]:
+    """The words as they are written, their places in the text, and the units to be said."""
     written: list[str] = []
+    places: list[range] = []
     units: list[Unit] = []
     words, joined = speech.words, False
     has_plain_words = any(word.kind not in ("noise", "stammer") for word in words)
@@ -61,6 +62,7 @@ def wanted_units(speech: Speech) -> tuple[list[str], list[Unit]]:
         first = len(written) - joined
         own = split_words(word.written) or [word.written]
         written[first:] = [written[first] + own[0] if joined else own[0], *own[1:]]
+        places[first:] = [range(places[first].start if joined else word.start, word.end)] * len(own)
         loose = word.kind in ("name", "noise", "stammer")
         for readings in _readings(word, following, speech.language):
             # Recognisers tidy noises and false starts away, but silence must not pass for a line.
@@ -70,7 +72,7 @@ def wanted_units(speech: Speech) -> tuple[list[str], list[Unit]]:
             )
         joined = bool(following and _is_joined(word, following))
         written[-1] += word.after * joined
-    return written, units
+    return written, places, units
 
 
 def _is_joined(word: Word, following: Word) -> bool:
