@@ -63,7 +63,7 @@ class Judging:
         order = to_order(self.db, stored)
         values, note = {}, judge.objection(order)
         if not note:
-            measured = self._hear(judge, take, order)
+            measured = judge.measure(order, lambda listener: self._hear(listener, take, order))
             values, note = judge.score(order, measured), judge.note(order, measured)
         scores = {name: Score(value, judge.version) for name, value in values.items()}
         scores[judge.column] = Score(values.get(judge.column), judge.version, note)

@@ -8,7 +8,11 @@ from takesmith.engine.settings import RecogniserName
 
 Kind = Literal["judge", "selection", "cost"]
 
-RECOGNISERS = [name for name in get_args(RecogniserName) if name != "none"]
+WORD_JUDGES = [
+    "consensus",
+    "wav2vec2",
+    *(name for name in get_args(RecogniserName) if name != "none"),
+]
 
 # How much worse than its baseline a run may be, unless its suite says otherwise.
 THRESHOLDS = {
@@ -73,7 +77,7 @@ def _error_rates(prefix: str, title: str, kind: Kind) -> list[Metric]:
 METRICS = {
     metric.name: metric
     for metric in (
-        *(m for name in RECOGNISERS for m in _error_rates(column_prefix(name), name, "judge")),
+        *(m for name in WORD_JUDGES for m in _error_rates(column_prefix(name), name, "judge")),
         Metric("delivery", "Delivery", "judge", 1),
         Metric("naturalness", "Naturalness", "judge", 1),
         Metric("speaker_similarity", "Speaker similarity", "judge", 1, 3),

@@ -10,6 +10,7 @@ import torch
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 from takesmith.bench.judges import load_judge
+from takesmith.bench.judges.consensus import shared_errors
 from takesmith.bench.judges.emotion import named_emotion
 from takesmith.engine.audio import EMPTY, SCORING_RATE, from_pcm, resample
 from takesmith.engine.catalog import resolve
@@ -19,6 +20,7 @@ from takesmith.engine.scoring import speaker
 from takesmith.engine.scoring.protocol import RecogniserInput
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.whisper import Whisper
+from takesmith.engine.scoring.words import Target
 from takesmith.engine.settings import Settings
 
 TEXT = "Please close the window before the rain begins."
@@ -56,6 +58,35 @@ def test_whisper_hears_what_the_stock_model_does(renderer, speech):
     assert judge.score(order(), heard)["whisper_tiny_wer"] == 0
     assert judge.score(order(TEXT.replace("rain", "storm")), heard)["whisper_tiny_wer"] == 1 / 8
     assert scores(judge, order(), EMPTY)["whisper_tiny_wer"] == 1
+
+
+def test_wav2vec2_hears_english_of_any_length(renderer, speech):
+    judge = load_judge("wav2vec2", renderer)
+    repeats = round(22 * SCORING_RATE / len(speech))
+    long = order(" ".join([TEXT] * repeats))
+    assert scores(judge, long, np.tile(speech, repeats))["wav2vec2_wer"] == 0
+    assert scores(judge, order(TEXT.replace("rain", "storm")), speech)["wav2vec2_wer"] == 1 / 8
+    assert scores(judge, order(), EMPTY)["wav2vec2_wer"] == 1
+    assert judge.objection(replace(order(), line=Line(id="a", text="Ja.", language="de")))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "errors"),
+    [
+        ("the bat sat on a mat", "the cat sat on a hat", 0),
+        ("the bat sat on a mat", "the rat sat on a hat", 1),
+        ("the bat sat on a mat", "the cat spat on a mat", 0),
+        ("the sat on a mat", "the dog stood on a mat", 1),
+        ("the cat sat on a mat you know", "the cat sat on a mat now", 1),
+        ("well the cat sat on a mat", "the cat sat on a mat now", 0),
+        ("", "the cat sat on a hat", 1),
+        ("", "", 6),
+    ],
+)
+def test_consensus_counts_only_what_both_judges_miss(first, second, errors):
+    target = Target(order("The cat sat on a mat.").speech)
+    checks = [target.check(heard.split(), final=True) for heard in (first, second)]
+    assert shared_errors(*checks) == shared_errors(*checks[::-1]) == errors
 
 
 @pytest.mark.parametrize(

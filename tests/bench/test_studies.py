@@ -118,3 +118,16 @@ def test_a_judge_that_fails_leaves_the_run_incomplete(cli, suite, monkeypatch):
 )
 def test_with_nothing_stored(cli, command):
     assert "There are no" in cli(*command.split(), status=2)
+
+
+def test_consensus_asks_the_second_judge_only_about_takes_that_the_first_faults(
+    cli, suite, planted, heard, monkeypatch
+):
+    monkeypatch.setattr("takesmith.bench.judges.wav2vec2.Wav2Vec2", lambda _: FakeRecogniser())
+    planted.slip = 0.2
+    cli("bench", "run", suite(cases=cases(12), judges=["consensus"]))
+    takes = cli("results", rows=True)
+    faulty = sum(take["wer"] > 0 for take in takes)
+    assert 0 < faulty < 12 and len(heard) == 12 + faulty
+    assert [take["consensus_wer"] for take in takes] == [take["wer"] for take in takes]
+    assert "consensus_corpus_wer" in by_metric(cli("compare", rows=True), "single")

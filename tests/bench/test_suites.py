@@ -21,6 +21,7 @@ def test_the_published_design(db):
 def test_the_varied_lines(db):
     assert len({request.line.text for request in shipped(db, "varied")}) >= 100
     assert len({request.line.text for request in shipped(db, "smoke")}) == 10
+    assert len({request.line.text for request in shipped(db, "hard")}) == 100
 
 
 def test_settings_take_turns_on_every_line_and_seed(db):

@@ -34,6 +34,8 @@ PARAKEET = _recogniser("parakeet", needs=())
 WHISPER_SMALL = _recogniser("whisper-small")
 WHISPER_BASE = _recogniser("whisper-base")
 WHISPER_TINY = _recogniser("whisper-tiny")
+WAV2VEC2 = JudgeSpec("wav2vec2", f"{__name__}.wav2vec2:Wav2Vec2Words", "wav2vec2_wer", TORCH)
+CONSENSUS = JudgeSpec("consensus", f"{__name__}.consensus:Consensus", "consensus_wer", TORCH)
 DELIVERY = JudgeSpec("delivery", f"{__name__}.delivery:DeliveryJudge", "delivery", ("parselmouth",))
 NATURALNESS = JudgeSpec(
     "naturalness", f"{__name__}.naturalness:Naturalness", "naturalness", ("speechmos", "librosa")

@@ -1,6 +1,7 @@
 """What every judge does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from takesmith.bench.judges import JUDGES
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from takesmith.engine.renderer import Renderer
 
 Measured = dict[str, Any]
+Hear = Callable[
+    ["Judge"], Measured
+]  # what a judge finds in the take, kept from before if it can be
 
 
 class Judge(ABC):
@@ -34,6 +38,10 @@ class Judge(ABC):
     @abstractmethod
     def listen(self, order: Order, audio: Samples) -> Measured:
         """Measure audio at SCORING_RATE. The result must be JSON."""
+
+    def measure(self, order: Order, hear: Hear) -> Measured:
+        """What `score` is given. A judge that consults other judges overrides this."""
+        return hear(self)
 
     def score(self, order: Order, measured: Measured) -> dict[str, float | None]:
         return measured

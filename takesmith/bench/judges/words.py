@@ -1,22 +1,29 @@
 """Word errors, by a recogniser that the search did not use."""
 
+from typing import cast
+
 from takesmith.bench.judges.base import Judge, Measured
 from takesmith.bench.metrics import column_prefix
 from takesmith.engine.audio import Samples
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
-from takesmith.engine.scoring.protocol import RecogniserInput
+from takesmith.engine.runtime.hub import Repo
+from takesmith.engine.scoring.protocol import Recogniser, RecogniserInput
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.words import NORMALISER_VERSION, Target
 from takesmith.engine.settings import RecogniserName
 
 
 class Words(Judge):
-    def __init__(self, name: RecogniserName, renderer: Renderer) -> None:
+    def __init__(self, name: str, renderer: Renderer) -> None:
         super().__init__(name, renderer)
         self._prefix = column_prefix(name)
-        self._recogniser = renderer.models.recogniser(name)
-        self.model = str(REPOS[name])
+        self._recogniser, repo = self.load(renderer)
+        self.model = str(repo)
+
+    def load(self, renderer: Renderer) -> tuple[Recogniser, Repo]:
+        name = cast(RecogniserName, self.name)
+        return renderer.models.recogniser(name), REPOS[name]
 
     @property
     def version(self) -> str:

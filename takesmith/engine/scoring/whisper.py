@@ -32,7 +32,7 @@ def _head_by_head(
 AttentionInterface.register("head_by_head", _head_by_head)
 
 
-def _precision(device: str) -> str:
+def precision(device: str) -> str:
     """A processor without bfloat16 instructions would emulate them, many times slower."""
     return (
         "bfloat16"
@@ -48,7 +48,7 @@ class Whisper:
     @classmethod
     def load(cls, folder: Path, device: str) -> "Whisper":
         model = WhisperForConditionalGeneration.from_pretrained(
-            folder, dtype=_precision(device), attn_implementation="eager"
+            folder, dtype=precision(device), attn_implementation="eager"
         )
         # The decoder keeps the plain attention, since word times are read from its weights.
         config = deepcopy(model.config)
