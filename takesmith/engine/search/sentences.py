@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,15 @@ from takesmith.engine.text import Speech
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
 PAUSE_S = 0.04  # the shortest pause that is looked for
 FADE_FRAMES = 2  # kept on either side of a sentence's sound
+DIVISIONS = 6  # kept from one sentence to the next, which keeps the time linear
+
+
+class Division(NamedTuple):
+    """A way to divide the first of the heard words among the first sentences."""
+
+    errors: int
+    pauses_s: float
+    starts: list[int]
 
 
 async def repair_sentences(
@@ -42,7 +52,7 @@ async def repair_sentences(
         mended = Utterance(await _mend(model, first, parts, recording))
         tried.append(as_candidate(mended, 1, listener, recording.clock))
         await listener.hear(tried[1:])
-    return await commit_take(best_take(tried), tried, listener, recording)
+    return await commit_take(best_take(tried, listener), tried, listener, recording)
 
 
 def _sentence_listeners(listener: Listener) -> list[Listener]:
@@ -70,7 +80,7 @@ async def _mend(
         piece, settings = audio[start:stop], part.order.settings
         errors = _errors(part.target, words[first:last])
         if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
-            best = best_take(tried)
+            best = best_take(tried, part)
             recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
             if best.heard and best.heard.alignment.errors < errors:
                 piece = _replaced(piece, best.audio(), rate)
@@ -86,28 +96,20 @@ def sentence_starts(targets: Sequence[Target], words: Sequence[Word]) -> list[in
     """The index of each sentence's first heard word, and then the number of words.
 
     The words are divided so as to leave the fewest errors, and among such divisions at the
-    longest pauses. Only divisions near the sentences' own lengths are tried.
+    longest pauses.
     """
-    slack = 3 + abs(len(words) - sum(len(target.words) for target in targets))
-    # For each number of words used so far: the errors, the pauses negated, and the starts.
-    best: dict[int, tuple[int, float, list[int]]] = {0: (0, 0.0, [0])}
-    expected = 0
+    divisions = [Division(0, 0.0, [0])]
     for target in targets:
-        expected += len(target.words)
-        nearby = range(max(0, expected - slack), min(len(words), expected + slack) + 1)
-        best = {
-            stop: min(
-                (
-                    errors + _errors(target, words[start:stop]),
-                    pauses - _gap_s(words, stop),
-                    [*starts, stop],
+        longer = []
+        for errors, pauses_s, starts in divisions:
+            start, most = starts[-1], min(len(words), starts[-1] + 2 * len(target.words) + 2)
+            for stop in [len(words)] if target is targets[-1] else range(start, most + 1):
+                added = _errors(target, words[start:stop])
+                longer.append(
+                    Division(errors + added, pauses_s + _gap_s(words, stop), [*starts, stop])
                 )
-                for start, (errors, pauses, starts) in best.items()
-                if start <= stop
-            )
-            for stop in ([len(words)] if target is targets[-1] else nearby)
-        }
-    return best[len(words)][2]
+        divisions = sorted(longer, key=lambda each: (each.errors, -each.pauses_s))[:DIVISIONS]
+    return divisions[0].starts
 
 
 def _gap_s(words: Sequence[Word], index: int) -> float:

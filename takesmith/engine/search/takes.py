@@ -22,7 +22,6 @@ from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import choose
-from takesmith.engine.search.selection import standing
 from takesmith.engine.settings import SEEDS
 
 LONGEST_SLEEP_S = 1.0  # between two checkpoints, so that a waiting line can be cancelled
@@ -33,7 +32,7 @@ async def whole_takes(model: SpeechModel, listener: Listener, recording: Recordi
     draws = range(settings.n)
     if settings.search.words_only:
         tried = await until_correct(model, listener, recording, draws)
-        best = best_take(tried)
+        best = best_take(tried, listener)
     else:
         tried = [await draw_take(model, listener, recording, draw) for draw in draws]
         (best,) = await choose(tried, listener)
@@ -81,9 +80,18 @@ def _faults(take: Prefix) -> list[tuple[range, int]]:
     return [(fault.target, len(fault.heard)) for fault in faults]
 
 
-def best_take(tried: Sequence[Prefix]) -> Prefix:
-    """Of takes with equally many errors, one whose faults are a habit did not slip by chance."""
-    return min(tried, key=lambda take: (-standing(take), take.wer or 0, not _is_habit(take, tried)))
+def best_take(tried: Sequence[Prefix], listener: Listener) -> Prefix:
+    """The take that was heard with the fewest wrong letters, unless a guard has barred it.
+
+    Letters tell more than words here. A recogniser's mishearing resembles the right word, and a
+    word that the model dropped or garbled does not.
+    """
+
+    def rank(take: Prefix) -> tuple[bool, float, float]:
+        heard = [word.text for word in take.heard.words] if take.heard else []
+        return bool(take.barred), listener.target.cer(heard), take.wer or 0
+
+    return min(tried, key=rank)
 
 
 async def draw_take(

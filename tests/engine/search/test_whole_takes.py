@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from takesmith.engine.audio import to_pcm
 from takesmith.engine.catalog import resolve
@@ -29,8 +31,8 @@ class Reciter(WholeTakeModel):
         return Utterance(speak(*take) if isinstance(take, tuple) else speak(take))
 
 
-def render(model, method, text=TEXT, **settings):
-    order = resolve(Line(id="a", text=text), Settings(method=method, **settings))
+def render(model, method, text=TEXT, **more):
+    order = resolve(Line(id="a", text=text), Settings(method=method, **more))
     return fake_renderer(RUNTIME, model, scorer=Peak()).render(order)
 
 
@@ -106,3 +108,24 @@ def test_a_sentence_that_cannot_be_mended_stays_and_is_flagged():
     take = render(Reciter(said, "Two", "Two blue"), "repair", n=3)
     assert np.array_equal(take.pcm, to_pcm(speak(said)))
     assert take.scores.wrong_words == ("owls",)
+
+
+@given(st.lists(st.sampled_from(["right", "wrong", "missing", "twice"]), min_size=2, max_size=12))
+@settings(max_examples=15)
+def test_repair_mends_any_mix_of_faults(fates):
+    sentences = [
+        f"Badger{a} crossed{a} bridge{a} tonight{a}." for a in "abcfghjklmno"[: len(fates)]
+    ]
+    said = [
+        {
+            "right": s,
+            "wrong": s.replace("crossed", "jumped"),
+            "missing": "",
+            "twice": f"{s[:7]} {s}",
+        }[fate]
+        for s, fate in zip(sentences, fates, strict=True)
+    ]
+    faulty = [s for s, fate in zip(sentences, fates, strict=True) if fate != "right"]
+    model = Reciter("    ".join(said), *(f" {sentence} " for sentence in faulty))
+    take = render(model, "repair", " ".join(sentences), split_chars=2000)
+    assert (take.scores.wer, [text for text, _ in model.asked[1:]]) == (0, faulty)
