@@ -1,14 +1,12 @@
 """What the Python interface and the speech route add to the time of the models.
 
-    python -m benchmarks.interfaces overhead   # with the tone model, which takes almost no time
-    python -m benchmarks.interfaces real       # with the default models
+    python -m benchmarks.interfaces
 
-Each run uses a new database, and the prepared models of your TAKESMITH_HOME.
+It uses a new database, and the tone model, which takes almost no time.
 """
 
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -72,14 +70,11 @@ def route(sizes: list[int], folder: Path) -> None:
 
 
 def main() -> None:
-    real, cache = sys.argv[1] == "real", Environment.read().home / "cache"
-    cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "cache").symlink_to(cache)
         os.environ |= {"TAKESMITH_HOME": folder, "TAKESMITH_DB": "", "TAKESMITH_BROKER": ""}
-        os.environ["TAKESMITH_RENDERER"] = "" if real else FAKE_RENDERER
-        library([] if real else [200, 2000])
-        route([75, 750] if real else [75, 2000, 20_000], Path(folder))
+        os.environ["TAKESMITH_RENDERER"] = FAKE_RENDERER
+        library([200, 2000])
+        route([75, 2000, 20_000], Path(folder))
 
 
 if __name__ == "__main__":

@@ -99,7 +99,9 @@ def sentence_starts(targets: Sequence[Target], words: Sequence[Word]) -> list[in
     longest pauses.
     """
     divisions = [Division(0, 0.0, [0])]
+    unsaid = sum(len(target.words) for target in targets)
     for target in targets:
+        unsaid -= len(target.words)
         longer = []
         for errors, pauses_s, starts in divisions:
             start, most = starts[-1], min(len(words), starts[-1] + 2 * len(target.words) + 2)
@@ -108,8 +110,21 @@ def sentence_starts(targets: Sequence[Target], words: Sequence[Word]) -> list[in
                 longer.append(
                     Division(errors + added, pauses_s + _gap_s(words, stop), [*starts, stop])
                 )
-        divisions = sorted(longer, key=lambda each: (each.errors, -each.pauses_s))[:DIVISIONS]
+        divisions = _most_promising(longer, len(words) - unsaid)
     return divisions[0].starts
+
+
+def _most_promising(divisions: Sequence[Division], expected: int) -> list[Division]:
+    """Each word by which a division ends before or after `expected` is an error still to come."""
+
+    def rank(division: Division) -> tuple[int, int, float]:
+        errors, pauses_s, starts = division
+        return errors + abs(starts[-1] - expected), errors, -pauses_s
+
+    by_end: dict[int, Division] = {}
+    for division in sorted(divisions, key=rank):
+        by_end.setdefault(division.starts[-1], division)
+    return list(by_end.values())[:DIVISIONS]
 
 
 def _gap_s(words: Sequence[Word], index: int) -> float:
