@@ -21,13 +21,13 @@ CONSONANT = f"(?:(?!{VOWEL})[^_])"
 SOUNDS = dict(
     pair.split(":", 1)
     for pair in """
-    AA:ɑ|ɔ|ʌ AE:æ|ɐ|ɛ(?=ɹ) AH:ʌ|ə|ɐ AO:ɔ|o|ɑ|ʊ(?=ɹ) AW:aʊ AY:aɪ EH:ɛ|eɪ(?=ɚ) EY:eɪ
-    IH:ɪ|ᵻ|i[əɹ] IY:i|ɪ(?=ɹ) OW:oʊ? OY:ɔɪ UH:ʊ|u|ɔ(?=ɹ) B:b CH:tʃ D:d DH:ð F:f G:ɡ HH:h|(?<=d)
+    AA:ɑ|ɔ|ʌ AE:æ|ɐ|ɛ(?=ɹ) AH:ʌ|ə|ɐ AO:ɔ|o|ɑ|ʊ(?=ɹ) AW:aʊ AY:aɪ EH:ɛ|eɪ(?=ɚ)|æ(?=ɹ) EY:eɪ
+    IH:ɪ|ᵻ|i[əɹ] IY:i|ɪ(?=[ɹz]) OW:oʊ? OY:ɔɪ UH:ʊ|u|ɔ(?=ɹ) B:b CH:tʃ D:d DH:ð F:f G:ɡ HH:h|(?<=d)
     JH:dʒ|dj K:k L:ə?l M:m N:n|ŋ NG:ŋ|n P:p R:ɹ+ S:s SH:ʃ T:t|ɾ|ʔ TH:θ V:v W:w|u Y:[ji]|(?<=l) Z:z
-    ZH:ʒ ER:[ɜɚ]ɹ?|[əʊɪ]ɹ UW:u|ʊ
+    ZH:ʒ ER:[ɜɚ]ɹ?|[əʊɪʌ]ɹ UW:u|ʊ
     """.split()
 )
-WEAK = "[ɪᵻəɐʌʊɛæiɑ]?"
+WEAK = "[ɪᵻəɐʌʊɛæiɑ]?|oʊ"
 WEAK_WORDS = set(
     """
     the a an and to of for or at as was can from have has had are your than that per but am into
@@ -49,7 +49,7 @@ def sounds_pattern(arpabet: list[str], weak: bool = False) -> str:
         may_reduce = sound[-1] in "02" or (weak and sound[-1] == "1")
         own += "|u" * (sound == "AH0")
         pieces.append(f"(?:{own}|{WEAK})" if may_reduce else f"(?:{own})")
-    return "".join(pieces).replace("(?:ɹ+)", "(?:ɹ+|ɚ|(?<=[ɚɹ]))")
+    return "".join(pieces).replace("(?:ɹ+)", "(?:ɹ+|ɚɹ?|(?<=[ɚɹ]))")
 
 
 def word_pattern(word: str) -> str:
@@ -61,7 +61,11 @@ def word_pattern(word: str) -> str:
         cut = next(at for at in range(2, len(word)) if word[:at] in WORDS and word[at:] in WORDS)
         return word_pattern(word[:cut]) + word_pattern(word[cut:])
     ways = WORDS[word]
-    return "(?:" + "|".join(sounds_pattern(way, word in WEAK_WORDS) for way in ways) + ")"
+    return (
+        "(?:"
+        + "|".join(sounds_pattern(way, word in WEAK_WORDS or word == "pre") for way in ways)
+        + ")"
+    )
 
 
 def pattern(said: str) -> str:

@@ -57,7 +57,7 @@ _SENTENCE_BEGINS = regex.compile(r"\s*+(?:$|[\"“‘«¿¡\[(*.…]*+\s*+[\p{Lu
 # After one of these, a starred word is part of the sentence: "she *laughs* at me".
 _LEADS_ON = regex.compile(
     r"(?r)\b(?:\p{Lu}\p{Ll}+|(?i:s?he|it|who|that|the|a|my|your|his|her|to|not|n't|is|was|are|were"
-    r"|just|even|never|always|only|stop|of|\w+'\w+)) \Z"
+    r"|never|always|stop|of|\w+'\w+)) \Z"
 )
 _NEEDS_A_WORD = regex.compile(r"(?ri)(?:\b(?:to|an?|the|that|my|your|his|her|not|will|can)|n't) \Z")
 _CONTEXT = 40

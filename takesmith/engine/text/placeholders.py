@@ -5,11 +5,11 @@ import regex
 from takesmith.engine.text.english import dictionary
 
 PLACEHOLDER = (
-    r"[$#]?(?=\{[{ %]*[\w$}:])(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"  # {name}, ${0:N2}, {{name}}
+    r"[$#%]?(?=\{[{ %]{0,4}[\w$}:])\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # {a}, {{0}}
     r"|%\(\w+\)[\d.]*[a-z]|%[A-Za-z_]\w+%|<%[^<>]*%>"  # %(name)s, %NAME%, <%= name %>
     r"|(?<![\d%])%(?:\d+\$)?[-+0]?\d*(?:\.\d+)?(?:l{0,2}[diu]|[sf@])(?!\w)|(?<![\w%])%\d(?![\d%])"
     r"|(?<![\w$])\$(?:[A-Za-z_]\w+\$?|\([\w.]+\))|(?<!\w)@\w+@"  # $name, $(name), @name@
-    r"|\\[A-Za-z]{1,2}\[\w+\]|\b__[A-Z_]+__\b"  # RPG Maker's \N[1], __NAME__
+    r"|\\[A-Za-z]{1,2}\[\w+\]|\b__[A-Z_]+__\b|\*\|\w+\|\*"  # \N[1], __NAME__, *|NAME|*
     r"|<<[^<>]+>>|<(?:\w+_\w+|[a-z]+[A-Z]\w*|(?i:\w*name|player|hero|user|alias\S*=[^<>]+))>"
 )
 _NAME = regex.compile(

@@ -32,7 +32,9 @@ def _long_word(token: Token) -> Said:
 
 DECORATION = [
     Rule(f"{_EMOTICON}|{_EMOJI}", _decoration),
-    Rule(r"\p{L}+[*#@$%&!]*(?:\*\*|\*(?=\p{L})|[#@$%&][*#@$%&!])[*#@$%&!]*\p{L}*", _censored),
+    Rule(
+        r"\p{L}{1,9}+[*#@$%&!]{0,9}(?:\*\*|\*(?=\p{L})|[#@$%&][*#@$%&!])[*#@$%&!]*\p{L}*", _censored
+    ),
     Rule(r"(?<=\p{L},? )(?:\*{3,}|_{3,}|█+|[*#@$%&][*#@$%&!]{3,})(?![*_])", _censored),
     Rule(r"[⁰¹²³⁴-⁹]+", lambda token: Said("")),  # a footnote's mark
 ]

@@ -18,7 +18,7 @@ WHOLE = rf"(?:(?P<whole>\d{{1,3}})(?:[ -]|(?={VULGAR})))?"  # the start of a mix
 _CODE_WORDS = (
     r"\b(?:dial\w*|call(?:s|ed|ing)?|ring|phone\w*|text|fax|tel\.?|enter\w*|type[ds]?|punch\w*"
     r"|key\w*|(?:pass|zip|post)?code|pin|password|combination|combo|extension|ext\.|serial|zip|id"
-    r"|account|order|ticket|badge|licen[cs]e|frequency)"
+    r"|account|order|ticket|badge|licen[cs]e|frequency|heading|bearing|plate|ending|\w+ (?:number|no\.))"
     r"(?: (?:number|no\.|in|me|us|him|her|them|at|on|is|was|reads|to|for|the \w+))*:? #?"
 )
 _LABEL_WORDS = (
@@ -138,18 +138,21 @@ def _is_code(token: Token) -> bool:
     written = token.text
     if len(written) == 5 and token.follows(r"(?-i:\p{Lu}\p{Ll}+, \p{Lu}\p{L}+) "):
         return True  # a postal code
+    if token.follows(_CODE_WORDS + r"\p{L}?(?:\d+[ -])+") or token.follows(r"\b0\d+[ -]"):
+        return True  # a later group of a code
     if counts_something(token) and not token.precedes(" (?:of|call|operator)"):
         return False
-    is_long = len(written) > 6 and not written.endswith("000")
+    # An amount this long would have had its comma.
+    is_long = len(written) > 4 and not written.endswith("00") and not token.follows(_COUNT_WORDS)
     return is_long or written == "911" or token.follows(_CODE_WORDS)
 
 
 def _is_label(token: Token) -> bool:
     """Whether it numbers a room, a flight or a house."""
-    if token.follows(_LABEL_WORDS):
+    if token.follows(f"{_LABEL_WORDS}|(?-i:\\d\\p{{Lu}}+) "):
         return not dictionary.is_plural(token.next)
     is_course = token.follows(r"\w (?-i:\p{Lu}\p{Ll}+) ") and token.text[1:-1] == "0"  # Biology 101
-    if token.precedes(r" (?:error|page not|area code)") or (
+    if token.precedes(r" (?:error|page not|area code)|\(?k\b") or (
         is_course and not counts_something(token)
     ):
         return True
@@ -168,7 +171,12 @@ def _integer(token: Token) -> Said | str:
         return digits(written)
     if len(written) <= 4 and _is_label(token):
         return in_pairs(int(written))
-    return _year_or_count(token) if 1000 < int(written) < 3000 else quantity(written)
+    if 1000 < int(written) < 3000:
+        return _year_or_count(token)
+    is_amount = len(written) != 4 or written.endswith("0") or counts_something(token)
+    if is_amount or token.follows(_COUNT_WORDS):
+        return quantity(written)
+    return Said(quantity(written), guess=WRITE_IT_OUT, flagged=True)  # it may well be a code
 
 
 def _telephone(token: Token) -> str | None:
@@ -195,7 +203,11 @@ def _pair(token: Token) -> str | None:
     first, second = int(token["first"]), int(token["second"])
     is_score = token["mark"] != "/" and token.follows(_SCORE_WORDS)
     is_split = first + second == 100 and (first > second or token.precedes(" (?:split|share|deal)"))
-    is_idiom = (first, second) in ((24, 7), (20, 20), (50, 50)) or token.text in ("9/11", "7-11")
+    is_idiom = (first, second) in ((24, 7), (20, 20), (50, 50)) or token.text in (
+        "9/11",
+        "7-11",
+        "10-4",
+    )
     if (is_idiom or is_split) and not is_score:
         return f"{spell(first)} {spell(second)}"
     return None
@@ -210,7 +222,10 @@ def _is_tally(token: Token, top: int, bottom: int) -> bool:
     """Whether it is a score, such as 7/10 or 45/60, and no fraction."""
     if "/" not in token.text or token["ending"] or token.next == "of":
         return False
-    if dictionary.tag(token.next) == "NN":  # "a 3/5 majority"
+    is_sum = token.follows(r"(?:plus|minus|times|than|[+×=-]) ") or token.precedes(
+        r" (?:plus|[+×=])"
+    )
+    if is_sum or dictionary.tag(token.next) == "NN":  # "a 3/5 majority"
         return False
     return bottom in (5, 10, 100) or (bottom > 16 and top > 1)
 
@@ -265,6 +280,7 @@ RULES = [
         _fraction,
     ),
     Rule(rf"(?i)({INTEGER})(?:st|nd|rd|th|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)\b", _ordinal),
+    Rule(r"(?<=\b(?:[Vv]ersion |v|\w+ \p{Lu}\p{L}+ ))\d\d?\.[1-9]\d\b(?! ?[%\p{L}]+s\b)", _version),
     Rule(rf"{INTEGER}(?!\.\d)", _integer),
     Rule(NUMBER, lambda token: quantity(token.text)),
     Rule(r"\d{1,5}", lambda token: digits(token.text)),

@@ -61,6 +61,8 @@ def _is_pronoun(token: Token) -> bool:
     if not token.next or (following in ("CC", "IN", "TO", "VBZ") and token.next != "like"):
         return False
     is_named = token.previous[:1].isupper() and not token.follows(_ADDRESSED)
+    if token.previous.istitle() and token.follows(_HEADING) and token.follows(r"\w \w+ "):
+        return False  # "a Division I school"
     return not is_named or following in ("VB", "VBP", "MD")
 
 

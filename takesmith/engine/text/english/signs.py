@@ -65,6 +65,8 @@ def _between(token: Token) -> str | None:
     is_sum = token.precedes(r"[^=;,\p{L}]*(?:=|equals|is )") or token.follows(r"=[^;,\p{L}]*")
     if is_sum or token.text not in "-–x×":
         return _BETWEEN_NUMBERS[token.text]
+    if token.text in "-–" and token.precedes(r"0\d(?![:.])") and not token.follows(r"\b\d\d"):
+        return "dash"  # within a code such as 4471-09
     if token.text in "x×":
         is_size = token.precedes(r" ?[\d.]+(?:[ -]?\p{L}|[\"'x×])") or not token.follows(" ")
         return "by" if is_size and not token.precedes(r"[ \d]+(?:is|make|for|and)") else "times"
@@ -81,7 +83,7 @@ def _says(words: str) -> Callable[[Token], str]:
 
 RULES = [
     Rule(_ADDRESS, _address),
-    Rule(r"(?<!\w)\p{L}[\p{L}\d]*+(?:_[\p{L}\d]++)+", _code),
+    Rule(r"(?<!\w)\p{L}[\p{L}\d]*+(?:_[\p{L}\d]++){1,12}", _code),
     Rule(rf"(?<=\d(?:st|nd|rd|th|[%°s]| ?[ap]\.?m\.?)? ?)[-–](?= ?{_AMOUNT})", _between),
     Rule(rf"(?<=\d ?)[−*x×/<>^](?= ?{_AMOUNT})", _between),
     Rule(rf"(?<=\b(?:{_DAY}|[IVX]+)\.?)[-–](?=(?:{_DAY}|(?!I\b)[IVX]+)\b)", _says("to")),
