@@ -1,6 +1,7 @@
 """Score the word check on files of `written~spoken` rows: `word_pairs.py FILE...`.
 
-A pair should pass both ways round, and should fail once any one of its digits is changed.
+With the spoken form as the line, the written form should pass as what a recogniser heard, and
+should fail once any one of its digits is changed.
 """
 
 import random
@@ -27,7 +28,7 @@ if __name__ == "__main__":
     rng = random.Random(0)
     for path in map(Path, sys.argv[1:]):
         pairs = [row.split("~") for row in path.read_text("utf-8").splitlines() if row.strip()]
-        right = [pair for pair in pairs if passes(*pair) and passes(*reversed(pair))]
-        wrong = [passes(bad, said) for text, said in right for bad in with_a_wrong_digit(text, rng)]
+        right = [(text, said) for text, said in pairs if passes(said, text)]
+        wrong = [passes(said, bad) for text, said in right for bad in with_a_wrong_digit(text, rng)]
         caught = f"{wrong.count(False)} of {len(wrong)} wrong digits caught"
         print(f"{path.name}: {len(right)} of {len(pairs)} pass; {caught}")

@@ -18,7 +18,8 @@ WHOLE = rf"(?:(?P<whole>\d{{1,3}})(?:[ -]|(?={VULGAR})))?"  # the start of a mix
 _CODE_WORDS = (
     r"\b(?:dial\w*|call(?:s|ed|ing)?|ring|phone\w*|text|fax|tel\.?|enter\w*|type[ds]?|punch\w*"
     r"|key\w*|(?:pass|zip|post)?code|pin|password|combination|combo|extension|ext\.|serial|zip|id"
-    r"|account|order|ticket|badge|licen[cs]e|frequency|heading|bearing|plate|ending|\w+ (?:number|no\.))"
+    r"|account|order|ticket|badge|licen[cs]e|frequency|heading|bearing|plate|ending"
+    r"|\w+ (?:number|no\.))"
     r"(?: (?:number|no\.|in|me|us|him|her|them|at|on|is|was|reads|to|for|the \w+))*:? #?"
 )
 _LABEL_WORDS = (
