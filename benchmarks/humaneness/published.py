@@ -3,7 +3,7 @@
 It has both guidance branches in one batch, a compiled backbone, one CUDA graph over the Talker with
 its sampling, a streaming codec in bf16, and one VoiceCLAP pass and one recogniser call a step.
 It prefills N copies of the prompt, waits for the host every frame, copies all state at each fork,
-and scores whole prefixes.
+and scores whole prefixes, with VoiceCLAP in float32.
 """
 
 import re
@@ -89,7 +89,7 @@ class PublishedSearch:
         started, parts = perf_counter(), self.parts
         clips = [resample(torch.from_numpy(row).to(self.device), 48_000) for row in audio]
         heard = self.recogniser.transcribe([RecogniserInput(clip, "en") for clip in clips])
-        embeddings = parts.towers.hear(torch.stack([torch.as_tensor(clip) for clip in clips]))
+        embeddings = parts.towers.hear([torch.as_tensor(clip) for clip in clips])
         quality = 0.5 * parts.towers.style(embeddings, direction)
         quality += sum(0.25 * head(embeddings) for head in parts.heads.values())
         wers = [

@@ -29,8 +29,11 @@ def decode_clip(data: bytes, rate: int) -> Samples:
 class ClipCache(Generic[Encoding]):
     """Encodes each clip once. It writes nothing to disk, because clips are private."""
 
-    def __init__(self, encode: Callable[[Samples], Encoding], rate: int) -> None:
+    def __init__(
+        self, encode: Callable[[Samples], Encoding], rate: int, longest_s: float = MAX_S
+    ) -> None:
         self._encode = encode
+        self._longest = round(longest_s * rate)
         self._rate = rate
         self._known: dict[object, Encoding] = {}
 
@@ -41,5 +44,5 @@ class ClipCache(Generic[Encoding]):
         if key not in self._known:
             if len(self._known) == REMEMBERED:
                 del self._known[next(iter(self._known))]
-            self._known[key] = self._encode(decode_clip(order.clip, self._rate))
+            self._known[key] = self._encode(decode_clip(order.clip, self._rate)[: self._longest])
         return self._known[key]

@@ -1,7 +1,7 @@
 """All that the search knows of recognisers and style scorers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from takesmith.engine.audio import Audio
@@ -45,6 +45,11 @@ class Excerpt:
 class Style:
     terms: dict[str, float] = field(default_factory=dict)  # each in 0..1; absent if unmeasurable
     carry: Any = None  # handed to the children; never changed afterwards
+    # If some terms depend on where the words are: all the terms again, once those have been heard.
+    given_words: Callable[[Sequence[Word]], dict[str, float]] | None = None
+
+    def with_words(self, words: Sequence[Word]) -> "Style":
+        return replace(self, terms=self.given_words(words)) if self.given_words else self
 
 
 class StyleScorer(Protocol):

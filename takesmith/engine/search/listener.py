@@ -11,6 +11,7 @@ from takesmith.engine.scoring.protocol import (
     Excerpt,
     Recogniser,
     RecogniserInput,
+    Style,
     StyleScorer,
     Word,
 )
@@ -55,7 +56,10 @@ class Listener:
         excerpts = [self._excerpt(prefix, self.scorer.context_s) for prefix in prefixes]
         styles = self.scorer.score(excerpts)
         for prefix, style in zip(prefixes, styles, strict=True):
-            prefix.style, prefix.quality = style, quality(style.terms, self.order.settings.weights)
+            self._rate(prefix, style)
+
+    def _rate(self, prefix: Prefix, style: Style) -> None:
+        prefix.style, prefix.quality = style, quality(style.terms, self.order.settings.weights)
 
     def _excerpt(self, prefix: Prefix, context_s: float) -> Excerpt:
         exhaustive, start_s = self.order.settings.exhaustive, self._window_start(prefix, context_s)
@@ -90,6 +94,8 @@ class Listener:
                 prefix.heard = self.check(words, window, start_s, whole=not start_s)
             else:
                 prefix.heard = self._check_prefix(words, prefix.length / self.rate, not start_s)
+            if prefix.style.given_words:
+                self._rate(prefix, prefix.style.with_words(prefix.heard.words))
         await self.hear(unheard, 2 * context_s)
 
     async def transcribe(self, clips: Sequence[Audio]) -> list[list[Word]]:
@@ -129,16 +135,18 @@ class Listener:
 
     async def assess(self, audio: Audio, heard: Transcript | None, phones: float | None) -> Scores:
         """Score a finished passage, in the same way whichever method found it."""
-        terms = {}
+        measured = Style()
         if self.scorer and len(audio):
             excerpt = Excerpt(self.order, resample(audio, self.rate), phones=phones)
-            terms = self.scorer.score([excerpt])[0].terms
-        style = quality(terms, self.order.settings.weights)
+            (measured,) = self.scorer.score([excerpt])
         if self.recogniser is None:
-            return Scores(style=style, reward=style, terms=terms)
+            style = quality(measured.terms, self.order.settings.weights)
+            return Scores(style=style, reward=style, terms=measured.terms)
         # Windows can mishear what the whole makes plain, so no take is flagged on their word.
         if heard is None or (heard.alignment.errors and not heard.whole):
             heard = await self.hear_whole(audio)
+        terms = measured.with_words(heard.words).terms
+        style = quality(terms, self.order.settings.weights)
         return Scores(
             hypothesis=heard.hypothesis,
             wer=heard.wer,

@@ -1,12 +1,11 @@
 import io
-import shutil
+from functools import partial
 
 import huggingface_hub
 import numpy as np
 import pytest
 import soundfile
 import torch
-from huggingface_hub.utils import filter_repo_objects
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
@@ -36,19 +35,8 @@ def published(tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
     hub.save_voiceclap(root)
     parakeet.save(root / REPOS["parakeet"].name)
-
-    def download(name, revision, allow_patterns, **options):
-        if not (root / name).exists():
-            raise OSError("403 Forbidden")
-        snapshot = tmp_path_factory.mktemp("download") / revision
-        files = [str(p.relative_to(root / name)) for p in (root / name).rglob("*") if p.is_file()]
-        for file in filter_repo_objects(files, allow_patterns=allow_patterns):
-            (snapshot / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(root / name / file, snapshot / file)
-        return snapshot
-
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(huggingface_hub, "snapshot_download", download)
+        patch.setattr(huggingface_hub, "snapshot_download", partial(hub.download, root))
         yield root
 
 

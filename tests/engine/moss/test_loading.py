@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -26,6 +27,22 @@ def test_a_checkpoint_loads_with_its_own_prompt_layout(make_order, runtime, chec
     ids = model.pack(spec.prompts_of(order)[0], None)[:, 0]
     assert (ids[-1] == model.network.config.audio_start_token_id) == (checkpoint != "S3")
     assert max(map(len, speak(model, order, [240]))) == 3 * 3840
+
+
+@pytest.mark.parametrize(("checkpoint", "seconds"), [("S3", 2.88), ("HVS-Small-2026-10-12", 5)])
+def test_s3_hears_as_much_of_a_clip_as_in_its_study(
+    make_order, make_clip, runtime, checkpoint, seconds
+):
+    order = make_order(options={"checkpoint": checkpoint}, clip=make_clip(seconds=5))
+    model = load_humaneness(order.settings, runtime)
+    model.codec.batch_encode = encode = Mock(wraps=model.codec.batch_encode)
+    speak(model, order, [80])
+    assert encode.call_args.args[0][0].shape == (2, seconds * 48_000)
+
+
+def test_only_s3_needs_the_score_packer(make_order, runtime, own_dir):
+    (own_dir / "code/packing.py").write_text("import a_package_for_training")
+    assert load_humaneness(make_order(model_dir=str(own_dir)).settings, runtime).sample_rate
 
 
 def test_the_same_adapter_serves_moss(make_order, runtime, tmp_path):

@@ -33,19 +33,65 @@ def test_a_caption_and_its_neutral_twin(make_order):
     assert conditional.text == neutral.text == 'Sag "schön" (bitte).'
 
 
+# Each script and hint was worked out from the publisher's timed_script.render and prompting.build.
+@pytest.mark.parametrize(
+    ("text", "script", "frames"),
+    [
+        (
+            "(groan) (shouting) Not again! [0.4 seconds pause] Leave it. Now.",
+            "[0.3 p] (groan, 0.3 s) (shouting) [0.6 d] Not again! [0.4 p] [0.6 d] Leave it. "
+            "[0.4 d] Now.",
+            32,
+        ),
+        ("[3 seconds duration] Leave it.", "[0.3 p] [1.0 d] Leave it.", 25),
+        (
+            "[0.5 seconds duration] You knew what this meant to me all along, Tom.",
+            "[0.3 p] [1.9 d] You knew what this meant to me all along, Tom.",
+            45,
+        ),
+        (
+            "(scream, 3 seconds) No! [0.05 seconds pause] (sigh, 0.05 s) Go. [2 seconds pause]",
+            "[0.3 p] (scream, 1.2 s) [0.4 d] No! [0.2 p] (sigh, 0.1 s) [0.4 d] Go.",
+            32,
+        ),
+        ("[1 second pause] (long sigh) Fine.", "[1.0 p] (sigh, 0.5 s) [0.4 d] Fine.", 25),
+        (
+            "Wait. (softly) [2 seconds pause] Go.",
+            "[0.3 p] [0.4 d] Wait. [2.0 p] (softly) [0.4 d] Go.",
+            39,
+        ),
+    ],
+)
+def test_a_script_keeps_to_the_publishers_limits(make_order, text, script, frames):
+    for short, long in {" p]": " seconds pause]", " d]": " seconds duration]"}.items():
+        script = script.replace(short, long)
+    prompt = prompts_of(make_order(text))[0]
+    assert prompt.instruction == "GENERAL: angry\nSCRIPT:\n" + script.replace(" s)", " seconds)")
+    assert prompt.frames == frames
+
+
 def test_the_neutral_script_keeps_bursts_and_timing(make_order):
     conditional, neutral = prompts_of(make_order(ACTED))
-    script = (
-        "[0.3 seconds pause] (groan, 0.3 seconds) (shouting) [0.7 seconds duration] Not again! "
-        "[0.4 seconds pause] [2.0 seconds duration] Leave it. Now."
+    assert neutral.instruction == conditional.instruction.replace("(shouting) ", "").replace(
+        "angry", "plain neutral delivery at a normal conversational volume"
     )
-    assert conditional.instruction == f"GENERAL: angry\nSCRIPT:\n{script}"
-    assert neutral.instruction == (
-        "GENERAL: plain neutral delivery at a normal conversational volume\nSCRIPT:\n"
-        + script.replace("(shouting) ", "")
-    )
-    assert conditional.text == make_order(ACTED).speech.spoken == "Not again! Leave it. Now."
-    assert conditional.frames == neutral.frames == 47
+    assert conditional.text == neutral.text == "Not again! Leave it. Now."
+    assert conditional.frames == neutral.frames
+
+
+def test_a_long_sentence_becomes_segments_of_up_to_12_seconds():
+    speech = read("[40 seconds duration] " + "word " * 75)
+    segments = [part for part in timed.timed_script(speech) if part.kind == "speech"]
+    assert [part.seconds for part in segments] == [12, 12, 12]
+    assert timed.spoken(segments) == speech.spoken
+
+
+def test_a_timing_that_cannot_be_kept_is_named():
+    assert list(timed.changes(read("[3 seconds duration] Leave it. [1 second pause]"))) == [
+        "[3.0 seconds duration] Leave it. became 1.0 seconds",
+        "[1.0 seconds pause] at the end was left out",
+    ]
+    assert not list(timed.changes(read("(sigh) [0.8 seconds duration] Leave it.")))
 
 
 @pytest.mark.parametrize(
@@ -72,9 +118,11 @@ def test_the_duration_hint(make_order, text, options, frames):
 
 
 def test_a_scripts_numbers_add_up_to_the_duration_asked_for(make_order):
-    prompt = prompts_of(make_order(ACTED, options={"seconds": 8}))[0]
-    assert sum(map(float, re.findall(r"([\d.]+) seconds", prompt.instruction))) == pytest.approx(8)
-    assert prompt.frames == 100
+    prompt = prompts_of(make_order(ACTED, options={"seconds": 3.2}))[0]
+    assert sum(map(float, re.findall(r"([\d.]+) seconds", prompt.instruction))) == pytest.approx(
+        3.2, abs=0.11
+    )
+    assert prompt.frames == 40
 
 
 @given(st.lists(st.sampled_from([*"()[] ,.a", "sigh", "1 seconds"])).map("".join))
@@ -104,7 +152,7 @@ def test_a_reference_goes_between_audio_marks_in_user_slots(make_order):
 
 
 @pytest.mark.parametrize(
-    ("text", "wers"), [("(long groan, 1.2 seconds) Not again!", [0, 1, 1]), ("Not again!", [1] * 3)]
+    ("text", "wers"), [("(long groan, 1.2 seconds) Not again!", [0, 0, 1]), ("Not again!", [1] * 3)]
 )
 def test_a_leading_groan_is_not_a_failed_recognition(make_order, runtime, text, wers):
     order = make_order(text, profile="none", max_seconds=2.4)

@@ -35,9 +35,6 @@ def parakeet_dir(published):
 
 @pytest.mark.parametrize("seconds", [(0.8, 3.6, 0, 0.03, 2.13), (0.8, 5.01), (0.5,) * 16 + (3,)])
 def test_the_graphed_parakeet_hears_what_transformers_hears(parakeet_dir, runtime, seconds):
-    if runtime.device != "cpu":
-        # There the two differ on an empty clip, probably since silence normalises to rounding.
-        seconds = [length or 0.002 for length in seconds]
     stock, batch = (
         StockParakeet.load(parakeet_dir, runtime.device),
         noises(runtime.device, *seconds),
@@ -47,6 +44,12 @@ def test_the_graphed_parakeet_hears_what_transformers_hears(parakeet_dir, runtim
         wanted = timed(stock.transcribe(batch))
     assert timed(ours.transcribe(batch)) == wanted
     assert len({word for words in wanted for word, _, _ in words}) > 1
+
+
+def test_silence_has_no_words(parakeet_dir, runtime):
+    silences = [RecogniserInput(np.zeros(samples, np.float32), "en") for samples in (0, 5120)]
+    for kind in (StockParakeet, CudaParakeet):
+        assert kind.load(parakeet_dir, runtime.device).transcribe(silences) == [[], []]
 
 
 def test_in_bf16_a_window_is_heard_alike_whatever_shares_its_batch(parakeet_dir, runtime):

@@ -1,6 +1,7 @@
 """Each scorer loads a small checkpoint in the published format, and matches plain modules."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,14 +11,15 @@ from torch.nn.functional import cosine_similarity, normalize
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from takesmith.engine.audio.clips import decode_clip
-from takesmith.engine.models.moss.script import Part
 from takesmith.engine.scoring import emotion, repos, speaker
-from takesmith.engine.scoring.protocol import Excerpt
+from takesmith.engine.scoring.protocol import Excerpt, RecogniserInput
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.reward import quality
 from takesmith.engine.scoring.voiceclap import scorer as voiceclap
-from takesmith.engine.scoring.voiceclap.bursts import Burst, BurstDetector, burst_term, stretches
+from takesmith.engine.scoring.voiceclap.bursts import BurstDetector, stretches
+from takesmith.engine.scoring.voiceclap.placement import Burst
 from takesmith.engine.scoring.voiceclap.towers import ANCHORS, Towers
+from tests.doubles import FakeRecogniser, fake_renderer, speak
 from tests.engine.moss.replica import clap, hub
 
 WIDTH = 16
@@ -97,7 +99,7 @@ def test_a_score_ignores_other_lines_and_other_lengths(scorer, make_order):
     others = [
         Excerpt(undirected, sound(1, 1)),
         Excerpt(order, sound(31, 2)),
-        Excerpt(order, sound(0)),
+        Excerpt(undirected, sound(0)),
     ]
     styles = scorer.score([*others, mine])
     assert styles[-1].terms == scorer.score([mine])[0].terms
@@ -105,16 +107,33 @@ def test_a_score_ignores_other_lines_and_other_lengths(scorer, make_order):
     assert all(0 <= term <= 1 for style in styles for term in style.terms.values())
 
 
-def test_a_rolling_score_weighs_each_window_by_its_new_seconds(scorer, tower, make_order):
-    order, audio = make_order(), np.concatenate([sound(2.4), sound(0.8, 1)])
-    parent = scorer.score([Excerpt(order, audio[:38_400], final=False)])[0]
-    child = scorer.score([Excerpt(order, audio[12_800:], 0.8, 2.4, carried=parent.carry)])[0]
-    early, late = (
-        tower.encode_waveform(torch.tensor(a)[None], 16_000)[0]
-        for a in (audio[:38_400], audio[12_800:])
-    )
-    assert torch.allclose(child.carry.total.cpu(), 2.4 * early + 0.8 * late, atol=1e-3)
-    assert torch.allclose(parent.carry.total.cpu(), 2.4 * early, atol=1e-3)
+def test_candidates_of_unequal_length_score_as_each_does_alone(scorer, make_order):
+    order = make_order()
+    excerpts = [Excerpt(order, sound(seconds)) for seconds in (0.8, 2.4, 30.5)]
+    for excerpt, style in zip(excerpts, scorer.score(excerpts), strict=True):
+        assert style.terms == pytest.approx(scorer.score([excerpt])[0].terms, abs=1e-3)
+
+
+def test_the_search_hears_every_candidates_whole_prefix(scorer, make_order, runtime):
+    heard = Mock(wraps=scorer, context_s=scorer.context_s)
+    order = make_order("A line that goes on for some time, " * 4, max_seconds=4, n=2)
+    fake_renderer(runtime, scorer=heard).render(order)
+    excerpts = [excerpt for call in heard.score.call_args_list for excerpt in call.args[0]]
+    assert {excerpt.start_s for excerpt in excerpts} == {0}
+    assert max(excerpt.fresh_s for excerpt in excerpts) > 1.6
+
+
+def test_half_precision_is_used_only_where_it_changes_little(published, runtime, caplog):
+    if runtime.device == "cpu":
+        pytest.skip("a CPU keeps to float32")
+    tower = clap.Clap.from_pretrained(published / repos.VOICECLAP.name).to(runtime.device)
+    clips = [torch.tensor(sound(2), device=runtime.device)]
+    towers = Towers(tower, hub.tokenizer())
+    assert 0 < (towers.hear(clips, exact=False) - towers.hear(clips)).norm() < 0.01
+    tower.audio_encoder.conv1.weight *= 1e7  # past the range of float16
+    towers = Towers(tower, hub.tokenizer())
+    assert torch.equal(towers.hear(clips, exact=False), towers.hear(clips))
+    assert "in float32" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -188,8 +207,8 @@ def test_the_burst_models(published, tower):
     chances = locator.out(frames).sigmoid()[0, :50, 0]
     embedding = tower.encode_waveform(audio[None], 16_000)
     classes = (sum(net(embedding)[0] for net in nets) / 5).softmax(0).tolist()
-    (burst,) = BurstDetector.load(Towers(tower, hub.tokenizer())).find(audio, 2.0)
-    assert burst.start_s == 2.0
+    (burst,) = BurstDetector.load(Towers(tower, hub.tokenizer())).find(audio)
+    assert (burst.start_s, burst.end_s) == (0, 1)
     assert burst.confidence == pytest.approx(float(chances.mean()), abs=1e-5)
     assert burst.families == pytest.approx(
         {"groan": classes[0] + classes[2], "laugh": classes[1]}, abs=1e-5
@@ -201,33 +220,19 @@ def test_short_gaps_are_bridged_and_short_bursts_dropped():
     assert stretches(chances) == [(0, 8), (24, 29)]
 
 
-@pytest.mark.parametrize(
-    ("labels", "heard_s", "edge_s", "term"),
-    [
-        (["groan"], [1.0], 2, 0.8),
-        (["soft chuckle"], [1.0], 2, 0.2),
-        (["cough"], [1.25], 2, 0.5),
-        (["groan"], [3.0], 4, 0),
-        (["groan"], [], 2, 0),
-        (["groan"], [], 1.3, None),
-        (["groan", "groan"], [1.0], 2, 0.4),
-    ],
-)
-def test_a_burst_counts_once_at_its_place_when_due(labels, heard_s, edge_s, term):
-    requests = [(1.0, Part("burst", label, 0.3)) for label in labels]
-    heard = [Burst(start, 1.0, {"groan": 0.8, "laugh": 0.2}) for start in heard_s]
-    assert burst_term(requests, heard, edge_s) == pytest.approx(term)
-
-
-def test_a_burst_is_remembered_after_the_window_moves_on(tower, make_order):
-    def find(audio, start_s):
-        return [] if start_s else [Burst(0.3, 0.9, {"groan": 1.0})]
-
-    towers, order = Towers(tower, hub.tokenizer()), make_order("(groan) Not again!")
-    scorer = voiceclap.VoiceClap(towers, {}, detector=SimpleNamespace(find=find))
-    parent = scorer.score([Excerpt(order, sound(2.4), final=False)])[0]
-    child = scorer.score([Excerpt(order, sound(2.4), 0.8, 2.4, carried=parent.carry)])[0]
-    assert parent.terms["burst"] == child.terms["burst"] == pytest.approx(0.9)
+def test_a_burst_is_placed_by_the_words_of_the_take(tower, make_order, runtime):
+    """The tone model speaks at its own pace, so by the script's clock this burst is far off."""
+    text = "We waited there for a long time, and then (groan, 0.3 seconds) it fell."
+    order = make_order(text, weights={"burst": 1}, n=2)
+    words = FakeRecogniser().transcribe([RecogniserInput(speak(order.speech.spoken), "en")])[0]
+    end_s = next(word.end_s for word in words if word.text == "then")
+    found = [Burst(end_s - 0.15, end_s + 0.15, 0.9, {"groan": 1.0})]
+    detector = SimpleNamespace(find=lambda audio: found if len(audio) > end_s * 16_000 else [])
+    scorer = voiceclap.VoiceClap(Towers(tower, hub.tokenizer()), {}, detector=detector)
+    take = fake_renderer(runtime, scorer=scorer).render(order)
+    assert take.scores.terms["burst"] == pytest.approx(0.9, abs=0.1)
+    assert take.steps[-1].candidates[take.steps[-1].kept[0]].terms["burst"] > 0.8
+    assert scorer.score([Excerpt(order, sound(end_s + 1))])[0].terms["burst"] == 0
 
 
 def test_the_emotion_judge_ranks_among_the_heads_that_it_has(published, runtime):

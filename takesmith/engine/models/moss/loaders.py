@@ -11,9 +11,17 @@ import torch
 from transformers import AutoTokenizer
 from transformers.initialization import no_init_weights
 
+from takesmith.engine.audio.clips import MAX_S
 from takesmith.engine.models.moss.model import MossModel
 from takesmith.engine.models.moss.packing import Packer, pack, pack_for_s3
-from takesmith.engine.models.moss.spec import CODEC, HUMANENESS, MOSS, SHA256, HumanenessOptions
+from takesmith.engine.models.moss.spec import (
+    CODEC,
+    HUMANENESS,
+    MOSS,
+    S3_REFERENCE_S,
+    SHA256,
+    HumanenessOptions,
+)
 from takesmith.engine.models.moss.verify import verify
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
@@ -31,7 +39,7 @@ def load_humaneness(settings: Settings, runtime: Runtime) -> MossModel:
         # The user's folder may hold their own fine-tuning, for which no hash is published.
         state = read_checkpoint(root / weights, None if settings.model_dir else SHA256[stage])
         schema = json.loads((root / "assets/score_schema.json").read_bytes())
-        small, talker, packing = _import_code(root)
+        small, talker = _import_code(root)
         with no_init_weights():
             published, config = talker.build_fresh(schema, log=lambda message: None)
         published.load_state_dict(state)
@@ -41,8 +49,10 @@ def load_humaneness(settings: Settings, runtime: Runtime) -> MossModel:
         packer = partial(pack, tokenizer, config)
         if stage.startswith("S3"):
             processor = small.export_classes()[2](tokenizer, codec, model_config=config)
-            packer = partial(pack_for_s3, packing.ScorePacker(processor, config, schema))
-        return assemble(published, codec, packer, settings, runtime.device)
+            score_packer = importlib.import_module("packing").ScorePacker(processor, config, schema)
+            packer = partial(pack_for_s3, score_packer)
+        reference_s = S3_REFERENCE_S if stage == "S3" else MAX_S
+        return assemble(published, codec, packer, settings, runtime.device, reference_s)
 
 
 def load_moss(settings: Settings, runtime: Runtime) -> MossModel:
@@ -54,7 +64,12 @@ def load_moss(settings: Settings, runtime: Runtime) -> MossModel:
 
 
 def assemble(
-    published: Any, codec: Any, packer: Packer, settings: Settings, device: str
+    published: Any,
+    codec: Any,
+    packer: Packer,
+    settings: Settings,
+    device: str,
+    reference_s: float = MAX_S,
 ) -> MossModel:
     """Move the parts to the device, and check the result on the graphs that will serve."""
     on_gpu = device.startswith("cuda")
@@ -62,21 +77,21 @@ def assemble(
     for module in published.modules():
         if hasattr(module, "attn_implementation"):  # the configs ask for the flash-attn package
             module.attn_implementation = "sdpa"
-    model = MossModel(published, codec.to(device), packer, GPU_BATCH_LINES if on_gpu else 1)
+    batch_lines = GPU_BATCH_LINES if on_gpu else 1
+    model = MossModel(published, codec.to(device), packer, batch_lines, reference_s)
     verify(model, settings)
     return model
 
 
-def _import_code(root: Path) -> list[Any]:
+def _import_code(root: Path) -> tuple[Any, Any]:
     """Humaneness Voice ships plain modules, which import each other by name."""
-    names = ("moss_small", "large_talker", "packing")
     sys.path.insert(0, str(root / "code"))
-    for name in names:
+    for name in ("moss_small", "large_talker", "packing"):
         sys.modules.pop(name, None)  # they may be another folder's
-    small: Any = importlib.import_module(names[0])
+    small: Any = importlib.import_module("moss_small")
     small.SFT3, small.QWEN = str(root / "assets/sft3"), str(root / "assets/qwen3")
     small.load_qwen_backbone = lambda model, log=None: None  # the checkpoint holds the backbone
-    return [importlib.import_module(name) for name in names]
+    return small, importlib.import_module("large_talker")
 
 
 def _tokenizer(folder: Path) -> Any:

@@ -1,5 +1,6 @@
 """The adapter that the search drives."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
@@ -8,18 +9,21 @@ import torch
 from torch import Tensor
 
 from takesmith.engine.audio import join
-from takesmith.engine.audio.clips import ClipCache
+from takesmith.engine.audio.clips import MAX_S, ClipCache
 from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, RATE, Decoder, Stream
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
+from takesmith.engine.models.moss.script import changes
 from takesmith.engine.models.moss.slots import Network, Slots
-from takesmith.engine.models.moss.spec import options_of, prompts_of
+from takesmith.engine.models.moss.spec import options_of, prompts_of, script_of
 from takesmith.engine.models.moss.talker import Decoding, Frame
 from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel
 from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 class MossRows:
@@ -85,17 +89,21 @@ class MossModel(ForkingModel):
     sample_rate = RATE
 
     @inference()
-    def __init__(self, published: Any, codec: Any, pack: Packer, batch_lines: int) -> None:
+    def __init__(
+        self, published: Any, codec: Any, pack: Packer, batch_lines: int, reference_s: float = MAX_S
+    ) -> None:
         self.network, self.codec, self.pack = Network(published), codec, pack
         self.batch_lines, self.device = batch_lines, str(next(published.parameters()).device)
         self._channels = published.config.n_vq
-        self._clips = ClipCache(partial(encode_clip, codec, self._channels), RATE)
+        self._clips = ClipCache(partial(encode_clip, codec, self._channels), RATE, reference_s)
         self._batches: list[tuple[Slots, Decoder]] = []  # the most recently used is last
 
     @inference()
     def start(self, order: Order, count: int) -> MossRows:
         decoding, reference = decoding_of(order.settings), self._clips.get(order)
         prompts = [self.pack(prompt, reference) for prompt in prompts_of(order)]
+        for change in changes(order.speech) if script_of(order) else ():
+            log.warning("Line %s: %s, as the model cannot perform it.", order.line.id, change)
         slots, decoder = self.batch(count, decoding)
         return MossRows(order, slots, slots.open(prompts[: decoding.branches]), decoder)
 

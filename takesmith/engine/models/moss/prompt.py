@@ -2,12 +2,13 @@
 
 import json
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from takesmith.engine.models.moss.script import SECONDS_PER_WORD, Part, spoken
+from takesmith.engine.models.moss.script import Part, spoken, total_s
 
 FRAMES_PER_S = 12.5
 MIN_FRAMES, MAX_FRAMES = 12, 750
+HINT_S_PER_WORD, SHORTEST_HINT_S = 0.36, 2.0
 NEUTRAL = "plain neutral delivery at a normal conversational volume"
 
 LANGUAGES = {
@@ -38,25 +39,16 @@ def caption(text: str, direction: str, language: str, seconds: float | None) -> 
     ]
 
 
-def structured(script: list[Part], direction: str, language: str) -> list[Prompt]:
+def structured(
+    script: list[Part], direction: str, language: str, seconds: float | None
+) -> list[Prompt]:
     """The neutral script loses its directions, and keeps its bursts and timing."""
     undirected = [part for part in script if part.kind != "direction"]
-    text, hint = spoken(script), frames_of(sum(part.seconds for part in script))
+    text, script_s = spoken(script), round(total_s(script) * FRAMES_PER_S) / FRAMES_PER_S
+    hint = frames_of(seconds or max(_natural_s(text), script_s))
     return [
         Prompt(text, language, f"GENERAL: {how}\nSCRIPT:\n{' '.join(map(str, parts))}", hint)
         for how, parts in ((direction or NEUTRAL, script), (NEUTRAL, undirected))
-    ]
-
-
-def fit(script: list[Part], seconds: float) -> list[Part]:
-    """Stretch the speech so that the script's numbers add up to the duration hint."""
-    speech_s = sum(part.seconds for part in script if part.kind == "speech")
-    other_s = sum(part.seconds for part in script) - speech_s
-    return [
-        replace(part, seconds=max(0.1, round(part.seconds * (seconds - other_s) / speech_s, 1)))
-        if part.kind == "speech"
-        else part
-        for part in script
     ]
 
 
@@ -65,4 +57,4 @@ def frames_of(seconds: float) -> int:
 
 
 def _natural_s(text: str) -> float:
-    return max(2.0, SECONDS_PER_WORD * len(text.split()))
+    return max(SHORTEST_HINT_S, HINT_S_PER_WORD * len(text.split()))

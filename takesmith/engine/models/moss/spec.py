@@ -3,21 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import Field
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import WINNER, Ability
-from takesmith.engine.models.moss.prompt import (
-    LANGUAGES,
-    Prompt,
-    caption,
-    fit,
-    frames_of,
-    structured,
-)
-from takesmith.engine.models.moss.script import Part, onsets, timed_script
+from takesmith.engine.models.moss.prompt import LANGUAGES, Prompt, caption, frames_of, structured
+from takesmith.engine.models.moss.script import TOLERANCE_S, Part, timed_script, total_s
 from takesmith.engine.models.spec import ModelSpec, Options
 from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.runtime.hub import Repo
@@ -36,6 +30,7 @@ SHA256 = {
     "S3": "60079723bf797a81107def1e6fc479e5353b3cc51f3780f98ea65a9f5c109f97",
     "S3-Ref15-FullFT": "e1b2c4613545d1db21c6f60a5ab2c27b5320aa05c177717ae268b1ff870d406e",
 }
+S3_REFERENCE_S = 2.88  # what S3 was given in the published study; later checkpoints take 15 s
 MAX_PASSAGE_CHARS = 700  # about 120 words, the most that Humaneness Voice is offered for
 
 
@@ -72,8 +67,7 @@ def script_of(order: Order) -> list[Part] | None:
     is_acted = any(cue.kind != "direction" for cue in order.speech.cues)
     if options.prompt == "caption" or (options.prompt == "auto" and not is_acted):
         return None
-    script = timed_script(order.speech)
-    return fit(script, options.seconds) if options.seconds else script
+    return timed_script(order.speech, options.seconds)
 
 
 def prompts_of(order: Order) -> list[Prompt]:
@@ -85,7 +79,7 @@ def prompts_of(order: Order) -> list[Prompt]:
         return [Prompt(text, order.language, frames=frames_of(seconds) if seconds else None)]
     if script := script_of(order):
         script = [replace(part, text=_without_controls(part.text)) for part in script]
-        return structured(script, direction, order.language)
+        return structured(script, direction, order.language, seconds)
     return caption(text, direction, order.language, seconds)
 
 
@@ -95,8 +89,8 @@ def _without_controls(words: str) -> str:
 
 def lead_in_s(order: Order) -> float:
     """How long the script asks for something other than words at its start."""
-    speech = onsets(script_of(order) or [], "speech")
-    return speech[0][0] if speech else 0.0
+    lead = list(takewhile(lambda part: part.kind != "speech", script_of(order) or []))
+    return total_s(lead) + TOLERANCE_S * any(part.kind == "burst" for part in lead)
 
 
 def _check(languages: Collection[str], line: Line, settings: Settings) -> str:

@@ -54,7 +54,12 @@ class CudaParakeet:
             rows = self._decode(self._features(clips + spare, SAMPLES), *self._graphs)
         else:
             rows = self._decode(self._features(clips, longest), self._encode, self._steps)
-        return [to_words(self._emissions(row), self._tokenizer) for row in rows[: len(clips)]]
+        # Silence has no variance, so its normalised features are only rounding error, magnified.
+        sounding = torch.stack([clip.any() for clip in clips]).tolist()
+        return [
+            to_words(self._emissions(row), self._tokenizer) if has_sound else []
+            for row, has_sound in zip(rows, sounding, strict=False)
+        ]
 
     def _features(self, clips: list[Tensor], samples: int) -> tuple[Tensor, Tensor]:
         """Log-mel frames, each clip normalised over its own, and which of them are no padding."""

@@ -39,7 +39,9 @@ class StockParakeet:
         rows = torch.stack([output.sequences, starts, output.durations], dim=2).tolist()
         return [
             to_words((Emission(*step) for step in row if step[1] < length), self._tokenizer)
-            for row, length in zip(rows, frames.tolist(), strict=True)
+            if speech.audio.any()  # the features of silence are only rounding error, magnified
+            else []
+            for speech, row, length in zip(batch, rows, frames.tolist(), strict=True)
         ]
 
     def _features(self, batch: Sequence[RecogniserInput]) -> tuple[torch.Tensor, torch.Tensor]:

@@ -1,53 +1,24 @@
-"""Whether the groan or laugh that a script asks for is heard at its place."""
+"""Finding the groans, laughs and other bursts in audio, and telling their kinds apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import batch_norm, conv1d, gelu, linear
 from transformers import WhisperConfig, WhisperFeatureExtractor
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
-from takesmith.engine.models.moss.script import Part
 from takesmith.engine.runtime.checkpoints import loading, read_checkpoint
 from takesmith.engine.scoring.recognisers import REPOS
 from takesmith.engine.scoring.repos import BURST_CLASSIFIER, BURST_LOCATOR
-from takesmith.engine.scoring.voiceclap.towers import LONGEST, Towers
-from takesmith.engine.text.cues import burst_family
+from takesmith.engine.scoring.voiceclap.placement import Burst
+from takesmith.engine.scoring.voiceclap.towers import WINDOW, Towers
 
 HOP = SCORING_RATE // 50  # samples in a frame of the locator
 GAP, SHORTEST, MARGIN = 5, 5, 2  # in frames: bridged, kept, and added for the classifier
-TOLERANCE_S = 0.5  # a burst this far from its place earns nothing
-SETTLE_S = 0.12  # a burst is due this long after it should have ended
-
-
-@dataclass(frozen=True)
-class Burst:
-    start_s: float
-    confidence: float
-    families: dict[str, float]  # the probability of each
-
-
-def burst_term(
-    requests: Sequence[tuple[float, Part]], heard: Sequence[Burst], edge_s: float
-) -> float | None:
-    """The mean credit of the requests that are due by the edge. One burst serves one request."""
-    due = [(start, part) for start, part in requests if start + part.seconds + SETTLE_S <= edge_s]
-    if not due:
-        return None
-    credit = np.array([[_credit(*request, burst) for burst in heard] for request in due])
-    return float(credit[linear_sum_assignment(credit, maximize=True)].sum()) / len(due)
-
-
-def _credit(start_s: float, request: Part, burst: Burst) -> float:
-    timing = max(0.0, 1 - abs(burst.start_s - start_s) / TOLERANCE_S)
-    # A sound that the classifier does not know is checked for its place alone.
-    return timing * burst.confidence * burst.families.get(burst_family(request.text) or "", 1.0)
 
 
 def stretches(chances: Sequence[float]) -> list[tuple[int, int]]:
@@ -86,11 +57,12 @@ class BurstDetector:
             [read_checkpoint(folder / name) for name in names],
         )
 
-    def find(self, audio: Tensor, start_s: float = 0.0) -> list[Burst]:
-        chances = [chance for window in audio.split(LONGEST) for chance in self.locate(window)]
+    def find(self, audio: Tensor) -> list[Burst]:
+        chances = [chance for window in audio.split(WINDOW) for chance in self.locate(window)]
         return [
             Burst(
-                start_s + start * HOP / SCORING_RATE,
+                start * HOP / SCORING_RATE,
+                end * HOP / SCORING_RATE,
                 float(np.mean(chances[start:end])),
                 self.classify(audio[max(0, start - MARGIN) * HOP : (end + MARGIN) * HOP]),
             )
@@ -106,7 +78,7 @@ class BurstDetector:
         return linear(x.T, **out)[: len(audio) // HOP, 0].sigmoid().tolist()
 
     def classify(self, audio: Tensor) -> dict[str, float]:
-        embedding = self._towers.hear(audio[None])
+        embedding = self._towers.hear([audio])
         logits = torch.cat([_class_logits(each, embedding) for each in self._classifiers])
         families = dict.fromkeys(self._families, 0.0)
         for name, chance in zip(self._families, logits.mean(0).softmax(0).tolist(), strict=True):

@@ -4,11 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 from transformers import AutoTokenizer
 
 from takesmith.engine.audio import SCORING_RATE
@@ -19,16 +17,18 @@ from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
 from takesmith.engine.scoring import repos, speaker
-from takesmith.engine.scoring.protocol import Excerpt, Style
-from takesmith.engine.scoring.voiceclap.bursts import Burst, BurstDetector, burst_term
-from takesmith.engine.scoring.voiceclap.towers import Head, Towers
-from takesmith.engine.settings import Settings
+from takesmith.engine.scoring.protocol import Excerpt, Style, Word
+from takesmith.engine.scoring.voiceclap.bursts import BurstDetector
+from takesmith.engine.scoring.voiceclap.placement import burst_term
+from takesmith.engine.scoring.voiceclap.towers import WINDOW, Head, Towers
+from takesmith.engine.settings import MAX_SECONDS, Settings
 
 HEADS = {
     "genuineness": (repos.GENUINENESS, "genuineness_head.pt", 6),
     "blend": (repos.BLEND, "blend_head_commercial.pt", 10),
 }
 MAX_QUERY_CHARS = 600
+SPEAKER_CONTEXT_S = 1.6  # the speaker is judged on the newest chunk, and this much before it
 QUOTATION = re.compile(r'["“„«][^"“”«»]*["”“»]')
 
 
@@ -38,14 +38,6 @@ def style_query(order: Order) -> str:
     query = QUOTATION.sub(" ", " ".join([order.line.direction or "", *asked]))
     query = re.sub(rf"(?<!\w){re.escape(order.speech.spoken)}(?!\w)", " ", query)
     return " ".join(query.split())[:MAX_QUERY_CHARS]
-
-
-@dataclass(frozen=True)
-class Carry:
-    """What a prefix hands on, so that its children need to hear only their last seconds."""
-
-    total: Tensor  # the windows' embeddings, each weighted by the seconds that were new in it
-    bursts: tuple[Burst, ...] = ()
 
 
 class Likeness:
@@ -62,7 +54,7 @@ class Likeness:
 
 
 class VoiceClap:
-    context_s = 1.6
+    context_s = float(MAX_SECONDS)  # the whole prefix, as published; less would cost the same
 
     def __init__(
         self,
@@ -79,59 +71,46 @@ class VoiceClap:
 
     @torch.inference_mode()
     def score(self, batch: Sequence[Excerpt]) -> list[Style]:
-        # The tower takes no lengths, so padding, or another line's audio, could move a score.
+        # Another line's audio could change the rounding, and a longer clip the number of windows.
         groups = defaultdict(list)
         for index, excerpt in enumerate(batch):
-            groups[id(excerpt.order), len(excerpt.audio)].append(index)
+            groups[id(excerpt.order), max(0, len(excerpt.audio) - 1) // WINDOW].append(index)
         styles: dict[int, Style] = {}
         for group in groups.values():
             styles.update(zip(group, self._styles([batch[i] for i in group]), strict=True))
         return [styles[index] for index in range(len(batch))]
 
     def _styles(self, excerpts: list[Excerpt]) -> list[Style]:
-        audio = torch.stack([torch.as_tensor(e.audio) for e in excerpts]).to(self._towers.device)
-        totals = [*map(_total, excerpts, self._towers.hear(audio))]
-        embeddings = normalize(torch.stack(totals))
+        order = excerpts[0].order
+        clips = [torch.as_tensor(each.audio, device=self._towers.device) for each in excerpts]
+        embeddings = self._towers.hear(clips, exact=order.settings.exhaustive)
         terms = {name: head(embeddings) for name, head in self._heads.items()}
-        if query := style_query(excerpts[0].order):
+        if query := style_query(order):
             terms["style"] = self._towers.style(embeddings, query)
         rows = torch.stack(list(terms.values()), 1).tolist()
         return [
-            self._with_options(excerpt, samples, dict(zip(terms, row, strict=True)), Carry(total))
-            for excerpt, samples, row, total in zip(excerpts, audio, rows, totals, strict=True)
+            self._with_options(excerpt, clip, dict(zip(terms, row, strict=True)))
+            for excerpt, clip, row in zip(excerpts, clips, rows, strict=True)
         ]
 
-    def _with_options(
-        self, excerpt: Excerpt, audio: Tensor, terms: dict[str, float], carry: Carry
-    ) -> Style:
-        order, optional = excerpt.order, {}
+    def _with_options(self, excerpt: Excerpt, audio: Tensor, terms: dict[str, float]) -> Style:
         if self._likeness:
-            optional["speaker"] = self._likeness(order, audio)
-        if self._detector and (requests := onsets(script_of(order) or [], "burst")):
-            found = self._detector.find(audio, excerpt.start_s)
-            carry = replace(carry, bursts=_all_bursts(excerpt, found))
-            edge_s = math.inf if excerpt.final else _edge_s(excerpt)
-            optional["burst"] = burst_term(requests, carry.bursts, edge_s)
-        return Style(terms | {k: v for k, v in optional.items() if v is not None}, carry)
+            start = round(max(0, excerpt.fresh_s - SPEAKER_CONTEXT_S) * SCORING_RATE)
+            terms |= _measured("speaker", self._likeness(excerpt.order, audio[start:]))
+        script = script_of(excerpt.order) or []
+        if not (self._detector and onsets(script, "burst")):
+            return Style(terms)
+        found = self._detector.find(audio)
+        edge_s = math.inf if excerpt.final else len(audio) / SCORING_RATE
+
+        def with_bursts(words: Sequence[Word] | None) -> dict[str, float]:
+            return terms | _measured("burst", burst_term(script, found, words, edge_s))
+
+        return Style(with_bursts(None), given_words=with_bursts)
 
 
-def _all_bursts(excerpt: Excerpt, found: list[Burst]) -> tuple[Burst, ...]:
-    if not excerpt.start_s:
-        return tuple(found)
-    # What sounds as the window opens began earlier, and the parent heard it begin.
-    seam_s = excerpt.start_s + 0.2
-    earlier = [burst for burst in excerpt.carried.bursts if burst.start_s < seam_s]
-    return (*earlier, *(burst for burst in found if burst.start_s >= seam_s))
-
-
-def _edge_s(excerpt: Excerpt) -> float:
-    return excerpt.start_s + len(excerpt.audio) / SCORING_RATE
-
-
-def _total(excerpt: Excerpt, embedding: Tensor) -> Tensor:
-    if not excerpt.start_s:  # the whole prefix was heard at once
-        return embedding * max(_edge_s(excerpt), 0.01)
-    return excerpt.carried.total.add(embedding, alpha=_edge_s(excerpt) - excerpt.fresh_s)
+def _measured(name: str, term: float | None) -> dict[str, float]:
+    return {} if term is None else {name: term}
 
 
 def load(settings: Settings, runtime: Runtime) -> VoiceClap:

@@ -1,16 +1,23 @@
 """VoiceCLAP's two towers, and the three measures that one audio embedding gives."""
 
-from functools import lru_cache
+import copy
+import logging
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import gelu, linear, normalize, pad
+from torch.nn.utils.rnn import pad_sequence
 
 from takesmith.engine.audio import SCORING_RATE
 from takesmith.engine.scoring.repos import EMOTIONS
 
-SHORTEST, LONGEST = SCORING_RATE // 10, 30 * SCORING_RATE
+log = logging.getLogger(__name__)
+
+SHORTEST, WINDOW = SCORING_RATE // 10, 30 * SCORING_RATE
+HALF_PRECISION_ERROR = 0.01  # the most that a unit embedding may move
 MAX_TOKENS = 128
 # The mean over these, for every emotion, is what all descriptions of a voice have in common.
 ANCHORS = (
@@ -38,6 +45,8 @@ class Head:
 
 
 class Towers:
+    """The audio tower pads a clip to 30 s and attends to all of that, so no clip is cheaper."""
+
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self._model, self._tokenizer = model, tokenizer
         self.device = next(model.parameters()).device
@@ -45,15 +54,26 @@ class Towers:
         names = (name.lower().replace("_", " ") for name in EMOTIONS)
         emotions = [self._read([anchor.format(n) for anchor in ANCHORS]).mean(0) for n in names]
         self._centre = normalize(torch.stack(emotions)).mean(0)
-        self.hear(torch.zeros(1, SCORING_RATE, device=self.device))  # so that no take pays for it
+        self._fast = self._in_half_precision() if self.device.type == "cuda" else model
 
     @torch.inference_mode()
-    def hear(self, audio: Tensor) -> Tensor:
-        """Unit embeddings of [rows, samples]. Past the tower's 30 s, the mean over equal parts."""
-        audio = pad(audio, (0, max(0, SHORTEST - audio.shape[1])))
-        parts = audio.tensor_split(-(-audio.shape[1] // LONGEST), 1)
-        heard = [self._model.encode_waveform(part, sample_rate=SCORING_RATE) for part in parts]
-        return normalize(sum(normalize(embeddings.float()) for embeddings in heard))
+    def hear(self, clips: Sequence[Tensor], exact: bool = True) -> Tensor:
+        """A unit embedding of each clip. Unless they are `exact`, a GPU uses half precision."""
+        return _embed(self._model if exact else self._fast, clips)
+
+    def _in_half_precision(self) -> Any:
+        """A copy whose layers use float16, if its weights bear that. The spectrum stays float32."""
+        fast = copy.deepcopy(self._model)
+        for part in fast.children():
+            part.forward = partial(_call_in_float16, part.forward)
+        sweep = torch.linspace(0, 150, 2 * SCORING_RATE, device=self.device).square().sin()
+        clips = [0.5 * sweep, 0.01 * sweep]
+        with torch.inference_mode():
+            error = float((_embed(fast, clips) - self.hear(clips)).norm(dim=1).max())
+        if error <= HALF_PRECISION_ERROR:
+            return fast
+        log.warning("VoiceCLAP runs slowly, in float32: float16 changed it by %.1f%%.", 100 * error)
+        return self._model
 
     def style(self, embeddings: Tensor, query: str) -> Tensor:
         """The centred cosine with the query, from 0 to 1."""
@@ -68,3 +88,14 @@ class Towers:
 
     def _centred(self, embeddings: Tensor) -> Tensor:
         return normalize(embeddings - self._centre)
+
+
+def _call_in_float16(forward: Callable[..., Tensor], *args: Any, **kwargs: Any) -> Tensor:
+    with torch.autocast("cuda", torch.float16):
+        return forward(*args, **kwargs).float()
+
+
+def _embed(model: Any, clips: Sequence[Tensor]) -> Tensor:
+    batch = pad_sequence(list(clips), batch_first=True)
+    batch = pad(batch, (0, max(0, SHORTEST - batch.shape[1])))
+    return normalize(model.encode_waveform(batch, sample_rate=SCORING_RATE).float())

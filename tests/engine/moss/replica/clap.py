@@ -1,8 +1,11 @@
-"""VoiceCLAP's interface, over a Whisper encoder that takes any length and a BERT encoder."""
+"""VoiceCLAP's interface, over a Whisper encoder and a BERT encoder.
+
+As in LAION's own code, audio is padded to whole windows of 30 s, and every frame is averaged.
+"""
 
 import torch
 from torch import nn
-from torch.nn.functional import gelu, normalize
+from torch.nn.functional import gelu, normalize, pad, scaled_dot_product_attention
 from transformers import (
     BertConfig,
     BertModel,
@@ -11,6 +14,7 @@ from transformers import (
     WhisperFeatureExtractor,
 )
 
+WINDOW = 30 * 16_000
 FULL = {"width": 768, "layers": 12, "heads": 12, "text_width": 384, "text_layers": 6}
 TINY = {"width": 24, "layers": 1, "heads": 2, "text_width": 16, "text_layers": 1}
 
@@ -23,6 +27,35 @@ class ClapConfig(PreTrainedConfig):
         self.sizes = sizes
 
 
+class Block(nn.Module):
+    def __init__(self, width, heads):
+        super().__init__()
+        self.heads, self.attention_norm = heads, nn.LayerNorm(width)
+        self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+        )
+
+    def forward(self, x):
+        normal = self.attention_norm(x)
+        parts = (part(normal) for part in (self.query, self.key, self.value))
+        heads = (part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in parts)
+        x = x + self.out(scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2))
+        return x + self.mlp(x)
+
+
+class AudioEncoder(nn.Module):
+    def __init__(self, width, heads, layers):
+        super().__init__()
+        self.conv1, self.conv2 = nn.Conv1d(80, width, 3, 1, 1), nn.Conv1d(width, width, 3, 2, 1)
+        self.positions = nn.Embedding(1500, width)
+        blocks = (Block(width, heads) for _ in range(layers))
+        self.layers = nn.Sequential(*blocks, nn.LayerNorm(width))
+
+    def forward(self, mel):
+        return self.layers(gelu(self.conv2(gelu(self.conv1(mel)))).mT + self.positions.weight)
+
+
 class Clap(PreTrainedModel):
     config_class = ClapConfig
 
@@ -30,15 +63,7 @@ class Clap(PreTrainedModel):
         super().__init__(config)
         width, heads, text = (config.sizes[key] for key in ("width", "heads", "text_width"))
         self.register_buffer("filters", torch.tensor(WhisperFeatureExtractor().mel_filters).float())
-        self.conv1, self.conv2 = nn.Conv1d(80, width, 3, 1, 1), nn.Conv1d(width, width, 3, 2, 1)
-        self.positions = nn.Embedding(1500, width)
-        shape = {"dropout": 0, "activation": "gelu", "batch_first": True, "norm_first": True}
-        self.layers = nn.Sequential(
-            *(
-                nn.TransformerEncoderLayer(width, heads, 4 * width, **shape)
-                for _ in range(config.sizes["layers"])
-            )
-        )
+        self.audio_encoder = AudioEncoder(width, heads, config.sizes["layers"])
         self.text = BertModel(
             BertConfig(
                 vocab_size=320,
@@ -53,12 +78,13 @@ class Clap(PreTrainedModel):
 
     def encode_waveform(self, audio, sample_rate):
         assert sample_rate == 16000
-        window = torch.hann_window(400, device=audio.device)
-        power = torch.stft(audio, 400, 160, window=window, return_complex=True)[..., :-1].abs() ** 2
-        mel = ((self.filters.T @ power).clamp(min=1e-10).log10() + 4) / 4
-        x = gelu(self.conv2(gelu(self.conv1(mel)))).mT
-        x = self.layers(x + self.positions.weight[: x.shape[1]])
-        return normalize(self.audio_out(x.mean(1)))
+        windows = pad(audio, (0, -audio.shape[1] % WINDOW)).reshape(-1, WINDOW)
+        hann = torch.hann_window(400, device=audio.device)
+        power = torch.stft(windows, 400, 160, window=hann, return_complex=True)[..., :-1].abs() ** 2
+        mel = (self.filters.T @ power).clamp(min=1e-10).log10()
+        mel = mel.maximum(mel.amax((1, 2), keepdim=True) - 8)
+        heard = normalize(self.audio_out(self.audio_encoder((mel + 4) / 4).mean(1)))
+        return normalize(heard.unflatten(0, (len(audio), -1)).mean(1))
 
     def encode_text(self, input_ids, attention_mask):
         x = self.text(input_ids, attention_mask).last_hidden_state * attention_mask[..., None]

@@ -1,9 +1,12 @@
 """Small random models, saved in the layouts of their published repositories."""
 
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
 import torch
+from huggingface_hub.utils import filter_repo_objects
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
@@ -47,6 +50,18 @@ class ScorePacker:
         return {"input_ids": ids, "attention_mask": torch.arange(ids.shape[1])[None] < len(rows[0])}
 """,
 }
+
+
+def download(root, name, revision, allow_patterns, **options):
+    """Stands in for `snapshot_download`: a copy of the files asked for, from a folder in root."""
+    if not (root / name).exists():
+        raise OSError("403 Forbidden")
+    snapshot = Path(tempfile.mkdtemp(dir=root), revision)
+    files = [str(p.relative_to(root / name)) for p in (root / name).rglob("*") if p.is_file()]
+    for file in filter_repo_objects(files, allow_patterns=allow_patterns):
+        (snapshot / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(root / name / file, snapshot / file)
+    return snapshot
 
 
 def tokenizer():
