@@ -2,6 +2,10 @@
 ARG VARIANT=cpu
 
 FROM python:3.11-slim AS base
+# Pedalboard's wheel needs libatomic.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libatomic1 \
+    && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir uv && useradd --uid 1000 --create-home --home-dir /data takesmith
 ENV UV_SYSTEM_PYTHON=1 UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
 WORKDIR /src

@@ -2,9 +2,10 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_args
 
@@ -54,16 +55,19 @@ class RenderArguments(TypedDict, total=False):
     weights: Mapping[str, float]
     split_chars: int
     options: Mapping[str, JsonValue]
+    take_direction: str
+    variant: int
 
     device: str
     scorer_device: str
     threads: int
     reuse: bool
+    takes: int
 
 
 @dataclass(frozen=True)
 class Result:
-    """The take that one line ships. Its audio stays in the database until it is asked for."""
+    """A take of one line. Its audio stays in the database until it is asked for."""
 
     job: int
     take: int
@@ -76,6 +80,7 @@ class Result:
     audio_s: float
     sample_rate: int
     _env: Environment = field(repr=False, compare=False)
+    alternates: tuple["Result", ...] = ()  # the line's other takes, as from `takes=K`
 
     def pcm(self) -> Pcm:
         """The mono 16-bit samples, at `sample_rate`."""
@@ -184,6 +189,7 @@ def _render(
     options: ExportOptions | None = None,
 ) -> list[Result]:
     env, reuse = Environment.read(), arguments.pop("reuse", True)
+    takes = arguments.pop("takes", 1)
     where = {n: arguments.pop(n) for n in ("device", "scorer_device", "threads") if n in arguments}
     runtime = Runtime(env.home / "cache", **where)
     if folder := arguments.get("model_dir"):
@@ -194,7 +200,7 @@ def _render(
         if out and path and options:
             exporting.check_destination(db, out, path, script.lines, options)
         how = {"reuse": reuse, "resume": reuse, "renders_on": None if env.broker else runtime}
-        submitted = submit_script(db, script, settings, path, **how)
+        submitted = submit_script(db, script, settings, path, takes=takes, **how)
         _warn([*script.warnings, *submitted.warnings])
         wake(env, db)
         wait(env, db, submitted.job_id, runtime=runtime, keep_loaded=True)
@@ -220,15 +226,22 @@ def _export(db: Database, job_id: int, out: Path, options: ExportOptions) -> Non
 
 
 def _shipped(env: Environment, db: Database, job_id: int, lines: int) -> list[Result]:
-    columns = [name for name in Result.__annotations__ if not name.startswith("_")]
-    rows = list(table.rows(db, table.Query({"job": [job_id], "ships": [True]}, columns)))
-    if len(rows) < lines:
+    shipped = list(_takes(env, db, job_id, ships=True))
+    if len(shipped) < lines:
         errors = list(list_errors(db, job_id).items())[:LISTED]
         reasons = "; ".join(f"line {names[0]}: {reason}" for reason, names in errors)
         raise TakesmithError(
-            f"{lines - len(rows)} of job {job_id}'s {lines} lines have no take: "
+            f"{lines - len(shipped)} of job {job_id}'s {lines} lines have no take: "
             f"{reasons or 'it was cancelled'}"
         )
-    for row in rows:
+    others = defaultdict(list)
+    for take in _takes(env, db, job_id, ships=False):
+        others[take.line].append(take)
+    return [replace(take, alternates=tuple(others[take.line])) for take in shipped]
+
+
+def _takes(env: Environment, db: Database, job_id: int, ships: bool) -> Iterator[Result]:
+    columns = [name for name in Result.__annotations__ if name in table.COLUMNS]
+    for row in table.rows(db, table.Query({"job": [job_id], "ships": [ships]}, columns)):
         row |= {name: tuple(row[name].split()) for name in ("flags", "wrong_words")}
-    return [Result(**row, _env=env) for row in rows]
+        yield Result(**row, _env=env)

@@ -87,7 +87,10 @@ class Carrier:
         """A finished order if the decision's take has audio, or else one that will make it."""
         if decision.take_id in self.playable:
             settings, key = Settings(**decision.body), self.playable[decision.take_id]
-            order = replace(planned, settings=settings, take_key=key, take_id=decision.take_id)
+            line = planned.line.model_copy(update={"voice": settings.voice})  # a retake's own
+            order = replace(
+                planned, line=line, settings=settings, take_key=key, take_id=decision.take_id
+            )
         else:
             order = plan_again(planned.line, decision.body, planned.asked)
         return replace(order, decision_id=decision.id)

@@ -48,7 +48,7 @@ def make_plan(
 
 def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
     """An order with settings that were resolved before, perhaps by another version."""
-    order = catalog.resolve(line, Settings(**body))
+    order = catalog.resolve(line.model_copy(update={"voice": None}), Settings(**body))
     key = keys.take_key(order)
     return Planned(order.line, order.settings, asked, key, model_set(order.settings))
 

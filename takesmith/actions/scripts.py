@@ -1,12 +1,14 @@
 """Submitting a script that was read from a file on this machine."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takesmith.actions.submit import Submission, Submitted, submit
 from takesmith.db.clips import read_clip, store_clips
 from takesmith.db.database import Database
-from takesmith.db.orders import Request
+from takesmith.db.jobs import get_job
+from takesmith.db.orders import Request, job_orders
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
@@ -25,6 +27,16 @@ def submit_script(
     requests = [request for request, _ in check_script(script, settings, files, db)]
     store_clips(db, files.loaded())
     return submit(db, Submission(requests, name=script_name(path) if path else "", **how))
+
+
+def load_voice(db: Database, job_id: int, voice: str) -> str:
+    """The name by which the job's workers know a voice that may be a file on this machine."""
+    owner, files = get_job(db, job_id).owner, ClipFiles()
+    with closing(job_orders(db, job_id)) as orders:
+        settings = Settings(**next(orders).body | {"voice": voice})
+    settings = files.load(catalog.with_absolute_paths(settings))
+    store_clips(db, files.loaded(), owner)
+    return settings.voice or voice
 
 
 def script_name(path: Path) -> str:

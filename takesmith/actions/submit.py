@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from takesmith.actions.carrying import Carrier
 from takesmith.actions.planning import make_plan
 from takesmith.actions.restyled import adopt_choices
+from takesmith.actions.variants import plan_variants, with_variants
 from takesmith.choices.lines import Entry, revise, wording
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
@@ -38,6 +39,7 @@ class Submission:
     priority: int = 0  # higher goes first
     live: bool = False
     reuse: bool = True
+    takes: int = 1  # different takes of each line, of which one ships
     keep_unservable: bool = False  # record such orders instead of refusing the job
     resume: bool = False  # take up the script's latest job again, if it has the same orders
     renders_on: Runtime | None = None  # if this process is to render it, and so needs its extras
@@ -79,10 +81,11 @@ def place(
         # Resolved settings are cached, so a large job has few distinct objects.
         for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():
             require_installed(settings, submission.renders_on)
+    variants = list(plan_variants(plan, submission.takes))
     lines = distinct_lines(submission.requests)
     rows = list(map(line_row, lines))
     entries = list(map(outline_entry, lines))
-    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
+    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in (*plan, *variants)]])
     given = ("name", "owner", "idempotency_key", "priority", "live", "reuse")
     job = {name: getattr(submission, name) for name in given} | {"fingerprint": fingerprint}
     with db.write() as connection:
@@ -91,6 +94,7 @@ def place(
         script = adopt_choices(connection, script, lines, outline)
         carrier = Carrier(connection, script, outline)
         plan, keys = list(carrier.carry(plan, submission.reuse)), carrier.keys
+        plan = with_variants(plan, variants)
         job_id = None
         if submission.resume:
             job_id = resumable_job(connection, script.id, fingerprint, keys, plan)

@@ -11,6 +11,7 @@ from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
+from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError
 from takesmith.script import Role, prepare
 
@@ -41,6 +42,7 @@ class NewJob(BaseModel):
     )
     name: str = Field("", max_length=200)
     priority: int = Field(0, description="From -100 to 100. Higher goes first.")
+    takes: int = Field(1, ge=1, le=MAX_TAKES, description="Different takes of each line.")
     live: bool = Field(True, description="Let streams start before a take ends.")
     reuse: bool = Field(True, description="Use this token's takes of the same lines.")
 
@@ -60,7 +62,7 @@ def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission,
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
-    how = job.model_dump(include={"name", "priority", "live", "reuse"})
+    how = job.model_dump(include={"name", "priority", "takes", "live", "reuse"})
     return Submission(requests, owner=owner, idempotency_key=key, **how), script.warnings
 
 

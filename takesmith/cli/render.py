@@ -10,7 +10,7 @@ from takesmith.cli.export import deliver, export_options
 from takesmith.cli.progress import conclude, follow, no_worker, note_all
 from takesmith.cli.reading import FILE, dry_run_options, preview, read, reading_options
 from takesmith.cli.results import print_takes
-from takesmith.cli.settings import settings_options
+from takesmith.cli.settings import settings_options, takes_option
 from takesmith.cli.tables import format_option
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -79,6 +79,7 @@ def render(
 @click.command()
 @click.argument("path", metavar="SCRIPT", type=FILE)
 @settings_options
+@takes_option
 @reading_options
 @queue_options
 @dry_run_options
@@ -86,6 +87,7 @@ def render(
 def submit(
     path: Path,
     settings: Settings,
+    takes: int,
     reading: dict[str, Any],
     queueing: dict[str, Any],
     previewing: dict[str, Any],
@@ -101,7 +103,7 @@ def submit(
         preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
-    submitted = submit_script(db, script, settings, path, **queueing)
+    submitted = submit_script(db, script, settings, path, takes=takes, **queueing)
     note_all(submitted.warnings)
     job_id = submitted.job_id
     click.echo(job_id)

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from takesmith.cli.common import Decorator, option_group
 from takesmith.engine.methods import METHODS
 from takesmith.engine.settings import RecogniserName, Settings
+from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError, explain
 
 
@@ -62,6 +63,14 @@ def build_settings(
 
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+takes_option = click.option(
+    "--takes",
+    type=click.IntRange(1, MAX_TAKES),
+    default=1,
+    metavar="K",
+    help="Make K different takes of each line. One ships, and the others are alternates.",
+)
 
 settings_options = option_group(
     "settings",

@@ -4,18 +4,23 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
+from pydantic import ValidationError
 
 from takesmith.cli.common import connect, count, note, runtime_options
 from takesmith.cli.jobs import job_argument, start, wait_option
 from takesmith.cli.progress import conclude, report_flags
 from takesmith.cli.results import print_takes
+from takesmith.cli.settings import takes_option
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
+from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
+from takesmith.errors import InputError, explain
 
 if TYPE_CHECKING:
     from takesmith.engine.take import Step
 
 RIVALS = ("line", "take", "ships", "seed", "wer", "style", "reward", "audio_s", "flags")
+CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"}  # option: column
 PLACE = ("step", "edge_s", "row", "parent", "kept")
 SCORES = ("quality", "wer", "reward")
 BRIEF_TRACE = (*PLACE, "commit", *SCORES, "heard")
@@ -28,6 +33,10 @@ LAST_WORDS = 4  # a step's candidates differ only in how they end
 @job_argument
 @click.argument("lines", metavar="[LINE]...", nargs=-1)
 @click.option("--flagged", is_flag=True, help="Retake the flagged lines that a retake can mend.")
+@click.option("--method", type=click.Choice(list(METHODS)), help="Search in another way.")
+@click.option("--direction", help="Replace the line's direction.")
+@click.option("--voice", help="Use another voice: a name, or a file.")
+@takes_option
 @wait_option
 @runtime_options
 @format_option
@@ -38,6 +47,7 @@ def retake(
     wait: bool | None,
     runtime: Runtime,
     format_: str,
+    **changes: Any,
 ) -> None:
     """Render some lines again with a new seed. Earlier takes stay.
 
@@ -45,16 +55,24 @@ def retake(
     `choose` overrules that.
     """
     from takesmith.actions import choices
+    from takesmith.actions.scripts import load_voice
 
     if not (lines or flagged):
         raise click.UsageError("Name some lines, or pass --flagged")
     env, db = connect()
-    names = choices.retake(db, job_id, lines, flagged)
+    if changes["voice"]:
+        changes["voice"] = load_voice(db, job_id, changes["voice"])
+    try:
+        how = choices.Retake(**changes)
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+    names = choices.retake(db, job_id, lines, flagged, how)
     note(f"Job {job_id}: {count(len(names), 'line')} to retake")
     if not names:
         report_flags(db, job_id)
     elif job := start(env, db, job_id, wait, runtime):
-        print_takes(db, {"job": [job_id], "line": names}, format_, RIVALS)
+        shown = [column for name, column in CHANGED.items() if changes[name] is not None]
+        print_takes(db, {"job": [job_id], "line": names}, format_, (*RIVALS, *shown))
         note(f"To write the files: takesmith export {job_id} --out DIR")
         conclude(db, job, set(names))
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -112,7 +112,7 @@ def to_order(db: Database, stored: StoredOrder) -> Order:
     return Order(stored.line, Settings(**stored.body), read_clip(db, stored.voice, stored.owner))
 
 
-def job_orders(db: Database, job_id: int) -> Iterator[StoredOrder]:
+def job_orders(db: Database, job_id: int) -> Generator[StoredOrder, None, None]:
     """The job's orders, streamed in script order."""
     query = STORED_ORDERS.where(orders.c.job_id == job_id).order_by(orders.c.line_id, orders.c.id)
     with db.read() as connection:

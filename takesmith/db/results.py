@@ -32,6 +32,10 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     **named(lines, "case speaker text direction"),
     **named(takes, "hypothesis wrong_words"),
     **named(settings, "phase setting method n beam chunk_ms seed model voice language"),
+    "variant": sa.func.coalesce(settings.c.body["variant"].as_integer(), 0),
+    "take_direction": sa.func.coalesce(
+        settings.c.body["take_direction"].as_string(), lines.c.direction
+    ),
     "flagged": sa.type_coerce(FLAGGED, sa.Boolean),
     "flags": sa.func.trim(takes.c.flags + sa.case((OVERRUN, " overrun"), else_=""), type_=sa.Text),
     "capped": takes.c.flags.contains("capped"),

@@ -21,6 +21,10 @@ class Order:
     clip: bytes | None = field(default=None, repr=False)
     passage: Speech | None = field(default=None, repr=False)  # set if it is part of a line
 
+    def __post_init__(self) -> None:
+        if (direction := self.settings.take_direction) not in (None, self.line.direction):
+            object.__setattr__(self, "line", self.line.model_copy(update={"direction": direction}))
+
     @property
     def language(self) -> str:
         """The language without its region, as in `en`."""

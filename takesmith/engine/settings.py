@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from takesmith.engine.methods import METHODS, Method, MethodName
+from takesmith.engine.variants import MAX_TAKES
 
 RecogniserName = Literal["parakeet", "whisper-small", "whisper-base", "whisper-tiny", "none"]
 
@@ -42,6 +43,12 @@ class Settings(BaseModel):
         description="Speak longer lines in passages of at most this many characters.",
     )
     options: dict[str, JsonValue] = Field({}, description="Settings particular to the model.")
+    take_direction: str | None = Field(
+        None, max_length=2000, description="A direction that replaces the line's, as in a retake."
+    )
+    variant: int = Field(
+        0, ge=0, lt=MAX_TAKES, description="Which of a line's different readings; 0 is as directed."
+    )
 
     @property
     def search(self) -> Method:

@@ -1,0 +1,37 @@
+"""Planning several different takes of each line of a submission."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from takesmith.actions.planning import plan_again
+from takesmith.db.orders import Planned
+from takesmith.engine import catalog
+from takesmith.engine.settings import SEEDS
+from takesmith.engine.variants import MAX_TAKES
+from takesmith.errors import InputError
+
+SEED_STEP = 1000  # far from the seeds that retakes count up through
+
+
+def require_variety(model: str) -> None:
+    if not catalog.varies(model):
+        raise InputError(f"The model {model} gives only one take of a line")
+
+
+def plan_variants(plan: Sequence[Planned], takes: int) -> Iterator[Planned]:
+    """Every variant of each order, the plain one included. None of them ships."""
+    if not 1 <= takes <= MAX_TAKES:
+        raise InputError(f"A line can have from 1 to {MAX_TAKES} takes, not {takes}")
+    for planned in plan if takes > 1 else ():
+        require_variety(planned.settings.model)
+        body = planned.settings.model_dump(mode="json")
+        for variant in range(takes):
+            seed = (body["seed"] + SEED_STEP * variant) % SEEDS
+            varied = body | {"variant": variant, "seed": seed}
+            yield replace(plan_again(planned.line, varied, planned.asked), ships=False)
+
+
+def with_variants(plan: Sequence[Planned], variants: Sequence[Planned]) -> list[Planned]:
+    """Add the variants that the plan lacks. They come last, so that what ships is ready first."""
+    present = {(planned.line.id, planned.take_key) for planned in plan}
+    return [*plan, *(v for v in variants if (v.line.id, v.take_key) not in present)]
