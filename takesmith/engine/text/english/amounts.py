@@ -167,8 +167,8 @@ def _rate(token: Token) -> str:
 
 
 MONEY = Rule(
-    rf"(?P<country>US|A|C)?(?P<currency>[{''.join(CURRENCIES)}]) ?(?P<amount>{NUMBER})"
-    rf"(?:[-–](?P<last>{NUMBER}))?"
+    rf"(?:(?P<country>US) ?|(?P<country>[AC]))?(?P<currency>[{''.join(CURRENCIES)}])"
+    rf" ?(?P<amount>{NUMBER})(?:[-–](?P<last>{NUMBER}))?"
     rf"(?:(?: (?={_SCALE}|bn))?(?P<scale>{_SCALE}|(?i:{any_of(SCALES)}))\b)?",
     _money,
 )

@@ -25,7 +25,7 @@ _SHORT_NAMES = any_of(name for name in DAY_NAMES | MONTH_NAMES if name not in MO
 _ALSO_WORDS = ("Wed", "Sat", "Sun", "Mar", "Jan", "Jun", "Mon", "Dec", "Aug", "WED", "SAT", "SUN")
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b(?![:.,]\d)"
 _DAYS = rf"(?P<day>{_DAY})(?:[-–](?P<last>{_DAY}))?"
-_YEAR = r"(?:(?P<comma>,?) (?P<year>[12]\d{3})\b(?![-–,.]\d))?"
+_YEAR = r"(?:(?P<comma>,?)[ -](?P<year>[12]\d{3})\b(?![-–,.]\d))?"
 _BEFORE_DECADE = r"(?:\b(?:the|his|her|my|your|their|our|early|late|mid)|0s(?: and| or| to)?)[ ,-]+"
 _MERIDIEM = r"(?= ?[AaPp]\.?[Mm]\b)"
 

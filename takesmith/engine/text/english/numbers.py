@@ -9,7 +9,7 @@ from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.rules import Rule, Said, Token
 from takesmith.engine.text.symbols import LONG_RUN, MAX_DIGITS, WRITE_IT_OUT
 
-INTEGER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,4}}+(?!\d)|\d{{1,{MAX_DIGITS}}}+(?!\d))"
+INTEGER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,20}}+(?!\d)|\d{{1,{MAX_DIGITS}}}+(?!\d))"
 NUMBER = rf"(?:{INTEGER}(?:\.\d{{1,30}}+(?!\d))?|(?<![\w.])\.\d{{1,30}}+(?!\d))"
 VULGAR = "[¼-¾⅐-⅞]"
 WHOLE = rf"(?:(?P<whole>\d{{1,3}})(?:[ -]|(?={VULGAR})))?"  # the start of a mixed number
@@ -277,7 +277,7 @@ RULES = [
     Rule(r"(?P<first>\d\d?)(?P<mark>[-–/])(?P<second>\d\d?)\b(?![-/.,]\d)", _pair),
     Rule(
         rf"{WHOLE}(?P<part>{VULGAR}|\d{{1,4}}[/⁄]\d{{1,4}}+(?!\d|/\d))"
-        r"(?P<ending>(?:rd|th|nd)s?\b)?",
+        r"(?P<ending>(?i:rd|th|nd)s?\b)?",
         _fraction,
     ),
     Rule(rf"(?i)({INTEGER})(?:st|nd|rd|th|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)\b", _ordinal),
