@@ -201,7 +201,7 @@ def _render(
             exporting.check_destination(db, out, path, script.lines, options)
         how = {"reuse": reuse, "resume": reuse, "renders_on": None if env.broker else runtime}
         submitted = submit_script(db, script, settings, path, takes=takes, **how)
-        _warn([*script.warnings, *submitted.warnings])
+        _warn([*script.warnings, *script.omissions.messages(), *submitted.warnings])
         wake(env, db)
         wait(env, db, submitted.job_id, runtime=runtime, keep_loaded=True)
         _warn(choice_warnings(db, submitted.job_id))

@@ -39,8 +39,11 @@ class Carrier:
         self.decisions = read_decisions(connection, script.id)
         self.playable = playable_takes(connection, script.id)
         self.unfinished = unfinished_decisions(connection, script.id)
-        # Why the choice of each line does not hold. `carry` corrects this for the lines it meets.
-        self.lapsed = {key: "text" for key, made in self.decisions.items() if choice(made)}
+        # Why the choice of each line does not hold. `carry` adds the lines that it meets.
+        removed = self.decisions.keys() - set(self.keys.values())
+        self.lapsed = {
+            key: "text" for key in self.decisions if key in removed and choice(self.decisions[key])
+        }
 
     def carry(self, plan: Sequence[Planned], reuse: bool) -> Iterator[Planned]:
         """The plan, in which each line has its chosen take and its unfinished retakes."""
@@ -59,7 +62,7 @@ class Carrier:
 
     def chosen(self, planned: Planned, key: str, decision: Decision | None) -> Planned | None:
         if not decision:
-            if key in self.lapsed:
+            if choice(self.decisions.get(key, [])):
                 self.lapsed[key] = "settings"
             return None
         try:
@@ -67,7 +70,6 @@ class Carrier:
         except InputError:
             self.lapsed[key] = "unmakeable"
             return None
-        self.lapsed.pop(key, None)
         return order
 
     def with_rivals(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takesmith.actions.submit import Submission, Submitted, submit
+from takesmith.db.books import Book, save_book
 from takesmith.db.clips import read_clip, store_clips
 from takesmith.db.database import Database
 from takesmith.db.jobs import get_job
@@ -26,7 +27,11 @@ def submit_script(
     files = ClipFiles()
     requests = [request for request, _ in check_script(script, settings, files, db)]
     store_clips(db, files.loaded())
-    return submit(db, Submission(requests, name=script_name(path) if path else "", **how))
+    name = script_name(path) if path else ""
+    submitted = submit(db, Submission(requests, name=name, whole=script.whole, **how))
+    if script.chapters:
+        save_book(db, submitted.job_id, Book(script.chapters, *(script.book or ())))
+    return submitted
 
 
 def load_voice(db: Database, job_id: int, voice: str) -> str:

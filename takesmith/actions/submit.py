@@ -43,6 +43,8 @@ class Submission:
     keep_unservable: bool = False  # record such orders instead of refusing the job
     resume: bool = False  # take up the script's latest job again, if it has the same orders
     renders_on: Runtime | None = None  # if this process is to render it, and so needs its extras
+    # All of the script's lines, if only some are requested. The others keep their choices.
+    whole: Sequence[Line] | None = None
 
     @property
     def script(self) -> str:
@@ -84,17 +86,17 @@ def place(
     variants = list(plan_variants(plan, submission.takes))
     lines = distinct_lines(submission.requests)
     rows = list(map(line_row, lines))
-    entries = list(map(outline_entry, lines))
+    entries = list(map(outline_entry, submission.whole or lines))
     fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in (*plan, *variants)]])
     given = ("name", "owner", "idempotency_key", "priority", "live", "reuse")
     job = {name: getattr(submission, name) for name in given} | {"fingerprint": fingerprint}
     with db.write() as connection:
         script = open_script(db, connection, submission.script, submission.owner)
         outline = revise(script.outline, entries)
-        script = adopt_choices(connection, script, lines, outline)
+        script = adopt_choices(connection, script, submission.whole or lines, outline)
         carrier = Carrier(connection, script, outline)
-        plan, keys = list(carrier.carry(plan, submission.reuse)), carrier.keys
-        plan = with_variants(plan, variants)
+        plan = with_variants(list(carrier.carry(plan, submission.reuse)), variants)
+        keys = {line.id: carrier.keys[line.id] for line in lines}
         job_id = None
         if submission.resume:
             job_id = resumable_job(connection, script.id, fingerprint, keys, plan)

@@ -1,12 +1,13 @@
 """The options that say how a script is read, and `--dry-run`, which shows the result."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from takesmith.cli.common import note, option_group
-from takesmith.cli.progress import count, name_lines, note_some
+from takesmith.cli.progress import count, name_lines, note_all, note_some
 from takesmith.cli.tables import FOR_PEOPLE, print_rows
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -15,10 +16,30 @@ if TYPE_CHECKING:
     from takesmith.script import Script
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-LINE_COLUMNS = ("id", "text", "speaker", "direction", "voice", "language", "case")
+SCRIPT = click.Path(exists=True, path_type=Path)  # a book may be a folder
+LINE_COLUMNS = ("id", "text", "speaker", "direction", "voice", "language", "case", "chapter")
+QUOTED_OMISSIONS = 500  # of each kind, in a dry run
+
+chapter_option = click.option(
+    "--chapter",
+    "chapters",
+    multiple=True,
+    metavar="WHICH",
+    help="Only these chapters: 3, 1-5, or words from a title. Repeatable.",
+)
 
 
-def _reading(var: tuple[str, ...], **given: Any) -> dict[str, Any]:
+def _reading(
+    var: tuple[str, ...], column: tuple[str, ...], dialogue_voice: str | None, **given: Any
+) -> dict[str, Any]:
+    if not all("=" in item for item in column):
+        raise click.BadParameter('write it as in "text=English(en)"', param_hint="--column")
+    pairs = (item.split("=", 1) for item in column)
+    given["columns"] = {name.strip().lower(): heading for name, heading in pairs}
+    is_file = dialogue_voice and Path(dialogue_voice).is_file()
+    given["dialogue_voice"] = (
+        str(Path(str(dialogue_voice)).resolve()) if is_file else dialogue_voice
+    )
     variables = dict(item.split("=", 1) for item in var if "=" in item)
     tables = [Path(item) for item in var if "=" not in item]
     if missing := [table for table in tables if not table.exists()]:
@@ -38,6 +59,21 @@ reading_options = option_group(
         click.option(
             "--encoding", help="The script's, such as cp1252.  [default: UTF-8 or UTF-16]"
         ),
+        click.option(
+            "--column",
+            multiple=True,
+            metavar="FIELD=HEADING",
+            help="The heading of a table's column, as in text=English(en). Repeatable.",
+        ),
+        click.option("--language", help="The language to read, such as fr or pt-BR."),
+        chapter_option,
+        click.option(
+            "--keep",
+            multiple=True,
+            metavar="WORDS",
+            help="Read something that would be left out, such as footnotes. Repeatable.",
+        ),
+        click.option("--dialogue-voice", help="A second voice, for speech in quotation marks."),
         click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
         click.option("--lexicon", type=FILE, help="A file of pronunciations."),
         click.option(
@@ -64,11 +100,13 @@ dry_run_options = option_group(
 )
 
 
-def read(path: Path, reading: dict[str, Any]) -> "Script":
+def read(path: Path, reading: dict[str, Any], is_dry_run: bool = False) -> "Script":
     from takesmith.script import read_script
 
     script = read_script(path, **reading)
     note_some(script.warnings)
+    omissions = script.omissions
+    note_all(omissions.messages(QUOTED_OMISSIONS) if is_dry_run else omissions.messages())
     return script
 
 
@@ -93,6 +131,7 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
     ]
     print_rows([*used, "spoken", "unsure"], shown.rows(), format_)
+    _list_chapters(script)
     note_some([f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()])
     names = count(len(shown.names), "name")
     if starter:
@@ -102,3 +141,13 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
         note(f"The lexicon lacks {names}. To list them: --write-lexicon FILE")
     if refusal:
         note(f"With these settings the script would be refused: {refusal}")
+
+
+def _list_chapters(script: "Script") -> None:
+    words: Counter[str | None] = Counter()
+    for line in script.lines:
+        words[line.chapter] += len(line.text.split())
+    numbered = [(number, title) for number, title in enumerate(script.chapters, 1) if words[title]]
+    if numbered:
+        note(f"{count(len(numbered), 'chapter')}:")
+        note_all([f"{n:5}  {title} ({count(words[title], 'word')})" for n, title in numbered])

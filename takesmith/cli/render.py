@@ -8,7 +8,7 @@ import click
 from takesmith.cli.common import connect, note, option_group, runtime_options
 from takesmith.cli.export import deliver, export_options
 from takesmith.cli.progress import conclude, follow, no_worker, note_all
-from takesmith.cli.reading import FILE, dry_run_options, preview, read, reading_options
+from takesmith.cli.reading import SCRIPT, dry_run_options, preview, read, reading_options
 from takesmith.cli.results import print_takes
 from takesmith.cli.settings import settings_options, takes_option
 from takesmith.cli.tables import format_option
@@ -27,7 +27,7 @@ queue_options = option_group(
 
 
 @click.command()
-@click.argument("path", metavar="SCRIPT", type=FILE)
+@click.argument("path", metavar="SCRIPT", type=SCRIPT)
 @export_options
 @settings_options
 @reading_options
@@ -56,7 +56,7 @@ def render(
     from takesmith.db.tables import State
     from takesmith.worker.dispatch import wake
 
-    script = read(path, reading)
+    script = read(path, reading, any(previewing.values()))
     if any(previewing.values()):
         preview(script, settings, format_, previewing["write_lexicon"])
         return
@@ -77,7 +77,7 @@ def render(
 
 
 @click.command()
-@click.argument("path", metavar="SCRIPT", type=FILE)
+@click.argument("path", metavar="SCRIPT", type=SCRIPT)
 @settings_options
 @takes_option
 @reading_options
@@ -98,7 +98,7 @@ def submit(
     from takesmith.db.jobs import get_job
     from takesmith.worker.dispatch import wake
 
-    script = read(path, reading)
+    script = read(path, reading, any(previewing.values()))
     if any(previewing.values()):
         preview(script, settings, format_, previewing["write_lexicon"])
         return

@@ -71,6 +71,7 @@ books = Table(
     "books",
     metadata,
     parent("script_id", "scripts.id", primary_key=True),
+    required("chapters", JSON),
     Column("title", Text),
     Column("author", Text),
     Column("cover", LargeBinary),

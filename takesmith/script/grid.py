@@ -4,14 +4,17 @@ import csv
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from takesmith.errors import InputError
-from takesmith.script.source import MAX_BYTES, MAX_ROWS, Source
+from takesmith.script.archive import check_xml, open_archive
+from takesmith.script.source import MAX_ROWS, Source
 
 MAX_COLUMNS = 500
+MAX_ELEMENTS = 300_000  # in one part of a workbook, besides its rows and strings
+_UNREAD_PARTS = ("xl/calcChain", "xl/pivotCache/", "xl/drawings/", "xl/comments")
 
 # None is a cell whose value is not what the spreadsheet shows, such as a date or an error.
 Cells = Sequence[str | None]
@@ -47,20 +50,22 @@ def split_cells(text: str, delimiter: str, *, strict: bool = False) -> Iterator[
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def read_workbook(source: Source) -> list[Grid]:
-    """Its visible sheets."""
+def read_workbook(source: Source, max_rows: int | None = None) -> list[Grid]:
+    """Its visible sheets, or the first rows of each."""
     import openpyxl
 
-    try:
-        parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
-        if sum(part.file_size for part in parts) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
+    with source.reading_as("an xlsx workbook"):
+        archive = open_archive(source)
+        for name in archive.namelist():
+            if not name.startswith(_UNREAD_PARTS):
+                check_xml(archive.open(name), MAX_ELEMENTS, records=("row", "si"))
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, never values
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return [Grid(f"{source.path}, sheet {s.title}", list(_sheet_rows(s))) for s in sheets]
-    except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
-        raise source.refusal(f"cannot be read as an xlsx workbook: {error}") from error
+            return [
+                Grid(f"{source.path}, sheet {s.title}", list(islice(_sheet_rows(s), max_rows)))
+                for s in sheets
+            ]
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Cells]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from takesmith.errors import InputError, explain
+from takesmith.script.omissions import Omissions
 
 MAX_MESSAGES = 20
 MAX_ROWS_NAMED = 8
@@ -28,6 +29,7 @@ class Report:
     def __init__(self) -> None:
         self._errors: Findings = defaultdict(list)
         self._warnings: Findings = defaultdict(list)
+        self.omissions = Omissions()
 
     def error(self, place: Place, message: str) -> None:
         self._errors[place.source, message].append(place.row)

@@ -1,11 +1,12 @@
 """From rows to checked lines, with their cast and lexicon applied."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
+from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.markup import fill
 from takesmith.engine.text.placeholders import name_of
@@ -13,10 +14,20 @@ from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.cast import Role, read_cast
+from takesmith.script.chapters import select_chapters
+from takesmith.script.dialogue import split_dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
+from takesmith.script.omissions import Omissions
 from takesmith.script.report import Place, Report
-from takesmith.script.source import Row, Source, move_directions, tidy, without_rich_text
+from takesmith.script.source import (
+    BookDetails,
+    Row,
+    Source,
+    move_directions,
+    tidy,
+    without_rich_text,
+)
 
 MAX_LINES = 1_000_000
 
@@ -28,6 +39,22 @@ class Script:
     lines: list[Line]
     places: list[Place]
     warnings: list[str]  # what was skipped or ignored
+    omissions: Omissions = field(default_factory=Omissions)
+    book: BookDetails | None = None
+    whole: list[Line] | None = None  # all of its lines, if `lines` are only the selected chapters
+
+    @property
+    def chapters(self) -> list[str]:
+        """The titles of all its chapters, whether selected or not."""
+        return list(
+            dict.fromkeys(filter(None, (line.chapter for line in self.whole or self.lines)))
+        )
+
+    def only_chapters(self, wanted: Sequence[str]) -> "Script":
+        titles = select_chapters(self.chapters, wanted)
+        kept = [index for index, line in enumerate(self.lines) if line.chapter in titles]
+        lines, places = [self.lines[i] for i in kept], [self.places[i] for i in kept]
+        return replace(self, lines=lines, places=places, whole=self.lines)
 
     def where(self, index: int) -> str:
         return str(self.places[index])
@@ -51,15 +78,25 @@ def read_script(
     encoding: str | None = None,
     variables: Mapping[str, str] | None = None,
     variable_tables: Iterable[Path] = (),
+    columns: Mapping[str, str] | None = None,
+    language: str | None = None,
+    chapters: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    dialogue_voice: str | None = None,
 ) -> Script:
     """`variables` win over the values in `variable_tables`."""
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
-    rows = read_rows(Source(path, encoding, report), script_format)
+    source = Source(path, encoding, report, columns or {}, language, keep, roles.keys())
+    rows = read_rows(source, script_format)
+    if dialogue_voice:
+        rows = split_dialogue(rows, dialogue_voice)
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
-    return _Assembly(roles, entries, values, report).script(rows, str(path))
+    script = _Assembly(roles, entries, values, report, language).script(rows, str(path))
+    script = replace(script, book=source.book)
+    return script.only_chapters(chapters) if chapters else script
 
 
 def prepare(
@@ -87,7 +124,9 @@ class _Assembly:
         lexicon: Mapping[str, str],
         variables: Mapping[str, str],
         report: Report,
+        language: str | None = None,
     ) -> None:
+        self.language = language
         self.cast = {
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
@@ -109,14 +148,20 @@ class _Assembly:
                 raise InputError(f"{name} has more than {MAX_LINES:,} lines; split it")
         self.report.raise_errors()
         if not self.lines:
-            raise InputError("\n".join([f"{name} has no lines to speak", *self.report.warnings]))
+            notes = [*self.report.warnings, *self.report.omissions.messages()]
+            raise InputError("\n".join([f"{name} has no lines to speak", *notes]))
         if len(self.unnamed) < len(self.lines):
             for place in self.unnamed:
                 self.report.warn(place, "no id, so it is numbered by its position")
-        return Script(self.lines, list(self.places.values()), self.report.warnings)
+        return Script(
+            self.lines, list(self.places.values()), self.report.warnings, self.report.omissions
+        )
 
     def _add(self, row: Row) -> None:
         fields = _tidy_fields(row.fields)
+        if self._is_another_language(fields):
+            self.report.omissions.add("lines in other languages", fields["language"])
+            return
         prose = self._settle(row.place, fields)
         if not has_words(prose):
             if row.fields.get("text") or fields.keys() - {"text"}:  # a blank row is only layout
@@ -125,11 +170,18 @@ class _Assembly:
         if "id" not in fields:
             fields["id"] = f"{len(self.lines) + 1:04}"
             self.unnamed.append(row.place)
-        line = self._pronounce(Line.model_validate(self._role(row.place, fields) | fields), prose)
+        defaults = {"language": self.language} | self._role(row.place, fields)
+        line = self._pronounce(Line.model_validate(defaults | fields), prose)
         if line.id in self.places:
             raise InputError(f"the id {line.id!r} is already used by {self.places[line.id]}")
         self.places[line.id] = row.place
         self.lines.append(line)
+
+    def _is_another_language(self, fields: dict[str, Any]) -> bool:
+        stated = fields.get("language")
+        return bool(
+            self.language and stated and primary_language(stated) != primary_language(self.language)
+        )
 
     def _settle(self, place: Place, fields: dict[str, Any]) -> Prose:
         """Fill in the text's placeholders, and move its directions to their own field."""

@@ -3,7 +3,8 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,8 +20,9 @@ MAX_ROWS = 5_000_000
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
 _ENCODING_ADVICE = "save it as UTF-8, or give the script's --encoding"
-# What other alphabets, Central European letters and UTF-8 look like when read as Windows-1252.
-_GARBLED = re.compile(r"[¢-ª¬-ºÀ-ÿƒ‚]{4}|[a-z][³¹¿][a-z]|Ã[¡-º]|â€")
+# What else a file that can be decoded as Windows-1252 may really be in.
+_CODE_PAGES = "cp1252 cp1250 cp1251 cp1253 cp1255 cp1256 cp932 cp949 gb18030 big5 utf-8"
+_MIN_CONFIDENCE = 0.03  # below it, the detector has only an accent or two to go by
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # the colours of text that was copied from a terminal
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -34,11 +36,24 @@ class Row(NamedTuple):
     fields: dict[str, Any]  # named as in Line
 
 
+class BookDetails(NamedTuple):
+    title: str | None = None
+    author: str | None = None
+    cover: bytes | None = None
+
+
 @dataclass
 class Source:
+    """A file, and what the user said about how to read it."""
+
     path: Path
     encoding: str | None = None
     report: Report = field(default_factory=Report)
+    columns: Mapping[str, str] = field(default_factory=dict)  # the heading of each field
+    language: str | None = None
+    keep: Sequence[str] = ()  # what to read that would be left out
+    speakers: Collection[str] = ()  # those in the cast, in folded case
+    book: BookDetails | None = None  # a book's reader sets this
 
     @cached_property
     def data(self) -> bytes:
@@ -65,7 +80,7 @@ class Source:
             used not in (*allowed, decoded.detector.sniffed_encoding)
             or decoded.contains_replacement_characters
             or "\0" in text
-            or (assumed and _GARBLED.search(text))
+            or (assumed and _is_another_code_page(self.data, text))
         ):
             raise self.refusal(f"is not text in {' or '.join(allowed)}; {_ENCODING_ADVICE}")
         if assumed:
@@ -87,9 +102,27 @@ class Source:
     def refusal(self, message: str) -> InputError:
         return InputError(f"{self.path} {message}")
 
+    @contextmanager
+    def reading_as(self, what: str) -> Iterator[None]:
+        """Refuse the file if its parser fails. Parsers raise errors of every kind."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, InputError) and str(error).startswith(str(self.path)):
+                raise
+            raise self.refusal(f"cannot be read as {what}: {error}") from error
+
     def locate(self, voice: str) -> str:
         """A voice that is an audio file lies relative to the file that names it."""
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
+
+
+def _is_another_code_page(data: bytes, text: str) -> bool:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_CODE_PAGES.split())
+    is_sure = found["confidence"] >= _MIN_CONFIDENCE
+    return is_sure and data.decode(found["encoding"] or "cp1252", "replace") != text
 
 
 def without_rich_text(row: Row) -> Row:
@@ -114,3 +147,7 @@ def is_audio(name: str) -> bool:
 def tidy(text: str) -> str:
     """One spelling for what looks the same, so that saving a file again changes no line."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -4,9 +4,10 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from takesmith.errors import InputError
 from takesmith.script.grid import (
     Cells,
     Grid,
@@ -29,10 +30,23 @@ class Columns:
 
     headings: Mapping[str, Sequence[str]]
     unused: Sequence[str] = ()  # headings that belong to the format but are not needed
+    advice: str = ""  # ends the message about a missing header
 
     @property
     def names(self) -> list[str]:
-        return [choices[0] for choices in self.headings.values()]
+        return [choices[0] for choices in self.headings.values() if choices]
+
+    def renamed(self, headings: Mapping[str, str]) -> "Columns":
+        """These columns, with some fields under the headings that the user gave."""
+        if unknown := headings.keys() - self.headings.keys():
+            fields = ", ".join(self.headings)
+            raise InputError(f"--column: there is no field {min(unknown)!r}; choose from {fields}")
+        given = {field: [heading(name)] for field, name in headings.items()}
+        taken = set(map(heading, headings.values()))
+        usual = {
+            field: [h for h in names if h not in taken] for field, names in self.headings.items()
+        }
+        return replace(self, headings=usual | given)
 
     def find(self, header: Iterable[str | None]) -> dict[str, int]:
         """Which column holds each field; nothing if the required one is absent."""
@@ -51,6 +65,7 @@ def heading(cell: str | None) -> str:
 
 def read_table(source: Source, columns: Columns) -> Iterator[Row]:
     """The rows under the header, of every sheet that has one. A blank row has no fields."""
+    columns = columns.renamed(source.columns)
     if is_workbook(source):
         grids = read_workbook(source)
     else:
@@ -59,7 +74,7 @@ def read_table(source: Source, columns: Columns) -> Iterator[Row]:
     if all(start is None for _, start in tables):
         raise source.refusal(
             f"has no header with a {columns.names[0]!r} column in its first {HEADER_WITHIN_ROWS} "
-            f"rows; the columns are {', '.join(columns.names)}"
+            f"rows; the columns are {', '.join(columns.names)}{columns.advice}"
         )
     for grid, start in tables:
         if start is not None:
@@ -69,7 +84,11 @@ def read_table(source: Source, columns: Columns) -> Iterator[Row]:
 
 
 def find_header(source: Source, columns: Columns) -> tuple[str, list[str]]:
-    """The delimiter that reveals the most known columns, and the headings that it gives."""
+    """The delimiter that reveals the most known columns, and the header that it gives."""
+    if is_workbook(source):
+        rows = (row for grid in read_workbook(source, HEADER_WITHIN_ROWS) for row in grid.rows)
+        header = max([[], *rows], key=lambda row: _fit(row, columns))
+        return "", [cell or "" for cell in header]
     best: tuple[str, list[str]] = (",", [])
     for delimiter in _DELIMITERS:
         cells = split_cells(source.text[:_HEAD_CHARS], delimiter)
@@ -78,7 +97,7 @@ def find_header(source: Source, columns: Columns) -> tuple[str, list[str]]:
                 if _fit(row, columns) > _fit(best[1], columns):
                     best = delimiter, row
     # A table of one column has nothing to delimit, and its commas may well be unquoted.
-    return "\t" if len(best[1]) == 1 else best[0], list(map(heading, best[1]))
+    return "\t" if len(best[1]) == 1 else best[0], best[1]
 
 
 def report_ignored(names: Iterable[str], source: str, report: Report) -> None:
@@ -100,6 +119,11 @@ def _header_index(rows: Sequence[Cells], columns: Columns) -> int | None:
 def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterator[Row]:
     header, body = grid.rows[start], grid.rows[start + 1 :]
     found = columns.find(header)
+    for name in source.columns.keys() - found.keys():
+        known = ", ".join(filter(None, header))[:200]
+        source.report.error(
+            Place(grid.name, start + 1), f"no column is headed {source.columns[name]!r}: {known}"
+        )
     _check_header(Place(grid.name, start + 1), header, columns, source.report)
     # Some programs end every row with a delimiter, so only a row wider than the rest is suspect.
     width = max(len(header), min((len(cells) for cells in body if any(cells)), default=0))

@@ -244,7 +244,7 @@ def test_seed_tts(fields, row, clip, direction):
         ("s.txt", FOUNTAIN),
         ("s.txt", "a|Hi\n"),
         ("s.txt", '{"text": "Hi"}'),
-        ("s.doc", "Hi"),
+        ("s.dat", "Hi"),
     ],
     ids=range(5),
 )

@@ -2,9 +2,12 @@
 
 import datetime
 import io
+import zipfile
 
 import openpyxl
 import pytest
+
+from tests.books import zipped
 
 CLEAN = 'id,speaker,text\na1,Zoë,"Café, “now”; go"\na2,Bo,"He said ""no"""\n'
 LINES = [("a1", "Zoë", "Café, “now”; go"), ("a2", "Bo", 'He said "no"')]
@@ -135,3 +138,12 @@ def test_cells_that_excel_converted_are_refused_only_where_they_are_used(refusal
     day = datetime.date(2030, 1, 2)
     rows = [["text", "due"], ["Fine", day], [day, None], ["#REF!", None]]
     assert "sheet A, rows 3, 4: a date" in refusal("s.xlsx", saved(workbook(A=rows)))
+
+
+def test_a_row_of_a_million_empty_cells_is_refused_before_it_is_parsed(refusal, monkeypatch):
+    archive = zipfile.ZipFile(io.BytesIO(saved(workbook(A=[["text"], ["Hi"]]))))
+    files = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    files[sheet] = files[sheet].replace(b"</row>", b"<c/>" * 10**6 + b"</row>", 1)
+    monkeypatch.delattr("openpyxl.load_workbook")
+    assert "more cells than a spreadsheet can hold" in refusal("s.xlsx", zipped(files))

@@ -107,6 +107,18 @@ def _directions(text: str, brackets_are_notes: bool) -> list[regex.Match[str]]:
     return [match for meaning, match in find_markup(text, "") if meaning == "direction"]
 
 
+def as_plain_text(text: str) -> str:
+    """Escape whatever would be taken for markup, so that its words are said.
+
+    Pause tags and footnote marks keep their meaning.
+    """
+    for meaning, match in reversed(list(find_markup(text, "en"))):
+        if meaning not in ("pause", "footnote", "amended", "stress"):
+            escaped = regex.sub(r"^[(%$]|[\\\[\]{}*_<]|[%$](?=\p{L})", r"\\\g<0>", match[0])
+            text = text[: match.start()] + escaped + text[match.end() :]
+    return text
+
+
 def fill(text: str, variables: Mapping[str, str]) -> str:
     """Put in the placeholders' values, by their `name_of`. A value is text, never markup."""
 

@@ -91,6 +91,7 @@ def add_tables() -> None:
     op.create_table(
         "books",
         sa.Column("script_id", sa.Integer, nullable=False),
+        sa.Column("chapters", sa.JSON, nullable=False),
         sa.Column("title", sa.Text),
         sa.Column("author", sa.Text),
         sa.Column("cover", sa.LargeBinary),

@@ -22,7 +22,8 @@ COLUMNS = Columns(
         "chapter": ("chapter",),
         "cue_start_s": ("cue start s",),
         "cue_end_s": ("cue end s",),
-    }
+    },
+    advice='. To name the one that holds the text: --column "text=HEADING"',
 )
 
 
@@ -32,7 +33,7 @@ def read_text(source: Source) -> Iterator[Row]:
 
 
 def read_sheet(source: Source) -> Iterator[Row]:
-    return (_finish(row, source) for row in read_table(source, COLUMNS))
+    return (finish_row(row, source) for row in read_table(source, COLUMNS))
 
 
 def read_json_lines(source: Source) -> Iterator[Row]:
@@ -75,7 +76,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _from_object(place: Place, item: Any, source: Source) -> Row:
-    found = COLUMNS.find(item) if isinstance(item, dict) else {}
+    found = COLUMNS.renamed(source.columns).find(item) if isinstance(item, dict) else {}
     if not found:
         raise InputError('each line must be an object with a "text"')
     keys = list(item)
@@ -85,7 +86,7 @@ def _from_object(place: Place, item: Any, source: Source) -> Row:
     _require_strings(fields.items())
     fields["pronunciations"] = item.pop("pronunciations", None)
     report_ignored(item, place.source, source.report)
-    return _finish(Row(place, fields), source)
+    return finish_row(Row(place, fields), source)
 
 
 def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
@@ -94,7 +95,7 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
             raise InputError(f'"{name}" must be a string or a number')
 
 
-def _finish(row: Row, source: Source) -> Row:
+def finish_row(row: Row, source: Source) -> Row:
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
     return without_rich_text(row)

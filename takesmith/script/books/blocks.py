@@ -1,0 +1,37 @@
+"""What every book format is read into."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from takesmith.script.report import Place
+from takesmith.script.source import BookDetails
+
+# Why a block is not read. These name the kinds in the report of what was left out.
+FRONT_MATTER = "front and back matter"
+NOTES = "footnotes"
+BOILERPLATE = "Project Gutenberg's header and licence"
+CODE = "code listings"
+
+
+class Mark(NamedTuple):
+    """A place at which a chapter may start: an entry of the contents, or a heading."""
+
+    level: int  # lower is more important
+    title: str
+
+
+@dataclass(slots=True)
+class Block:
+    place: Place
+    kind: Literal["heading", "paragraph", "scene"]
+    text: str = ""  # in Takesmith's markup
+    mark: Mark | None = None
+    omitted: str | None = None
+    anchors: list[str] = field(default_factory=list)  # the link targets that lead here
+
+
+@dataclass
+class Book:
+    blocks: list[Block]
+    details: BookDetails = field(default_factory=BookDetails)
+    language: str | None = None

@@ -1,0 +1,160 @@
+"""EPUB 2 and 3. The spine gives the order of reading, and the table of contents the chapters."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, fromstring
+
+from takesmith.errors import InputError
+from takesmith.script.archive import check_xml, open_archive
+from takesmith.script.books import html
+from takesmith.script.books.blocks import FRONT_MATTER, Block, Book, Mark
+from takesmith.script.source import BookDetails, Source
+
+CONTAINER = "META-INF/container.xml"
+ENCRYPTION = "META-INF/encryption.xml"
+ASIDES = "pages outside the reading order"
+
+
+def read_epub(source: Source) -> Book:
+    with source.reading_as("an EPUB"):
+        return _Epub(source).book()
+
+
+class _Epub:
+    """The book is an archive, or a folder, which is how Apple Books keeps one."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._archive = None if source.path.is_dir() else open_archive(source)
+        rootfile = self._xml(CONTAINER).findall(".//{*}rootfile")[0]
+        self._path = html.resolve("", rootfile.get("full-path", ""))
+        self._package = self._xml(self._path)
+        items = self._package.iterfind("{*}manifest/{*}item")
+        self._items = {item.get("id"): item for item in items}
+
+    def book(self) -> Book:
+        entries, matter = self._navigation()
+        blocks = list(self._spine_blocks(matter))
+        _mark_chapters(blocks, entries)
+        title, language = (next(self._metadata(name), None) for name in ("title", "language"))
+        author = ", ".join(self._metadata("creator")) or None
+        return Book(blocks, BookDetails(title, author, self._cover()), language)
+
+    def _spine_blocks(self, matter: set[str]) -> Iterator[Block]:
+        references = self._package.iterfind("{*}spine/{*}itemref")
+        spine = {self._href(self._items[ref.get("idref")]): ref for ref in references}
+        if spine.keys() & self._encrypted():
+            raise self._source.refusal(
+                "is locked with DRM, so its text cannot be read; "
+                "get it as an EPUB without DRM, or as a DOCX manuscript"
+            )
+        reader = html.HtmlReader(self._source, is_manuscript=False)
+        for name, reference in spine.items():
+            if not self._has(name):
+                raise InputError(f"{name} is missing from it")
+            if "html" not in self._items[reference.get("idref")].get("media-type", "html"):
+                self._source.report.omissions.add("images")
+                continue
+            blocks = reader.read(self._html(name), name)
+            # A file that opens with the title page may go on to hold the whole book.
+            is_matter = name in matter and sum(block.kind == "heading" for block in blocks) <= 2
+            reason = (
+                FRONT_MATTER if is_matter else ASIDES if reference.get("linear") == "no" else None
+            )
+            for block in blocks:
+                block.omitted = block.omitted or reason
+            yield from blocks
+
+    def _navigation(self) -> tuple[list[tuple[str, Mark]], set[str]]:
+        """The entries of the contents with their anchors, and the files of front or back matter."""
+        guide = self._package.iterfind("{*}guide/{*}reference")
+        matter = {self._href(item) for item in guide if item.get("type") in html.MATTER_TYPES}
+        entries: list[tuple[str, Mark]] = []
+        if name := self._find("properties", "nav"):
+            for nav in self._html(name).iter("nav"):
+                if "toc" in html.roles(nav):
+                    entries += _nav_entries(nav, name)
+                links = (link for link in nav.iter("a") if html.roles(link) & html.MATTER_TYPES)
+                matter.update(html.resolve(name, link.get("href", "")) for link in links)
+        if not entries and (name := self._find("media-type", "application/x-dtbncx+xml")):
+            entries += _ncx_entries(self._xml(name).findall("{*}navMap/{*}navPoint"), name, 1)
+        return entries, matter
+
+    def _cover(self) -> bytes | None:
+        meta = self._package.find(".//{*}meta[@name='cover']")
+        named = "" if meta is None else meta.get("content", "")
+        name = self._find("properties", "cover-image") or self._find("id", named)
+        return self._read(name) if name else None
+
+    def _encrypted(self) -> set[str]:
+        """Books without DRM list their fonts here too."""
+        if not self._has(ENCRYPTION):
+            return set()
+        references = self._xml(ENCRYPTION).iterfind(".//{*}CipherReference")
+        return {html.resolve("", reference.get("URI", "")) for reference in references}
+
+    def _metadata(self, name: str) -> Iterator[str]:
+        return filter(
+            None, map(html.text_of, self._package.iterfind(f"{{*}}metadata//{{*}}{name}"))
+        )
+
+    def _find(self, attribute: str, value: str) -> str | None:
+        """The first file of the manifest that has this value, and is really there."""
+        items = (item for item in self._items.values() if value in item.get(attribute, "").split())
+        return next(filter(self._has, map(self._href, items)), None)
+
+    def _href(self, item: Element) -> str:
+        return html.resolve(self._path, item.get("href", ""))
+
+    def _html(self, name: str) -> Any:
+        from bs4.dammit import UnicodeDammit
+
+        decoded = UnicodeDammit(self._read(name), user_encodings=["utf-8"], is_html=True)
+        return html.parse(decoded.unicode_markup or "")
+
+    def _xml(self, name: str) -> Element:
+        data = self._read(name)
+        check_xml(io.BytesIO(data), html.MAX_ELEMENTS)
+        return fromstring(data)
+
+    def _has(self, name: str) -> bool:
+        if self._archive:
+            return name in self._archive.NameToInfo
+        folder = self._source.path.resolve()
+        return (folder / name).is_file() and (folder / name).resolve().is_relative_to(folder)
+
+    def _read(self, name: str) -> bytes:
+        if not self._has(name):
+            raise InputError(f"{name} is missing from it")
+        return self._archive.read(name) if self._archive else Source(self._source.path / name).data
+
+
+def _nav_entries(nav: Any, document: str) -> Iterator[tuple[str, Mark]]:
+    """An entry that is only a label starts where its first link does."""
+    for item in nav.iter("li"):
+        if len(item) and (link := item.find(".//a[@href]")) is not None:
+            level = sum(1 for _ in item.iterancestors("li")) + 1
+            yield html.resolve(document, link.get("href")), Mark(level, html.text_of(item[0]))
+
+
+def _ncx_entries(points: list[Element], document: str, level: int) -> Iterator[tuple[str, Mark]]:
+    for point in points:
+        title = " ".join(map(html.text_of, point.findall("{*}navLabel")[:1]))
+        for content in point.findall("{*}content"):
+            yield html.resolve(document, content.get("src", "")), Mark(level, title)
+        yield from _ncx_entries(point.findall("{*}navPoint"), document, level + 1)
+
+
+def _mark_chapters(blocks: list[Block], entries: list[tuple[str, Mark]]) -> None:
+    """Contents with only one entry say nothing, so the headings keep their marks then."""
+    by_anchor = {anchor: index for index, block in enumerate(blocks) for anchor in block.anchors}
+    marks: dict[int, Mark] = {}
+    for anchor, mark in entries:
+        index = by_anchor.get(anchor, by_anchor.get(anchor.partition("#")[0]))
+        if index is not None and (index not in marks or anchor in by_anchor):
+            # Where a part and its first chapter start together, the chapter gives the title.
+            marks[index] = Mark(min(mark.level, marks.get(index, mark).level), mark.title)
+    if len(marks) > 1:
+        for index, block in enumerate(blocks):
+            block.mark = marks.get(index)
