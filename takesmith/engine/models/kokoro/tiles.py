@@ -41,7 +41,7 @@ class Signal:
 
 
 def _tiles(length: int) -> list[tuple[int, int]]:
-    count = math.ceil(length / TILE_ROWS)
+    count = 2 * math.ceil(length / TILE_ROWS / 2)  # an even number divides better among cores
     return list(pairwise(length * index // count for index in range(count + 1)))
 
 
@@ -65,6 +65,7 @@ class Convolution:
     ) -> None:
         self._outputs, inputs, taps = kernel.shape
         self._reach = dilation * (taps // 2)
+        self._zeros = np.zeros((self._reach, inputs), np.float32)
         graph = Builder()
         result = (_in_int8 if int8 else _in_float32)(graph, kernel, bias, dilation)
         self._run = _opened(graph, inputs, result, runtime)
@@ -82,8 +83,10 @@ class Convolution:
 
         def compute(start: int, end: int) -> Sums:
             rows = activation(values[max(0, start - reach) : end + reach])
-            padding = max(0, reach - start), max(0, end + reach - length)
-            tile = self._run(np.pad(rows, (padding, (0, 0))) if any(padding) else rows)
+            if len(rows) < end - start + 2 * reach:
+                before, after = max(0, reach - start), max(0, end + reach - length)
+                rows = np.concatenate([self._zeros[:before], rows, self._zeros[:after]])
+            tile = self._run(rows)
             if plus is not None:
                 tile += plus[start:end]
             result[start:end] = tile
