@@ -125,17 +125,17 @@ def _table(part: Part, model_dir: str | None) -> Samples:
 
 def _fetch_voice(name: str, model_dir: str | None) -> Path:
     file = f"voices/{name}.bin"
-    problem = ModelUnavailableError(
-        f"Cannot get the voice {name}: {file} is not to be had from {model_dir or REPO.name}. "
-        f"If you have the file, give its path, as in --voice {name}.bin."
-    )
     try:
         path = REPO.fetch(file, folder=model_dir) / file
+        if path.is_file():
+            return path
+        reason = f"{model_dir or 'This copy of ' + REPO.name} has no {file}"
     except ModelUnavailableError as error:
-        raise problem from error
-    if not path.is_file():
-        raise problem
-    return path
+        reason = str(error).rstrip(".")
+    raise ModelUnavailableError(
+        f"Cannot get the voice {name}. {reason}. "
+        f"If you have its file, give the path, as in --voice {name}.bin."
+    )
 
 
 # The voices of a cast share one network.

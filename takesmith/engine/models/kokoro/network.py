@@ -12,11 +12,7 @@ import numpy as np
 from takesmith.engine.audio import Samples
 from takesmith.engine.models.kokoro import stages
 from takesmith.engine.models.kokoro.generator import Generator
-from takesmith.engine.models.kokoro.plan import (
-    Encoding,
-    Ints,
-    Plan,
-)
+from takesmith.engine.models.kokoro.plan import Encoding, Ints, Plan
 from takesmith.engine.models.kokoro.spec import GRAPH, VOCABULARY
 from takesmith.engine.models.kokoro.spectra import source_spectrum
 from takesmith.engine.models.kokoro.utterances import Symbols

@@ -10,9 +10,8 @@ from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, STEP, VOICED_HZ
 
 Ints = NDArray[np.int64]
 
-STEPS_PER_FRAME = 2
-FRAME = STEP * STEPS_PER_FRAME  # samples
-FRAME_S = FRAME / SAMPLE_RATE
+STEPS_PER_FRAME = 2  # durations are counted in frames, and contours have a value for each step
+FRAME_S = STEP * STEPS_PER_FRAME / SAMPLE_RATE
 # Energy runs from about -9 in silence to 8 in vowels. Below this there is little to hear.
 QUIET = -1.0
 
