@@ -8,14 +8,17 @@ turns line by line on the same number of threads. `quality` judges the words and
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import kokoro_onnx
 import numpy as np
 import onnxruntime
+import torch
+from tqdm import tqdm
 
 from takesmith.bench.judges.naturalness import Naturalness
 from takesmith.bench.judges.words import Words
@@ -38,6 +41,8 @@ from takesmith.testing.invariants import with_settings
 Contenders = dict[str, Callable[[Order], Samples]]
 
 BASELINE, DEFAULT = "kokoro-onnx", "default render"
+COLUMNS = "whisper_small_word_errors", "whisper_small_words", "naturalness", "dnsmos_overall"
+RETAKES = 25  # lines
 JUDGED_RMS = 0.05  # DNSMOS depends on the level, and the publisher's graph is 3.5 dB louder
 
 
@@ -88,38 +93,42 @@ def speed(orders: list[Order], ways: Contenders, renderer: Renderer) -> None:
 
 def quality(orders: list[Order], ways: Contenders, renderer: Renderer) -> None:
     words, naturalness = Words("whisper-small", renderer), Naturalness("naturalness", renderer)
+    torch.set_num_threads(1)  # takes are judged side by side instead
+    pool = ThreadPoolExecutor(thread_count(renderer.runtime))
 
-    def rendered(**changes: object) -> Callable[[Order], Samples]:
-        return lambda order: ways[DEFAULT](with_settings(order, **changes))
-
-    judged_ways = {
-        BASELINE: ways[BASELINE],
-        "single": rendered(method="single", recogniser="none"),
-        DEFAULT: ways[DEFAULT],
-        "retake": rendered(seed=1),
-    }
-
-    @cache  # the default render is nearly always the single take
-    def judge(line: int, samples: bytes) -> list[float]:
-        order, audio = orders[line], resample(np.frombuffer(samples, np.float32), SAMPLE_RATE)
+    def judge(order: Order, audio: Samples) -> list[float]:
+        audio = resample(audio, SAMPLE_RATE)
         audio *= JUDGED_RMS * np.sqrt(len(audio) / np.square(audio).sum())
         heard = words.listen(order, audio)
         scores = {**words.score(order, heard), **naturalness.listen(order, audio)}
-        if errors := scores["whisper_small_word_errors"]:
-            print(f"{order.line.text} | {words.note(order, heard)}", flush=True)
-        counted = scores["whisper_small_words"]
-        return [errors, counted, scores[naturalness.column], scores["dnsmos_overall"]]
+        return [scores[column] for column in COLUMNS]
 
-    judged = {}
-    for name, say in judged_ways.items():
-        takes = enumerate(say(order).tobytes() for order in orders)
-        scores = judged[name] = np.array([judge(*take) for take in takes])
-        errors, counted = scores[:, :2].sum(axis=0)
-        print(f"{name}: {errors:.0f} errors in {counted:.0f} words, {errors / counted:.2%}")
-        for column, scale in ((2, "P.808"), (3, "overall")):
-            changes = (scores - judged[BASELINE])[:, [column]]
-            change = interval(changes, lambda sums: sums[0] / len(orders), 3)
-            print(f"  DNSMOS {scale} {scores[:, column].mean():.3f}, change {change}")
+    takes = defaultdict(list)
+    for index, order in enumerate(tqdm(orders)):
+        takes[BASELINE].append(pool.submit(judge, order, ways[BASELINE](order)))
+        checked = renderer.render(order)
+        takes[DEFAULT].append(pool.submit(judge, order, from_pcm(checked.pcm)))
+        if sum(len(step.candidates) for step in checked.steps) == 1:  # the first take was kept
+            takes["unchecked"].append(takes[DEFAULT][-1])
+        else:
+            takes["unchecked"].append(pool.submit(judge, order, ways["int8"](order)))
+        if index < RETAKES:
+            retake = ways[DEFAULT](with_settings(order, seed=1))
+            takes["retake"].append(pool.submit(judge, order, retake))
+    judged = {name: np.array([take.result() for take in takes[name]]) for name in takes}
+    for name, scores in judged.items():
+        report(name, scores, judged[BASELINE][: len(scores)])
+
+
+def report(name: str, scores: np.ndarray, baseline: np.ndarray) -> None:
+    errors, counted = scores[:, :2].sum(axis=0)
+    print(
+        f"{name}: {errors:.0f} errors in {counted:.0f} words, {errors / counted:.2%}, in lines "
+        f"{np.flatnonzero(scores[:, 0]) + 1}; {BASELINE} has {baseline[:, 0].sum():.0f}"
+    )
+    for column, scale in ((2, "P.808"), (3, "overall")):
+        change = interval((scores - baseline)[:, [column]], lambda sums: sums[0] / len(scores), 3)
+        print(f"  DNSMOS {scale} {scores[:, column].mean():.3f}, change {change}")
 
 
 def main(measure: str, script: str, voice: str, count: str = "100") -> None:
