@@ -1,7 +1,8 @@
-"""Keeping choices that were made when scripts were read without their emphasis marks.
+"""Keeping choices that were made when scripts were read in another way.
 
-Release 0.1.0 stored "I said *no*" as "I said no". That line now has another wording, although its
-author has not touched it, and the chosen take still says its words.
+Release 0.1.0 stored "I said *no*" as "I said no", and let a line's direction replace its cast's.
+Such a line now has another wording, although its author has not touched it, and the chosen take
+still says its words.
 """
 
 import re
@@ -15,6 +16,7 @@ from takesmith.choices.decisions import choice
 from takesmith.choices.lines import Outline, revise, wording
 from takesmith.db.choices import copy_decisions, read_decisions
 from takesmith.db.scripts import StoredScript
+from takesmith.engine.directions.parser import SEPARATOR
 from takesmith.engine.line import Line
 
 # The marks that 0.1.0 removed.
@@ -29,7 +31,7 @@ def adopt_choices(
         return script
     known = {entry.wording for entry in script.outline.lines}
     as_before = [
-        entry if entry.wording in known else entry._replace(wording=old_wording(line))
+        entry if entry.wording in known else entry._replace(wording=old_wording(line, known))
         for entry, line in zip(outline.lines, lines, strict=True)
     ]
     old = revise(script.outline, [entry._replace(serial=0) for entry in as_before]).lines
@@ -41,6 +43,10 @@ def adopt_choices(
     return replace(script, lapses=told)
 
 
-def old_wording(line: Line) -> str:
+def old_wording(line: Line, known: set[str]) -> str:
+    """Either direction may hold the separator itself, so each place for the join is tried."""
     text = EMPHASIS.sub(r"\2", line.text).replace(r"\{", "{")
-    return wording(text, line.direction, line.pronunciations)
+    parts = (line.direction or "").split(SEPARATOR)
+    directions = (SEPARATOR.join(parts[start:]) for start in range(len(parts)))
+    wordings = [wording(text, direction, line.pronunciations) for direction in directions]
+    return next((each for each in wordings if each in known), wordings[0])

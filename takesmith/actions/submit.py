@@ -7,6 +7,7 @@ from functools import cache, partial
 import sqlalchemy as sa
 
 from takesmith.actions.carrying import Carrier
+from takesmith.actions.directions import direction_warnings
 from takesmith.actions.planning import make_plan
 from takesmith.actions.restyled import adopt_choices
 from takesmith.actions.variants import plan_variants, with_variants
@@ -84,6 +85,7 @@ def place(
         for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():
             require_installed(settings, submission.renders_on)
     variants = list(plan_variants(plan, submission.takes))
+    unfollowed = direction_warnings((r.line, r.settings.model) for r in submission.requests)
     lines = distinct_lines(submission.requests)
     rows = list(map(line_row, lines))
     entries = list(map(outline_entry, submission.whole or lines))
@@ -113,7 +115,7 @@ def place(
             mark_flagged(connection, orders.c.job_id == job_id)
         lapses = list(carrier.lapses().values())
         save_script(connection, replace(script, outline=outline, lapses=lapses))
-        return Submitted(job_id, carrier.warnings())
+        return Submitted(job_id, [*unfollowed, *carrier.warnings()])
 
 
 def distinct_lines(requests: Sequence[Request]) -> list[Line]:

@@ -112,6 +112,7 @@ def read(path: Path, reading: dict[str, Any], is_dry_run: bool = False) -> "Scri
 
 def preview(script: "Script", settings: Settings, format_: str, starter: Path | None) -> None:
     """Print the lines. They were read well even if this model cannot serve them."""
+    from takesmith.actions.directions import direction_warnings
     from takesmith.actions.scripts import check_script
     from takesmith.engine.catalog import reads_ipa
     from takesmith.script.clips import ClipFiles
@@ -130,8 +131,10 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
     used = [
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
     ]
-    print_rows([*used, "spoken", "unsure"], shown.rows(), format_)
+    understood = ["understood"] * ("direction" in used)
+    print_rows([*used, "spoken", "unsure", *understood], shown.rows(), format_)
     _list_chapters(script)
+    note_some(direction_warnings((line, settings.model) for line in lines))
     note_some([f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()])
     names = count(len(shown.names), "name")
     if starter:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from takesmith.engine.directions import LIMITS, Delivery, Direction, interpret
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text import Speech
@@ -20,6 +21,7 @@ class Order:
     settings: Settings
     clip: bytes | None = field(default=None, repr=False)
     passage: Speech | None = field(default=None, repr=False)  # set if it is part of a line
+    adjusted: Delivery | None = None  # set if it is not to be said quite as its direction asks
 
     def __post_init__(self) -> None:
         if (direction := self.settings.take_direction) not in (None, self.line.direction):
@@ -35,12 +37,31 @@ class Order:
         return self.passage or self.line.speech()
 
     @property
+    def direction(self) -> Direction:
+        return interpret(self.line.direction)
+
+    @property
+    def delivery(self) -> Delivery:
+        """What a model whose spec has `sets_delivery` applies."""
+        return self.adjusted or self.direction.delivery
+
+    def faster(self, factor: float) -> "Order":
+        """The same reading at that many times the pace, in place of any length in seconds."""
+        delivery = replace(self.delivery, pace=self.delivery.pace * factor, seconds=None)
+        return replace(self, adjusted=delivery.within_limits())
+
+    def lasting(self, seconds: float) -> "Order":
+        """The same reading at the pace that makes it this long, within the limits of pace."""
+        return replace(self, adjusted=replace(self.delivery, seconds=seconds))
+
+    @property
     def cap_s(self) -> float:
         """Where the take is cut off. Digits, signs and initials take longer to say than letters."""
         text = self.speech.spoken
         slow = sum(not (char.islower() or char in " ,'") for char in text)
         acted_s = sum(cue.seconds or 0 for cue in self.speech.cues)
-        return self.settings.max_seconds or 3.0 + 0.14 * len(text) + 0.7 * slow + acted_s
+        pace = LIMITS["pace"][0] if self.delivery.seconds else min(1, self.delivery.pace)
+        return self.settings.max_seconds or 3.0 + (0.14 * len(text) + 0.7 * slow) / pace + acted_s
 
     def for_passage(self, passage: Speech) -> "Order":
         """The order of a part of the line, which is read as it was within the whole."""

@@ -10,6 +10,7 @@ import numpy as np
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
 from takesmith.engine.catalog import MODELS, require_installed, resolve
+from takesmith.engine.directions import PLAIN
 from takesmith.engine.keys import take_versions
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import SpeechModel
@@ -26,7 +27,7 @@ from takesmith.engine.search.recording import Recording, Watch
 from takesmith.engine.search.strategy import find_take
 from takesmith.engine.settings import MAX_SECONDS, Settings
 from takesmith.engine.take import Scores, Take, Timings
-from takesmith.engine.text import Pause, doubts
+from takesmith.engine.text import Pause, Speech, doubts
 from takesmith.engine.text.passages import split
 from takesmith.errors import TakesmithError
 
@@ -34,6 +35,7 @@ __all__ = ["Renderer", "Watch"]
 
 # Recognisers invent whole phrases from a word or two of audio.
 UNVERIFIABLE_WORDS, UNVERIFIABLE_S = 2, 1.5
+LENGTH_SLACK_S, LENGTH_SLACK = 0.2, 0.03  # how far a take may be from the length that was asked
 
 
 @dataclass(frozen=True)
@@ -102,13 +104,16 @@ class Renderer:
         return loaded
 
     def _listener(self, order: Order, loaded: Loaded) -> Listener:
+        model, spec = loaded.model, MODELS[order.settings.model]
+        scorer = loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None
         return Listener(
             order,
             Target(order.speech),
-            loaded.model.rate_for(order),
+            model.rate_for(order),
             loaded.recogniser,
-            loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None,
-            MODELS[order.settings.model].lead_in_s(order),
+            scorer,
+            spec.lead_in_s(order),
+            usual=model.usual_delivery(order) if scorer else None,
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
@@ -119,14 +124,16 @@ class Renderer:
             whole = _capped(order, order.settings.max_seconds or MAX_SECONDS)
             return await find_take(loaded.model, self._listener(whole, loaded), recording)
         outcomes, seconds, limit_s = [], [], order.settings.max_seconds
-        for part in split(order.speech, order.settings.split_chars):
+        parts = split(order.speech, order.settings.split_chars)
+        for index, part in enumerate(parts):
             start = recording.samples
             left_s = None if limit_s is None else limit_s - start / recording.rate
             if isinstance(part, Pause):
                 pause_s = part.seconds if left_s is None else max(0, min(part.seconds, left_s))
                 recording.commit(np.zeros(round(pause_s * recording.rate), np.float32))
                 continue
-            listener = self._listener(_capped(order.for_passage(part), left_s), loaded)
+            passage = _with_share(order.for_passage(part), parts[index:], start / recording.rate)
+            listener = self._listener(_capped(passage, left_s), loaded)
             found = await _find(loaded.model, listener, recording)
             span_s = start / recording.rate, recording.samples / recording.rate
             outcomes.append(replace(found, scores=placed(found.scores, *span_s)))
@@ -149,7 +156,7 @@ class Renderer:
         return Take(
             pcm=pcm,
             sample_rate=recording.rate,
-            scores=outcome.scores,
+            scores=_earned(order, outcome.scores),
             timings=Timings(
                 search_s=search_s,
                 generate_s=generate_s,
@@ -162,6 +169,7 @@ class Renderer:
                 *["text"] * _has_doubts(order),
                 *_word_flags(outcome.scores, voiced_s),
                 *["capped"] * outcome.capped,
+                *["length"] * _misses_length(order, len(pcm) / recording.rate),
             ),
             voiced_s=voiced_s,
             cold=cold,
@@ -186,6 +194,27 @@ def _resolved(settings: Settings) -> Settings:
 def _capped(order: Order, max_seconds: float | None) -> Order:
     settings = order.settings.model_copy(update={"max_seconds": max_seconds})
     return replace(order, settings=settings, passage=order.speech)
+
+
+def _with_share(passage: Order, parts: Sequence[Speech | Pause], spent_s: float) -> Order:
+    """If the line has a length, the first of the parts that are left gets its share of it."""
+    if not passage.delivery.seconds:
+        return passage
+    pauses_s = sum(part.seconds for part in parts if isinstance(part, Pause))
+    sizes = [len(part.spoken) for part in parts if isinstance(part, Speech)]
+    left_s = max(0.001, passage.delivery.seconds - spent_s - pauses_s)
+    return passage.lasting(left_s * sizes[0] / sum(sizes))
+
+
+def _misses_length(order: Order, seconds: float) -> bool:
+    asked = MODELS[order.settings.model].sets_delivery and order.direction.delivery.seconds
+    return bool(asked and abs(seconds - asked) > max(LENGTH_SLACK_S, LENGTH_SLACK * asked))
+
+
+def _earned(order: Order, scores: Scores) -> Scores:
+    """With no style to score, a direction that was ignored would earn the best reward of all."""
+    ignored = order.line.direction and order.direction.delivery == PLAIN and scores.style is None
+    return replace(scores, reward=None) if ignored else scores
 
 
 async def _find(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:

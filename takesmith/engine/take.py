@@ -69,7 +69,7 @@ class Take:
     scores: Scores
     timings: Timings
     steps: tuple[Step, ...] = field(repr=False)
-    flags: tuple[str, ...]  # "text", "words", "capped", "unverified"
+    flags: tuple[str, ...]  # "text", "words", "capped", "length", "unverified"
     voiced_s: float
     cold: bool  # the first use of these models in its process
     device: str

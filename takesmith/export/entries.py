@@ -9,6 +9,7 @@ from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.db.results import Query, rows
 from takesmith.db.takes import read_audio
+from takesmith.engine.directions import interpret
 from takesmith.engine.text.prose import Prose
 from takesmith.export.finishing import Finished, finish
 from takesmith.export.folder import Content
@@ -30,6 +31,7 @@ class Entry:
     text: str
     speaker: str | None
     direction: str | None
+    take_direction: str | None
     voice: str | None
     language: str
     cue_start_s: float | None
@@ -58,7 +60,8 @@ class Entry:
         return Content(digest([self.line, self.text, self.pcm_sha256]))
 
     def finished(self, db: Database, rate: int, options: ExportOptions) -> Finished:
-        return finish(*read_audio(db, self.take), rate, self.text, options)
+        level_db = interpret(self.take_direction).delivery.level_db
+        return finish(*read_audio(db, self.take), rate, self.text, options, level_db)
 
     def shipped(self, file: str, duration_s: float, flags: Sequence[str]) -> dict[str, object]:
         """Its row of the manifest. Trimming can end an overrun, so that is judged afresh."""

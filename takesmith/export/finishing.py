@@ -22,7 +22,10 @@ class Finished:
     flags: tuple[str, ...] = ()
 
 
-def finish(pcm: Pcm, rate: int, new_rate: int, text: str, options: ExportOptions) -> Finished:
+def finish(
+    pcm: Pcm, rate: int, new_rate: int, text: str, options: ExportOptions, level_db: float = 0
+) -> Finished:
+    """`level_db` is the take's directed level, which counts from the loudness target."""
     if rate == new_rate and not (options.trim or options.fade_ms or options.lufs):
         return Finished(pcm)
     audio = from_pcm(pcm)
@@ -36,10 +39,12 @@ def finish(pcm: Pcm, rate: int, new_rate: int, text: str, options: ExportOptions
 
     from takesmith.export.loudness import normalise  # SciPy is slow to import
 
-    audio, reached = normalise(audio, new_rate, options.lufs)
+    audio, reached = normalise(audio, new_rate, options.lufs + level_db)
     if options.audio_format == "mp3":
         audio = audio / ENCODER_GAIN
-    return Finished(to_pcm(audio), ("quiet",) if reached < options.lufs - QUIET_LU else ())
+    # A shout often has no room for all of its level, and is not quiet for that.
+    is_quiet = reached < options.lufs + min(0, level_db) - QUIET_LU
+    return Finished(to_pcm(audio), ("quiet",) if is_quiet else ())
 
 
 def trim(audio: Samples, rate: int, text: str) -> Samples:

@@ -1,4 +1,4 @@
-"""A cast gives each speaker a voice, a language and a default direction."""
+"""A cast gives each speaker a voice, a language and a base direction."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _COLUMNS = Columns(
 
 
 class Role(BaseModel):
-    """What a speaker's lines get unless they say otherwise."""
+    """What a speaker's lines get unless they say otherwise. A line's direction adds to this."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from takesmith.engine.directions import interpret
 from takesmith.engine.line import Line
 from takesmith.engine.text import Doubt, Pause, Speech, Word
 from takesmith.engine.text.doubts import doubts, needs_entry
@@ -27,6 +28,7 @@ class Preview:
             yield vars(line) | {
                 "spoken": _as_shown(speech) if self._as_phonemes else speech.spoken,
                 "unsure": unsure,
+                "understood": str(interpret(line.direction).delivery),
             }
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.lexicon import Lexicon
@@ -171,6 +172,7 @@ class _Assembly:
             fields["id"] = f"{len(self.lines) + 1:04}"
             self.unnamed.append(row.place)
         defaults = {"language": self.language} | self._role(row.place, fields)
+        fields["direction"] = added(defaults.get("direction"), fields.get("direction"))
         line = self._pronounce(Line.model_validate(defaults | fields), prose)
         if line.id in self.places:
             raise InputError(f"the id {line.id!r} is already used by {self.places[line.id]}")

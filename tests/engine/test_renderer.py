@@ -52,9 +52,9 @@ def test_passages_beyond_the_cap_count_as_missing():
     assert take.scores.words == 19 and take.scores.word_errors >= 14
 
 
-def test_a_direction_that_is_not_understood_gives_no_style_score():
+def test_a_direction_that_is_not_understood_earns_no_reward():
     scores = render(direction="like a pirate").scores
-    assert (scores.style, scores.terms, scores.reward) == (None, {}, 1)
+    assert (scores.style, scores.terms, scores.reward) == (None, {}, None)
 
 
 def test_with_scoring_off_nothing_is_scored():

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from takesmith.engine.audio import from_pcm, to_pcm
+from takesmith.engine.audio.gain import CEILING
 from takesmith.export.finishing import finish
-from takesmith.export.loudness import CEILING, measure
+from takesmith.export.loudness import measure
 from takesmith.export.options import ExportOptions
 from tests.exporting import save, tone
 

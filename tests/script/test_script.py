@@ -57,7 +57,7 @@ def test_a_cast_fills_in_what_a_line_leaves_open(read, write):
     result = read("s.csv", rows, cast=cast)
     assert [(line.voice, line.direction) for line in result.lines] == [
         ("alto", "quiet"),
-        ("bass", "loud"),
+        ("bass", "quiet; loud"),
         (str(Path.cwd() / "clips/bo.wav"), None),
         (None, None),
     ]

@@ -12,7 +12,6 @@ import parselmouth
 from takesmith.bench.judges.base import Judge, Measured
 from takesmith.engine.audio import SCORING_RATE, Samples
 from takesmith.engine.order import Order
-from takesmith.engine.scoring.delivery.direction import interpret
 from takesmith.export.loudness import measure as loudness
 
 STEP_S = 0.01
@@ -42,7 +41,7 @@ class DeliveryJudge(Judge):
         return dict(zip(COLUMNS, values, strict=True))
 
     def score(self, order: Order, measured: Measured) -> dict[str, float | None]:
-        asked = interpret(order.line.direction)
+        asked = order.direction.delivery.signs
         moved = None
         if measured and asked:
             steps = _steps(**measured)
@@ -50,7 +49,7 @@ class DeliveryJudge(Judge):
         return {self.column: moved, **{name: measured.get(name) for name in COLUMNS}}
 
     def note(self, order: Order, measured: Measured) -> str | None:
-        if not interpret(order.line.direction):
+        if not order.direction.delivery.signs:
             return "no direction that it can measure"
         return None if measured else "too little speech"
 

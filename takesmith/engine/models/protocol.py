@@ -103,6 +103,10 @@ class SpeechModel:
         """The sample rate of this order's take."""
         return self.sample_rate
 
+    def usual_delivery(self, order: Order) -> dict[str, float] | None:
+        """How this order's voice speaks when it is not directed, where that can be found out."""
+        return None
+
 
 class WholeTakeModel(SpeechModel, ABC):
     @abstractmethod

@@ -90,6 +90,8 @@ class ModelSpec:
     default_voice: str | None = None
     voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
     whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
+    # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
+    sets_delivery: bool = False
     takes_clips: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
     reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`

@@ -10,6 +10,7 @@ MOST_FAULTS = 3  # named for one take
 
 _MEANINGS = {
     "capped": "it was cut off before the end",
+    "length": "it cannot be said in the time that its direction gives",
     "overrun": "it is longer than its cue",
     "unverified": "it is too short for the recogniser to confirm, so listen to it",
 }

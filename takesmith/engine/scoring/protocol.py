@@ -39,6 +39,7 @@ class Excerpt:
     final: bool = True
     carried: Any = None
     phones: float | None = None  # speech sounds in the prefix, where the model can tell
+    usual: dict[str, float] | None = None  # the voice's own delivery, where it has been measured
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Listener:
     # On a GPU a call costs the same for one row as for sixteen, but its results depend on the
     # batch's shape. So there all rows are heard at once, and never with another line's.
     on_gpu: bool = field(default=False, kw_only=True)
+    usual: dict[str, float] | None = field(default=None, kw_only=True)  # the voice's own delivery
 
     def _window_start(self, prefix: Prefix, context_s: float) -> float:
         if self.order.settings.exhaustive:
@@ -72,6 +73,7 @@ class Listener:
             final=prefix.final,
             carried=None if exhaustive or prefix.parent is None else prefix.parent.style.carry,
             phones=prefix.source.phones,
+            usual=self.usual,
         )
 
     async def hear(self, prefixes: Sequence[Prefix], context_s: float = CONTEXT_S) -> None:
@@ -137,7 +139,9 @@ class Listener:
         """Score a finished passage, in the same way whichever method found it."""
         measured = Style()
         if self.scorer and len(audio):
-            excerpt = Excerpt(self.order, resample(audio, self.rate), phones=phones)
+            excerpt = Excerpt(
+                self.order, resample(audio, self.rate), phones=phones, usual=self.usual
+            )
             (measured,) = self.scorer.score([excerpt])
         if self.recogniser is None:
             style = quality(measured.terms, self.order.settings.weights)

@@ -110,10 +110,38 @@ def pitch(audio):
 
 
 def test_plans_are_ranked_by_the_direction_before_any_is_decoded(model, make_order):
-    high, low = (make_order(direction=word, method="best-of-n", n=8) for word in ("high", "low"))
-    assert pitch(model.say(high, 0).audio) > pitch(model.say(low, 0).audio) + 0.7
-    slow, fast = (model.plans(make_order(direction=word), 0)[0] for word in ("slow", "fast"))
-    assert slow.durations.sum() > 1.35 * fast.durations.sum()
+    order = make_order(direction="high", method="best-of-n", n=8)
+    first, last = (np.nanmedian(model.plans(order, draw)[0].semitones) for draw in (0, 7))
+    assert first > last + 0.7
+
+
+def test_a_direction_is_applied_to_the_plan(model, make_order):
+    (plain,) = model.plans(make_order(), 0)
+    (slow,) = model.plans(make_order(direction="0.8x"), 0)
+    (plan,) = model.plans(make_order(direction="+3st, range 0.5x"), 0)
+    assert slow.durations.sum() == pytest.approx(plain.durations.sum() / 0.8, abs=1)
+    (low, middle, high), (old_low, old_middle, old_high) = (
+        np.nanpercentile(each.semitones, [20, 50, 80]) for each in (plan, plain)
+    )
+    assert middle - old_middle == pytest.approx(3, abs=0.7)
+    assert (high - low) / (old_high - old_low) == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_shout_of_a_given_length_does_not_clip(model, make_order):
+    plain = model.say(make_order("Run for the gate."), 0).audio
+    loud = model.say(make_order("Run for the gate.", "+10dB, 1.7s"), 0).audio
+    assert len(loud) / SAMPLE_RATE == pytest.approx(1.7, abs=0.15)
+    assert np.abs(loud).max() < 0.8 and loud.std() > 2 * plain.std()
+
+
+def test_a_stressed_word_is_longer_and_higher(model, make_order):
+    def third_word(text):
+        (plan,) = model.plans(make_order(text), 0)
+        steps = np.repeat(plan.encoding.words, 2 * plan.durations) == 2
+        return steps.sum(), np.nanmedian(plan.semitones[steps])
+
+    plain, stressed = map(third_word, ["My old boat is gone.", "My old *boat* is gone."])
+    assert stressed[0] > plain[0] and stressed[1] > plain[1] + 1.5
 
 
 def test_an_edit_to_a_plan_is_heard(model, order):

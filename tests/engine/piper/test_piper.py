@@ -24,10 +24,10 @@ from takesmith.errors import InputError, ModelUnavailableError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 
-TEXT = "The old ferry creaked. Then it slid across the dark water."
+TEXT = "The *old* ferry creaked. Then it slid across the dark water."
 
 
-def make_order(text=TEXT, direction="high", **settings):
+def make_order(text=TEXT, direction="high, lively, very loud", **settings):
     settings = Settings(**{"method": "winner", "n": 3, "recogniser": "none"} | settings)
     return resolve(Line(id="a", text=text, direction=direction), settings)
 
@@ -53,7 +53,7 @@ class TestContract(AdapterContract):
 
 def whole(reading):
     samples = reading.draws.vocode(reading.draws.flow(reading.latents(0, reading.frames)))
-    return reading.hushed(samples, 0)
+    return reading.levelled(samples, 0)
 
 
 def test_the_stages_compute_what_the_uncut_voice_does(model, order):
@@ -64,14 +64,14 @@ def test_the_stages_compute_what_the_uncut_voice_does(model, order):
     (expected,) = onnxruntime.InferenceSession(fetch_voice(order.settings)).run(None, inputs)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Draws, "_normal", lambda self, shape, *_: np.zeros(shape, np.float32))
-        assert alike(model.perform(make_order("A test.")).audio, expected.ravel())
+        assert alike(model.perform(make_order("A test.", None)).audio, expected.ravel())
 
 
 def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, model, order):
     take = renderer.render(order)
     path = [step.kept[0] for step in take.steps]
     assert len(set(path)) > 1
-    reading = Reading.of(Draws(model.voice, order, 3), 0)
+    reading = Reading.of(model.draws(order, 3), 0)
     for index, row in enumerate(path):
         reading = reading.redrawn(row, index * 800 * 22050 // 256_000)
     assert alike(from_pcm(take.pcm), whole(reading))
@@ -90,7 +90,7 @@ def test_single_is_row_zero_decoded_in_blocks(renderer, model):
     order = make_order(TEXT * 3, method="single")
     take = renderer.render(order)
     assert take.audio_s > 8 and len(take.steps) > 10
-    assert alike(from_pcm(take.pcm), whole(Reading.of(Draws(model.voice, order, 8), 0)))
+    assert alike(from_pcm(take.pcm), whole(Reading.of(model.draws(order, 8), 0)))
 
 
 def test_slow_against_fast_changes_the_rate_by_a_quarter(renderer):

@@ -3,7 +3,6 @@ import pytest
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
-from takesmith.engine.scoring.delivery.direction import interpret
 from takesmith.engine.scoring.delivery.pitch import semitones
 from takesmith.engine.scoring.delivery.scorer import DeliveryScorer
 from takesmith.engine.scoring.protocol import Excerpt
@@ -20,23 +19,6 @@ def hum(hertz=150.0, to=None, gain=0.05):
 def style(direction, audio, **extra):
     order = resolve(Line(id="a", text="Hm.", direction=direction), Settings())
     return DeliveryScorer().score([Excerpt(order, audio, **extra)])[0]
-
-
-@pytest.mark.parametrize(
-    ("direction", "asked"),
-    [
-        ("Slowly.", {"pace": -1}),
-        ("a bit fast, loud", {"pace": 0.5, "energy": 1}),
-        ("not too fast, but quiet", {"energy": -1}),
-        ("low energy", {"energy": -1}),
-        ('as if he had said "be quiet"', {}),
-        ("slow and fast", {}),
-        ("like a pirate", {}),
-        (None, {}),
-    ],
-)
-def test_directions(direction, asked):
-    assert interpret(direction) == asked
 
 
 @pytest.mark.parametrize("hertz", [75, 110, 220, 410])

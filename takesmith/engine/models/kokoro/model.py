@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.audio.gain import amplified
 from takesmith.engine.audio.levels import FRAME_S, levels
+from takesmith.engine.directions import STRESS, Delivery
 from takesmith.engine.models.kokoro.network import Network
-from takesmith.engine.models.kokoro.plan import Encoding, Plan, stretched
+from takesmith.engine.models.kokoro.plan import Encoding, Plan
 from takesmith.engine.models.kokoro.spec import (
     GRAPH,
     REPO,
@@ -21,19 +23,19 @@ from takesmith.engine.models.kokoro.spec import (
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
 from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
 from takesmith.engine.models.kokoro.utterances import utterances
-from takesmith.engine.models.kokoro.variation import suitability, varied
+from takesmith.engine.models.kokoro.variation import reading, suitability
 from takesmith.engine.models.kokoro.voices import STYLE_SIZE, Part
 from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.scoring.delivery.direction import interpret
+from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
 
-PACE_FACTOR = 1.25  # what a direction at full strength multiplies the pace by
 LEAD_S, TRAIL_S = 0.08, 0.16  # the silence that is kept around an utterance
 INAUDIBLE_DB = -60  # below the faintest consonants
+TIMING_ROUNDS = 2
 
 Reading = list[Plan]  # one for each utterance of a passage
 
@@ -49,9 +51,14 @@ class Kokoro(WholeTakeModel):
         self._encodings: list[Encoding] = []
         self._ranked: list[Reading] = []
 
+    def usual_delivery(self, order: Order) -> dict[str, float]:
+        return measure_usual(self, order, self._network.runtime)
+
     def say(self, order: Order, draw: int) -> Utterance:
         plans = self.plans(order, draw)
-        audio = self.decode(plans, np.random.default_rng(order.seed_for("source", draw)))
+        audio = self.decode(
+            plans, np.random.default_rng(order.seed_for("source", draw)), order.delivery.level_db
+        )
         return Utterance(audio, phones=sum(plan.encoding.phones for plan in plans))
 
     def plans(self, order: Order, draw: int) -> Reading:
@@ -64,9 +71,14 @@ class Kokoro(WholeTakeModel):
             return self._ranked[draw]
         return self._reading(order, self._encodings, draw)
 
-    def decode(self, plans: Reading, rng: np.random.Generator) -> Samples:
-        decode = partial(self._network.decode, generator=self._generator, rng=rng)
-        audio = np.concatenate([_trimmed(decode(plan), plan.encoding.pause_s) for plan in plans])
+    def decode(self, plans: Reading, rng: np.random.Generator, level_db: float = 0) -> Samples:
+        pieces = []
+        for plan in plans:
+            audio = self._network.decode(plan, self._generator, rng)
+            steps_db = level_db + STRESS.level_db * plan.stress
+            levelled = amplified(audio, SAMPLE_RATE, steps_db, limit=steps_db.max() > 0)
+            pieces.append(_cut(levelled, *_kept(audio, plan.encoding.pause_s)))
+        audio = np.concatenate(pieces)
         return audio / np.abs(audio).max(initial=1)  # a few voices pass full scale now and then
 
     def _encode(self, order: Order) -> list[Encoding]:
@@ -79,32 +91,49 @@ class Kokoro(WholeTakeModel):
         return list(self._network.pool.map(partial(self._network.encode, self._voice), found))
 
     def _rank(self, order: Order, encodings: list[Encoding]) -> list[Reading]:
-        asked, weights = interpret(order.line.direction), order.settings.weights
+        asked, weights = order.direction.leanings, order.settings.weights
         wanted = {axis: asked[axis] * weights.get(axis, 0) for axis in asked if axis != "energy"}
         if not any(wanted.values()):
             return []
-        reading = partial(self._reading, order, encodings)
-        readings = self._network.pool.map(reading, range(order.settings.n))
+        read = partial(self._reading, order, encodings)
+        readings = self._network.pool.map(read, range(order.settings.n))
         return sorted(readings, key=lambda plans: -suitability(plans, wanted))
 
     def _reading(self, order: Order, encodings: list[Encoding], index: int) -> Reading:
         """The model has one reading of its own, which comes first under the default seed only."""
-        length = PACE_FACTOR ** -interpret(order.line.direction).get("pace", 0)
-        if index == 0 and order.settings.seed == 0:
-            return [
-                self._network.plan(each, stretched(each.durations, length)) for each in encodings
-            ]
-        rng = np.random.default_rng(order.seed_for("reading", index))
-        return [varied(self._network, each, length, rng) for each in encodings]
+
+        def read(delivery: Delivery) -> Reading:
+            is_own = index == 0 and order.settings.seed == 0
+            rng = None if is_own else np.random.default_rng(order.seed_for("reading", index))
+            return [reading(self._network, each, delivery, rng) for each in encodings]
+
+        delivery = order.delivery
+        if not delivery.seconds:
+            return read(delivery)
+        # The silence at a plan's ends is trimmed, so its length is known only once it is planned.
+        silence_s = sum(LEAD_S + _silence_after_s(each.pause_s) for each in encodings)
+        wanted_s = max(delivery.seconds - silence_s, FRAME_S)
+        delivery = replace(delivery, pace=1.0)
+        for _ in range(TIMING_ROUNDS):
+            pace = delivery.pace * sum(plan.spoken_s for plan in read(delivery)) / wanted_s
+            delivery = replace(delivery, pace=pace).within_limits()
+        return read(delivery)
 
 
-def _trimmed(audio: Samples, pause_s: float) -> Samples:
-    """With little of the model's own silence, and the pause that is wanted after it."""
+def _silence_after_s(pause_s: float) -> float:
+    return max(TRAIL_S, pause_s - LEAD_S)
+
+
+def _kept(audio: Samples, pause_s: float) -> tuple[int, int]:
+    """The span with little of the model's own silence, and the pause that is wanted after it."""
     heard = np.flatnonzero(levels(audio, SAMPLE_RATE) > INAUDIBLE_DB) * FRAME_S
     if not len(heard):
-        return audio
-    start = round(max(0, heard[0] - LEAD_S) * SAMPLE_RATE)
-    end = round((heard[-1] + FRAME_S + max(TRAIL_S, pause_s - LEAD_S)) * SAMPLE_RATE)
+        return 0, len(audio)
+    start_s, end_s = max(0, heard[0] - LEAD_S), heard[-1] + FRAME_S + _silence_after_s(pause_s)
+    return round(start_s * SAMPLE_RATE), round(end_s * SAMPLE_RATE)
+
+
+def _cut(audio: Samples, start: int, end: int) -> Samples:
     return np.pad(audio, (0, max(0, end - len(audio))))[start:end]
 
 

@@ -12,10 +12,11 @@ import numpy as np
 from takesmith.engine.audio import Samples
 from takesmith.engine.models.kokoro import stages
 from takesmith.engine.models.kokoro.generator import Generator
-from takesmith.engine.models.kokoro.plan import Encoding, Ints, Plan
+from takesmith.engine.models.kokoro.plan import Encoding, Plan
 from takesmith.engine.models.kokoro.spec import GRAPH, VOCABULARY
 from takesmith.engine.models.kokoro.spectra import source_spectrum
 from takesmith.engine.models.kokoro.utterances import Symbols
+from takesmith.engine.models.timing import Ints
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session, thread_count
 
@@ -26,7 +27,7 @@ TIMBRE = slice(128)  # of a style; the rest of it shapes the prosody
 
 class Network:
     def __init__(self, source: Path, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self.runtime = runtime
         graph = source / GRAPH
         folder = runtime.prepared_from(
             graph, "kokoro", STAGES_VERSION, partial(stages.prepare, graph)
@@ -45,7 +46,7 @@ class Network:
 
     def generator(self, voice: Samples, int8: bool) -> Generator:
         # Styles for utterances of the usual lengths.
-        return Generator(self.weights, voice[:200:10, TIMBRE], self._runtime, int8)
+        return Generator(self.weights, voice[:200:10, TIMBRE], self.runtime, int8)
 
     def _run(self, stage: str, **inputs: Any) -> list[Samples]:
         session = self._sessions[stage]
@@ -57,7 +58,7 @@ class Network:
         (context,) = self._run("context", input_ids=ids)
         lengths, *features = self._run("text", input_ids=ids, context=context, style=style)
         durations = np.maximum(np.rint(lengths[0]), 1).astype(np.int64)
-        return Encoding(symbols, utterance.pause_s, style, durations, *features)
+        return Encoding(symbols, utterance.pause_s, utterance.stressed, style, durations, *features)
 
     def plan(self, encoding: Encoding, durations: Ints) -> Plan:
         """Predict the contours that go with these durations."""

@@ -76,4 +76,5 @@ SPEC = ModelSpec(
     default_voice=DEFAULT_VOICE,
     voices=_listed,
     reads_ipa=True,
+    sets_delivery=True,
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from takesmith.engine.models.kokoro.phonemes import from_espeak
@@ -18,6 +18,7 @@ class Symbols(NamedTuple):
 
     text: str
     pause_s: float  # the least silence after it
+    stressed: frozenset[int] = frozenset()  # which of its words, counted from 0
 
 
 def utterances(
@@ -25,14 +26,17 @@ def utterances(
 ) -> Iterator[Symbols]:
     """An utterance ends at every pause, since many voices talk straight through punctuation."""
     words: list[str] = []
+    stresses: list[bool] = []
     for count, phrase in enumerate(phrases, 1):
         known = "".join(filter(vocabulary.__contains__, from_espeak(phrase.ipa, espeak_voice)))
         # A word that is too long for the model is said in pieces.
         words += re.findall(rf"\S{{1,{MAX_SYMBOLS}}}", known + phrase.mark * bool(known))
+        stresses += [phrase.stressed] * (len(words) - len(stresses))
         if words and (phrase.pause_s or count == len(phrases)):
-            *earlier, last = _within_limit(words)
-            yield from (Symbols(text, 0) for text in earlier)
-            yield Symbols(last, phrase.pause_s)
+            for text in _within_limit(words):
+                size = text.count(" ") + 1
+                own, stresses = frozenset(compress(range(size), stresses)), stresses[size:]
+                yield Symbols(text, 0 if stresses else phrase.pause_s, own)
             words = []
 
 

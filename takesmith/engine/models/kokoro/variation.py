@@ -1,34 +1,45 @@
-"""Other readings of an utterance than the model's own, and how well one suits a direction."""
+"""The readings of an utterance, as directed and varied, and how well one suits a direction."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import levels
+from takesmith.engine.directions import STRESS, Delivery
 from takesmith.engine.models.kokoro.network import Network
 from takesmith.engine.models.kokoro.plan import FRAME_S, STEPS_PER_FRAME, Encoding, Plan, stretched
-from takesmith.engine.scoring.delivery.scorer import measure, term
+from takesmith.engine.models.timing import lasting
+from takesmith.engine.scoring.delivery.scorer import SPANS, measure
 
 # Standard deviations. Lengths and range are natural logarithms, and pitch is in semitones.
 TEMPO, WORD_LENGTH = 0.04, 0.10
 KEY, RANGE, WORD_PITCH = 0.5, 0.12, 0.8
 
 
-def varied(network: Network, encoding: Encoding, length: float, rng: np.random.Generator) -> Plan:
-    """A reading with another rhythm and melody, and about `length` times as long."""
-    word = np.cumsum([symbol == " " for symbol in encoding.symbols])
-    lengths = np.exp(rng.normal(0, TEMPO) + WORD_LENGTH * _accents(word[-1] + 1, rng))
-    plan = network.plan(encoding, stretched(encoding.durations, length * lengths[word]))
-    if not plan.voiced.any():
-        return plan
-    word_steps = np.bincount(word, plan.durations) * STEPS_PER_FRAME
+def reading(
+    network: Network, encoding: Encoding, delivery: Delivery, rng: np.random.Generator | None
+) -> Plan:
+    """The model's own reading or, with `rng`, one with another rhythm and melody, as directed."""
+    lengths = 1 / STRESS.pace**encoding.stressed
+    if rng:
+        tempo, accents = rng.normal(0, TEMPO), _accents(encoding.words[-1] + 1, rng)
+        lengths *= np.exp(tempo + WORD_LENGTH * accents)[encoding.words]
+    at = partial(stretched, encoding.durations * lengths)
+    durations = at(1) if delivery.pace == 1 else lasting(at(1).sum() / delivery.pace, at)
+    plan = network.plan(encoding, durations)
+    if rng:
+        plan = _with_another_melody(plan, rng)
+    return plan.widened(delivery.range).shifted(delivery.pitch_st + STRESS.pitch_st * plan.stress)
+
+
+def _with_another_melody(plan: Plan, rng: np.random.Generator) -> Plan:
+    word_steps = np.bincount(plan.encoding.words, plan.durations) * STEPS_PER_FRAME
     middles = np.cumsum(word_steps) - word_steps / 2
     melody = np.interp(np.arange(len(plan.pitch)), middles, _accents(len(middles), rng))
-    # The contour sweeps toward 0 Hz where voicing ends, and that is no part of the melody.
-    excursion = np.clip(np.nan_to_num(plan.semitones - np.nanmedian(plan.semitones)), -6, 6)
-    widening = np.expm1(rng.normal(0, RANGE))
-    return plan.shifted(rng.normal(0, KEY) + widening * excursion + WORD_PITCH * melody)
+    widened = plan.widened(np.exp(rng.normal(0, RANGE)))
+    return widened.shifted(rng.normal(0, KEY) + WORD_PITCH * melody)
 
 
 def _accents(count: int, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -37,9 +48,11 @@ def _accents(count: int, rng: np.random.Generator) -> NDArray[np.float64]:
 
 
 def suitability(plans: Sequence[Plan], asked: Mapping[str, float]) -> float:
-    """The delivery reward that a take of these plans can expect. Its level cannot be foreseen."""
+    """It rises with the reward that these plans can expect. Their level cannot be foreseen."""
     sounding = np.concatenate([plan.sounding for plan in plans])
     pitch = np.concatenate([plan.semitones[::STEPS_PER_FRAME] for plan in plans])
     phones = sum(plan.encoding.phones for plan in plans) * levels.FRAME_S / FRAME_S
     measured = measure(np.where(sounding, 0, -np.inf), pitch, phones)
-    return sum(term(axis, measured.get(axis), amount) for axis, amount in asked.items())
+    if not asked.keys() <= measured.keys():
+        return -np.inf
+    return sum(weight * measured[axis] / SPANS[axis] for axis, weight in asked.items())

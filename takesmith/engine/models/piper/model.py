@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import cycle, islice
+from pathlib import Path
 from typing import cast
 
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, Samples, join
-from takesmith.engine.models.piper.reading import REPAIRING, Draws, Reading
+from takesmith.engine.directions.sample import sample_orders
+from takesmith.engine.models.piper.pitch_axis import fit_axis
+from takesmith.engine.models.piper.reading import (
+    OWN,
+    REPAIRING,
+    SEARCHING,
+    Draws,
+    Manner,
+    Reading,
+    speaker_of,
+)
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.protocol import (
@@ -22,6 +34,7 @@ from takesmith.engine.models.protocol import (
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
+from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 
@@ -29,6 +42,8 @@ from takesmith.errors import ModelUnavailableError
 BLOCK_FRAMES = 640
 # A tail is decoded with this much of what its row would say next, so that it does not fade out.
 TAIL_LOOKAHEAD = 4
+AXIS_VERSION = 1
+AXIS_SEEDS = 3  # how many times the sample sentences are said to find the pitch axis
 
 
 class PiperRows:
@@ -122,22 +137,52 @@ class PiperPerformance:
 
 
 class Piper(RedrawingModel, ForkingModel):
-    def __init__(self, voice: Voice, device: str) -> None:
-        self.voice, self.device = voice, device
-        self.sample_rate: int = voice.config.sample_rate
+    def __init__(self, graph: Path, runtime: Runtime) -> None:
+        self._graph, self._runtime = graph, runtime
+        self.voice, self.device = Voice(graph, runtime), runtime.device
+        self.sample_rate: int = self.voice.config.sample_rate
+        self._axes: dict[int, Samples] = {}  # by speaker
+
+    def draws(
+        self, order: Order, count: int, others: Sequence[Manner] = SEARCHING, first: Manner = OWN
+    ) -> Draws:
+        manners = [first, *islice(cycle(others), count - 1)]
+        return Draws(self.voice, order, manners, partial(self._pitch_axis, order))
+
+    def _pitch_axis(self, order: Order) -> Samples:
+        """It is found when a speaker is first asked for a pitch, and then kept."""
+        speaker = speaker_of(self.voice, order)
+        if speaker not in self._axes:
+            name, build = f"piper-pitch-{speaker}", partial(self._find_axis, order, speaker)
+            folder = self._runtime.prepared_from(self._graph, name, AXIS_VERSION, build)
+            self._axes[speaker] = np.load(folder / "axis.npy")
+        return self._axes[speaker]
+
+    def _find_axis(self, order: Order, speaker: int, folder: Path) -> None:
+        """All orders share the axis, so it must not depend on which of them came first."""
+        settings = order.settings.model_copy(update={"options": {"speaker": speaker}})
+        line = order.line.model_copy(update={"language": order.language})
+        plain = Order(line, settings)
+        samples = [each for seed in range(AXIS_SEEDS) for each in sample_orders(plain, seed)]
+        readings = [Reading.of(self.draws(sample, 1), 0) for sample in samples]
+        spoken = ((each.latents(0, each.frames), _decode(each)) for each in readings)
+        np.save(folder / "axis.npy", fit_axis(spoken, self.sample_rate))
+
+    def usual_delivery(self, order: Order) -> dict[str, float]:
+        return measure_usual(self, order, self._runtime)
 
     def start(self, order: Order, count: int) -> PiperRows:
-        return PiperRows(Draws(self.voice, order, count), count, order.settings.exhaustive)
+        return PiperRows(self.draws(order, count), count, order.settings.exhaustive)
 
     def advance(self, batch: Sequence[Advance]) -> list[list[Chunk | PendingChunk]]:
         return [cast(PiperRows, item.rows).advance(item.ms) for item in batch]
 
     def say(self, order: Order, draw: int) -> Utterance:
-        reading = Reading.of(Draws(self.voice, order, draw + 1), draw)
+        reading = Reading.of(self.draws(order, draw + 1), draw)
         return Utterance(_decode(reading), reading.phones(reading.frames))
 
     def perform(self, order: Order) -> PiperPerformance:
-        reading = Reading.of(Draws(self.voice, order, order.settings.n, REPAIRING), 0)
+        reading = Reading.of(self.draws(order, order.settings.n, REPAIRING), 0)
         return PiperPerformance(reading, _decode(reading))
 
 
@@ -150,5 +195,4 @@ def load(settings: Settings, runtime: Runtime) -> Piper:
     graph = fetch_voice(settings)
     if not graph.is_file():
         raise ModelUnavailableError(f"There is no voice {settings.voice}. See `takesmith voices`.")
-    runtime = usable(runtime, "Piper")
-    return Piper(Voice(graph, runtime), runtime.device)
+    return Piper(graph, usable(runtime, "Piper"))

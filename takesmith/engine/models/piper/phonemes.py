@@ -21,6 +21,7 @@ class Sentence(NamedTuple):
     ids: list[int]
     pauses: dict[int, float]  # seconds of silence, by the position of the id that holds them
     held: tuple[int, ...] = ()  # the positions of consonants that are drawn out, as in "shh"
+    stressed: tuple[range, ...] = ()  # the positions of the ids of stressed words
 
 
 def sentences(speech: Speech, piper: PiperVoice) -> list[Sentence]:
@@ -36,22 +37,25 @@ def sentences(speech: Speech, piper: PiperVoice) -> list[Sentence]:
 
 
 def _from_phrases(phrases: list[Phrase], piper: PiperVoice) -> Sentence:
-    symbols, pauses, held = "", {}, []
+    symbols, pauses, held, stressed = "", {}, [], []
     is_english = piper.config.espeak_voice.startswith("en")
     for phrase in phrases:
         is_last = phrase is phrases[-1]
         mark = "." if is_last and phrase.mark == "…" else _MARKS.get(phrase.mark, phrase.mark)
-        sounds = unicodedata.normalize("NFD", phrase.ipa) + mark
+        before, sounds = symbols, unicodedata.normalize("NFD", phrase.ipa) + mark
         # An English voice has only ever seen the length mark after a vowel, and would say one.
         *drawn_out, rest = _LONG_CONSONANT.split(sounds) if is_english else [sounds]
         for start in drawn_out:
             symbols += start
             held.append(_last_pad(_ids(symbols, piper)) - 1)
         symbols += rest
+        if phrase.stressed:
+            edges = before, symbols.removesuffix(mark)
+            stressed.append(range(*(_last_pad(_ids(edge, piper)) + 1 for edge in edges)))
         if phrase.pause_s:
             pauses[_last_pad(_ids(symbols, piper))] = phrase.pause_s
         symbols += "" if is_last else " "
-    return Sentence(_ids(symbols, piper), pauses, tuple(held))
+    return Sentence(_ids(symbols, piper), pauses, tuple(held), tuple(stressed))
 
 
 def _ids(symbols: str, piper: PiperVoice) -> list[int]:

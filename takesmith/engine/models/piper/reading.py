@@ -5,27 +5,24 @@ takes them from, so a fork or a repair is only a change to that list.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import cycle, islice
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from takesmith.engine.audio import EMPTY, Samples
+from takesmith.engine.audio.gain import amplified
+from takesmith.engine.directions import STRESS
 from takesmith.engine.models.piper.phonemes import Sentence
+from takesmith.engine.models.piper.pitch_axis import moved
 from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
+from takesmith.engine.models.timing import Ints, lasting
 from takesmith.engine.order import Order
-from takesmith.engine.scoring.delivery.direction import interpret
 from takesmith.errors import TakesmithError
 
-Ints = NDArray[np.int64]
-
-# What a direction at full strength multiplies Piper's settings by.
-PACE_FACTOR = 1.3
-VARIATION_FACTOR = 1.25
 # A sketch trades exactness for speed by looking only this many frames past its ends.
 SKETCH_REACH = 6, 2
 HELD_S = 0.3  # the length of the consonant in "shh" or "mmm"
@@ -49,61 +46,62 @@ REPAIRING = Manner(0.4, 1.15), Manner(0.4, 1.3), Manner(0.7, 1.3), Manner(0.2, 1
 
 class Draws:
     def __init__(
-        self, voice: Voice, order: Order, count: int, others: tuple[Manner, ...] = SEARCHING
+        self,
+        voice: Voice,
+        order: Order,
+        manners: Sequence[Manner],
+        pitch_axis: Callable[[], Samples],
     ) -> None:
-        self.voice, self._order = voice, order
-        self._options = PiperOptions.model_validate(order.settings.options)
-        chosen = self._options.speaker
-        self._speaker = voice.config.default_speaker_id if chosen is None else chosen
-        if self._speaker >= voice.config.num_speakers:
-            raise TakesmithError(f"{order.settings.voice} has no speaker {self._speaker}")
+        self.voice, self._order, self.manners = voice, order, manners
+        self._speaker = speaker_of(voice, order)
         sentences = voice.sentences(order.speech)
         if not sentences:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
-        self._scales = self._directed_scales()
-        self.manners = [OWN, *islice(cycle(others), count - 1)]
+        config, delivery = voice.config, order.delivery
         # The voice was trained on single sentences, so each is encoded alone. Their latents are
         # then one sequence, which is searched and decoded without regard to where they meet.
-        encoded = [self._encode(np.array(s.ids), index, count) for index, s in enumerate(sentences)]
-        mean, log_deviation, durations = (
+        encoded = [self._encode(np.array(s.ids), index) for index, s in enumerate(sentences)]
+        mean, log_deviation, lengths = (
             np.concatenate(part, -1) for part in zip(*encoded, strict=True)
         )
-        self._mean = mean.T
-        self._deviation = np.exp(log_deviation.T) * self._scales[0]
-        lengths = np.array([[manner.length] for manner in self.manners], np.float32)
-        self.durations: Ints = np.ceil(durations * lengths).astype(np.int64)  # [draw, phoneme]
-        self.is_sound = voice.is_sound(np.concatenate([sentence.ids for sentence in sentences]))
-        self.pauses = self._hold(sentences)
+        noise = config.noise_scale * PiperOptions.model_validate(order.settings.options).noise
+        self._mean, self._deviation = mean.T, np.exp(log_deviation.T) * np.float32(noise)
+        ids = np.concatenate([sentence.ids for sentence in sentences])
+        self.is_sound = voice.is_sound(ids)
+        self.pauses, self._held_s, stressed = _marks(sentences)
+        self.durations = self._timed(lengths / STRESS.pace**stressed)  # [draw, phoneme]
         self._offsets = np.cumsum(self.durations, axis=1) - self.durations
         self._noise: dict[int, Samples] = {}
+        self.level_db = delivery.level_db + STRESS.level_db * stressed  # for each phoneme
+        self._pitch_st = delivery.pitch_st + STRESS.pitch_st * stressed
+        self._axis = pitch_axis() if self._pitch_st.any() or delivery.range != 1 else EMPTY
+        self._vowels = voice.is_vowel(ids)
 
-    def _hold(self, sentences: list[Sentence]) -> list[int]:
-        """Lengthen the phonemes that hold a pause or a noise, and return those of the pauses."""
-        config, paused, offset = self.voice.config, [], 0
-        for ids, pauses, held in sentences:
-            for at, seconds in (dict.fromkeys(held, HELD_S) | pauses).items():
-                frames = math.ceil(seconds * config.sample_rate / config.hop_length)
-                self.durations[:, offset + at] = frames
-            paused += [offset + at for at in pauses]
-            offset += len(ids)
-        return paused
-
-    def _directed_scales(self) -> Samples:
-        asked, config = interpret(self._order.line.direction), self.voice.config
-        variation = VARIATION_FACTOR ** asked.get("range", 0)
-        length = config.length_scale / PACE_FACTOR ** asked.get("pace", 0)
-        noise = config.noise_scale * self._options.noise
-        scales = noise * variation, length, config.noise_w_scale * variation
-        return np.array(scales, np.float32)
+    def _timed(self, lengths: np.ndarray) -> Ints:
+        """Whole frames at the directed pace, from the lengths that the voice gives each draw."""
+        config, delivery = self.voice.config, self._order.delivery
+        per_second = config.sample_rate / config.hop_length
+        held = {at: math.ceil(seconds * per_second) for at, seconds in self._held_s.items()}
+        spoken = np.isin(np.arange(lengths.shape[1]), [*held], invert=True)
+        durations = np.empty(lengths.shape, np.int64)
+        durations[:, [*held]] = [*held.values()]
+        for draw, manner in enumerate(self.manners):
+            # A take has its exact length only if all the draws that it is made from keep time.
+            at = partial(_whole_frames, lengths[0 if delivery.seconds else draw, spoken])
+            own = at(1 if delivery.seconds else manner.length)
+            frames = delivery.length_for(own.sum(), per_second, sum(held.values()))
+            durations[draw, spoken] = own if frames == own.sum() else lasting(frames, at)
+        return durations
 
     def _normal(self, shape: tuple[int, ...], *purpose: object) -> Samples:
         rng = np.random.default_rng(self._order.seed_for(*purpose))
         return rng.standard_normal(shape, np.float32)
 
-    def _encode(self, ids: Ints, sentence: int, count: int) -> tuple[Samples, Samples, Samples]:
+    def _encode(self, ids: Ints, sentence: int) -> tuple[Samples, Samples, Samples]:
         hidden, mean, log_deviation = self.voice.run(
             "encoder", self._speaker, input=ids[None], input_lengths=np.array([len(ids)])
         )
+        config, count = self.voice.config, len(self.manners)
         noise = [self._normal((2, len(ids)), "durations", sentence, draw) for draw in range(count)]
         (durations,) = self.voice.run(
             "durations",
@@ -111,7 +109,9 @@ class Draws:
             hidden=np.repeat(hidden, count, axis=0),
             mask=np.ones((count, 1, len(ids)), np.float32),
             noise=np.stack(noise),
-            scales=self._scales,
+            scales=np.array(
+                [config.noise_scale, config.length_scale, config.noise_w_scale], np.float32
+            ),
         )
         return mean[0], log_deviation[0], durations[:, 0]
 
@@ -124,7 +124,20 @@ class Draws:
                 self._noise[draw] = self._normal(shape, "latents", draw) * self.manners[draw].noise
             own = draws == draw
             noise[own] = self._noise[draw][self._offsets[draw, phonemes[own]] + offsets[own]]
-        return self._mean[phonemes] + noise * self._deviation[phonemes]
+        latents = self._mean[phonemes] + noise * self._deviation[phonemes]
+        if not self._axis.any():
+            return latents
+        excursion = (latents * self._axis).sum(axis=1) - self._middle_pitch
+        widening = (self._order.delivery.range - 1) * excursion
+        return moved(latents, self._axis, self._pitch_st[phonemes] + widening)
+
+    @cached_property
+    def _middle_pitch(self) -> float:
+        """Where the line's melody is centred on the pitch axis, whichever draws are chosen."""
+        voiced = self._vowels if self._vowels.any() else slice(None)
+        return float(
+            np.median(np.repeat(self._mean[voiced] @ self._axis, self.durations[0, voiced]))
+        )
 
     def flow(self, latents: Samples) -> Samples:
         mask = np.ones((1, 1, 1, len(latents)), np.float32)
@@ -132,6 +145,31 @@ class Draws:
 
     def vocode(self, features: Samples) -> Samples:
         return self.voice.run("decoder", self._speaker, features=features)[0].ravel()
+
+
+def speaker_of(voice: Voice, order: Order) -> int:
+    chosen = PiperOptions.model_validate(order.settings.options).speaker
+    speaker = voice.config.default_speaker_id if chosen is None else chosen
+    if speaker >= voice.config.num_speakers:
+        raise TakesmithError(f"{order.settings.voice} has no speaker {speaker}")
+    return speaker
+
+
+def _marks(sentences: list[Sentence]) -> tuple[list[int], dict[int, float], np.ndarray]:
+    """The phonemes that hold pauses, all that have a set length, and whether each is stressed."""
+    paused: list[int] = []
+    held_s: dict[int, float] = {}
+    stressed: list[bool] = []
+    for ids, pauses, held, spans in sentences:
+        offset = len(stressed)
+        paused += [offset + at for at in pauses]
+        held_s |= {offset + at: s for at, s in (dict.fromkeys(held, HELD_S) | pauses).items()}
+        stressed += [any(at in span for span in spans) for at in range(len(ids))]
+    return paused, held_s, np.array(stressed)
+
+
+def _whole_frames(lengths: np.ndarray, factor: float) -> Ints:
+    return np.ceil(lengths * factor).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +206,13 @@ class Reading:
         """Of a latent of its latest draw: the expected value, without the constant."""
         return -(self.draws.manners[self.choice[-1]].noise ** 2) / 2
 
+    def _phonemes(self, start: int, end: int) -> Ints:
+        return np.searchsorted(self.starts, np.arange(start, end), side="right") - 1
+
     def latents(self, start: int, end: int) -> Samples:
-        frames = np.arange(start, end)
-        phonemes = np.searchsorted(self.starts, frames, side="right") - 1
-        return self.draws.latents(phonemes, self.choice[phonemes], frames - self.starts[phonemes])
+        phonemes = self._phonemes(start, end)
+        offsets = np.arange(start, end) - self.starts[phonemes]
+        return self.draws.latents(phonemes, self.choice[phonemes], offsets)
 
     def decode(self, start: int, end: int, horizon: int | None = None) -> Samples:
         """These frames' samples, as in a decode of all the latents up to the horizon."""
@@ -192,9 +233,16 @@ class Reading:
         features = self.draws.flow(self.latents(*far))
         samples = self.draws.vocode(features[..., near[0] - far[0] : near[1] - far[0]])
         hop = self.draws.voice.config.hop_length
-        return self.hushed(samples[(start - near[0]) * hop : (end - near[0]) * hop], start * hop)
+        return self.levelled(samples, near[0])[(start - near[0]) * hop : (end - near[0]) * hop]
 
-    def hushed(self, samples: Samples, first: int) -> Samples:
+    def levelled(self, samples: Samples, start: int) -> Samples:
+        """The samples from that frame on, at the directed level and with silence in the pauses."""
+        config, level_db = self.draws.voice.config, self.draws.level_db
+        frames_db = level_db[self._phonemes(start, start + len(samples) // config.hop_length)]
+        samples = self._hushed(samples, start * config.hop_length)
+        return amplified(samples, config.sample_rate, frames_db, limit=level_db.max() > 0)
+
+    def _hushed(self, samples: Samples, first: int) -> Samples:
         """A voice that is made to hold a pause may hum or breathe in it, so it is faded out."""
         hop = self.draws.voice.config.hop_length
         for phoneme in self.draws.pauses:

@@ -1,6 +1,7 @@
 """A loaded Piper voice: its phonemes, and its four stages."""
 
 import json
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +16,12 @@ from onnxruntime import InferenceSession
 from piper import PiperConfig, PiperVoice
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.audio.gain import LIMITER_S
 from takesmith.engine.models.piper import phonemes
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session, thread_count
 from takesmith.engine.text import Speech
+from takesmith.engine.text.ipa import VOWELS
 
 Result = TypeVar("Result")
 Stages = dict[str, InferenceSession]
@@ -50,8 +53,10 @@ class Voice:
         self._pool = ThreadPoolExecutor(thread_count(runtime))
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
-        self.decoder_reach: int = reach["decoder"]
+        limiter_reach = math.ceil(LIMITER_S * self.config.sample_rate / self.config.hop_length)
+        self.decoder_reach: int = reach["decoder"] + limiter_reach
         self._sounds = [ids[0] for key, ids in self.config.phoneme_id_map.items() if _is_sound(key)]
+        self._vowels = [ids[0] for key, ids in self.config.phoneme_id_map.items() if key in VOWELS]
 
     def _open(self, names: Sequence[str], runtime: Runtime) -> Stages:
         return {name: open_session(self._folder / f"{name}.onnx", runtime) for name in names}
@@ -75,6 +80,9 @@ class Voice:
 
     def is_sound(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         return np.isin(ids, self._sounds)
+
+    def is_vowel(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return np.isin(ids, self._vowels)
 
     def run(self, stage: str, speaker: int, **inputs: Any) -> list[Samples]:
         session = getattr(self._thread, "stages", self._stages)[stage]

@@ -1,4 +1,4 @@
-"""Measuring a prefix's delivery, and placing each measure on a fixed scale."""
+"""Measuring a prefix's delivery, and comparing each measure with the voice's own."""
 
 import math
 from collections.abc import Sequence
@@ -9,18 +9,20 @@ from takesmith.engine.audio import SCORING_RATE, Samples, to_numpy
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.scoring.delivery.direction import interpret
 from takesmith.engine.scoring.delivery.pitch import semitones
 from takesmith.engine.scoring.protocol import Excerpt, Style
 from takesmith.engine.settings import Settings
 
-# The ends of each scale take in nearly all speech, so that no voice sits where a term is clipped.
-SCALES = {
-    "pace": (math.log2(6), math.log2(30)),  # speech sounds per second of sound, as a logarithm
-    "pitch": (-6.0, 22.0),  # semitones above 100 Hz
-    "range": (0.0, 20.0),  # semitones from the 15th to the 85th percentile
-    "energy": (-42.0, -10.0),  # dB below full scale
+# These stand in for a voice whose own delivery has not been measured.
+TYPICAL = {
+    "pace": math.log2(13.5),  # speech sounds per second of sound, as a logarithm
+    "pitch": 8.0,  # semitones above 100 Hz
+    "range": 7.0,  # semitones from the 15th to the 85th percentile
+    "energy": -26.0,  # dB below full scale
 }
+# How far from the voice's own a measure must lie for its term to reach 0 or 1. That is a little
+# further than a direction can ask for, so that the candidates of a search are not all clipped.
+SPANS = {"pace": 1.2, "pitch": 14.0, "range": 10.0, "energy": 20.0}
 FEWEST_FRAMES = 5
 
 
@@ -28,25 +30,30 @@ class DeliveryScorer:
     context_s = 2 * FRAME_S  # the parent's last frames were measured without what follows them
 
     def applies(self, order: Order) -> bool:
-        return bool(interpret(order.line.direction))
+        return bool(order.direction.leanings)
 
     def score(self, batch: Sequence[Excerpt]) -> list[Style]:
         return [_style(excerpt) for excerpt in batch]
 
 
 def _style(excerpt: Excerpt) -> Style:
-    audio = to_numpy(excerpt.audio)
-    contour = np.stack([levels(audio, SCORING_RATE), semitones(audio)])
+    found = contour(to_numpy(excerpt.audio))
     if excerpt.carried is not None:
         earlier = excerpt.carried[:, : round(excerpt.start_s / FRAME_S)]
-        contour = np.concatenate([earlier, contour], axis=1)
-    measured = measure(contour[0], contour[1], excerpt.phones)
+        found = np.concatenate([earlier, found], axis=1)
+    measured, usual = measure(found[0], found[1], excerpt.phones), excerpt.usual or TYPICAL
     terms = {
-        axis: term(axis, measured.get(axis), amount)
-        for axis, amount in interpret(excerpt.order.line.direction).items()
+        # Silence must not pass for quiet, nor a rasp for a monotone.
+        axis: term(axis, sign * (measured[axis] - usual[axis])) if axis in measured else 0.0
+        for axis, sign in excerpt.order.direction.leanings.items()
         if axis != "pace" or excerpt.phones is not None
     }
-    return Style(terms, contour)
+    return Style(terms, found)
+
+
+def contour(audio: Samples) -> Samples:
+    """Each frame's level, and each frame's pitch."""
+    return np.stack([levels(audio, SCORING_RATE), semitones(audio)])
 
 
 def measure(level: Samples, pitch: Samples, phones: float | None) -> dict[str, float]:
@@ -64,12 +71,9 @@ def measure(level: Samples, pitch: Samples, phones: float | None) -> dict[str, f
     return measured
 
 
-def term(axis: str, value: float | None, amount: float) -> float:
-    """0.5 in the middle of the scale, and more toward the end that was asked for."""
-    if value is None:
-        return 0.0  # silence must not pass for quiet, nor a rasp for a monotone
-    low, high = SCALES[axis]
-    return 0.5 + amount * (min(1.0, max(0.0, (value - low) / (high - low))) - 0.5)
+def term(axis: str, gained: float) -> float:
+    """0.5 for the voice's own delivery, and more by what was gained the way that was asked."""
+    return min(1.0, max(0.0, 0.5 + gained / SPANS[axis] / 2))
 
 
 def load(settings: Settings, runtime: Runtime) -> DeliveryScorer:

@@ -1,0 +1,34 @@
+"""A voice's own delivery, from which the reward's terms count."""
+
+import json
+from pathlib import Path
+from statistics import median
+
+from takesmith.engine.audio import resample
+from takesmith.engine.directions.sample import sample_orders
+from takesmith.engine.keys import take_key, take_versions
+from takesmith.engine.models.protocol import WholeTakeModel
+from takesmith.engine.order import Order
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.scoring.delivery.scorer import TYPICAL, contour, measure
+
+FILE = "delivery.json"
+
+
+def measure_usual(model: WholeTakeModel, order: Order, runtime: Runtime) -> dict[str, float]:
+    """The median of each measure over some undirected sentences, which a voice says once."""
+    samples = sample_orders(order)
+
+    def build(folder: Path) -> None:
+        said = [model.say(sample, 0) for sample in samples]
+        rate = model.rate_for(order)
+        contours = [(contour(resample(each.audio, rate)), each.phones) for each in said]
+        found = [measure(level, pitch, phones) for (level, pitch), phones in contours]
+        usual = {
+            axis: median([each[axis] for each in found if axis in each] or [typical])
+            for axis, typical in TYPICAL.items()
+        }
+        (folder / FILE).write_text(json.dumps(usual))
+
+    key = take_key(samples[0], take_versions(samples[0], model.fingerprint))
+    return json.loads((runtime.prepared(f"delivery-{key[:16]}", build) / FILE).read_bytes())
