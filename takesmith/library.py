@@ -55,6 +55,7 @@ class RenderArguments(TypedDict, total=False):
     weights: Mapping[str, float]
     split_chars: int
     options: Mapping[str, JsonValue]
+    fit: bool
     take_direction: str
     variant: int
 

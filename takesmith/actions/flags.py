@@ -7,7 +7,7 @@ from takesmith.db.database import Database
 from takesmith.db.orders import line_orders
 from takesmith.db.results import Query, rows
 from takesmith.engine.catalog import reads_ipa, varies
-from takesmith.engine.scoring.advice import Reason, reasons
+from takesmith.engine.scoring.advice import Reason, overrun, reasons
 
 
 class FlaggedLine(NamedTuple):
@@ -27,7 +27,8 @@ class FlaggedLine(NamedTuple):
 
 def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Iterator[FlaggedLine]:
     """The lines that would ship a flagged take: all of them, or those among `names`."""
-    query = Query({"job": [job_id], "flagged": [True]}, ["line", "flags", "hypothesis"])
+    columns = ["line", "flags", "hypothesis", "audio_s", "room_s"]
+    query = Query({"job": [job_id], "flagged": [True]}, columns)
     flagged = [row for row in rows(db, query) if not names or row["line"] in names]
     with db.read() as connection:
         orders = line_orders(connection, job_id, list({row["line"] for row in flagged}))
@@ -35,4 +36,6 @@ def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Ite
         order = orders[row["line"]][0]
         speech, as_phonemes = order.line.speech(), reads_ipa(order.model)
         given = reasons(speech, row["flags"].split(), row["hypothesis"], as_phonemes)
+        if "overrun" in row["flags"]:
+            given.append(overrun(speech, row["audio_s"], row["room_s"]))
         yield FlaggedLine(row["line"], row["flags"], given, varies(order.model))

@@ -55,7 +55,8 @@ def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
 
 def what_was_asked(request: Request, order: Order, digest_files: Callable[[str], str]) -> Asked:
     settings = order.settings
-    given = request.settings.model_dump(mode="json", exclude_defaults=True)
+    # A choice outlasts changes to its cue, and so also whether the line is fitted to it.
+    given = request.settings.model_dump(mode="json", exclude_defaults=True, exclude={"fit"})
     given |= request.line.model_dump(include={"voice", "language"}, exclude_none=True)
     files = list(map(digest_files, keys.file_versions(settings)))
     return Asked(given, settings.model_dump(mode="json"), order.line.language, files)

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from takesmith.db.database import Database
     from takesmith.export.job import Summary
 
-WARNINGS = {"overrun": "longer than the cue", "quiet": "short of the loudness target"}
+WARNINGS = {
+    "overrun": "too long for the cue and the silence after it",
+    "quiet": "short of the loudness target",
+}
 
 
 def make_options(**values: Any) -> ExportOptions:

@@ -74,6 +74,9 @@ reading_options = option_group(
             help="Read something that would be left out, such as footnotes. Repeatable.",
         ),
         click.option("--dialogue-voice", help="A second voice, for speech in quotation marks."),
+        click.option(
+            "--each-cue", is_flag=True, help="Make a line of each subtitle, even in mid-sentence."
+        ),
         click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
         click.option("--lexicon", type=FILE, help="A file of pronunciations."),
         click.option(

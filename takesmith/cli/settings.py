@@ -16,7 +16,7 @@ from takesmith.errors import InputError, explain
 
 def setting(flag: str, **extra: Any) -> Decorator:
     """An option with the default and description of the Settings field that it is named after."""
-    field = Settings.model_fields[flag.lstrip("-").replace("-", "_")]
+    field = Settings.model_fields[flag.partition("/")[0].lstrip("-").replace("-", "_")]
     extra.setdefault("help", field.description)
     return click.option(flag, default=field.default, show_default=True, **extra)
 
@@ -90,5 +90,6 @@ settings_options = option_group(
         pairs("--option", "options"),
         setting("--model-dir", type=FOLDER),
         setting("--split-chars"),
+        setting("--fit/--no-fit"),
     ],
 )

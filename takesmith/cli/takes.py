@@ -51,7 +51,7 @@ def retake(
 ) -> None:
     """Render some lines again with a new seed. Earlier takes stay.
 
-    The new take ships unless it has more word errors, or overruns its cue by more.
+    The new take ships unless it has more word errors, or overruns its time by more.
     `choose` overrules that.
     """
     from takesmith.actions import choices

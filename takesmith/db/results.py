@@ -16,8 +16,10 @@ Row = dict[str, Any]
 PAGE_ROWS = 1000
 # Given an integer divisor, PostgreSQL would divide in slow decimal arithmetic.
 AUDIO_S = sa.cast(takes.c.samples, sa.Double) / sa.cast(takes.c.sample_rate, sa.Double)
-# A take can be reused under another cue, so this flag is not stored with it.
-OVERRUN = sa.func.coalesce(lines.c.cue_end_s - lines.c.cue_start_s < AUDIO_S, sa.false())
+ROOM_S = lines.c.cue_end_s - lines.c.cue_start_s + sa.func.coalesce(lines.c.spare_s, 0)
+ROUNDING_S = 0.001  # cue times are whole milliseconds
+# A chosen take stays when its cue changes, so this flag is not stored with the take.
+OVERRUN = sa.func.coalesce(ROOM_S + ROUNDING_S < AUDIO_S, sa.false())
 FLAGGED = (takes.c.flags != "") | OVERRUN
 
 
@@ -47,7 +49,8 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     ),
     **named(takes, "first_commit_s generate_s score_s load_s cold device hardware peak_memory_mb"),
     **named(takes, "pcm_sha256 sample_rate samples"),
-    **named(lines, "cue_start_s cue_end_s chapter break_before"),
+    **named(lines, "cue_start_s cue_end_s cues chapter break_before"),
+    "room_s": ROOM_S,
     **named(orders, "ships reused"),
     "has_audio": takes.c.take_key.is_not(None),
     "settings": settings.c.body,

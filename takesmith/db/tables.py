@@ -111,6 +111,8 @@ lines = Table(
     required("pronunciations", JSON),
     Column("cue_start_s", Double),
     Column("cue_end_s", Double),
+    Column("spare_s", Double),
+    required("cues", JSON),
     Column("chapter", Text),
     Column("break_before", Text),
     Column("key", Text, nullable=False, index=True),  # the same in every job of the script

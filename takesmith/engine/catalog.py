@@ -103,6 +103,7 @@ def _for_model(settings_json: str) -> Settings:
         "method": method.name,
         "n": settings.n if method.chooses else 1,
         "options": _options(spec, settings),
+        "fit": settings.fit and not spec.whole_lines,  # a recording is checked as it is
         "profile": profile,
         "weights": _weights(profile, settings.weights),
     }

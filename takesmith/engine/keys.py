@@ -78,7 +78,8 @@ def take_key(order: Order, used: dict[str, str] | None = None) -> str:
     line = order.line
     content = line.text, line.direction or "", line.language, sorted(line.pronunciations.items())
     shaping = _shaping_settings(order.settings.model_dump_json())
-    key = json.dumps([content, shaping, used or take_versions(order)], sort_keys=True)
+    room = [] if order.room_s is None else [order.room_s]
+    key = json.dumps([content, shaping, used or take_versions(order), *room], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()
 
 
@@ -86,7 +87,7 @@ def take_key(order: Order, used: dict[str, str] | None = None) -> str:
 def _shaping_settings(settings_json: str) -> dict[str, JsonValue]:
     """Leave out what is unused or at its default, so that a new setting orphans no take."""
     settings = Settings.model_validate_json(settings_json)
-    spec, unused = MODELS[settings.model], set(settings.search.unused)
+    spec, unused = MODELS[settings.model], {*settings.search.unused, "fit"}  # see `room_s`
     if spec.variation is Variation.NONE:
         unused.add("seed")
     options = spec.options.model_validate(settings.options)

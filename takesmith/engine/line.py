@@ -1,6 +1,6 @@
 """One utterance of a script."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -8,9 +8,18 @@ from takesmith.engine.text import Speech, read
 
 MAX_TEXT_CHARS = 20_000
 MAX_CHAPTER_CHARS = 200
+MAX_CUES = 300
 
 # What a line of a book comes after. A `quote` break is a change of voice within a paragraph.
 Break = Literal["scene", "heading", "paragraph", "quote"]
+
+
+class Cue(NamedTuple):
+    """One subtitle."""
+
+    start_s: float
+    end_s: float
+    text: str
 
 
 class Line(BaseModel):
@@ -29,12 +38,29 @@ class Line(BaseModel):
     )
     cue_start_s: float | None = Field(None, ge=0, description="When its subtitle cue starts.")
     cue_end_s: float | None = Field(None, ge=0, description="When its subtitle cue ends.")
+    spare_s: float | None = Field(
+        None, ge=0, description="How long it may run on after its cue. Default: the silence there."
+    )
+    cues: tuple[Cue, ...] = Field(
+        (), max_length=MAX_CUES, description="Its subtitles, if it is a sentence that has several."
+    )
     chapter: str | None = Field(
         None, max_length=MAX_CHAPTER_CHARS, description="The title of the chapter that it is in."
     )
     break_before: Break | None = Field(
         None, description="Sets the pause before it when lines are joined."
     )
+
+    @property
+    def cue(self) -> Cue | None:
+        if self.cue_start_s is None or self.cue_end_s is None:
+            return None
+        return Cue(self.cue_start_s, self.cue_end_s, self.text)
+
+    @property
+    def room_s(self) -> float | None:
+        """How long a take may last, if the line has a cue."""
+        return self.cue and round(self.cue.end_s - self.cue.start_s + (self.spare_s or 0), 3)
 
     def speech(self, language: str = "en") -> Speech:
         """The line as it will be said. `language` is the voice's, for a line that states none."""

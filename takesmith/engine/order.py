@@ -9,6 +9,7 @@ from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text import Speech
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.variants import VARIANTS
 
 CLIP_PREFIX = "clip:"
 
@@ -32,6 +33,11 @@ class Order:
         """The language without its region, as in `en`."""
         return primary_language(self.line.language or "en")
 
+    @property
+    def room_s(self) -> float | None:
+        """The time that the take is made to fit, if any."""
+        return self.line.room_s if self.settings.fit else None
+
     @cached_property
     def speech(self) -> Speech:
         return self.passage or self.line.speech()
@@ -43,7 +49,8 @@ class Order:
     @property
     def delivery(self) -> Delivery:
         """What a model whose spec has `sets_delivery` applies."""
-        return self.adjusted or self.direction.delivery
+        varied = self.direction.delivery + VARIANTS[self.settings.variant]
+        return self.adjusted or varied.within_limits()
 
     def faster(self, factor: float) -> "Order":
         """The same reading at that many times the pace, in place of any length in seconds."""

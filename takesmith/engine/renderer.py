@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
 from takesmith.engine.catalog import MODELS, require_installed, resolve
 from takesmith.engine.directions import PLAIN
+from takesmith.engine.fitting import Fitter, needs_fitter
 from takesmith.engine.keys import take_versions
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import SpeechModel
@@ -80,7 +82,7 @@ class Renderer:
     ) -> Iterator[tuple[int, Take | Exception]]:
         """Yield each order's index with its take or its error, as soon as it ends."""
         started = list(map(self._start, orders, watches or [Watch()] * len(orders)))
-        tasks = [Task(self._speak(each), each.recording.clock) for each in started]
+        tasks = [Task(self._record(each), each.recording.clock) for each in started]
         for index, outcome in side_by_side(tasks):
             if isinstance(outcome, Exception):
                 yield index, outcome
@@ -117,9 +119,15 @@ class Renderer:
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
-    async def _speak(self, rendering: Rendering) -> Outcome:
-        """Search the line passage by passage, with silence for its pauses."""
+    async def _record(self, rendering: Rendering) -> Outcome:
         order, loaded, recording, _ = rendering
+        if not needs_fitter(order):
+            return await self._speak(loaded, order, recording)
+        fitter = Fitter(partial(self._speak, loaded), self._listener(order, loaded), recording)
+        return await fitter.record()
+
+    async def _speak(self, loaded: Loaded, order: Order, recording: Recording) -> Outcome:
+        """Search the line passage by passage, with silence for its pauses."""
         if MODELS[order.settings.model].whole_lines:
             whole = _capped(order, order.settings.max_seconds or MAX_SECONDS)
             return await find_take(loaded.model, self._listener(whole, loaded), recording)

@@ -43,6 +43,7 @@ class Settings(BaseModel):
         description="Speak longer lines in passages of at most this many characters.",
     )
     options: dict[str, JsonValue] = Field({}, description="Settings particular to the model.")
+    fit: bool = Field(True, description="Trim a subtitle line, and speed it up to fit its time.")
     take_direction: str | None = Field(
         None, max_length=2000, description="A direction that replaces the line's, as in a retake."
     )

@@ -4,24 +4,17 @@ A new seed alone often gives a reading that a listener cannot tell from the last
 also leans another way from what was directed.
 """
 
-from typing import NamedTuple
-
-
-class Variant(NamedTuple):
-    pace: float = 1.0  # times the directed pace
-    pitch_st: float = 0.0
-    range: float = 1.0  # times the directed range of pitch
-
+from takesmith.engine.directions.delivery import PLAIN, Delivery
 
 # Any two are at least 12% apart in pace or 2 semitones apart in pitch.
 VARIANTS = (
-    Variant(),
-    Variant(1.12, 2, 1.25),
-    Variant(0.88, -2, 0.8),
-    Variant(0.88, 2, 1.25),
-    Variant(1.12, -2, 0.8),
-    Variant(0.78, 0, 1.4),
-    Variant(1.26, 0, 0.7),
-    Variant(1, 4, 1),
+    PLAIN,
+    Delivery(pace=1.12, pitch_st=2, range=1.25),
+    Delivery(pace=0.88, pitch_st=-2, range=0.8),
+    Delivery(pace=0.88, pitch_st=2, range=1.25),
+    Delivery(pace=1.12, pitch_st=-2, range=0.8),
+    Delivery(pace=0.78, range=1.4),
+    Delivery(pace=1.26, range=0.7),
+    Delivery(pitch_st=4),
 )
 MAX_TAKES = len(VARIANTS)

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.db.results import Query, rows
+from takesmith.db.results import ROUNDING_S, Query, rows
 from takesmith.db.takes import read_audio
 from takesmith.engine.directions import interpret
 from takesmith.engine.text.prose import Prose
@@ -36,6 +36,8 @@ class Entry:
     language: str
     cue_start_s: float | None
     cue_end_s: float | None
+    room_s: float | None
+    cues: Sequence[tuple[float, float, str]]  # of a sentence that has several
     method: str
     n: int
     seed: int
@@ -66,7 +68,7 @@ class Entry:
     def shipped(self, file: str, duration_s: float, flags: Sequence[str]) -> dict[str, object]:
         """Its row of the manifest. Trimming can end an overrun, so that is judged afresh."""
         flags = [*(flag for flag in self.flags.split() if flag != "overrun"), *flags]
-        if self.cue_end_s is not None and duration_s > self.cue_end_s - (self.cue_start_s or 0):
+        if self.room_s is not None and duration_s > self.room_s + ROUNDING_S:
             flags.append("overrun")
         own = {"file": file, "duration_s": round(duration_s, 6), "flags": " ".join(flags)}
         return vars(self) | own

@@ -29,7 +29,7 @@ class Snapshot:
         for entry in entries:
             row = (entry.content.digest, entry.cue_start_s, pickle.dumps(entry))
             self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", row)
-            whole.update(repr((*row[:2], entry.cue_end_s)).encode())
+            whole.update(repr((*row[:2], entry.cue_end_s, *entry.cues)).encode())
             self.states[entry.state] += 1
         missing = self.states.total() - self.states["done"] - self.states["skipped"]
         self.content = Content(whole.hexdigest(), missing)  # of a file made from all the lines

@@ -1,6 +1,7 @@
 """Takes laid end to end or at given times, handed on as soon as they are settled."""
 
 from collections.abc import Callable
+from heapq import heappop, heappush
 
 import numpy as np
 
@@ -35,6 +36,22 @@ class Timeline:
             self._write(piece)
             self._open = self._open[len(piece) :]
             self._settled += len(piece)
+
+
+class Turns:
+    """When cued takes start. One that runs late holds back the next, unless their cues overlap."""
+
+    def __init__(self) -> None:
+        self._speaking: list[tuple[int, int]] = []  # a heap: where a cue ends, and its take
+        self._free_at = 0
+
+    def start(self, cue_start: int, cue_end: int, samples: int) -> int:
+        """Takes must come in the order of their cues."""
+        while self._speaking and self._speaking[0][0] <= cue_start:
+            self._free_at = max(self._free_at, heappop(self._speaking)[1])
+        start = max(cue_start, self._free_at)
+        heappush(self._speaking, (cue_end, start + samples))
+        return start
 
 
 def _mix(first: Pcm, second: Pcm, rate: int) -> Pcm:

@@ -16,6 +16,7 @@ from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.cast import Role, read_cast
 from takesmith.script.chapters import select_chapters
+from takesmith.script.cues import join_sentences, with_spare_time
 from takesmith.script.dialogue import split_dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
@@ -84,6 +85,7 @@ def read_script(
     chapters: Sequence[str] = (),
     keep: Sequence[str] = (),
     dialogue_voice: str | None = None,
+    each_cue: bool = False,
 ) -> Script:
     """`variables` win over the values in `variable_tables`."""
     report = Report()
@@ -95,7 +97,7 @@ def read_script(
         rows = split_dialogue(rows, dialogue_voice)
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
-    script = _Assembly(roles, entries, values, report, language).script(rows, str(path))
+    script = _Assembly(roles, entries, values, report, language).script(rows, str(path), each_cue)
     script = replace(script, book=source.book)
     return script.only_chapters(chapters) if chapters else script
 
@@ -141,7 +143,7 @@ class _Assembly:
         self.places: dict[str, Place] = {}
         self.unnamed: list[Place] = []
 
-    def script(self, rows: Iterable[Row], name: str) -> Script:
+    def script(self, rows: Iterable[Row], name: str, each_cue: bool = False) -> Script:
         for row in rows:
             with self.report.at(row.place):
                 self._add(row)
@@ -154,9 +156,12 @@ class _Assembly:
         if len(self.unnamed) < len(self.lines):
             for place in self.unnamed:
                 self.report.warn(place, "no id, so it is numbered by its position")
-        return Script(
-            self.lines, list(self.places.values()), self.report.warnings, self.report.omissions
-        )
+        placed = list(zip(self.lines, self.places.values(), strict=True))
+        # Whoever gave the lines ids expects a file for each.
+        if len(self.unnamed) == len(self.lines) and not each_cue:
+            placed = list(join_sentences(placed))
+        lines, places = with_spare_time([line for line, _ in placed]), [at for _, at in placed]
+        return Script(lines, places, self.report.warnings, self.report.omissions)
 
     def _add(self, row: Row) -> None:
         fields = _tidy_fields(row.fields)

@@ -63,7 +63,7 @@ def test_a_judges_score_is_a_column_like_any_other(db):
 
 def test_a_take_that_overruns_its_cue_is_flagged_only_under_that_cue(db):
     cues = [Line(id=str(end), text="One.", cue_start_s=1, cue_end_s=end) for end in (1.05, 2)]
-    job_id = enqueue(db, cues, owner=1)
+    job_id = enqueue(db, cues, QUICK.model_copy(update={"fit": False}), owner=1)
     assert column(db, "take", job=job_id) == [1, 1]
     assert column(db, "flags", job=job_id) == ["overrun", ""]
     assert column(db, "flagged", job=job_id) == [True, False]

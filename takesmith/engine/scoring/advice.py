@@ -1,5 +1,6 @@
 """Why a take is flagged, and what can mend it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,11 @@ from takesmith.engine.scoring.words import Fault, Target
 from takesmith.engine.text import Speech, doubts
 
 MOST_FAULTS = 3  # named for one take
+NEARLY_FITS = 1.2  # times its room: another take may well be that much shorter
 
 _MEANINGS = {
     "capped": "it was cut off before the end",
     "length": "it cannot be said in the time that its direction gives",
-    "overrun": "it is longer than its cue",
     "unverified": "it is too short for the recogniser to confirm, so listen to it",
 }
 
@@ -30,6 +31,15 @@ def reasons(
         names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}
         given += _wrong_words(Target(speech), (hypothesis or "").split(), names)
     return given + [Reason(_MEANINGS[flag], True) for flag in flags if flag in _MEANINGS]
+
+
+def overrun(speech: Speech, audio_s: float, room_s: float) -> Reason:
+    """How much to cut, were the rest of the line said at this take's pace."""
+    over_s, words = audio_s - room_s, len(Target(speech).words)
+    cut = math.ceil(words * over_s / audio_s)
+    mend = f"cut about {cut} of its {words} words, or " if cut < words else ""
+    message = f"it is {over_s:.2f} s too long for its {room_s:.2f} s; {mend}give its cue more time"
+    return Reason(message, audio_s <= NEARLY_FITS * room_s)
 
 
 def _wrong_words(target: Target, heard: list[str], names: set[str]) -> list[Reason]:

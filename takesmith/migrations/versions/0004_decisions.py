@@ -150,6 +150,7 @@ def add_columns() -> None:
     for change in (
         "jobs ADD script_id INTEGER CONSTRAINT fk_jobs_script_id REFERENCES scripts (id)",
         "lines ADD key TEXT NOT NULL DEFAULT ''",
+        "lines ADD cues JSON NOT NULL DEFAULT '[]'",
         "lines ADD chapter TEXT",
         "lines ADD break_before TEXT",
         "settings ADD asked JSON NOT NULL DEFAULT '{}'",
@@ -164,6 +165,7 @@ def add_columns() -> None:
         "refusals RENAME loadout TO model_set",
     ):
         op.execute(f"ALTER TABLE {change}")
+    op.add_column("lines", sa.Column("spare_s", sa.Double))
     op.create_index("ix_jobs_script_id", "jobs", ["script_id"])
     op.create_index("ix_orders_decision_id", "orders", ["decision_id"])
 

@@ -1,0 +1,142 @@
+"""Reworking a whole take before it is committed: fitting it to its cue, or making it a variant.
+
+No change is kept if it adds a word error.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takesmith.engine.audio import Samples, from_pcm
+from takesmith.engine.audio.stretch import stretch
+from takesmith.engine.audio.trimming import without_silence
+from takesmith.engine.catalog import MODELS
+from takesmith.engine.models.spec import Variation
+from takesmith.engine.order import Order
+from takesmith.engine.scoring.reward import placed
+from takesmith.engine.search.listener import Listener
+from takesmith.engine.search.loop import Outcome
+from takesmith.engine.search.recording import Recording
+from takesmith.engine.take import Step
+from takesmith.engine.variants import VARIANTS
+
+MAX_SPEED = 1.5  # faster speech may still be recognised, but it is no longer pleasant to hear
+MARGIN_S = 0.005  # so that rounding, here or in resampling, cannot tip a take over
+AIM = 0.98  # of the length that is needed, since the silence that is trimmed varies between takes
+# If the words go wrong at the speed that is needed, these shares of the speed-up are tried in turn.
+SHARES = (1, 2 / 3, 1 / 3)
+
+Speak = Callable[[Order, Recording], Awaitable[Outcome]]
+
+
+def needs_fitter(order: Order) -> bool:
+    return _room_s(order) is not None or _is_varied_afterwards(order)
+
+
+def _room_s(order: Order) -> float | None:
+    """A length that the direction gives in seconds overrules the cue."""
+    is_timed = MODELS[order.settings.model].sets_delivery and order.delivery.seconds
+    return None if is_timed else order.room_s
+
+
+def _is_varied_afterwards(order: Order) -> bool:
+    """A model that takes neither a seed nor a delivery may give the same audio every time."""
+    spec = MODELS[order.settings.model]
+    is_steerable = spec.sets_delivery or spec.variation is Variation.SEEDED
+    return bool(order.settings.variant) and not is_steerable
+
+
+@dataclass(frozen=True)
+class Attempt:
+    audio: Samples
+    rate: int
+    outcome: Outcome
+    steps: list[Step]
+    trimmed_s: float = 0.0  # the silence that was cut from its ends
+
+    @property
+    def seconds(self) -> float:
+        return len(self.audio) / self.rate
+
+    def is_as_clear_as(self, other: "Attempt") -> bool:
+        return (self.outcome.scores.word_errors or 0) <= (other.outcome.scores.word_errors or 0)
+
+    def trimmed(self, text: str) -> "Attempt":
+        kept = without_silence(self.audio, self.rate, text)
+        cut_s, left_s = kept.start / self.rate, len(self.audio[kept]) / self.rate
+
+        def moved(seconds: float) -> float:
+            return round(min(max(seconds - cut_s, 0), left_s), 3)
+
+        scores = self.outcome.scores
+        times = tuple((moved(start), moved(end)) for start, end in scores.word_times)
+        return Attempt(
+            self.audio[kept],
+            self.rate,
+            replace(self.outcome, scores=replace(scores, word_times=times)),
+            [replace(step, edge_s=moved(step.edge_s)) for step in self.steps],
+            self.seconds - left_s,
+        )
+
+
+@dataclass(frozen=True)
+class Fitter:
+    speak: Speak
+    listener: Listener  # of the whole line
+    recording: Recording
+
+    async def record(self) -> Outcome:
+        order = self.listener.order
+        take = await self._say(order)
+        if _is_varied_afterwards(order):
+            variant = VARIANTS[order.settings.variant]
+            varied = await self._stretch(take, variant.pace, variant.pitch_st)
+            take = varied if varied.is_as_clear_as(take) else take
+        if (room_s := _room_s(order)) is not None:
+            take = take.trimmed(order.line.text)
+            if take.seconds > room_s:
+                take = await self._shorten(take, max(room_s - MARGIN_S, take.seconds / MAX_SPEED))
+        self._commit(take)
+        return take.outcome
+
+    async def _shorten(self, natural: Attempt, seconds: float) -> Attempt:
+        """The model is asked to speak faster if it can, since stretching colours the sound."""
+        if MODELS[self.listener.order.settings.model].sets_delivery:
+            faster = await self._say_faster(natural, seconds)
+            if faster.is_as_clear_as(natural):
+                return faster
+        for share in SHARES:
+            faster = await self._stretch(natural, 1 + share * (natural.seconds / seconds - 1))
+            if faster.is_as_clear_as(natural):
+                return faster
+        return natural
+
+    async def _say_faster(self, natural: Attempt, seconds: float) -> Attempt:
+        order = self.listener.order
+        with_silence_s = seconds * (1 + natural.trimmed_s / natural.seconds)
+        take = (await self._say(order.lasting(AIM * with_silence_s))).trimmed(order.line.text)
+        return await self._stretch(take, take.seconds / seconds) if take.seconds > seconds else take
+
+    async def _say(self, order: Order) -> Attempt:
+        """Search for a take as usual, but pass none of it on."""
+        unwatched = replace(self.recording.watch, on_commit=None)
+        draft = replace(self.recording, watch=unwatched, commits=[], steps=[])
+        outcome = await self.speak(order, draft)
+        self.recording.tokens = draft.tokens
+        return Attempt(from_pcm(np.concatenate(draft.commits)), draft.rate, outcome, draft.steps)
+
+    async def _stretch(self, take: Attempt, speed: float, semitones: float = 0) -> Attempt:
+        """Change the audio, and listen to it again."""
+        self.recording.checkpoint()
+        audio = self.recording.clock.generating(stretch, take.audio, take.rate, speed, semitones)
+        scores = placed(await self.listener.assess(audio, None, None), 0, len(audio) / take.rate)
+        steps = [replace(step, edge_s=step.edge_s / speed) for step in take.steps]
+        return Attempt(audio, take.rate, replace(take.outcome, scores=scores), steps)
+
+    def _commit(self, take: Attempt) -> None:
+        """The trace is that of the search which found the take, and its last step commits it."""
+        for step in take.steps:
+            samples = len(take.audio) if step is take.steps[-1] else 0
+            self.recording.steps.append(replace(step, committed_samples=samples))
+        self.recording.commit(take.audio)

@@ -1,0 +1,93 @@
+"""Subtitle cues as a voice needs them: whole sentences, and the time that each one has."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from takesmith.engine.line import Cue, Line
+from takesmith.script.report import Place
+
+MAX_SPARE_S = 1.5  # a line that ran on for longer would no longer belong to its picture
+MAX_BREATH_GAP_S = 0.5  # a longer gap between two cues is a pause that the picture needs
+MAX_BREATH_S = 15.0  # captions with no punctuation would otherwise become one endless line
+MAX_BREATH_CHARS = 300
+
+_CLOSERS = r"""[\s"'”’»«“」』)\]*_]*$"""
+_FINISHED = re.compile(r"(?:[.!?。！？؟।…—–-])" + _CLOSERS)
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr)\.$")
+_COMMA = re.compile(r"[,;:，、،]$")
+_TRAILS_OFF, _PICKS_UP = re.compile(r"\s*(?:\.\.\.|…)$"), re.compile(r"^(?:\.\.\.|…)\s*")
+_UNSPACED = re.compile(r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff65]{2}")
+_SAME_VOICE = ("speaker", "voice", "direction", "language", "case", "chapter")
+
+Placed = tuple[Line, Place]
+
+
+def join_sentences(placed: Sequence[Placed]) -> Iterator[Placed]:
+    """Make one line of a sentence that runs over several cues. It has the first cue's id."""
+    current, last_place = placed[0], placed[0][1]
+    for line, place in placed[1:]:
+        # Two lines from one place are two speakers who share a cue.
+        if place != last_place and _continues(current[0], line):
+            current = _joined(current[0], line), current[1]
+        else:
+            yield current
+            current = line, place
+        last_place = place
+    yield current
+
+
+def _continues(first: Line, second: Line) -> bool:
+    if not (first.cue and second.cue):
+        return False
+    return (
+        0 <= round(second.cue.start_s - first.cue.end_s, 3) <= MAX_BREATH_GAP_S
+        and second.cue.end_s - first.cue.start_s <= MAX_BREATH_S
+        and len(first.text) + len(second.text) < MAX_BREATH_CHARS
+        and all(getattr(second, name) in (None, getattr(first, name)) for name in _SAME_VOICE)
+        and _is_one_sentence(first.text, second.text)
+    )
+
+
+def _is_one_sentence(first: str, second: str) -> bool:
+    if _TRAILS_OFF.search(first):
+        return _PICKS_UP.sub("", second)[:1].islower()
+    if _FINISHED.search(first) and not _TITLE.search(first):
+        return False
+    # A capital may begin a name. It begins a sentence only in captions that have no full stops.
+    return not second[0].isupper() or bool(_COMMA.search(first) or _FINISHED.search(second))
+
+
+def _joined(first: Line, second: Line) -> Line:
+    before, after = first.text, second.text
+    if _PICKS_UP.search(after):  # such dots only say that the sentence goes on
+        before, after = _TRAILS_OFF.sub("", before), _PICKS_UP.sub("", after)
+    space = "" if _UNSPACED.fullmatch(before[-1:] + after[:1]) else " "
+    joined = {
+        "text": before + space + after,
+        "pronunciations": first.pronunciations | second.pronunciations,
+        "cue_end_s": second.cue_end_s,
+        "cues": (*(first.cues or [first.cue]), second.cue),
+    }
+    return first.model_copy(update=joined)
+
+
+def with_spare_time(lines: Sequence[Line]) -> list[Line]:
+    """Give each cued line the silence after its cue, unless it states a `spare_s` of its own."""
+    cued = sorted((line.cue, index) for index, line in enumerate(lines) if line.cue)
+    timed = list(lines)
+    for index, spare_s in _silences(cued):
+        if lines[index].spare_s is None:
+            timed[index] = lines[index].model_copy(update={"spare_s": spare_s})
+    return timed
+
+
+def _silences(cued: Sequence[tuple[Cue, int]]) -> Iterator[tuple[int, float]]:
+    """Each silence between cues, with the line that ends last before it, if only one does."""
+    end_s, last = -1.0, []
+    for cue, index in [*cued, (Cue(float("inf"), float("inf"), ""), -1)]:
+        if cue.start_s > end_s and len(last) == 1:
+            yield last[0], round(min(cue.start_s - end_s, MAX_SPARE_S), 3)
+        if cue.end_s > end_s:
+            end_s, last = cue.end_s, []
+        if cue.end_s == end_s:
+            last.append(index)
