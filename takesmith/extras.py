@@ -14,6 +14,7 @@ from takesmith.errors import InputError, ModelUnavailableError
 EXTRAS = {
     "gpu": ("speechbrain", "torchaudio"),
     "judges": ("librosa", "parselmouth", "speechmos", "torch", "transformers"),
+    "m4b": ("imageio_ffmpeg",),
 }
 TORCH = ("torch", "transformers")
 GPU = (*TORCH, "torchaudio")

@@ -199,7 +199,7 @@ def _render(
         settings = with_absolute_paths(Settings(**arguments))
     with closing(Database.open(env)) as db:
         if out and path and options:
-            exporting.check_destination(db, out, path, script.lines, options)
+            exporting.check_destination(db, out, path, script, options)
         how = {"reuse": reuse, "resume": reuse, "renders_on": None if env.broker else runtime}
         submitted = submit_script(db, script, settings, path, takes=takes, **how)
         _warn([*script.warnings, *script.omissions.messages(), *submitted.warnings])
@@ -219,7 +219,7 @@ def _warn(messages: Iterable[str]) -> None:
 def _export(db: Database, job_id: int, out: Path, options: ExportOptions) -> None:
     summary = exporting.export(db, job_id, out, options)
     _warn(f"{out / name} is left from an earlier export, and out of date" for name in summary.stale)
-    if kept := [*summary.blocked, *filter(None, [summary.more_complete])]:
+    if kept := [*summary.blocked, *summary.kept, *filter(None, [summary.more_complete])]:
         raise TakesmithError(
             f"Did not replace {', '.join(kept)} in {out}, "
             "which someone else changed or which has lines that this job lacks"

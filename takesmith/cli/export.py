@@ -9,9 +9,11 @@ from pydantic import ValidationError
 
 from takesmith.cli.common import Command, connect, count, note, option_group
 from takesmith.cli.jobs import job_argument
-from takesmith.cli.progress import BAR, note_some, report_choices
+from takesmith.cli.progress import BAR, note_all, note_some, report_choices
+from takesmith.cli.reading import FILE, chapter_option
+from takesmith.cli.settings import takes_option
 from takesmith.errors import InputError, TakesmithError, explain
-from takesmith.export.options import AudioFormat, ExportOptions, Layout, Rate, SubtitleFormat
+from takesmith.export.options import ExportFormat, ExportOptions, Layout, Rate, SubtitleFormat, Unit
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
@@ -23,7 +25,9 @@ WARNINGS = {
 }
 
 
-def make_options(**values: Any) -> ExportOptions:
+def make_options(pause: tuple[str, ...], bitrate: str | None, **values: Any) -> ExportOptions:
+    values["pauses"] = dict(item.removesuffix("s").partition("=")[::2] for item in pause)
+    values["bitrate"] = bitrate and bitrate.lower().removesuffix("k")
     try:
         return ExportOptions(**values)
     except ValidationError as error:
@@ -43,20 +47,49 @@ file_options = option_group(
     [
         click.option(
             "--audio",
-            type=click.Choice(get_args(AudioFormat), case_sensitive=False),
+            type=click.Choice(get_args(ExportFormat), case_sensitive=False),
             help="The audio format.  [default: mp3]",
+        ),
+        click.option(
+            "--bitrate", metavar="KBPS", help="The bit rate of a lossy format, such as 64."
+        ),
+        click.option(
+            "--preset",
+            type=click.Choice(["acx"], case_sensitive=False),
+            help="Write an MP3 per chapter to ACX's numbers, and check each.",
         ),
         click.option("--rate", type=click.Choice(get_args(Rate)), help="Resample to this rate."),
         click.option("--lufs", type=float, help="Bring every take to this loudness, such as -16."),
         click.option("--trim", is_flag=True, help="Cut the silence from both ends of every take."),
         click.option("--fade-ms", default=0, help="Fade every take in and out."),
+        click.option(
+            "--per",
+            type=click.Choice(get_args(Unit)),
+            help="What each file holds.  [default: chapter for a book, otherwise line]",
+        ),
+        click.option(
+            "--name", metavar="PATTERN", help="How to name files, such as {speaker}/{id}."
+        ),
         click.option("--join", is_flag=True, help="Write one audio file, with subtitles."),
         click.option("--gap-ms", default=0, help="Silence between joined takes."),
+        click.option(
+            "--pause",
+            multiple=True,
+            metavar="KIND=SECONDS",
+            help="A book's pause at a chapter, scene, heading, paragraph or quote. Repeatable.",
+        ),
         click.option(
             "--subtitles",
             type=click.Choice(get_args(SubtitleFormat), case_sensitive=False),
             help="The format of a joined file's subtitles.  [default: srt]",
         ),
+        click.option("--word-times", is_flag=True, help="Time every word in the subtitles."),
+        click.option("--title", help="An M4B's title.  [default: the book's]"),
+        click.option("--author", help="An M4B's author.  [default: the book's]"),
+        click.option(
+            "--cover", type=FILE, help="An M4B's cover, as JPEG or PNG.  [default: the book's]"
+        ),
+        takes_option,
         click.option("--layout", type=click.Choice(get_args(Layout)), help="Write a dataset."),
         click.option("--skip-flagged", is_flag=True, help="Leave flagged takes out."),
         click.option(
@@ -73,7 +106,12 @@ def export_options(command: Command) -> Command:
 @click.command()
 @job_argument
 @export_options
-def export(job_id: int, out: Path, exporting: ExportOptions) -> None:
+@click.option("--speaker", "speakers", multiple=True, help="Only this speaker. Repeatable.")
+@click.option(
+    "--line", "lines", multiple=True, help="Only this id, or a pattern such as gate_*. Repeatable."
+)
+@chapter_option
+def export(job_id: int, out: Path, exporting: ExportOptions, **filters: tuple[str, ...]) -> None:
     """Write a job's audio files and their manifest.
 
     Run it again, and it writes only what is missing or has changed.
@@ -81,7 +119,7 @@ def export(job_id: int, out: Path, exporting: ExportOptions) -> None:
     from takesmith.actions.export import require_complete
 
     _, db = connect()
-    summary = deliver(db, job_id, out, exporting)
+    summary = deliver(db, job_id, out, exporting.model_copy(update=filters))
     report_choices(db, job_id)
     require_complete(summary)
 
@@ -107,7 +145,13 @@ def report(summary: "Summary", out: Path) -> None:
         note(f"Exported nothing: {out / summary.more_complete} has lines that this job lacks")
         return
     skipped = f", skipping {summary.states['skipped']:,}" if summary.states["skipped"] else ""
-    note(f"Exported {count(summary.states['done'], 'line')}{skipped}; see {out / summary.manifest}")
+    lines = count(summary.states["done"] - summary.alternates, "line")
+    alternates = f" and {count(summary.alternates, 'alternate take')}" if summary.alternates else ""
+    note(f"Exported {lines}{alternates}{skipped}; see {out / summary.manifest}")
+    note_all([f"ACX: {name} {measures}" for name, measures in summary.acx.items()])
+    note_some(
+        [f"{out / name} is kept, as it has lines that this export lacks" for name in summary.kept]
+    )
     for flag, meaning in WARNINGS.items():
         if summary.flags[flag]:
             note(f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}")

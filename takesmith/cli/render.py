@@ -50,7 +50,7 @@ def render(
 
     Run it again, after an interruption or an edit, and it renders only what is missing.
     """
-    from takesmith.actions.export import check_destination
+    from takesmith.actions.export import check_destination, require_complete
     from takesmith.actions.scripts import submit_script
     from takesmith.db.jobs import get_job
     from takesmith.db.tables import State
@@ -61,19 +61,20 @@ def render(
         preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
-    check_destination(db, out, path, script.lines, exporting)
+    check_destination(db, out, path, script, exporting)
     how = {"resume": queueing["reuse"], "renders_on": None if env.broker else runtime}
-    submitted = submit_script(db, script, settings, path, **how, **queueing)
+    submitted = submit_script(db, script, settings, path, takes=exporting.takes, **how, **queueing)
     note_all(submitted.warnings)
     job_id = submitted.job_id
     job = get_job(db, job_id)
     note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
     wake(env, db)
     job = follow(env, db, job_id, runtime)
-    deliver(db, job_id, out, exporting)
+    summary = deliver(db, job_id, out, exporting)
     if job.counts[State.DONE]:
         print_takes(db, {"job": [job_id], "ships": [True]}, format_)
     conclude(db, job)
+    require_complete(summary)
 
 
 @click.command()

@@ -69,7 +69,7 @@ takes_option = click.option(
     type=click.IntRange(1, MAX_TAKES),
     default=1,
     metavar="K",
-    help="Make K different takes of each line. One ships, and the others are alternates.",
+    help="K different takes of each line. One ships, and the others are alternates.",
 )
 
 settings_options = option_group(

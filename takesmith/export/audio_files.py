@@ -8,27 +8,30 @@ from typing import Any, BinaryIO
 import soundfile
 
 from takesmith.engine.take import Pcm
-from takesmith.export import mp3
-from takesmith.export.options import AudioFormat
+from takesmith.export import mp3, ogg
+from takesmith.export.options import ExportFormat
 
 BLOCK = 2**15  # samples; the Vorbis encoder overflows its stack on long writes
-OGG_COMPRESSION = 0.1  # at the default, 0.6, sibilants overshoot by 3 dB and clip
 WAV_MAX_SAMPLES = 2**31 - 1024  # a plain WAV file ends at 4 GiB
 
 
-def file_rate(audio: AudioFormat, rate: int) -> int:
+def file_rate(audio: ExportFormat, rate: int, kbps: int | None = None) -> int:
     """The sample rate at which this format can hold audio of that rate."""
-    return mp3.nearest_rate(rate) if audio == "mp3" else rate
+    if audio in ("mp3", "m4b"):  # AAC has every rate that MP3 has
+        return mp3.nearest_rate(rate, kbps)
+    return ogg.opus_rate(rate) if audio == "opus" else rate
 
 
-def write_audio(file: BinaryIO, pcm: Pcm, audio: AudioFormat, rate: int) -> None:
-    with audio_writer(file, audio, rate, len(pcm)) as write:
+def write_audio(
+    file: BinaryIO, pcm: Pcm, audio: ExportFormat, rate: int, kbps: int | None = None
+) -> None:
+    with audio_writer(file, audio, rate, len(pcm), kbps) as write:
         write(pcm)
 
 
 @contextmanager
 def audio_writer(
-    file: BinaryIO, audio: AudioFormat, rate: int, max_samples: int
+    file: BinaryIO, audio: ExportFormat, rate: int, max_samples: int, kbps: int | None = None
 ) -> Iterator[Callable[[Pcm], None]]:
     """Yield a function that encodes samples into the file. Any failed write raises OSError."""
     output = _CheckedFile(file)
@@ -46,7 +49,7 @@ def audio_writer(
 
     with thread:
         sound = run(
-            soundfile.SoundFile, output, "w", rate, 1, **_encoding(audio, rate, max_samples)
+            soundfile.SoundFile, output, "w", rate, 1, **_encoding(audio, rate, max_samples, kbps)
         )
         try:
             yield write
@@ -55,12 +58,14 @@ def audio_writer(
     output.check()
 
 
-def _encoding(audio: AudioFormat, rate: int, max_samples: int) -> dict[str, Any]:
+def _encoding(audio: ExportFormat, rate: int, max_samples: int, kbps: int | None) -> dict[str, Any]:
     if audio == "mp3":
-        level = mp3.compression_level(rate)
+        level = mp3.compression_level(rate, kbps)
         return {"format": audio, "bitrate_mode": "CONSTANT", "compression_level": level}
     if audio == "ogg":
-        return {"format": audio, "compression_level": OGG_COMPRESSION}
+        return {"format": audio, "compression_level": ogg.vorbis_level(rate, kbps)}
+    if audio == "opus":
+        return {"format": "ogg", "subtype": "opus", "compression_level": ogg.opus_level(kbps)}
     # RF64 is WAV with 64-bit sizes.
     return {"format": "RF64" if audio == "wav" and max_samples > WAV_MAX_SAMPLES else audio}
 

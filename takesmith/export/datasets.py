@@ -26,7 +26,7 @@ def write_ljspeech(snapshot: Snapshot, folder: Folder, names: Names) -> None:
     with folder.write_text(names.whole, snapshot.content) as file:
         for entry in snapshot.ready():
             spelled = normalised(entry.text, entry.language)
-            file.write(_row(names.stem(entry.line), entry.words, spelled))
+            file.write(_row(names.stem(entry.label), entry.words, spelled))
 
 
 def normalised(text: str, language: str) -> str:
@@ -59,7 +59,7 @@ def write_seed_tts_eval(
 
     with folder.write_text(names.whole, snapshot.content) as file:
         for entry in snapshot.ready():
-            file.write(_row(names.stem(entry.line), entry.words, *prompt(entry.voice)))
+            file.write(_row(names.stem(entry.label), entry.words, *prompt(entry.voice)))
 
 
 def _row(*fields: str) -> str:

@@ -11,9 +11,10 @@ from pathlib import Path
 from takesmith.db.database import Database
 from takesmith.db.exports import scripts_with_takes
 from takesmith.errors import InputError, TakesmithError
+from takesmith.export import m4b
+from takesmith.export.contents import Contents
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
-from takesmith.export.options import ExportOptions
 
 EXAMPLES = 5
 SAMPLED_ROWS = 200  # of a manifest, to tell which script it came from
@@ -21,26 +22,28 @@ SAMPLED_ROWS = 200  # of a manifest, to tell which script it came from
 
 @contextmanager
 def destination(
-    db: Database,
-    out: Path,
-    script: str,
-    title: str,
-    ids: Callable[[], Iterable[str]],
-    options: ExportOptions,
+    db: Database, out: Path, script: str, contents: Contents
 ) -> Iterator[tuple[Folder, Names]]:
-    """Open the folder, unless a name that these lines need is taken by someone else's file.
+    """Open the folder, unless something stands in the way of the export.
 
-    `script` will own the files, and those that hold all its lines are named after `title`.
+    `script` will own the files.
     """
+    options = contents.options
+    contents.check_selection()
+    if options.audio_format == "m4b":
+        m4b.find_ffmpeg()
+        m4b.book_tags(contents)
     with ExitStack() as stack:
         with _explaining_disk_errors(out, InputError):
             folder = stack.enter_context(closing(Folder(out, script)))
         with _explaining_disk_errors(out, TakesmithError):
-            names = stack.enter_context(closing(Names(title, ids(), options)))
+            names = stack.enter_context(closing(Names(contents)))
             _find_owners(db, folder)
-            _check_names(folder, lambda: names.outputs(ids()), options.replace)
+            if contents.is_partial and folder.holds_more_than_a_selection(names.manifest):
+                names.avoid_the_whole_script()
+            _check_names(folder, names.outputs, options.replace)
             if folder.other_owner(names.manifest):  # scripts with different ids may share a folder
-                names.manifest = names.second_manifest
+                names.avoid_another_script()
             _check_names(folder, lambda: [names.manifest], options.replace)
             yield folder, names
 
@@ -52,6 +55,10 @@ def _check_names(folder: Folder, names: Callable[[], Iterable[str]], replace: bo
             f"{', '.join(taken)}. Move them, or choose another folder."
         )
     for name in names():
+        if folder.leads_outside(name):
+            raise InputError(
+                f"{folder.path / name} lies behind a link that leads out of the folder"
+            )
         if other := folder.other_owner(name):
             if not replace:
                 raise InputError(

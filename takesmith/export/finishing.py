@@ -7,7 +7,7 @@ import numpy as np
 from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
 from takesmith.engine.audio.trimming import without_silence
 from takesmith.engine.take import Pcm
-from takesmith.export.mp3 import ENCODER_GAIN
+from takesmith.export.mp3 import encoder_gain
 from takesmith.export.options import ExportOptions
 
 QUIET_LU = 0.5  # a take that stays this far under the target is flagged
@@ -17,31 +17,32 @@ QUIET_LU = 0.5  # a take that stays this far under the target is flagged
 class Finished:
     pcm: Pcm
     flags: tuple[str, ...] = ()
+    cut_s: float = 0  # trimmed from its start
 
 
 def finish(
     pcm: Pcm, rate: int, new_rate: int, text: str, options: ExportOptions, level_db: float = 0
 ) -> Finished:
     """`level_db` is the take's directed level, which counts from the loudness target."""
-    if rate == new_rate and not (options.trim or options.fade_ms or options.lufs):
+    if rate == new_rate and not (options.trims or options.fade_ms or options.lufs):
         return Finished(pcm)
     audio = from_pcm(pcm)
     if rate != new_rate:
         audio = resample(audio, rate, new_rate)
-    if options.trim:
-        audio = audio[without_silence(audio, new_rate, text)]
-    audio = fade(audio, options.fade_ms * new_rate // 1000)
+    kept = without_silence(audio, new_rate, text) if options.trims else slice(0, None)
+    cut_s = kept.start / new_rate
+    audio = fade(audio[kept], options.fade_ms * new_rate // 1000)
     if options.lufs is None:
-        return Finished(to_pcm(audio))
+        return Finished(to_pcm(audio), (), cut_s)
 
     from takesmith.export.loudness import normalise  # SciPy is slow to import
 
     audio, reached = normalise(audio, new_rate, options.lufs + level_db)
     if options.audio_format == "mp3":
-        audio = audio / ENCODER_GAIN
+        audio = audio / encoder_gain(options.kbps)
     # A shout often has no room for all of its level, and is not quiet for that.
     is_quiet = reached < options.lufs + min(0, level_db) - QUIET_LU
-    return Finished(to_pcm(audio), ("quiet",) if is_quiet else ())
+    return Finished(to_pcm(audio), ("quiet",) if is_quiet else (), cut_s)
 
 
 def fade(audio: Samples, samples: int) -> Samples:

@@ -12,6 +12,9 @@ from typing import Any, BinaryIO, TextIO
 
 from takesmith.export.ledger import LEDGER, Ledger, Unused, Version
 
+# What a file counts as missing if it holds only a selection, so that it never replaces the whole.
+UNSELECTED = 10**9
+
 
 @dataclass(frozen=True)
 class Content:
@@ -48,6 +51,12 @@ class Folder:
         """Whether something is there under a name that export never wrote."""
         return self.has(name) and not self.ledger.versions(name)
 
+    def leads_outside(self, name: str) -> bool:
+        """Whether a link among its folders would put the file somewhere else."""
+        return "/" in name and not (self.path / name).parent.resolve().is_relative_to(
+            self.path.resolve()
+        )
+
     def other_owner(self, name: str) -> str | None:
         """The other script whose file has this name. Deleting a file frees its name."""
         owners = self.ledger.other_owners(name)
@@ -56,6 +65,9 @@ class Folder:
     def is_more_complete(self, name: str, content: Content) -> bool:
         """Whether the file that is there lacks fewer lines than this content does."""
         return self.has(name) and self.ledger.missing_lines(name) < content.missing
+
+    def holds_more_than_a_selection(self, name: str) -> bool:
+        return self.has(name) and self.ledger.missing_lines(name) < UNSELECTED
 
     def unused(self) -> Iterator[Unused]:
         """The files of earlier exports that this one has neither written nor kept."""
@@ -121,7 +133,7 @@ class Folder:
         self.ledger.own(name, version.recipe)
         self.ledger.add_version(name, version)
         target = self.path / name
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         part.replace(target)
         self._record(name, version.recipe, content)
 

@@ -1,22 +1,28 @@
 """Exporting a job to a folder, in flat memory."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 
+from takesmith.db.books import read_book
 from takesmith.db.database import Database
+from takesmith.db.exports import job_chapters
 from takesmith.db.jobs import Job, get_job
 from takesmith.export import datasets
+from takesmith.export.acx import Measures
+from takesmith.export.chapters import chapter_parts
+from takesmith.export.contents import Contents, Label
 from takesmith.export.destination import destination
 from takesmith.export.entries import MANIFEST, job_entries
 from takesmith.export.folder import Folder
 from takesmith.export.joined import make_plan, write_joined
+from takesmith.export.m4b import book_tags
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
 from takesmith.export.per_line import recover_dropped, write_lines
+from takesmith.export.recording import Recording
 from takesmith.export.snapshot import Snapshot
 from takesmith.export.tables import write_csv
 
@@ -33,6 +39,9 @@ class Summary:
     stale: list[str] = field(default_factory=list)  # earlier files that do not match the job
     states: Counter[str] = field(default_factory=Counter)  # of lines
     flags: Counter[str] = field(default_factory=Counter)  # of the lines that were exported
+    alternates: int = 0  # how many of the lines that are done are alternate takes
+    kept: list[str] = field(default_factory=list)  # chapters' files that have more than the job
+    acx: dict[str, Measures] = field(default_factory=dict)  # by file
 
 
 def export_job(
@@ -44,30 +53,20 @@ def export_job(
 ) -> Summary:
     """Write the takes that there are. The manifest lists every line, with or without one."""
     job = get_job(db, job_id)
+    chapters, is_book = job_chapters(db, job_id)
+    options = options.for_script(is_book)
 
-    def ids() -> Iterator[str]:
-        return (entry.line for entry in job_entries(db, job_id, options))
+    def labels() -> Iterator[Label]:
+        return (entry.label for entry in job_entries(db, job_id, options))
 
-    with destination(db, out, _script_name(job), job.name, ids, options) as (folder, names):
+    contents = Contents(job.name, options, labels, chapters, read_book(db, job_id))
+    with destination(db, out, _script_name(job), contents) as (folder, names):
         # Read only now, since waiting for the folder can take long.
-        entries = job_entries(db, job_id, options)
-        if not options.join:
+        entries = job_entries(db, job_id, options, contents.selects)
+        if options.unit == "line":
             entries = recover_dropped(entries, folder, names, options)
-        with closing(Snapshot(entries)) as snapshot:
-            summary = Summary(names.manifest, folder.edited, folder.blocked, states=snapshot.states)
-            if names.whole and folder.is_more_complete(names.whole, snapshot.content):
-                summary.more_complete = names.whole
-                return summary
-
-            def tally(rows: Iterable[Row]) -> Iterator[Row]:
-                for row in rows:
-                    summary.flags.update(str(row["flags"]).split() if "file" in row else ())
-                    on_line()
-                    yield row
-
-            _write(db, job, snapshot, folder, names, options, tally)
-            summary.stale += _stale_files(snapshot, folder, names)
-    return summary
+        with closing(Snapshot(entries, contents.is_partial)) as snapshot:
+            return _Export(db, job, contents, snapshot, folder, names).run(on_line)
 
 
 def _script_name(job: Job) -> str:
@@ -77,34 +76,81 @@ def _script_name(job: Job) -> str:
     return job.name if job.owner is None else f"{job.name} of token {job.owner}"
 
 
-def _write(
-    db: Database,
-    job: Job,
-    snapshot: Snapshot,
-    folder: Folder,
-    names: Names,
-    options: ExportOptions,
-    tally: Callable[[Iterable[Row]], Iterator[Row]],
-) -> None:
-    if options.join and (plan := make_plan(snapshot, options)):
-        rows = write_joined(db, snapshot, folder, names, options, plan)
-    else:
-        rows = write_lines(db, snapshot, folder, names, options)
-    with folder.write_text(names.manifest, snapshot.content) as file, closing(rows):
-        write_csv(file, MANIFEST, tally(rows))
-    if options.layout == "ljspeech":
-        datasets.write_ljspeech(snapshot, folder, names)
-    elif options.layout == "seed-tts-eval":
-        datasets.write_seed_tts_eval(db, job.owner, snapshot, folder, names)
+class _Export:
+    def __init__(
+        self,
+        db: Database,
+        job: Job,
+        contents: Contents,
+        snapshot: Snapshot,
+        folder: Folder,
+        names: Names,
+    ) -> None:
+        self.db, self.job, self.contents, self.options = db, job, contents, contents.options
+        self.snapshot, self.folder, self.names = snapshot, folder, names
+        self.summary = Summary(
+            names.manifest, folder.edited, folder.blocked, states=snapshot.states
+        )
 
+    def run(self, on_line: Callable[[], object]) -> Summary:
+        snapshot, folder, names = self.snapshot, self.folder, self.names
+        if names.whole and folder.is_more_complete(names.whole, snapshot.content):
+            self.summary.more_complete = names.whole
+            return self.summary
+        with (
+            folder.write_text(names.manifest, snapshot.content) as file,
+            closing(self._write_audio()) as rows,
+        ):
+            write_csv(file, MANIFEST, self._tally(rows, on_line))
+        if self.options.layout == "ljspeech":
+            datasets.write_ljspeech(snapshot, folder, names)
+        elif self.options.layout == "seed-tts-eval":
+            datasets.write_seed_tts_eval(self.db, self.job.owner, snapshot, folder, names)
+        if not self.contents.is_partial:
+            self.summary.stale += self._stale_files()
+        return self.summary
 
-def _stale_files(snapshot: Snapshot, folder: Folder, names: Names) -> Iterator[str]:
-    """An unused file is stale unless it holds the current takes in another format or layout."""
-    for file in folder.unused():
-        if file.name in (names.whole, names.subtitles):
-            yield file.name
-        elif not names.joined and fnmatchcase(file.name, names.line_pattern):
-            if file.content != snapshot.content.digest:  # or else it is the lines joined
+    def _write_audio(self) -> Generator[Row, None, None]:
+        """Yields the manifest's rows."""
+        if self.options.unit == "line":
+            yield from write_lines(self.db, self.snapshot, self.folder, self.names, self.options)
+        elif self.options.unit == "script":
+            yield from self._record(self.snapshot, self.names.whole)
+        else:
+            parts = chapter_parts(self.snapshot, self.options, self.contents.filters_lines)
+            for title, part, lines in parts:
+                yield from self._record(lines, self.names.chapter_file(title, part))
+
+    def _record(self, lines: Snapshot, name: str) -> Iterator[Row]:
+        plan = make_plan(lines, self.options)
+        if self.folder.is_more_complete(name, lines.content):
+            self.summary.kept.append(name)
+            plan = None
+        if not plan:
+            yield from map(vars, lines)
+            return
+        tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
+        recording = Recording(self.folder, name, self.names.subtitles(name), self.options, tags)
+        yield from write_joined(self.db, lines, recording, plan)
+        if recording.measures:
+            self.summary.acx[name] = recording.measures
+
+    def _tally(self, rows: Iterable[Row], on_line: Callable[[], object]) -> Iterator[Row]:
+        for row in rows:
+            self.summary.flags.update(str(row["flags"]).split() if "file" in row else ())
+            self.summary.alternates += not row["ships"]
+            on_line()
+            yield row
+
+    def _stale_files(self) -> Iterator[str]:
+        """An unused file is stale unless it holds the current takes in another format or layout."""
+        names, snapshot = self.names, self.snapshot
+        whole = (names.whole, names.subtitles(names.whole))
+        for file in self.folder.unused():
+            if file.name in whole:
                 yield file.name
-        elif file.script and not snapshot.holds(file.content):
-            yield file.name
+            elif names.is_named_like_a_line(file.name):
+                if not snapshot.is_joined(file.content):
+                    yield file.name
+            elif file.script and not snapshot.holds(file.content):
+                yield file.name

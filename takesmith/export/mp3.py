@@ -1,23 +1,29 @@
-"""Mono 96 kbps MP3: its limits, and an encoder for streams."""
+"""Mono MP3 at a constant bit rate: its limits, and an encoder for streams."""
 
 import lameenc
 
 from takesmith.engine.take import Pcm
 
 KBPS = 96
+MAX_LOW_RATE_KBPS = 160  # for sample rates under 32,000 Hz
 RATES = (16_000, 22_050, 24_000, 32_000, 44_100, 48_000)  # those that allow this bit rate
-ENCODER_GAIN = 0.95  # LAME turns constant-bit-rate audio down by this much
 
 
-def nearest_rate(rate: int) -> int:
+def encoder_gain(kbps: int | None = None) -> float:
+    """LAME turns constant-bit-rate audio down by this much."""
+    return {192: 0.97, 224: 0.98, 256: 1.0, 320: 1.0}.get(kbps or KBPS, 0.95)
+
+
+def nearest_rate(rate: int, kbps: int | None = None) -> int:
     """The lowest MP3 sample rate that loses nothing, or else the highest."""
+    rate = max(rate, 32_000) if (kbps or KBPS) > MAX_LOW_RATE_KBPS else rate
     return next((allowed for allowed in RATES if allowed >= rate), RATES[-1])
 
 
-def compression_level(rate: int) -> float:
+def compression_level(rate: int, kbps: int | None = None) -> float:
     """libsndfile takes a bit rate as its place, from 0 to 1, between the highest and the lowest."""
-    highest, lowest = (320, 32) if rate >= 32_000 else (160, 8)
-    return (highest - KBPS) / (highest - lowest)
+    highest, lowest = (320, 32) if rate >= 32_000 else (MAX_LOW_RATE_KBPS, 8)
+    return min(0.999, (highest - (kbps or KBPS)) / (highest - lowest))  # it refuses 1
 
 
 class Mp3Encoder:

@@ -1,53 +1,164 @@
 """What an export should hold, and how it should sound."""
 
-from typing import Literal, Self
+import re
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-AudioFormat = Literal["mp3", "wav", "flac", "ogg"]
+from takesmith.engine.variants import MAX_TAKES
+from takesmith.errors import InputError
+
+AudioFormat = Literal["mp3", "wav", "flac", "ogg", "opus"]
+ExportFormat = Literal[AudioFormat, "m4b"]
 SubtitleFormat = Literal["srt", "vtt"]
 Layout = Literal["ljspeech", "seed-tts-eval"]
 Rate = Literal[16_000, 22_050, 24_000, 32_000, 44_100, 48_000]
+Unit = Literal["line", "chapter"]
+PauseKind = Literal["chapter", "scene", "heading", "paragraph", "quote"]
 
 LJSPEECH_RATE = 22_050
+ACX_RATE, ACX_KBPS = 44_100, 192
+MP3_KBPS = (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
+PAUSES_S: dict[PauseKind, float] = {
+    "chapter": 2.5,
+    "scene": 1.8,
+    "heading": 1.1,
+    "paragraph": 0.7,
+    "quote": 0.2,
+}
+
+NAME_FIELD = re.compile(r"\{([^{}]*)\}")
+_NAME_FIELDS = {
+    "line": ("id", "speaker", "language", "chapter", "number", "script"),
+    "chapter": ("chapter", "number", "script"),
+}
 
 
 class ExportOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    audio: AudioFormat | None = None  # None: MP3, or WAV for a dataset
+    audio: ExportFormat | None = None  # None: MP3, or WAV for a dataset
+    bitrate: int | None = Field(None, ge=8, le=320)  # in kbps; None: the format's default
     rate: Rate | None = None  # None: the takes' own
+    preset: Literal["acx"] | None = None
     lufs: float | None = Field(None, ge=-50, le=-5)
     trim: bool = False
     fade_ms: int = Field(0, ge=0, le=10_000)
+
+    per: Unit | None = None  # what each file holds; None: a chapter of a book, or else a line
     join: bool = False
-    gap_ms: int = Field(0, ge=0, le=60_000)
-    subtitles: SubtitleFormat | None = None  # None: SRT
     layout: Layout | None = None
+    name: str | None = Field(None, max_length=200)  # such as {speaker}/{id}
+    gap_ms: int = Field(0, ge=0, le=60_000)
+    pauses: dict[PauseKind, Annotated[float, Field(ge=0, le=60)]] = {}  # in seconds
+    subtitles: SubtitleFormat | None = None  # None: SRT, or WebVTT for word times
+    word_times: bool = False
+    title: str | None = None  # None: the book's own, as for the next two
+    author: str | None = None
+    cover: Path | None = None
+
+    speakers: tuple[str, ...] = ()  # only these, as for the next two
+    lines: tuple[str, ...] = ()
+    chapters: tuple[str, ...] = ()
+    takes: int = Field(1, ge=1, le=MAX_TAKES)
     skip_flagged: bool = False
     replace: bool = False  # the files that another script exported under the same names
 
+    @field_validator("name")
+    @classmethod
+    def _stay_inside(cls, name: str | None) -> str | None:
+        if name and (PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts):
+            raise ValueError("it must be a path inside the --out folder")
+        return name
+
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
-        if not self.join and (self.gap_ms or self.subtitles):
-            raise ValueError("--gap-ms and --subtitles need --join")
-        if self.layout and (self.join or self.audio_format != "wav"):
-            raise ValueError(f"the {self.layout} layout is one WAV file per line")
+        audio, kbps = self.audio_format, self.bitrate
+        if self.layout and (self.unit != "line" or audio != "wav" or self.name or self.takes > 1):
+            raise ValueError(f"the {self.layout} layout is one WAV file per line, named by its id")
+        if self.per and (self.join or audio == "m4b"):
+            raise ValueError("--join and --audio m4b write one file, so --per does not apply")
+        if kbps and audio in ("wav", "flac"):
+            raise ValueError(f"{audio} is lossless, so --bitrate does not apply")
+        if kbps and audio == "mp3" and kbps not in MP3_KBPS:
+            raise ValueError(f"an MP3's --bitrate is one of {', '.join(map(str, MP3_KBPS))}")
+        meets_acx = (
+            audio == "mp3" and self.fixed_rate == ACX_RATE and (kbps or ACX_KBPS) >= ACX_KBPS
+        )
+        if self.preset and not (meets_acx and self.unit == "chapter"):
+            raise ValueError(
+                "--preset acx is an MP3 per chapter, at 44,100 Hz and 192 kbps or more"
+            )
+        if (self.title or self.author or self.cover) and audio != "m4b":
+            raise ValueError("--title, --author and --cover need --audio m4b")
         return self
 
+    def for_script(self, is_book: bool) -> Self:
+        """The options with the unit settled. A book goes by chapter, unless they ask for lines."""
+        wants_lines = self.layout or self.takes > 1 or self.lines or "{id}" in (self.name or "")
+        is_open = self.unit == "line" and not self.per and not wants_lines
+        settled = self.model_copy(update={"per": "chapter"}) if is_book and is_open else self
+        settled._check_unit()
+        return settled
+
+    def _check_unit(self) -> None:
+        if self.unit == "line" and (
+            self.gap_ms or self.pauses or self.subtitles or self.word_times
+        ):
+            raise InputError("Gaps, pauses and subtitles need --join or --per chapter")
+        if self.unit != "line" and self.takes > 1:
+            raise InputError("--takes needs a file for each line")
+        if self.name:
+            allowed = _NAME_FIELDS.get(self.unit, ("script",))
+            used = set(NAME_FIELD.findall(self.name))
+            if used - set(allowed):
+                raise InputError(f"--name can hold only {{{'}, {'.join(allowed)}}} here")
+            if self.unit == "line" and "id" not in used:
+                raise InputError("--name needs {id}, so that each line has a file of its own")
+            if self.unit == "chapter" and not used & {"chapter", "number"}:
+                raise InputError("--name needs {chapter} or {number}, to tell the chapters apart")
+
     @property
-    def audio_format(self) -> AudioFormat:
+    def unit(self) -> Literal[Unit, "script"]:
+        """What one audio file holds."""
+        if self.join or self.audio == "m4b":
+            return "script"
+        return self.per or ("chapter" if self.preset else "line")
+
+    @property
+    def audio_format(self) -> ExportFormat:
         return self.audio or ("wav" if self.layout else "mp3")
 
     @property
-    def subtitle_format(self) -> SubtitleFormat:
-        return self.subtitles or "srt"
+    def kbps(self) -> int | None:
+        return self.bitrate or (ACX_KBPS if self.preset else None)
+
+    @property
+    def subtitle_format(self) -> SubtitleFormat | None:
+        """None if there are to be no subtitles."""
+        if self.subtitles or self.word_times:
+            return self.subtitles or "vtt"
+        return None if self.unit == "line" or self.preset else "srt"
+
+    @property
+    def trims(self) -> bool:
+        """ACX sets the silence at each end of a file, so a take must bring none of its own."""
+        return self.trim or bool(self.preset)
 
     @property
     def sound(self) -> tuple[object, ...]:
-        """What shapes a take's samples, its rate aside."""
-        return self.lufs, self.trim, self.fade_ms
+        """What shapes a take's samples, its rate aside. Ledgers hold digests of this."""
+        return self.lufs, self.trim, self.fade_ms, *filter(None, (self.bitrate, self.preset))
 
     @property
     def fixed_rate(self) -> int | None:
-        return self.rate or (LJSPEECH_RATE if self.layout == "ljspeech" else None)
+        usual = ACX_RATE if self.preset else LJSPEECH_RATE if self.layout == "ljspeech" else None
+        return self.rate or usual
+
+    def pause_s(self, kind: PauseKind | None) -> float:
+        """The silence before a joined line. `gap_ms` is for paragraphs and for plain lines."""
+        if kind and kind in self.pauses:
+            return self.pauses[kind]
+        is_gap = kind is None or (kind == "paragraph" and self.gap_ms)
+        return PAUSES_S[kind] if kind and not is_gap else self.gap_ms / 1000

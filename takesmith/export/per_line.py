@@ -17,7 +17,7 @@ def write_lines(
 ) -> Generator[dict[str, object], None, None]:
     """Write the files that are missing or out of date, yielding the manifest's rows."""
     for entry in entries:
-        name = names.line_file(entry.line)  # even with no take, so that no other line gets it
+        name = names.line_file(entry.label)  # even with no take, so that no other line gets it
         if not entry.ready:
             yield vars(entry)
             continue
@@ -26,7 +26,7 @@ def write_lines(
         if facts is None:
             with folder.write(name, entry.content, recipe) as pending:
                 finished = entry.finished(db, rate, options)
-                write_audio(pending.file, finished.pcm, options.audio_format, rate)
+                write_audio(pending.file, finished.pcm, options.audio_format, rate, options.kbps)
                 facts = pending.facts = {
                     "duration_s": len(finished.pcm) / rate,
                     "flags": finished.flags,
@@ -39,13 +39,13 @@ def recover_dropped(
 ) -> Iterator[Entry]:
     """A line whose stored audio was freed still counts as done if its file is up to date."""
     for entry in entries:
-        name = names.line_file(entry.line)
+        name = names.line_file(entry.label)
         exported = entry.state == "dropped" and folder.is_up_to_date(name, _recipe(entry, options))
         yield replace(entry, state="done") if exported else entry
 
 
 def _rate(entry: Entry, options: ExportOptions) -> int:
-    return file_rate(options.audio_format, options.fixed_rate or entry.sample_rate)
+    return file_rate(options.audio_format, options.fixed_rate or entry.sample_rate, options.kbps)
 
 
 def _recipe(entry: Entry, options: ExportOptions) -> str:

@@ -30,7 +30,7 @@ def test_an_mp3_is_mono_at_96_kbps_and_in_step_with_its_source(tmp_path, rate):
     decoded, _ = soundfile.read(tmp_path / "a.mp3", dtype="int16")
     assert decoded.ndim == 1
     assert (tmp_path / "a.mp3").stat().st_size * 8 / 4 == pytest.approx(96_000, rel=0.05)
-    assert np.abs(decoded - pcm * mp3.ENCODER_GAIN)[2000:-2000].max() < 0.02 * pcm.max()
+    assert np.abs(decoded - pcm * mp3.encoder_gain())[2000:-2000].max() < 0.02 * pcm.max()
 
 
 class SmallDisk(io.BytesIO):

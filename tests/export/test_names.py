@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from takesmith.export.contents import Contents, Label
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
 
@@ -26,9 +27,10 @@ AWKWARD = [
 IDS = st.sampled_from([*AWKWARD, "é", "e\u0301", "語" * 200]) | st.text(min_size=1, max_size=8)
 
 
-def files(*ids):
-    names = Names("scene.csv", ids, ExportOptions())
-    return [names.line_file(line_id) for line_id in ids]
+def files(*ids, **options):
+    labels = [Label(line_id, speaker=line_id) for line_id in ids]
+    names = Names(Contents("scene.csv", ExportOptions(**options), lambda: labels))
+    return list(map(names.line_file, labels))
 
 
 @settings(max_examples=50)
@@ -50,3 +52,11 @@ def test_a_good_id_is_unchanged(line_id):
 def test_a_good_id_keeps_its_name_against_an_earlier_line():
     first, second = files("line:1", "line_1")
     assert first.startswith("line_1-") and second == "line_1.mp3"
+
+
+@settings(max_examples=50)
+@given(st.lists(IDS, unique=True, max_size=6))
+def test_no_value_adds_or_leaves_a_folder(ids):
+    for name in files(*ids, name="{speaker}/{id}"):
+        folder, _ = name.split("/")
+        assert not folder.startswith(".") and "\\" not in name
