@@ -20,6 +20,7 @@ from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, get_job
 from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
 from takesmith.db.scripts import lock_script
+from takesmith.engine.catalog import model_spec
 from takesmith.engine.methods import MethodName
 from takesmith.engine.settings import SEEDS
 from takesmith.engine.variants import MAX_TAKES
@@ -40,6 +41,10 @@ class Retake(BaseModel):
 
     def applied_to(self, shipping: StoredOrder) -> dict[str, Any]:
         """The settings of the new takes, but for their seeds and variants."""
+        if self.voice and shipping.line.voice_text and model_spec(shipping.model).needs_clip:
+            raise InputError(
+                f"Line {shipping.name} gives the words of its own clip; change both in the script"
+            )
         direction = shipping.body.get("take_direction")
         body = shipping.asked.resolved | {
             "voice": self.voice or shipping.body["voice"],

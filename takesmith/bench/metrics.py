@@ -88,6 +88,7 @@ METRICS = {
         Metric("style", "Style", "selection", 1, 3),
         Metric("search_s", "Seconds a take", "cost", -1),
         Metric("rtf", "RTF", "cost", -1, ratio_of=("search_s", "audio_s")),
+        Metric("tokens_per_s", "Tokens a second", "cost", 1, 1),
         Metric("first_commit_s", "First commit, s", "cost", -1),
     )
 }

@@ -104,7 +104,7 @@ def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, l
 
 def _cases(sources: Sources, folder: Path, changes: Changes) -> tuple[list[Line], list[str]]:
     if bool(sources.script) == bool(sources.cases) and not changes.script:
-        raise ValueError("give either a script or [[cases]]")
+        raise ValueError("give either a script or [[cases]], or run it with --script FILE")
     cast, lexicon = (path and folder / path for path in (sources.cast, sources.lexicon))
     if path := changes.script or (sources.script and folder / sources.script):
         script_format = changes.script_format or (None if changes.script else sources.script_format)

@@ -95,7 +95,7 @@ def run(
 ) -> None:
     """Render and judge a suite, and check it against its baseline.
 
-    SUITE is a TOML file, or one of smoke, varied and published.
+    SUITE is a TOML file, or one of smoke, varied, hard, published and save-beam.
     """
     from takesmith.actions import studies
     from takesmith.bench.judges import require_judges

@@ -49,7 +49,7 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     ),
     **named(takes, "first_commit_s generate_s score_s load_s cold device hardware peak_memory_mb"),
     **named(takes, "pcm_sha256 sample_rate samples"),
-    **named(lines, "cue_start_s cue_end_s cues chapter break_before"),
+    **named(lines, "cue_start_s cue_end_s cues chapter break_before voice_text"),
     "room_s": ROOM_S,
     **named(orders, "ships reused"),
     "has_audio": takes.c.take_key.is_not(None),

@@ -115,6 +115,7 @@ lines = Table(
     required("cues", JSON),
     Column("chapter", Text),
     Column("break_before", Text),
+    Column("voice_text", Text),
     Column("key", Text, nullable=False, index=True),  # the same in every job of the script
     UniqueConstraint("job_id", "name"),
 )

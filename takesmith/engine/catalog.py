@@ -19,7 +19,7 @@ from takesmith.engine.text.cues import is_timed
 from takesmith.engine.text.lexicon import is_ipa
 from takesmith.engine.text.reader import check_readable
 from takesmith.errors import InputError, explain
-from takesmith.extras import TORCH, require
+from takesmith.extras import TORCH, MissingExtraError, require
 
 MODELS = Registry("takesmith.models", ModelSpec)
 PROFILES = Registry("takesmith.scorers", Profile)
@@ -142,7 +142,15 @@ def _for_language(settings_json: str, language: str) -> Settings:
 
 
 def require_installed(settings: Settings, runtime: Runtime) -> None:
-    """Name the extra that rendering with these resolved settings needs, if it is missing."""
+    """If these resolved settings need a missing extra, name it and whatever else is in the way."""
+    try:
+        _require_modules(settings, runtime)
+    except MissingExtraError as error:
+        others = MODELS[settings.model].obstacles(settings, runtime)
+        raise MissingExtraError("\n".join([str(error), *others])) from None
+
+
+def _require_modules(settings: Settings, runtime: Runtime) -> None:
     require(MODELS[settings.model].needs, f"The model {settings.model}")
     MODELS[settings.model].require_for_voice(settings)
     if settings.profile and settings.profile in PROFILES:

@@ -30,6 +30,9 @@ class Line(BaseModel):
     direction: str | None = Field(None, max_length=2000, description="How to say it; never spoken.")
     speaker: str | None = Field(None, max_length=200)
     voice: str | None = Field(None, max_length=1000)
+    voice_text: str | None = Field(
+        None, max_length=2000, description="The words of the voice's clip, which some models need."
+    )
     language: str | None = Field(None, max_length=35, description="A code such as en or de-DE.")
     case: str | None = Field(None, max_length=200, description="A label to group results by.")
     pronunciations: dict[str, str] = Field(

@@ -1,13 +1,14 @@
 """The lists that make a folder of WAV files a dataset. Their fields have no quoting."""
 
+import io
 import re
 from functools import cache
 
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
-from takesmith.engine.audio import to_pcm
-from takesmith.engine.audio.clips import decode_clip
+from takesmith.engine.audio import read_mono, to_pcm
+from takesmith.engine.audio.clips import READ_S
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.scoring.words.units import heard_units
 from takesmith.engine.text import read
@@ -18,7 +19,6 @@ from takesmith.export.names import Names
 from takesmith.export.snapshot import Snapshot
 
 NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?%?(?!\w)")
-PROMPT_RATE = 24_000
 
 
 def write_ljspeech(snapshot: Snapshot, folder: Folder, names: Names) -> None:
@@ -42,24 +42,29 @@ def normalised(text: str, language: str) -> str:
 def write_seed_tts_eval(
     db: Database, owner: int | None, snapshot: Snapshot, folder: Folder, names: Names
 ) -> None:
-    """id|text, and |prompt where the voice is a clip that is still stored."""
+    """id|prompt text|prompt audio|text. The benchmark's own scorer fails on two fields.
+
+    The prompt is left empty unless the voice is a clip that is still stored.
+    """
 
     @cache
-    def prompt(voice: str | None) -> list[str]:
+    def prompt(voice: str | None) -> str:
         try:
             clip = read_clip(db, voice, owner)
         except NotFoundError:
             clip = None
         if not (voice and clip):
-            return []
+            return ""
         name = f"prompt-wavs/{voice.removeprefix(CLIP_PREFIX)[:16]}.wav"
+        audio, rate = read_mono(io.BytesIO(clip), READ_S)  # untrimmed, to match its text
         with folder.write(name, snapshot.content) as pending:
-            write_audio(pending.file, to_pcm(decode_clip(clip, PROMPT_RATE)), "wav", PROMPT_RATE)
-        return [name]
+            write_audio(pending.file, to_pcm(audio), "wav", rate)
+        return name
 
     with folder.write_text(names.whole, snapshot.content) as file:
         for entry in snapshot.ready():
-            file.write(_row(names.stem(entry.label), entry.words, *prompt(entry.voice)))
+            said = " ".join((entry.voice_text or "").split())
+            file.write(_row(names.stem(entry.label), said, prompt(entry.voice), entry.words))
 
 
 def _row(*fields: str) -> str:

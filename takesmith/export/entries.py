@@ -38,6 +38,7 @@ class Entry:
     direction: str | None
     take_direction: str | None
     voice: str | None
+    voice_text: str | None
     language: str
     cue_start_s: float | None
     cue_end_s: float | None

@@ -1,26 +1,25 @@
 """Whether this machine can render: its folder, database, broker and models."""
 
 import pkgutil
+import platform
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import distributions
 from tempfile import TemporaryFile
 
 from takesmith.db.database import Database
-from takesmith.engine.catalog import MODELS, resolve
-from takesmith.engine.line import Line
+from takesmith.engine.catalog import MODELS, check_settings
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.search.recording import Watch
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
-from takesmith.script.clips import ClipFiles
 from takesmith.testing.invariants import INVARIANTS, invariants_for
+from takesmith.worker.trials import Trials
 
-# Numerals, because a voice of any language can say them.
-LINE = Line(id="doctor", text="1, 2, 3, 4, 5, 6, 7, 8.")
+PACKAGES = ("takesmith", "onnxruntime", "onnxruntime-gpu", "torch", "torchaudio", "transformers")
 
 
 @dataclass(frozen=True)
@@ -37,27 +36,35 @@ def attempt(check: str, run: Callable[[], str]) -> Finding:
         return Finding(check, False, str(error) or repr(error))
 
 
-def stop_waiting(reason: Exception) -> None:
-    raise reason
+def installation() -> str:
+    installed = {each.name: each.version for each in distributions()}
+    versions = [f"{name} {installed[name]}" for name in PACKAGES if name in installed]
+    return f"{', '.join(versions)}; Python {platform.python_version()} on {platform.platform()}"
 
 
 class Checkup:
     def __init__(self, env: Environment, settings: Settings, runtime: Runtime) -> None:
-        clips = ClipFiles()
-        settings = clips.load(settings)
-        self.env = env
-        self.order = resolve(LINE, settings, clips.data.get(settings.voice or ""))
-        self._spec = MODELS[settings.model]
+        check_settings(settings)
+        self.env, self._spec = env, MODELS[settings.model]
         self.renderer = pkgutil.resolve_name(env.renderer)(runtime)
+        self.trials = Trials(self.renderer, settings)
 
     def findings(self) -> Iterator[Finding]:
+        yield attempt("installation", installation)
         yield attempt("data folder", self._folder)
         yield attempt("database", self._database)
         yield attempt("broker", self._broker)
         yield (models := attempt("models", self._models))
-        if models.ok and not self._spec.whole_lines:
-            for name in invariants_for(self.renderer, self.order):
-                yield attempt(name, partial(self._invariant, name))
+        if not models.ok or self._spec.whole_lines:
+            return
+        yield attempt("revisions", self._revisions)
+        yield attempt("a direction", self.trials.direction)
+        if self._spec.takes_clips:
+            yield attempt("a reference clip", self.trials.clip)
+        if self._spec.reads_cues:
+            yield attempt("a cue", self.trials.cue)
+        for name in invariants_for(self.renderer, self.trials.order()):
+            yield attempt(name, partial(self._invariant, name))
 
     def _folder(self) -> str:
         self.env.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -77,16 +84,16 @@ class Checkup:
             return connection.ensure_connection(max_retries=0).as_uri()
 
     def _models(self) -> str:
-        settings = self.order.settings
         if self._spec.whole_lines:  # it has no recording of our line
-            self.renderer.load(settings)
-            return f"{settings.model} is loaded"
-        take = self.renderer.render(self.order, Watch(on_delay=stop_waiting))
-        heard = f", and {settings.recogniser} heard {take.scores.hypothesis!r}"
-        said = f"{settings.model} counted to 8 on {take.hardware}"
-        return said if take.scores.hypothesis is None else said + heard
+            self.renderer.load(self.trials.order().settings)
+            return f"{self._spec.name} is loaded"
+        return self.trials.plain()
+
+    def _revisions(self) -> str:
+        versions = self.trials.takes["plain"].versions.items()
+        return ", ".join(f"{name} {version[:12]}" for name, version in versions)
 
     def _invariant(self, name: str) -> str:
-        if not INVARIANTS[name].holds(self.renderer, self.order):
+        if not INVARIANTS[name].holds(self.renderer, self.trials.order()):
             raise TakesmithError("this does not hold, so searched takes cannot be trusted")
         return ""

@@ -170,7 +170,10 @@ def test_the_ljspeech_layout(db, out):
 def test_the_seed_tts_eval_layout(db, out):
     clip = io.BytesIO()
     soundfile.write(clip, tone(2), 22_050, format="FLAC")
-    lines = [Line(id="a", text="Cloned.", voice=add_clip(db, clip.getvalue())), *named("b")]
+    lines = [
+        Line(id="a", text="Cloned.", voice=add_clip(db, clip.getvalue()), voice_text="Hm."),
+        *named("b"),
+    ]
     job = submit(
         db, Submission([Request(line, Settings(model="humaneness")) for line in lines])
     ).job_id
@@ -179,7 +182,8 @@ def test_the_seed_tts_eval_layout(db, out):
         leases.finish(db, claim, toned(), claim.take_key)
     export(db, job, out, layout="seed-tts-eval")
     cloned, plain = (row.split("|") for row in (out / "meta.lst").read_text().splitlines())
-    assert (cloned[:2], plain) == (["a", "Cloned."], ["b", "Line number 0."])
+    assert (cloned[:2], cloned[3:]) == (["a", "Hm."], ["Cloned."])
+    assert plain == ["b", "", "", "Line number 0."]
     assert soundfile.info(out / cloned[2]).duration == pytest.approx(2)
     assert {"a.wav", "b.wav"} < set(visible(out))
 

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from takesmith.engine.line import Line
 from takesmith.engine.methods import METHODS, RETRY, Ability, MethodName
 from takesmith.engine.order import Order
+from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import primary_language
@@ -93,9 +94,12 @@ class ModelSpec:
     # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
     sets_delivery: bool = False
     takes_clips: bool = False
+    needs_clip: bool = False  # it has no voice but a clip's
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
     reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`
     needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
+    # A sentence for everything else that would stop it from loading, asked before any download.
+    obstacles: Callable[[Settings, Runtime], Iterable[str]] = lambda settings, runtime: ()
     # Raises MissingExtraError if this voice needs more than that.
     require_for_voice: Callable[[Settings], None] = lambda settings: None
     packages: tuple[str, ...] = ()  # installed packages whose version shapes the take

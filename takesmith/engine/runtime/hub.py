@@ -7,11 +7,14 @@ from pathlib import Path
 
 from takesmith.errors import ModelUnavailableError
 
+PROBE = "config.json"  # a small file that a gate guards, unlike the README
+
 
 @dataclass(frozen=True)
 class Repo:
     name: str
     revision: str
+    gated: bool = False  # its terms may have to be accepted before it can be downloaded
 
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}"
@@ -21,6 +24,7 @@ class Repo:
         if folder:
             return Path(folder)
         from huggingface_hub import snapshot_download
+        from huggingface_hub.errors import GatedRepoError
 
         fetch = partial(
             snapshot_download, self.name, revision=self.revision, allow_patterns=[*patterns]
@@ -30,9 +34,31 @@ class Repo:
             return Path(fetch(local_files_only=True))
         try:
             return Path(fetch())
+        except GatedRepoError as error:
+            raise ModelUnavailableError(self.access_advice) from error
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
             raise ModelUnavailableError(f"Cannot download {self}: {reason}") from error
+
+    @property
+    def access_advice(self) -> str:
+        return (
+            f"{self.name} is gated. Accept its terms at https://huggingface.co/{self.name}, "
+            "then run `hf auth login` or set HF_TOKEN."
+        )
+
+    def denies_access(self) -> bool:
+        """Whether its gate is shut to this user. Any other failure is left to the download."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+        from huggingface_hub.errors import GatedRepoError
+
+        if not self.gated or try_to_load_from_cache(self.name, PROBE, revision=self.revision):
+            return False
+        try:
+            get_hf_file_metadata(hf_hub_url(self.name, PROBE, revision=self.revision))
+        except Exception as error:
+            return isinstance(error, GatedRepoError)
+        return False
 
 
 def quieten_transformers() -> None:

@@ -35,7 +35,7 @@ class Models:
         fingerprint = file_versions(settings)
         if key in self._loaded and self._loaded[key].fingerprint != fingerprint:
             del self._loaded[key]
-        model = self._once(key, lambda: pkgutil.resolve_name(spec.loader)(settings, self.runtime))
+        model = self._once(key, lambda: _load_speech(settings, self.runtime))
         model.fingerprint = fingerprint
         return model
 
@@ -89,6 +89,13 @@ def _is_out_of_memory(error: BaseException | None) -> bool:
         or bool(OUT_OF_MEMORY.search(str(error)))
         or _is_out_of_memory(error.__cause__)
     )
+
+
+def _load_speech(settings: Settings, runtime: Runtime) -> SpeechModel:
+    spec = MODELS[settings.model]
+    if obstacles := [*spec.obstacles(settings, runtime)]:
+        raise ModelUnavailableError("\n".join(obstacles))
+    return pkgutil.resolve_name(spec.loader)(settings, runtime)
 
 
 def _load_recogniser(name: RecogniserName, stock: bool, runtime: Runtime) -> Recogniser:

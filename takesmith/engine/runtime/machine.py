@@ -23,6 +23,14 @@ def hardware(device: str) -> str:
     return f"{named[1] if named else platform.processor()}, {os.cpu_count()} cores"
 
 
+def main_memory_gb() -> float:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.virtual_memory().total / 1e9
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
+
+
 def peak_memory_mb(device: str) -> float:
     """The most that this process has held so far: through torch on a GPU, or in main memory."""
     if torch := _torch_on(device):

@@ -33,7 +33,7 @@ def usable(runtime: Runtime, model: str) -> Runtime:
 
 
 def _has_cuda(runtime: Runtime) -> bool:
-    """A build with CUDA falls back to the CPU if it lacks a library or the device, so try it."""
+    """A build with CUDA may still lack a library or the device, so try it."""
     if CUDA not in onnxruntime.get_available_providers():
         return False
     from onnx.parser import parse_model
@@ -41,7 +41,10 @@ def _has_cuda(runtime: Runtime) -> bool:
     onnxruntime.preload_dlls()
     header = '<ir_version: 8, opset_import: ["": 17]>'
     probe = parse_model(f"{header} probe (float[1] x) => (float[1] y) {{ y = Neg(x) }}")
-    return CUDA in open_session(probe.SerializeToString(), runtime).get_providers()
+    try:
+        return CUDA in open_session(probe.SerializeToString(), runtime).get_providers()
+    except RuntimeError:
+        return False
 
 
 def _providers(device: str) -> list[Any]:
@@ -59,4 +62,6 @@ def open_session(path: Path | bytes, runtime: Runtime) -> onnxruntime.InferenceS
     # Every window has another length, so a pattern would be planned and kept for each.
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=_providers(runtime.device))
+    # After an error on the GPU it would go on with the CPU, and takes would name the wrong device.
+    providers = _providers(runtime.device)
+    return onnxruntime.InferenceSession(path, options, providers, enable_fallback=False)

@@ -153,6 +153,7 @@ def add_columns() -> None:
         "lines ADD cues JSON NOT NULL DEFAULT '[]'",
         "lines ADD chapter TEXT",
         "lines ADD break_before TEXT",
+        "lines ADD voice_text TEXT",
         "settings ADD asked JSON NOT NULL DEFAULT '{}'",
         "orders ADD decision_id INTEGER CONSTRAINT fk_orders_decision_id REFERENCES decisions (id)",
         "orders ADD flagged BOOLEAN NOT NULL DEFAULT false",

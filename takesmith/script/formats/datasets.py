@@ -33,6 +33,7 @@ def read_seed_tts(source: Source) -> Iterator[Row]:
             "id": fields.get("id", "").removesuffix(".wav"),
             "text": fields.get("text"),
             "voice": source.locate(prompt),
+            "voice_text": prompt and fields.get("prompt text"),
             # Lists for voice design describe the voice where others name a recording.
             "direction": None if is_audio(reference) else reference,
         }

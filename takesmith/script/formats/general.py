@@ -17,6 +17,7 @@ COLUMNS = Columns(
         "direction": DIRECTION_HEADINGS,
         "speaker": SPEAKER_HEADINGS,
         "voice": ("voice",),
+        "voice_text": ("voice text", "prompt text"),
         "language": ("language", "lang"),
         "case": ("case",),
         "chapter": ("chapter",),

@@ -1,6 +1,6 @@
 """From the command line, through the queue, into SQL."""
 
-import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -39,26 +39,31 @@ def test_a_distilled_student_renders_and_its_rounds_are_stored(neutts):
     assert all(each["search_s"] > 0 and each["evaluation_s"] > 0 for each in rounds)
 
 
-def test_a_suite_compares_token_methods(neutts_folder):
-    Path("suite.toml").write_text(f"""
-        script = "lines.txt"
-        judges = []
-        [defaults]
-        model = "neutts"
-        model_dir = {json.dumps(str(neutts_folder))}
-        voice = {json.dumps(str(neutts_folder / "clip.wav"))}
-        options = {{ transcript = "Hello there." }}
-        recogniser = "none"
-        profile = "none"
-        max_seconds = 0.4
-        [[phases]]
-        name = "decoders"
-        settings = [{{ method = "single" }}, {{ method = "trad-bs" }}]
-    """)
-    run("bench", "run", "suite.toml")
+def test_a_seed_tts_eval_list_runs_as_it_is(neutts_folder):
+    shutil.copy(neutts_folder / "clip.wav", "prompt.wav")
+    Path("meta.lst").write_text(
+        "a-1|Hello there.|prompt.wav|Good morning.\na-2|Hello there.|prompt.wav|Good night.\n"
+    )
+    model = "--model", "neutts", "--model-dir", neutts_folder
+    run("distill", "meta.lst", "--out", "student", *model, *BRIEF)
+    defaults = f"model_dir={neutts_folder} max_seconds=0.4"
+    suite = "bench", "run", "save-beam", "--script", "meta.lst", "--defaults", defaults
+    run(*suite, "--render-only")
     takes = table("results", "--phase", "decoders", "--sort", "method")
-    assert [take["method"] for take in takes] == ["single"] * 2 + ["trad-bs"] * 2
-    assert all(take["tokens_per_s"] > 0 for take in takes)
+    assert [take["method"] for take in takes] == ["save-beam"] * 2 + ["single"] * 2 + [
+        "trad-bs"
+    ] * 4
+    compared = table("compare", "--job", 1)
+    assert len({row["setting"] for row in compared if row["metric"] == "tokens_per_s"}) == 4
+
+    run("render", "meta.lst", "--out", "out", "--layout", "seed-tts-eval", *model, *UNJUDGED)
+    for row in Path("out/meta.lst").read_text().splitlines():
+        name, prompt_text, prompt, _ = row.split("|")
+        assert prompt_text == "Hello there."
+        assert Path("out", prompt).is_file() and Path("out", f"{name}.wav").is_file()
+    assert (
+        "words of its own clip" in run("retake", 2, "a-1", "--voice", "prompt.wav", status=2).stderr
+    )
 
 
 def test_any_causal_lm_can_teach():

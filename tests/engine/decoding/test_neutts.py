@@ -12,11 +12,13 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.decoding.options import WEIGHTS
 from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
+from takesmith.engine.models.neutts.phonemes import phonemes
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.loading import Models
 from takesmith.engine.settings import Settings
+from takesmith.engine.text import read
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
 from takesmith.testing.contract import AdapterContract
 from tests.doubles import fake_renderer
@@ -78,6 +80,29 @@ def test_the_prompt_holds_both_texts_as_phonemes_and_then_the_clip(
         "<|TEXT_PROMPT_END|>\nassistant:"
     )
     assert speech.count("<|speech_") == pytest.approx(50, abs=1)
+
+
+# What the publisher's package (neutts 1.4.1, with its own espeak) makes of each line.
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        ('"Stop," she said, "or I will go!"', '"stˈɑːp," ʃiː sˈɛd, "ɔːɹ aɪ wɪl ɡˈoʊ!"'),
+        ("Wait... what was that?", "wˈeɪt... wˌʌt wʌz ðˈæt?"),
+        ("A well-known fact — or is it?", "ɐ wˈɛlnˈoʊn fˈækt — ɔːɹ ɪz ɪt?"),
+        ("Really?! I don't believe it.", "ɹˈiəli?! aɪ dˈoʊnt bᵻlˈiːv ɪt."),
+        ("He said: “never again.”", "hiː sˈɛd: “nˈɛvɚɹ ɐɡˈɛn.”"),
+        ("Wait—no.", "wˈeɪt—nˈoʊ."),
+        ("The ink stain dried.", "ðɪʲ ˈɪŋk stˈeɪn dɹˈaɪd."),
+    ],
+)
+def test_phonemes_are_those_of_the_publishers_package(text, published):
+    assert phonemes(read(text)) == published
+
+
+def test_a_lines_own_clip_text_comes_before_the_option(model, make_order):
+    own = make_order(LINE.model_copy(update={"voice_text": "Hi."}))
+    assert model.prompt(own) == model.prompt(make_order(options={"transcript": "Hi."}))
+    assert take_key(own) != take_key(make_order())
 
 
 def test_control_tokens_in_a_line_stay_text(model, make_order, neutts_folder):

@@ -28,6 +28,7 @@ from takesmith.engine.models.kokoro.voices import STYLE_SIZE, Part
 from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.sessions import usable
 from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.phonemes import phonemise
@@ -44,7 +45,7 @@ class Kokoro(WholeTakeModel):
     sample_rate = SAMPLE_RATE
 
     def __init__(self, network: Network, voice: Samples, int8: bool) -> None:
-        self._network, self._voice = network, voice
+        self._network, self._voice, self.device = network, voice, network.device
         self._generator = network.generator(voice, int8)
         # The draws of an order are asked for one after another.
         self._order: Order | None = None
@@ -174,8 +175,8 @@ def _network(source: Path, modified: int, runtime: Runtime) -> Network:
 
 
 def load(settings: Settings, runtime: Runtime) -> Kokoro:
-    runtime = replace(runtime, device="cpu")
     voice = load_voice(settings)  # before the graph, which is 600 times as large
     source = REPO.fetch(GRAPH, VOCABULARY, folder=settings.model_dir)
+    runtime = usable(runtime, "Kokoro")
     network = _network(source, (source / GRAPH).stat().st_mtime_ns, runtime)
-    return Kokoro(network, voice, int8=has_int8_dot_products(runtime))
+    return Kokoro(network, voice, int8=runtime.device == "cpu" and has_int8_dot_products(runtime))

@@ -12,6 +12,7 @@ import numpy as np
 from takesmith.engine.audio import Samples
 from takesmith.engine.models.kokoro import stages
 from takesmith.engine.models.kokoro.generator import Generator
+from takesmith.engine.models.kokoro.graph_generator import GraphGenerator
 from takesmith.engine.models.kokoro.plan import Encoding, Plan
 from takesmith.engine.models.kokoro.spec import GRAPH, VOCABULARY
 from takesmith.engine.models.kokoro.spectra import source_spectrum
@@ -32,19 +33,23 @@ class Network:
         folder = runtime.prepared_from(
             graph, "kokoro", STAGES_VERSION, partial(stages.prepare, graph)
         )
-        # The stages that have convolutions would round differently for each number of threads.
+        self.device = runtime.device
+        # A plan is made on the CPU, where it costs little and is the same whatever decodes it. The
+        # stages that have convolutions would round differently for each number of threads.
+        cpu = replace(runtime, device="cpu")
+        runtimes = {"context": cpu, "acoustics": replace(runtime, threads=1)}
         self._sessions = {
-            name: open_session(
-                folder / f"{name}.onnx",
-                runtime if name == "context" else replace(runtime, threads=1),
-            )
+            name: open_session(folder / f"{name}.onnx", runtimes.get(name, replace(cpu, threads=1)))
             for name in stages.CUTS
         }
+        self._on_gpu = None if runtime.device == "cpu" else GraphGenerator(graph, runtime)
         self.weights = dict(np.load(folder / "generator.npz"))
         self.vocabulary = json.loads((source / VOCABULARY).read_bytes())["model"]["vocab"]
         self.pool = ThreadPoolExecutor(thread_count(runtime))
 
-    def generator(self, voice: Samples, int8: bool) -> Generator:
+    def generator(self, voice: Samples, int8: bool) -> Generator | GraphGenerator:
+        if self._on_gpu:
+            return self._on_gpu
         # Styles for utterances of the usual lengths.
         return Generator(self.weights, voice[:200:10, TIMBRE], self.runtime, int8)
 
@@ -76,7 +81,9 @@ class Network:
         )
         return features[0].T
 
-    def decode(self, plan: Plan, generator: Generator, rng: np.random.Generator) -> Samples:
+    def decode(
+        self, plan: Plan, generator: Generator | GraphGenerator, rng: np.random.Generator
+    ) -> Samples:
         """The silence at the ends is decoded too: without it, the speech is normalised wrongly."""
         acoustics = self.pool.submit(self.acoustics, plan)
         source = self.pool.submit(source_spectrum, self.weights, plan.pitch, rng).result()

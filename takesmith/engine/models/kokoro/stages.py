@@ -21,6 +21,7 @@ GENERATOR_WEIGHTS = "decoder.decoder.generator."
 
 CONTEXT = "/encoder/bert_encoder/Add_output_0"
 PITCH, ENERGY = "/encoder/Reshape_output_0", "/encoder/Reshape_1_output_0"
+UPSAMPLED = f"{GENERATOR_NODES}ups.0/ConvTranspose_output_0"
 # For each stage, the tensors that are fed in, with their new names, and the tensors that come out.
 CUTS: dict[str, tuple[dict[str, str], list[str]]] = {
     "context": ({}, [CONTEXT]),
@@ -35,7 +36,7 @@ CUTS: dict[str, tuple[dict[str, str], list[str]]] = {
     "prosody": ({"/encoder/MatMul_output_0": "features"}, [PITCH, ENERGY]),
     "acoustics": (
         {"/encoder/MatMul_1_output_0": "features", PITCH: "pitch", ENERGY: "energy"},
-        [f"{GENERATOR_NODES}ups.0/ConvTranspose_output_0"],
+        [UPSAMPLED],
     ),
 }
 

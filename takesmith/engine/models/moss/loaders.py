@@ -25,6 +25,7 @@ from takesmith.engine.models.moss.spec import (
 from takesmith.engine.models.moss.verify import verify
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.checkpoints import build_from_folder, loading, read_checkpoint
+from takesmith.engine.runtime.preflight import own_codec
 from takesmith.engine.settings import Settings
 
 FILES = ("*.json", "*.py", "*.safetensors", "*.txt")
@@ -99,8 +100,7 @@ def _tokenizer(folder: Path) -> Any:
 
 
 def _codec(settings: Settings, runtime: Runtime) -> Any:
-    own = Path(settings.model_dir, "codec") if settings.model_dir else None
-    folder = own if own and own.is_dir() else CODEC.fetch(*FILES)
+    folder = CODEC.fetch(*FILES, folder=own_codec(settings))
     precision = "bf16" if runtime.device.startswith("cuda") else "fp32"
     codec = build_from_folder(folder, codec_weight_dtype=precision)
     codec.set_compute_dtype(precision)

@@ -15,6 +15,7 @@ from takesmith.engine.models.moss.script import TOLERANCE_S, Part, timed_script,
 from takesmith.engine.models.spec import ModelSpec, Options
 from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.runtime.hub import Repo
+from takesmith.engine.runtime.preflight import Downloads
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.errors import InputError
@@ -118,6 +119,7 @@ HUMANENESS_SPEC = ModelSpec(
     options=HumanenessOptions,
     takes_clips=True,
     needs=GPU,
+    obstacles=Downloads(HUMANENESS, CODEC, gpu_gb=5.7, cpu_gb=11.4).obstacles,
     reads_cues=True,
     lead_in_s=lead_in_s,
 )
@@ -132,4 +134,5 @@ MOSS_SPEC = ModelSpec(
     options=MossOptions,
     takes_clips=True,
     needs=GPU,
+    obstacles=Downloads(MOSS, CODEC, gpu_gb=13.3, cpu_gb=26.7).obstacles,
 )

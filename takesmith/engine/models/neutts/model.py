@@ -10,14 +10,15 @@ from transformers import AutoFeatureExtractor, AutoTokenizer, NeuCodecModel
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.clips import MAX_S, ClipCache
 from takesmith.engine.decoding.teacher import Teacher, load_lm
+from takesmith.engine.models.neutts.phonemes import phonemes
 from takesmith.engine.models.neutts.spec import AIR, CODEC, NeuttsOptions, transcript_of
 from takesmith.engine.models.token_lm.model import TokenModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import quieten_transformers
+from takesmith.engine.runtime.preflight import own_codec
 from takesmith.engine.settings import Settings
 from takesmith.engine.text import read
-from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError
 
 FILES = "*.json", "*.txt", "*.safetensors"
@@ -60,17 +61,16 @@ def load(settings: Settings, runtime: Runtime) -> TokenModel:
     quieten_transformers()
     own = settings.model_dir
     folder = AIR.fetch(*FILES, folder=own)
-    codec_folder = folder / "codec" if (folder / "codec").is_dir() else CODEC.fetch(*FILES)
-    codec = NeuCodec(codec_folder, runtime.device)
+    codec = NeuCodec(CODEC.fetch(*FILES, folder=own_codec(settings)), runtime.device)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     clips = ClipCache(codec.encode, codec.clip_rate)
 
     def prompt(order: Order) -> list[int]:
-        texts = read(transcript_of(order.settings)), order.speech
-        sentences = [sentence for text in texts for sentence in phonemise(text, "en-us")]
-        phonemes = " ".join(phrase.ipa + phrase.mark for said in sentences for phrase in said)
+        texts = read(transcript_of(order.line, order.settings)), order.speech
         speech = "".join(map(SPEECH.format, clips.get(order) or ()))
-        return tokenizer.encode(PROMPT.format(phonemes=phonemes, speech=speech))
+        return tokenizer.encode(
+            PROMPT.format(phonemes=" ".join(map(phonemes, texts)), speech=speech)
+        )
 
     vocabulary = tokenizer.get_vocab()
     ids = [vocabulary[name] for name in (*map(SPEECH.format, range(codec.size)), END)]
