@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.script.source import Row, Source, without_rich_text
@@ -16,26 +15,36 @@ _MARK, _LOST_ROW = "\x01", "\x00"
 _NOT_A_GAP = re.compile(
     r"^(?:[ \t]|[ \t]++(?=\n[ \t]*+(?:@|[A-Z][^a-z(\n]*+(?:\(|$))))$", re.MULTILINE
 )
-_NO_SPEAKER = re.compile(r"[#=>.~]|(?:INT|EXT|EST|I/E|INT\.?/EXT)[ .]")
+_NO_SPEAKER = re.compile(r"[#=>.~!]|(?:INT|EXT|EST|I/E|INT\.?/EXT)[ .]")
+_TITLE_FIELD = re.compile(r"[^:]+:|\s{3}|\t")
+_EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|_)(?=[^\s*])(.{1,2000}?)(?<![\s\\])\1")
 
 
 def read_fountain(source: Source) -> Iterator[Row]:
-    from screenplain.parsers.fountain import parse_body, parse_lines
-    from screenplain.types import Dialog
-
-    # The parser keeps no row numbers, so it is given one paragraph at a time.
-    for number, rows in _paragraphs(source):
-        for element in parse_lines(rows) if number == 1 else parse_body(rows):
-            if isinstance(element, Dialog) and not _NO_SPEAKER.match(str(element.character)):
-                yield without_rich_text(Row(source.place(number), _speech(element)))
+    for number, (cue, *rows) in _paragraphs(source):
+        is_title_page = number == 1 and ":" in cue and all(map(_TITLE_FIELD.match, rows))
+        if rows and not is_title_page and (speaker := _speaker(cue)):
+            yield without_rich_text(Row(source.place(number), _speech(speaker, rows)))
 
 
-def _speech(dialog: Any) -> dict[str, str]:
-    # The parser's own idea of a parenthetical would swallow "(sighs) Fine." and all after it.
-    speech = "\n".join(str(text).removeprefix("~") for _, text in dialog.blocks)
+def _speaker(cue: str) -> str | None:
+    """A name is in capitals, or is forced with `@`. What follows it in brackets is dropped."""
+    name = _without_emphasis(cue.strip()).partition("(")[0].rstrip(" ^")
+    if name.startswith("@"):
+        return name[1:]
+    return name if name.isupper() and not _NO_SPEAKER.match(name) else None
+
+
+def _speech(speaker: str, rows: list[str]) -> dict[str, str]:
+    speech = "\n".join(_without_emphasis(row.strip()).removeprefix("~") for row in rows)
     parts = re.split(r"(?m)^\(([^()]*)\)", speech)
-    speaker = str(dialog.character).partition("(")[0].rstrip(" ^")
     return {"speaker": speaker, "text": " ".join(parts[::2]), "direction": ", ".join(parts[1::2])}
+
+
+def _without_emphasis(text: str) -> str:
+    for _ in range(3):  # bold, italics and underlining may be nested
+        text = _EMPHASIS.sub(r"\2", text)
+    return text.replace("\\*", "*")
 
 
 def _paragraphs(source: Source) -> Iterator[tuple[int, list[str]]]:
