@@ -68,10 +68,11 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--model", default="piper")
     parser.add_argument("--voice")
+    parser.add_argument("--method")
     parser.add_argument("--own-check", action="store_true", help="count the search's own errors")
     given = parser.parse_args()
     texts = [text for path in given.files for text in path.read_text("utf-8").splitlines()]
-    settings = {"model": given.model, "voice": given.voice, "threads": 1}
+    settings = {"model": given.model, "voice": given.voice, "method": given.method, "threads": 1}
     by_line = sum(
         measure(texts, given.out, seed, not given.own_check, **settings) for seed in given.seeds
     )
