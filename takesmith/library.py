@@ -190,13 +190,15 @@ def _render(
     options: ExportOptions | None = None,
 ) -> list[Result]:
     env, reuse = Environment.read(), arguments.pop("reuse", True)
-    takes = arguments.pop("takes", 1)
+    takes = arguments.pop("takes", options.takes if options else 1)
     where = {n: arguments.pop(n) for n in ("device", "scorer_device", "threads") if n in arguments}
     runtime = Runtime(env.home / "cache", **where)
     if folder := arguments.get("model_dir"):
         arguments["model_dir"] = os.fspath(folder)
     with _checking():
         settings = with_absolute_paths(Settings(**arguments))
+        if out and options:
+            options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
     with closing(Database.open(env)) as db:
         if out and path and options:
             exporting.check_destination(db, out, path, script, options)

@@ -97,3 +97,9 @@ def test_a_failed_line_raises_once_the_others_are_exported(tmp_path, monkeypatch
 def test_bad_input_is_an_input_error(call, message):
     with pytest.raises(takesmith.InputError, match=message):
         call()
+
+
+def test_alternates_are_returned_and_exported():
+    (take,) = takesmith.render(["Halt there."], "out", takes=3, profile="none")
+    assert len({each.pcm().tobytes() for each in (take, *take.alternates)}) == 3
+    assert len(list(Path("out").glob("0001*.mp3"))) == 3

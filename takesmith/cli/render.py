@@ -9,7 +9,7 @@ from takesmith.cli.common import connect, note, option_group, runtime_options
 from takesmith.cli.export import deliver, export_options
 from takesmith.cli.progress import conclude, follow, no_worker, note_all
 from takesmith.cli.reading import SCRIPT, dry_run_options, preview, read, reading_options
-from takesmith.cli.results import print_takes
+from takesmith.cli.results import RIVALS, print_takes
 from takesmith.cli.settings import settings_options, takes_option
 from takesmith.cli.tables import format_option
 from takesmith.engine.runtime import Runtime
@@ -71,7 +71,9 @@ def render(
     wake(env, db)
     job = follow(env, db, job_id, runtime)
     summary = deliver(db, job_id, out, exporting)
-    if job.counts[State.DONE]:
+    if job.counts[State.DONE] and exporting.takes > 1:
+        print_takes(db, {"job": [job_id]}, format_, RIVALS)
+    elif job.counts[State.DONE]:
         print_takes(db, {"job": [job_id], "ships": [True]}, format_)
     conclude(db, job)
     require_complete(summary)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 BRIEF = ("take", "job", "line", "method", "n", "wer", "reward", "audio_s", "rtf", "flags", "text")
 BRIEF_JOB = ("take", "line", "wer", "style", "reward", "audio_s", "rtf", "flags", "text")
+RIVALS = ("line", "take", "ships", "seed", "wer", "style", "reward", "audio_s", "flags")
 BRIEF_GROUP = ("takes", "flagged", "wer", "corpus_wer", "style", "reward", "audio_s", "rtf")
 ROWS = click.IntRange(0, 2**31 - 1)
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from takesmith.cli.common import connect, count, note, runtime_options
 from takesmith.cli.jobs import job_argument, start, wait_option
 from takesmith.cli.progress import conclude, report_flags
-from takesmith.cli.results import print_takes
+from takesmith.cli.results import RIVALS, print_takes
 from takesmith.cli.settings import takes_option
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.engine.methods import METHODS
@@ -19,7 +19,6 @@ from takesmith.errors import InputError, explain
 if TYPE_CHECKING:
     from takesmith.engine.take import Step
 
-RIVALS = ("line", "take", "ships", "seed", "wer", "style", "reward", "audio_s", "flags")
 CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"}  # option: column
 PLACE = ("step", "edge_s", "row", "parent", "kept")
 SCORES = ("quality", "wer", "reward")

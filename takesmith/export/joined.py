@@ -3,15 +3,19 @@
 import hashlib
 from collections.abc import Generator, Iterator
 
+import numpy as np
+
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
+from takesmith.engine.text.prose import Prose
 from takesmith.errors import InputError
 from takesmith.export.audio_files import file_rate
 from takesmith.export.entries import Entry
 from takesmith.export.options import ExportOptions
 from takesmith.export.recording import Plan, Recording
 from takesmith.export.snapshot import Snapshot
-from takesmith.export.timeline import Timeline
+from takesmith.export.subtitles import Subtitles
+from takesmith.export.timeline import Timeline, Turns
 
 MAX_CUE_HOURS = 100  # a later cue is a slip, and would fill the disk with silence
 
@@ -23,6 +27,8 @@ def make_plan(snapshot: Snapshot, options: ExportOptions) -> Plan | None:
         if not entry.ready:
             continue
         takes.update(repr((entry.pcm_sha256, entry.cue_start_s, entry.cue_end_s)).encode())
+        if entry.room_s is not None:
+            takes.update(b"in turns")  # so that a file in which late takes were mixed is replaced
         if entry.chapter or entry.break_before:
             takes.update(repr((entry.chapter, gap_s)).encode())
         rate = max(rate, entry.sample_rate)
@@ -46,7 +52,7 @@ def write_joined(
         recording.subtitles(snapshot.content) as subtitles,
         recording.audio(snapshot.content, plan) as write,
     ):
-        timeline = Timeline(rate, write)
+        timeline, turns = Timeline(rate, write), Turns()
         timeline.settle(round(recording.head_s * rate))
         last_s = 0.0
         for entry, gap_s in _with_gaps(snapshot, options):
@@ -54,25 +60,36 @@ def write_joined(
                 yield vars(entry)
                 continue
             finished = entry.finished(db, rate, options)
-            cued = entry.cue_start_s
-            start = (
-                timeline.end + round(gap_s * rate)
-                if cued is None
-                else round((recording.head_s + cued) * rate)
-            )
+            samples = len(finished.pcm)
+            if entry.cue_start_s is None:
+                start = timeline.end + round(gap_s * rate)
+                end_s = (start + samples) / rate
+                if subtitles:
+                    sentences = entry.sentences(db, start / rate, end_s, finished.cut_s)
+                    subtitles.add_sentences(sentences, end_s)
+            else:
+                cue_s = entry.cue_start_s, entry.cue_end_s or entry.cue_start_s
+                due, until = (round((recording.head_s + edge) * rate) for edge in cue_s)
+                start = turns.start(due, until, samples)
+                # A late line's subtitles stay for as long as they would have, or until it ends.
+                end_s = max(until, start + min(samples, until - due or samples)) / rate
+                if subtitles:
+                    _add_cues(subtitles, entry, start / rate, end_s)
             timeline.place(finished.pcm, start)
-            end_s = entry.cue_end_s or (start + len(finished.pcm)) / rate
             recording.mark(entry.chapter, start / rate)
-            if subtitles and cued is None:
-                subtitles.add_sentences(
-                    entry.sentences(db, start / rate, end_s, finished.cut_s), end_s
-                )
-            elif subtitles:
-                subtitles.add(start / rate, end_s, entry.words)
             last_s = max(last_s, end_s)
-            row = entry.shipped(recording.name, len(finished.pcm) / rate, finished.flags)
+            row = entry.shipped(recording.name, samples / rate, finished.flags)
             yield row | {"start_s": round(start / rate, 6)}
         timeline.settle(max(timeline.end, round(last_s * rate)) + round(recording.tail_s * rate))
+
+
+def _add_cues(subtitles: Subtitles, entry: Entry, start_s: float, end_s: float) -> None:
+    """Write the line's own subtitles, moved into the time in which it plays."""
+    if not entry.cues:
+        subtitles.add(start_s, end_s, entry.words)
+    for *times, text in entry.cues:
+        moved = np.interp(times, (entry.cues[0][0], entry.cues[-1][1]), (start_s, end_s))
+        subtitles.add(moved[0], moved[1], Prose(text, entry.language).caption)
 
 
 def _with_gaps(snapshot: Snapshot, options: ExportOptions) -> Iterator[tuple[Entry, float]]:

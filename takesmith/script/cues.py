@@ -83,7 +83,8 @@ def with_spare_time(lines: Sequence[Line]) -> list[Line]:
 
 def _silences(cued: Sequence[tuple[Cue, int]]) -> Iterator[tuple[int, float]]:
     """Each silence between cues, with the line that ends last before it, if only one does."""
-    end_s, last = -1.0, []
+    end_s = -1.0
+    last: list[int] = []
     for cue, index in [*cued, (Cue(float("inf"), float("inf"), ""), -1)]:
         if cue.start_s > end_s and len(last) == 1:
             yield last[0], round(min(cue.start_s - end_s, MAX_SPARE_S), 3)

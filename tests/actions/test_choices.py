@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from takesmith.actions.choices import choice_warnings, choose, retake
+from takesmith.actions.flags import flagged_lines
 from takesmith.actions.submit import Submission, Submitted, submit
 from takesmith.db import cleanup
 from takesmith.db.jobs import NotFoundError, get_job
@@ -129,6 +130,22 @@ def test_a_retake_never_overruns_the_cue_by_more(db):
         finish_next(db, make_take(samples=samples))
         shipped += column(db, "samples", ships=True)
     assert shipped == [20_000, 18_000, 8000, 8000, 12_000]
+
+
+def test_an_overrun_counts_the_spare_time_and_says_how_much_to_cut(db):
+    text, cue = "One two three four.", {"cue_start_s": 0, "cue_end_s": 1}
+    spares = {"late": 0.2, "fits": 1}
+    job_id = enqueue(db, [Line(id=n, text=text, spare_s=s, **cue) for n, s in spares.items()])
+    for _ in spares:
+        finish_next(db, make_take(samples=32_000))
+    (line,) = flagged_lines(db, job_id)
+    assert line.name == "late" and not line.retake_helps
+    assert "0.80 s too long for its 1.20 s; cut about 2 of its 4 words" in str(line)
+
+
+def test_a_choice_outlasts_turning_fitting_off(db, job_id):
+    choose(db, job_id, 2)
+    assert not render(db, ["One.", "Two."], fit=False).warnings
 
 
 def test_a_lapse_is_named_once_and_undoing_the_edit_brings_the_choice_back(db, job_id):

@@ -3,6 +3,7 @@ import io
 import json
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -236,3 +237,17 @@ def test_quick_commands_import_no_model_code(command, monkeypatch):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in imported
     assert not imported & {"torch", "onnxruntime", "transformers", "scipy", "celery"}
+
+
+def test_several_takes_and_a_directed_retake(script):
+    path = script("Halt there.")
+    takes = table("render", path, *QUICK, "--takes", 2)
+    assert [(take["variant"], take["ships"]) for take in takes] == [(0, True), (1, False)]
+    assert sorted(file.name for file in Path("takes").glob("*.mp3")) == [
+        "0001.alt2.mp3",
+        "0001.mp3",
+    ]
+    voice = "en_US-john-medium"
+    run("retake", 1, "0001", "--direction", "slow", "--voice", voice, "--method", "retry")
+    (take,) = table("render", path, *QUICK)
+    assert (take["take_direction"], take["voice"], take["method"]) == ("slow", voice, "retry")

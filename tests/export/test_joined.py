@@ -4,10 +4,13 @@ import numpy as np
 import pysubs2
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 
 from takesmith.db.database import Database
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
+from takesmith.export.timeline import Turns
 from tests.exporting import export, manifest, named, stored_job, tone, toned, visible
 from tests.queueing import enqueue, numbered
 
@@ -55,16 +58,34 @@ def test_takes_of_different_rates_meet_at_the_highest(postgres_url, out):
     assert [np.abs(np.fft.rfft(part)).argmax() / 2 for part in np.split(audio, 3)] == [500] * 3
 
 
-def test_subtitle_input_keeps_its_times_and_an_overrun_is_flagged(db, out):
+def test_an_overrun_is_flagged_and_delays_only_the_lines_before_the_next_gap(db, out):
     job = stored_job(db, cued((5, 7), (1, 2), (2, 3)), [toned(1), toned(1.5), toned(0.2)])
     summary = export(db, job, out, join=True, audio="wav")
     expected = np.zeros(7 * RATE, np.int16)
-    for start, seconds in [(5, 1), (1, 1.5), (2, 0.2)]:
-        expected[start * RATE :][: len(tone(seconds))] += tone(seconds)
+    for start, seconds in [(5, 1), (1, 1.5), (2.5, 0.2)]:
+        expected[round(start * RATE) :][: len(tone(seconds))] += tone(seconds)
     assert np.array_equal(soundfile.read(out / "scene.wav", dtype="int16")[0], expected)
-    assert cues(out / "scene.srt") == [(1000, 2000), (2000, 3000), (5000, 7000)]
+    assert cues(out / "scene.srt") == [(1000, 2000), (2500, 3000), (5000, 7000)]
     assert [row["flags"] for row in manifest(out, "scene.manifest.csv")] == ["overrun", "", ""]
     assert summary.flags == {"overrun": 1}
+
+
+def test_a_sentence_keeps_a_subtitle_for_each_of_its_cues(db, out):
+    parts = [(1, 2, "If you *go*,"), (2.2, 3, "take me.")]
+    line = Line(id="a", text="If you *go*, take me.", cue_start_s=1, cue_end_s=3, cues=parts)
+    export(db, stored_job(db, [line], [toned(1.5)]), out, join=True)
+    assert cues(out / "scene.srt") == [(1000, 2000), (2200, 3000)]
+    assert [cue.text for cue in pysubs2.load(out / "scene.srt")] == ["If you go,", "take me."]
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 5), st.integers(1, 9)), max_size=8))
+def test_voices_overlap_only_where_their_cues_do_and_no_line_waits_needlessly(lines):
+    turns, played = Turns(), []
+    for due, length, samples in sorted(lines):
+        start = turns.start(due, due + length, samples)
+        assert start == max([due, *(end for until, _, end in played if until <= due)])
+        assert all(start >= earlier for _, earlier, _ in played)
+        played.append((due + length, start, start + samples))
 
 
 def test_lines_with_no_cue_follow_those_with_one(db, out):
@@ -73,7 +94,7 @@ def test_lines_with_no_cue_follow_those_with_one(db, out):
 
 
 def test_loud_takes_that_overlap_do_not_clip(db, out):
-    job = stored_job(db, cued((0, 1), (1, 2)), [toned(2, level=0.9), toned(1, level=0.9)])
+    job = stored_job(db, cued((0, 2), (1, 2)), [toned(2, level=0.9), toned(1, level=0.9)])
     export(db, job, out, join=True, audio="wav")
     assert 0.8 < np.abs(soundfile.read(out / "scene.wav")[0]).max() < 0.95
 

@@ -23,6 +23,7 @@ COLUMNS = Columns(
         "chapter": ("chapter",),
         "cue_start_s": ("cue start s",),
         "cue_end_s": ("cue end s",),
+        "spare_s": ("spare s",),
     },
     advice='. To name the one that holds the text: --column "text=HEADING"',
 )
