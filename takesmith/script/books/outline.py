@@ -9,6 +9,7 @@ from typing import NamedTuple
 from takesmith.script.books.blocks import FRONT_MATTER, Block, Mark
 
 MAX_HEADING_CHARS = 100
+MAX_SUBTITLE_WORDS = 8
 LONG_CHAPTER_WORDS = 30_000  # over three hours; a longer one is divided at its subheadings
 
 _NUMBER = (
@@ -63,8 +64,9 @@ def _heading_level(text: str, has_chapters: bool) -> int | None:
 
 def _is_subtitle(block: Block) -> bool:
     """A chapter's title may stand under its number."""
-    is_sentence = not (block.text[-1:].isalnum() or block.text.isupper())
-    return not (block.mark or block.omitted or is_sentence) and len(block.text) <= MAX_HEADING_CHARS
+    is_title = (block.text[-1:].isalnum() and ". " not in block.text) or block.text.isupper()
+    is_short = block.text.count(" ") < MAX_SUBTITLE_WORDS
+    return is_title and is_short and not (block.mark or block.omitted)
 
 
 def _omit_listed_headings(blocks: list[Block]) -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.script.formats.general import COLUMNS, finish_row
@@ -14,7 +15,7 @@ from takesmith.script.table import Columns, find_header, heading, read_table
 _KEY_COLUMNS = Columns({"id": ("key", "keys", "id", "string id")})
 _UNREAL_COLUMNS = Columns({"text": ("sourcestring", "source string")})
 # Godot heads a column `fr` or `pt_BR`, and Unity `French(fr)`.
-_LANGUAGE_HEADING = re.compile(r"(?i)(?:.*\()?((?:[a-z]{2}|fil|yue)(?:[_-][a-z\d]{2,4})*)\)?")
+_LANGUAGE_HEADING = re.compile(r"(?i)(?:.*\()?([a-z]{2}|fil|yue)((?:[_-][a-z\d]{2,4})*)\)?")
 _KEY = re.compile(r"[\w.:/,-]*[\d_./][\w.:/,-]*\w|[A-Z]{2,}")
 _ESCAPE = re.compile(r"\\([nrt\"'])")
 _UNREAL_TAG = re.compile(r"<[\w.]+>(?=[^<>]*</>)")
@@ -22,10 +23,10 @@ _UNREAL_TAG = re.compile(r"<[\w.]+>(?=[^<>]*</>)")
 
 def _language_columns(source: Source) -> dict[str, str]:
     """The heading of the column for each language code, if the table has keys."""
-    header = [cell.strip() for cell in find_header(source, _KEY_COLUMNS)[1]]
+    header = [normalize("NFKC", cell).strip() for cell in find_header(source, _KEY_COLUMNS)[1]]
     others = [cell for cell in header if not _KEY_COLUMNS.find([cell])]
     found = filter(None, map(_LANGUAGE_HEADING.fullmatch, others))
-    return {match[1].replace("_", "-"): match.string for match in found}
+    return {match[1].lower() + match[2].replace("_", "-"): match.string for match in found}
 
 
 def is_string_table(source: Source) -> bool:
@@ -50,12 +51,12 @@ def read_string_table(source: Source) -> Iterator[Row]:
 
 
 def _chosen_heading(source: Source, languages: dict[str, str]) -> str:
-    """Without `--language` it is the first, which by custom is the one the game was written in."""
+    """Without `--language` it is English, which the default voice speaks, or else the first."""
     if not languages:
         return ""
     codes = ", ".join(languages)
     if not source.language:
-        first = next(iter(languages))
+        first = min(languages, key=lambda code: primary_language(code) != "en")
         if len(languages) > 1:
             source.report.note(str(source.path), f"read in {first}; --language can be {codes}")
         return languages[first]

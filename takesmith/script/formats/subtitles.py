@@ -15,7 +15,7 @@ from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.errors import InputError
 from takesmith.script.formats.captions import turns
 from takesmith.script.report import Place
-from takesmith.script.source import Row, Source
+from takesmith.script.source import Row, Source, tidy
 
 NOTE_SPANS_CUES = 3  # how many more cues a sound note may run on into
 ROLLING_GAP_MS = 100
@@ -123,7 +123,7 @@ def _plain_rows(rows: list[str]) -> list[str]:
     if sum(map(len, rows)) > MAX_TEXT_CHARS:
         raise InputError(f"the cue has more than {MAX_TEXT_CHARS:,} characters")
     text = html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", "\n".join(rows))))
-    return list(filter(None, map(str.strip, SSAEvent(text=text).plaintext.split("\n"))))
+    return list(filter(None, map(tidy, SSAEvent(text=text).plaintext.split("\n"))))
 
 
 def _unrolled(cues: list[_Cue]) -> list[_Cue]:
