@@ -1,6 +1,6 @@
 """One utterance of a script."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -19,7 +19,7 @@ class Cue(NamedTuple):
 
     start_s: float
     end_s: float
-    text: str
+    text: Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 
 
 class Line(BaseModel):

@@ -68,7 +68,7 @@ def write_joined(
                     sentences = entry.sentences(db, start / rate, end_s, finished.cut_s)
                     subtitles.add_sentences(sentences, end_s)
             else:
-                cue_s = entry.cue_start_s, entry.cue_end_s or entry.cue_start_s
+                cue_s = entry.cue_start_s, max(entry.cue_start_s, entry.cue_end_s or 0)
                 due, until = (round((recording.head_s + edge) * rate) for edge in cue_s)
                 start = turns.start(due, until, samples)
                 # A late line's subtitles stay for as long as they would have, or until it ends.
