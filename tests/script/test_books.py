@@ -122,6 +122,11 @@ def test_markdown(read):
     assert "code listings" in left_out(script) and "Very late" in left_out(script)
 
 
+def test_a_chapter_is_not_left_out_for_its_title_alone(read):
+    text = "\n\n".join(["# Cover", *[PROSE] * 10, "# Footnotes", PROSE, "# Index", "Ferry, 3"])
+    assert read("b.md", text).chapters == ["Cover", "Footnotes"]
+
+
 def test_html_with_unclosed_paragraphs(read):
     body = "<nav>Home</nav><h2>One</h2>" + "<p>Go on" * 300 + "<h2>Two</h2><p>4 m<sup>2</sup>"
     script = read("b.html", f"<title>T</title><style>p {{}}</style>{body}")

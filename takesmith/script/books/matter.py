@@ -1,7 +1,7 @@
 """Recognising what is no part of the story, where the file's markup does not say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from takesmith.script.books.blocks import BOILERPLATE, FRONT_MATTER, NOTES, Block
@@ -19,6 +19,7 @@ _MATTER = re.compile(
     r"|(?:also|other books) by .*|(?:original )?transcriber.?s notes?)\W*"
 )
 _NOTES = re.compile(r"(?i)(?:foot|end)notes\W*")
+_NOTE_START = re.compile(r"\\?[\[*†‡\d]")
 _NOTICE = re.compile(r"(?i)all rights reserved|copyright (?:©|\(c\))|© ?\d{4}")
 _BARE_NUMBER = re.compile(r"\d{1,4}")
 
@@ -33,19 +34,27 @@ def omit_boilerplate(blocks: list[Block]) -> None:
 
 
 def omit_matter(section: list[Block], is_early: bool) -> None:
-    """A section runs from one mark to the next. Only an early one can be a copyright page."""
+    """A section runs from one mark to the next. Only an early one can be a copyright page.
+
+    A real chapter may be called "Cover" or "Footnotes", so the text must bear the title out.
+    """
     title = section[0].mark.title if section[0].mark else ""
-    words = sum(len(block.text.split()) for block in section)
-    is_notice = (
-        is_early and words < MAX_NOTICE_WORDS and any(_NOTICE.search(b.text) for b in section)
-    )
+    texts = [block.text for block in section if block.kind == "paragraph"]
+    is_short = sum(len(text.split()) for text in texts) < MAX_NOTICE_WORDS
+    is_list = sum(map(_is_prose, texts)) < len(texts) / 10
+    is_notice = is_early and is_short and any(map(_NOTICE.search, texts))
     if _CONTENTS.fullmatch(title):
         # The story may follow the list with no heading of its own.
-        section = list(takewhile(lambda block: not _is_prose(block.text), section))
-    elif not (_MATTER.fullmatch(title) or _NOTES.fullmatch(title) or is_notice):
-        return
-    for block in section:
-        block.omitted = block.omitted or (NOTES if _NOTES.fullmatch(title) else FRONT_MATTER)
+        _omit(takewhile(lambda block: not _is_prose(block.text), section), FRONT_MATTER)
+    elif _NOTES.fullmatch(title) and any(map(_NOTE_START.match, texts)):
+        _omit(section, NOTES)
+    elif is_notice or (_MATTER.fullmatch(title) and (is_short or is_list)):
+        _omit(section, FRONT_MATTER)
+
+
+def _omit(blocks: Iterable[Block], reason: str) -> None:
+    for block in blocks:
+        block.omitted = block.omitted or reason
 
 
 def _is_prose(text: str) -> bool:
