@@ -13,14 +13,14 @@ WORKDIR /src
 COPY pyproject.toml ./
 
 FROM base AS cpu
-RUN uv pip install --requirements pyproject.toml --extra judges --torch-backend cpu
+RUN uv pip install --requirements pyproject.toml --extra judges --extra m4b --torch-backend cpu
 
 FROM base AS cuda
 # Torch's wheels bring CUDA with them, but Triton builds its launchers with a C compiler.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev \
     && rm -rf /var/lib/apt/lists/*
-RUN uv pip install --requirements pyproject.toml --extra judges --extra gpu
+RUN uv pip install --requirements pyproject.toml --extra judges --extra m4b --extra gpu
 
 FROM ${VARIANT}
 COPY . ./

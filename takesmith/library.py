@@ -66,6 +66,18 @@ class RenderArguments(TypedDict, total=False):
     takes: int
 
 
+class ReadArguments(TypedDict, total=False):
+    """How to read a script's file. Each stands for the command's option of much the same name."""
+
+    script_format: str
+    encoding: str
+    columns: Mapping[str, str]
+    language: str
+    chapters: Sequence[str]
+    keep: Sequence[str]
+    dialogue_voice: str
+
+
 @dataclass(frozen=True)
 class Result:
     """A take of one line. Its audio stays in the database until it is asked for."""
@@ -118,6 +130,7 @@ def render(
     out: AnyPath | None = None,
     *,
     export: ExportOptions | None = None,
+    reading: ReadArguments | None = None,
     cast: AnyPath | None = None,
     lexicon: AnyPath | None = None,
     variables: Mapping[str, str] | None = None,
@@ -132,7 +145,9 @@ def render(
     folder, cast_file, lexicon_file = (None if p is None else Path(p) for p in (out, cast, lexicon))
     if isinstance(script, str | os.PathLike):
         path: Path | None = Path(script)
-        read = read_script(Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables)
+        read = read_script(
+            Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables, **reading or {}
+        )
     else:
         path = folder  # lines that have no file of their own are known by where they go
         read = _from_lines(script, cast_file, lexicon_file, variables)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.rich_text import without_tags
 from takesmith.errors import InputError
+from takesmith.script.chapters import has_phrase
 from takesmith.script.report import Place, Report
 
 MAX_BYTES = 256 * 2**20
@@ -98,6 +99,9 @@ class Source:
 
     def place(self, row: int) -> Place:
         return Place(str(self.path), row)
+
+    def keeps(self, description: str) -> bool:
+        return any(has_phrase(description, phrase) for phrase in self.keep)
 
     def refusal(self, message: str) -> InputError:
         return InputError(f"{self.path} {message}")

@@ -12,7 +12,6 @@ from takesmith.engine.text.alphabets import primary_language
 from takesmith.script.books import matter, outline
 from takesmith.script.books.blocks import Block, Book
 from takesmith.script.books.outline import Chapter
-from takesmith.script.chapters import has_phrase
 from takesmith.script.source import Row, Source, tidy
 
 MAX_PARAGRAPH_CHARS = 5000  # a longer one is several lines, so that a retake stays affordable
@@ -68,7 +67,7 @@ def _report_or_keep(section: list[Block], source: Source) -> None:
         if not (kind and blocks):
             continue
         title = blocks[0].mark.title if blocks[0].mark else blocks[0].text
-        if any(has_phrase(f"{kind}: {title}", phrase) for phrase in source.keep):
+        if source.keeps(f"{kind}: {title}"):
             for block in blocks:
                 block.omitted = None
         else:

@@ -8,7 +8,6 @@ import regex
 
 from takesmith.engine.text import cues
 from takesmith.engine.text.english import dictionary
-from takesmith.script.chapters import has_phrase
 from takesmith.script.source import Source, move_directions, word_set
 
 LYRICS = "lyrics"
@@ -101,7 +100,7 @@ def _is_name(word: str) -> bool:
 def _keep_dialogue(fields: dict[str, Any], source: Source) -> None:
     """Lyrics are left out, and sound notes become the direction."""
     text = fields["text"]
-    if any(has_phrase(LYRICS, phrase) for phrase in source.keep):
+    if source.keeps(LYRICS):
         text = _SUNG.sub(lambda sung: sung[0].strip("♪♫#"), text)
     for sung in _SUNG.findall(text):
         source.report.omissions.add(LYRICS, sung)

@@ -58,7 +58,8 @@ def read_ass(source: Source) -> Iterator[Row]:
     places = (place for place, row in rows if row.strip().startswith(("Dialogue:", "Comment:")))
     cues = {}  # a line that is drawn in several layers is said once
     for place, event in zip(places, events, strict=True):
-        if event.is_comment or event.is_drawing or _UNSPOKEN_STYLE.search(event.style):
+        is_unspoken = _UNSPOKEN_STYLE.search(event.style) and not source.keeps(event.style)
+        if event.is_comment or event.is_drawing or is_unspoken:
             source.report.omissions.add("comments, signs and songs", event.plaintext)
             continue
         with source.report.at(place):
