@@ -29,7 +29,9 @@ def reasons(
     given = [Reason(str(doubt), False) for doubt in found if doubt.flagged and "text" in flags]
     if "words" in flags:
         names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}
-        given += _wrong_words(Target(speech), (hypothesis or "").split(), names)
+        wrong = _wrong_words(Target(speech), (hypothesis or "").split(), names)
+        named = tuple(f'"{doubt.written}" ' for doubt in found if doubt.flagged)
+        given += [reason for reason in wrong if not (given and reason.message.startswith(named))]
     return given + [Reason(_MEANINGS[flag], True) for flag in flags if flag in _MEANINGS]
 
 

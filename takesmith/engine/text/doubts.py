@@ -9,7 +9,8 @@ from takesmith.engine.text.english.abbreviations import TITLES
 from takesmith.engine.text.english.capitals import IN_THE_LEXICON
 from takesmith.engine.text.speech import Doubt, Speech, Word
 
-_NAME = regex.compile(r"\p{Lu}[\p{L}\p{M}']+")
+# Invented words are often written small too, as a people's name is in "a kaldrean".
+_NAME = regex.compile(r"\p{L}[\p{L}\p{M}']{2,}|\p{Lu}\p{L}")
 
 
 def doubts(speech: Speech, as_phonemes: bool = True) -> list[Doubt]:
@@ -35,11 +36,12 @@ def needs_entry(doubt: Doubt) -> bool:
 
 
 def _doubt(word: Word, voice: str) -> Doubt | None:
-    if dictionary.is_known(word.said) or word.said.lower() in TITLES.values():
+    is_clipped = word.said.endswith("in") and word.after[:1] == "'"  # goin'
+    if dictionary.is_known(word.said + "g" * is_clipped) or word.said.lower() in TITLES.values():
         return None
     written = regex.sub(r"['’][sS]$", "", word.written)
     if espeak.spells_out(word.said.removesuffix("'s"), voice):
         return Doubt(word.start, written, "would be spelled out", IN_THE_LEXICON, about_sounds=True)
-    if _NAME.fullmatch(word.said):
-        return Doubt(word.start, written, "is an unknown name", IN_THE_LEXICON, flagged=False)
+    if _NAME.fullmatch(word.said) and written.lower() in word.said.lower():
+        return Doubt(word.start, written, "is in no dictionary", IN_THE_LEXICON, flagged=False)
     return None

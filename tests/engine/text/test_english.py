@@ -176,6 +176,7 @@ def test_what_is_left_out_or_guessed_at_is_flagged(text, written):
 def test_an_unknown_name_is_unsure_but_not_flagged():
     (doubt,) = doubts.doubts(read("Then Mary met Ashina's wolf."))
     assert (doubt.written, doubt.flagged) == ("Ashina", False)
+    assert [doubt.written for doubt in doubts.doubts(read("A kaldrean's comin'."))] == ["kaldrean"]
 
 
 def test_sounds_are_no_doubt_for_a_model_that_is_given_letters():
