@@ -27,7 +27,7 @@ class Gap(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_gap(marks: str, next_is_small: bool) -> Gap:
     """Symbols that are no punctuation, such as emoji and square brackets, are dropped here."""
-    marks = " " if marks == "'" else marks
+    marks = " " if marks == "'" else marks  # in "5'x", it is no apostrophe of a word
     marks = _STRANDED.sub("", regex.sub(r"\s+", " ", _UNSAID.sub(" ", marks)))
     opening = _OPENING.search(marks) if marks != '"' else None
     cut = opening.start() if opening else len(marks)

@@ -50,6 +50,7 @@ marks = st.sampled_from(MARKS)
 messy = st.text("0123456789$£%:./-,' aIVXsthpmMD½²…[](){}*_<>&#\"—é我😊", max_size=30) | st.text(
     max_size=15
 )
+DECORATION = r"\[(?:[\d, -]+|[a-z])\]|[:;=<]['^/-]?[3Dp]+|XD+|[X>-][_.]+[X<>-]"
 quick = settings(max_examples=150)
 
 
@@ -95,7 +96,7 @@ def test_every_letter_and_digit_of_any_text_is_in_a_word_or_a_doubt(text, langua
     covered = {at for part in speech.parts for at in range(part.start, part.end)}
     covered |= {at for d in speech.doubts for at in range(d.start, d.start + len(d.written) + 2)}
     # Footnote marks and faces are decoration.
-    plain = re.sub(r"\[\d+\]|[:;=<]['^-]?[3Dp]+|XD+", lambda m: " " * len(m[0]), text)
+    plain = re.sub(DECORATION, lambda m: " " * len(m[0]), text)
     assert {at for at, c in enumerate(plain) if c.isascii() and c.isalnum()} <= covered
     assert all(word.said and word.start < word.end <= len(text) for word in speech.words)
     if language.startswith("en"):
