@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from takesmith.engine.scoring.marks import Times, timed_words
+from takesmith.engine.scoring.marks import TimedWord, Times, timed_words
 from takesmith.engine.text import Pause, Speech
 from takesmith.engine.text.prose import Prose
 
@@ -36,7 +36,7 @@ def timed_sentences(
     sentences: list[list[CaptionWord]] = []
     for index, (word, place) in enumerate(zip(words, places, strict=True)):
         if heard:
-            start_s = heard[min(bisect_right(ends, place), len(heard) - 1)].start_s
+            start_s = _time_at(heard[min(bisect_right(ends, place), len(heard) - 1)], place)
         else:
             start_s = length_s * word.start() / len(prose.text)
         if not index or (
@@ -46,6 +46,12 @@ def timed_sentences(
             sentences.append([])
         sentences[-1].append(CaptionWord(_STRANDED.sub("", word[0]), start_s))
     return sentences
+
+
+def _time_at(word: TimedWord, place: int) -> float:
+    """One timed stretch may be several written words, as in "5 May"."""
+    share = min(1, max(0, place - word.start) / (word.end - word.start))
+    return word.start_s + share * (word.end_s - word.start_s)
 
 
 def _any_within(positions: Sequence[int], first: int, last: int) -> bool:
