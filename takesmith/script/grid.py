@@ -5,8 +5,8 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from takesmith.errors import InputError
 from takesmith.script.archive import check_xml, open_archive
@@ -23,6 +23,9 @@ Cells = Sequence[str | None]
 class Grid(NamedTuple):
     name: str
     rows: list[Cells]
+
+
+_SHEETS: WeakKeyDictionary[Source, list[Grid]] = WeakKeyDictionary()
 
 
 def is_workbook(source: Source) -> bool:
@@ -50,8 +53,14 @@ def split_cells(text: str, delimiter: str, *, strict: bool = False) -> Iterator[
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def read_workbook(source: Source, max_rows: int | None = None) -> list[Grid]:
-    """Its visible sheets, or the first rows of each."""
+def read_workbook(source: Source) -> list[Grid]:
+    """Its visible sheets. Telling its format needs them too, so they are read only once."""
+    if source not in _SHEETS:
+        _SHEETS[source] = _read_sheets(source)
+    return _SHEETS[source]
+
+
+def _read_sheets(source: Source) -> list[Grid]:
     import openpyxl
 
     with source.reading_as("an xlsx workbook"):
@@ -62,10 +71,7 @@ def read_workbook(source: Source, max_rows: int | None = None) -> list[Grid]:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, never values
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return [
-                Grid(f"{source.path}, sheet {s.title}", list(islice(_sheet_rows(s), max_rows)))
-                for s in sheets
-            ]
+            return [Grid(f"{source.path}, sheet {s.title}", list(_sheet_rows(s))) for s in sheets]
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Cells]:

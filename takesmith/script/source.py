@@ -43,7 +43,7 @@ class BookDetails(NamedTuple):
     cover: bytes | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """A file, and what the user said about how to read it."""
 

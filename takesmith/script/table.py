@@ -86,7 +86,7 @@ def read_table(source: Source, columns: Columns) -> Iterator[Row]:
 def find_header(source: Source, columns: Columns) -> tuple[str, list[str]]:
     """The delimiter that reveals the most known columns, and the header that it gives."""
     if is_workbook(source):
-        rows = (row for grid in read_workbook(source, HEADER_WITHIN_ROWS) for row in grid.rows)
+        rows = (row for grid in read_workbook(source) for row in grid.rows[:HEADER_WITHIN_ROWS])
         header = max([[], *rows], key=lambda row: _fit(row, columns))
         return "", [cell or "" for cell in header]
     best: tuple[str, list[str]] = (",", [])

@@ -64,6 +64,12 @@ def test_an_epub_has_the_chapters_of_its_contents(read):
         assert omission in left_out(script)
 
 
+def test_an_entry_with_no_title_takes_its_first_words(read):
+    pages = {"a.html": "<p>One.</p>", "b.html": "<p>Two.</p>"}
+    book = epub(pages, contents=link("a.html", "") + link("b.html", "B"))
+    assert read("b.epub", book).chapters == ["One.", "B"]
+
+
 def test_what_is_left_out_can_be_kept(read):
     script = read("b.epub", epub(NOVEL, contents=CONTENTS), keep=["the ferry", "footnotes"])
     assert (script.lines[1].text, script.lines[-1].text) == ("A novel", "Very late.")

@@ -112,11 +112,13 @@ def as_plain_text(text: str) -> str:
 
     Pause tags and footnote marks keep their meaning.
     """
-    for meaning, match in reversed(list(find_markup(text, "en"))):
+    pieces, done = [], 0
+    for meaning, match in find_markup(text, "en"):
         if meaning not in ("pause", "footnote", "amended", "stress"):
             escaped = regex.sub(r"^[(%$]|[\\\[\]{}*_<]|[%$](?=\p{L})", r"\\\g<0>", match[0])
-            text = text[: match.start()] + escaped + text[match.end() :]
-    return text
+            pieces += [text[done : match.start()], escaped]
+            done = match.end()
+    return "".join(pieces) + text[done:]
 
 
 def fill(text: str, variables: Mapping[str, str]) -> str:

@@ -10,6 +10,8 @@ from takesmith.script.books import html
 from takesmith.script.books.blocks import FRONT_MATTER, Book
 from takesmith.script.source import BookDetails, Source, tidy
 
+MAX_WORD_ELEMENTS = 500_000  # each costs the parser about a kilobyte
+
 _WORD_STYLES = [
     "p[style-name='Title'] => h1.title:fresh",
     "p[style-name='Subtitle'] => p:fresh",
@@ -68,7 +70,7 @@ def read_docx(source: Source) -> Book:
     with source.reading_as("a Word document"):
         archive = open_archive(source)
         for name in archive.namelist():
-            check_xml(archive.open(name), html.MAX_ELEMENTS)
+            check_xml(archive.open(name), MAX_WORD_ELEMENTS)
         converted = mammoth.convert_to_html(
             io.BytesIO(source.data),
             style_map="\n".join(_WORD_STYLES),

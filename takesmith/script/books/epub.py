@@ -154,7 +154,8 @@ def _mark_chapters(blocks: list[Block], entries: list[tuple[str, Mark]]) -> None
         index = by_anchor.get(anchor, by_anchor.get(anchor.partition("#")[0]))
         if index is not None and (index not in marks or anchor in by_anchor):
             # Where a part and its first chapter start together, the chapter gives the title.
-            marks[index] = Mark(min(mark.level, marks.get(index, mark).level), mark.title)
+            level = min(mark.level, marks.get(index, mark).level)
+            marks[index] = Mark(level, mark.title or blocks[index].text or "Untitled")
     if len(marks) > 1:
         for index, block in enumerate(blocks):
             block.mark = marks.get(index)
