@@ -72,7 +72,7 @@ def build(device: str, tiny: bool) -> Parts:
         decoder,
         _word_tokenizer(),
         (recogniser.to(dtype), extractor, pieces),
-        Towers(ears, hub.tokenizer()),
+        Towers(ears, hub.tokenizer(), half_precision=device != "cpu"),
         {
             name: Head(clap.head_checkpoint(width, top), top, device)
             for name, (_, _, top) in HEADS.items()

@@ -124,14 +124,12 @@ def test_the_search_hears_every_candidates_whole_prefix(scorer, make_order, runt
 
 
 def test_half_precision_is_used_only_where_it_changes_little(published, runtime, caplog):
-    if runtime.device == "cpu":
-        pytest.skip("a CPU keeps to float32")
     tower = clap.Clap.from_pretrained(published / repos.VOICECLAP.name).to(runtime.device)
     clips = [torch.tensor(sound(2), device=runtime.device)]
-    towers = Towers(tower, hub.tokenizer())
+    towers = Towers(tower, hub.tokenizer(), half_precision=True)
     assert 0 < (towers.hear(clips, exact=False) - towers.hear(clips)).norm() < 0.01
     tower.audio_encoder.conv1.weight *= 1e7  # past the range of float16
-    towers = Towers(tower, hub.tokenizer())
+    towers = Towers(tower, hub.tokenizer(), half_precision=True)
     assert torch.equal(towers.hear(clips, exact=False), towers.hear(clips))
     assert "in float32" in caplog.text
 

@@ -117,7 +117,8 @@ def load(settings: Settings, runtime: Runtime) -> VoiceClap:
     with loading(repos.VOICECLAP.name):
         folder = repos.VOICECLAP.fetch("*.json", "*.py", "*.safetensors", "*.txt", "*.npz")
         model = build_from_folder(folder, dtype=torch.float32).to(runtime.device)
-        towers = Towers(model, AutoTokenizer.from_pretrained(folder, trust_remote_code=False))
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        towers = Towers(model, tokenizer, half_precision=runtime.device.startswith("cuda"))
         heads = {
             name: Head(read_checkpoint(repo.fetch(file) / file), top, runtime.device)
             for name, (repo, file, top) in HEADS.items()

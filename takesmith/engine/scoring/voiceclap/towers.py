@@ -47,25 +47,25 @@ class Head:
 class Towers:
     """The audio tower pads a clip to 30 s and attends to all of that, so no clip is cheaper."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any, half_precision: bool = False) -> None:
         self._model, self._tokenizer = model, tokenizer
         self.device = next(model.parameters()).device
         self._wanted = lru_cache(1024)(lambda query: self._centred(self._read([query]))[0])
         names = (name.lower().replace("_", " ") for name in EMOTIONS)
         emotions = [self._read([anchor.format(n) for anchor in ANCHORS]).mean(0) for n in names]
         self._centre = normalize(torch.stack(emotions)).mean(0)
-        self._fast = self._in_half_precision() if self.device.type == "cuda" else model
+        self._fast = self._in_half_precision() if half_precision else model
 
     @torch.inference_mode()
     def hear(self, clips: Sequence[Tensor], exact: bool = True) -> Tensor:
-        """A unit embedding of each clip. Unless they are `exact`, a GPU uses half precision."""
+        """A unit embedding of each clip. Unless they are `exact`, half precision may be used."""
         return _embed(self._model if exact else self._fast, clips)
 
     def _in_half_precision(self) -> Any:
         """A copy whose layers use float16, if its weights bear that. The spectrum stays float32."""
         fast = copy.deepcopy(self._model)
         for part in fast.children():
-            part.forward = partial(_call_in_float16, part.forward)
+            part.forward = partial(_call_in_float16, self.device, part.forward)
         sweep = torch.linspace(0, 150, 2 * SCORING_RATE, device=self.device).square().sin()
         clips = [0.5 * sweep, 0.01 * sweep]
         with torch.inference_mode():
@@ -90,8 +90,10 @@ class Towers:
         return normalize(embeddings - self._centre)
 
 
-def _call_in_float16(forward: Callable[..., Tensor], *args: Any, **kwargs: Any) -> Tensor:
-    with torch.autocast("cuda", torch.float16):
+def _call_in_float16(
+    device: torch.device, forward: Callable[..., Tensor], *args: Any, **kwargs: Any
+) -> Tensor:
+    with torch.autocast(device.type, torch.float16):
         return forward(*args, **kwargs).float()
 
 
