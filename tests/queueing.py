@@ -21,7 +21,7 @@ from takesmith.engine.take import Candidate, Scores, Step, Take, Timings
 from takesmith.errors import ModelUnavailableError
 from tests.doubles import FakeModel, fake_renderer
 
-QUICK = Settings(n=2, profile="none")
+QUICK = Settings(method="winner", n=2, profile="none")
 WORKER = leases.Claimant("worker", ["piper"], lease_s=60)
 
 
@@ -85,9 +85,19 @@ class UnrulyModel(FakeModel):
     worn: bool = False
     broken: bool = False
 
-    def start(self, order, count):
+    def begin(self, order):
         note_start(self.home, order.line.text)
         self.broken |= self.worn
+
+    def say(self, order, draw):
+        if not draw:
+            self.begin(order)
+        time.sleep(self.delay_s)
+        self.obey(order.line.text.split()[0])
+        return super().say(order, draw)
+
+    def start(self, order, count):
+        self.begin(order)
         rows = super().start(order, count)
         rows.command = order.line.text.split()[0]
         return rows

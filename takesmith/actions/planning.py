@@ -23,17 +23,20 @@ def make_plan(
     requests: Sequence[Request],
     clips: Callable[[str | None], bytes | None],
     keep_unservable: bool = False,
+    live: bool = False,
 ) -> Iterator[Planned]:
     """Resolve each request. `clips` gives the audio file that a voice stands for, if any."""
     if not requests:
         raise InputError("There are no lines to render")
     shared: dict[tuple, tuple[Asked, str]] = {}  # a job has many lines, and few settings
     digest_files = cache(content_digest)
+    is_awaited = live and len(requests) == 1  # a longer job is better served by finishing sooner
     for request in requests:
         line, settings = request.line, request.settings
         labels: dict[str, Any] = {"phase": request.phase, "setting": request.setting}
         try:
-            order = catalog.resolve(line, settings, clips(line.voice or settings.voice))
+            chosen = catalog.with_early_commits(settings) if is_awaited else settings
+            order = catalog.resolve(line, chosen, clips(line.voice or settings.voice))
         except InputError as error:
             if not keep_unservable:
                 raise InputError(f"Line {line.id}: {error}") from error

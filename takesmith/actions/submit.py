@@ -79,7 +79,7 @@ def place(
     db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None
 ) -> Submitted:
     clips = cache(partial(read_clip, db, owner=submission.owner))
-    plan = list(make_plan(submission.requests, clips, submission.keep_unservable))
+    plan = list(make_plan(submission.requests, clips, submission.keep_unservable, submission.live))
     if submission.renders_on:
         # Resolved settings are cached, so a large job has few distinct objects.
         for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():

@@ -26,6 +26,7 @@ from takesmith.db.results import Query, rows
 from takesmith.db.workers import unserved_models
 from takesmith.engine import catalog
 from takesmith.engine.audio import EMPTY, from_pcm, resample, to_pcm
+from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
@@ -53,7 +54,7 @@ class SpeechRequest(BaseModel):
     voice: str | None = Field(None, description="OpenAI's names give the model's default voice.")
     instructions: str | None = Field(None, max_length=2000, description="The direction.")
     response_format: Format = "mp3"
-    speed: float = Field(1, ge=0.25, le=4, description="For a model with an option `speed`.")
+    speed: float = Field(1, ge=0.25, le=4, description="A pace, for a model that can set one.")
     stream_format: Literal["audio"] = "audio"
     settings: Settings = Field(Settings(), description="Further settings, as for a job.")
 
@@ -79,7 +80,7 @@ def to_settings(asked: SpeechRequest) -> Settings:
     is_stand_in = asked.voice in OPENAI_VOICES and spec.default_voice not in OPENAI_VOICES
     voice = settings.voice if is_stand_in else asked.voice or settings.voice
     options = settings.options
-    if asked.speed != 1:
+    if asked.speed != 1 and not spec.sets_delivery:
         if "speed" not in spec.options.model_fields:
             raise InputError(f'{model} takes no speed; give instructions such as "fast" or "slow"')
         options = options | {"speed": asked.speed}
@@ -87,9 +88,12 @@ def to_settings(asked: SpeechRequest) -> Settings:
 
 
 def place(env: Environment, db: Database, owner: int, asked: SpeechRequest) -> int:
-    line = NewLine(text=asked.input, direction=asked.instructions)
+    settings = to_settings(asked)
+    is_paced = asked.speed != 1 and catalog.model_spec(settings.model).sets_delivery
+    direction = added(asked.instructions, f"{asked.speed:g}x" if is_paced else None)
+    line = NewLine(text=asked.input, direction=direction)
     live = asked.response_format in STREAMED
-    job = NewJob(lines=[line], settings=to_settings(asked), priority=PRIORITY, live=live)
+    job = NewJob(lines=[line], settings=settings, priority=PRIORITY, live=live)
     job_id = submit(db, to_submission(job, owner, None)[0]).job_id
     if unserved := unserved_models(db, job_id):
         jobs.cancel(db, job_id)

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import JsonValue, ValidationError
 
 from takesmith.engine.line import Line
-from takesmith.engine.methods import METHODS, SINGLE
+from takesmith.engine.methods import METHODS, SINGLE, WINNER, Method
 from takesmith.engine.models.spec import ModelSpec, Variation
 from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.plugins import Registry
@@ -87,9 +87,7 @@ def _for_voice(settings_json: str, voice: str | None) -> Settings:
 def _for_model(settings_json: str) -> Settings:
     settings = Settings.model_validate_json(settings_json)
     spec = model_spec(settings.model)
-    method = METHODS[settings.method or spec.default_method]
-    if not settings.method and method.words_only and settings.recogniser == "none":
-        method = SINGLE  # with no recogniser, the default would have nothing to choose by
+    method = METHODS[settings.method] if settings.method else _default_method(spec, settings)
     if method.name not in spec.methods:
         raise InputError(
             f"{spec.name} cannot do {method.name}; it can do {', '.join(spec.methods)}"
@@ -108,6 +106,21 @@ def _for_model(settings_json: str) -> Settings:
         "weights": _weights(profile, settings.weights),
     }
     return settings.model_copy(update=filled)
+
+
+def _default_method(spec: ModelSpec, settings: Settings) -> Method:
+    method = METHODS[spec.default_method]
+    if method.words_only and settings.exhaustive and WINNER.name in spec.methods:
+        return WINNER  # only a chunk search has that schedule
+    # With no recogniser, the default would have nothing to choose by.
+    return SINGLE if method.words_only and settings.recogniser == "none" else method
+
+
+def with_early_commits(settings: Settings) -> Settings:
+    """For someone who listens while a line renders: a chunk search, unless a method is named."""
+    if settings.method or WINNER.name not in model_spec(settings.model).methods:
+        return settings
+    return settings.model_copy(update={"method": WINNER.name})
 
 
 def _options(spec: ModelSpec, settings: Settings) -> dict[str, JsonValue]:

@@ -68,12 +68,12 @@ def test_a_client_that_leaves_cancels_its_job(served, speech):
 
 
 def test_instructions_and_settings_reach_the_job_and_flags_come_back(served, speech):
-    more = {"instructions": "slow", "extra_body": {"settings": {"max_seconds": 0.48}}}
+    more = {"instructions": "slow", "speed": 1.1, "extra_body": {"settings": {"max_seconds": 0.48}}}
     ask = ASK | {"model": "piper", "voice": "en_US-john-medium", "response_format": "wav"}
     headers = speech.with_raw_response.create(**ask, **more).headers
     with served.client() as client:
         (row,) = client.get("/results", params={"job": headers["Takesmith-Job"]}).json()["rows"]
-    assert (row["direction"], row["voice"]) == ("slow", "en_US-john-medium")
+    assert (row["direction"], row["voice"]) == ("slow; 1.1x", "en_US-john-medium")
     assert headers["Takesmith-Flags"] == "words capped"
 
 
@@ -91,7 +91,7 @@ def test_it_needs_a_token(connect):
         ({"input": "..."}, "no words|no lines"),
         ({"input": "a" * 20_001}, "at most 20000"),
         ({"response_format": "aac"}, "mp3"),
-        ({"speed": 1.5}, "takes no speed"),
+        ({"speed": 1.5, "model": "neutts"}, "takes no speed"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(speech, change, message):

@@ -28,7 +28,8 @@ def test_the_method_is_the_models_own_unless_one_is_named():
     def method(**settings):
         return resolve(Line(**LINE), Settings(**settings)).settings.method
 
-    assert (method(), method(model="server")) == ("winner", "retry")
+    assert (method(), method(model="server")) == ("repair", "retry")
+    assert method(exhaustive=True) == "winner"
     assert method(model="server", recogniser="none") == "single"
     assert MODELS["server"].methods == ["single", "best-of-n", "repair", "retry"]
 
@@ -70,7 +71,7 @@ def test_the_key_leaves_out_what_the_method_does_not_use():
 
 def test_a_new_setting_or_option_orphans_no_take(monkeypatch):
     class LaterSettings(Settings):
-        fit: bool = True
+        echo: bool = True
 
     class LaterOptions(MODELS["piper"].options):
         warmth: float = 1.0

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from threading import BoundedSemaphore
 from typing import Protocol
 
-from takesmith.engine.audio import EMPTY, Audio
+from takesmith.engine.audio import EMPTY, Audio, Samples
 from takesmith.engine.methods import Ability
 from takesmith.engine.order import Order
 from takesmith.errors import TakesmithError
@@ -44,15 +44,19 @@ class Chunk:
     tokens: int = 0
     rounds: tuple[dict[str, float], ...] = ()  # what a token decoder did, for the trace
     phones: float | None = None  # speech sounds since the start, where the model can tell
+    # What the row will say after its tail unless it is forked. It gives the recogniser context.
+    ahead: Audio = field(default_factory=lambda: EMPTY)
+    continues: bool = False  # whether it goes on just as its parent's `ahead` did
 
 
 @dataclass(frozen=True)
 class PendingChunk:
     """A chunk that is not decoded yet. Most candidates lose, and so never need to be."""
 
-    sketch: Callable[[], Audio]  # roughly the samples that follow the parent's tail
     settle: Callable[[], Chunk]
     finished: bool
+    # An estimate of `delivery.scorer.contour`, from a time in seconds to the chunk's edge.
+    contour: Callable[[float], Samples] | None = None
     phones: float | None = None
     log_likelihood: float | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from takesmith.engine.audio import Audio
+from takesmith.engine.audio import Audio, Samples
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.hub import Repo
 
@@ -40,6 +40,7 @@ class Excerpt:
     carried: Any = None
     phones: float | None = None  # speech sounds in the prefix, where the model can tell
     usual: dict[str, float] | None = None  # the voice's own delivery, where it has been measured
+    contour: Samples | None = None  # an estimate in place of audio, if the profile takes one
 
 
 @dataclass(frozen=True)
@@ -70,5 +71,6 @@ class Profile:
     loader: str  # "module:function", called with (Settings, Runtime) to get a StyleScorer
     weights: dict[str, float]  # an optional term has weight 0 until the settings give it one
     repos: Callable[[dict[str, float]], tuple[Repo, ...]] = lambda weights: ()
+    takes_contours: bool = False  # level and pitch are all it needs, so candidates stay undecoded
     # The modules that it imports beyond the base install.
     needs: Callable[[dict[str, float]], tuple[str, ...]] = lambda weights: ()

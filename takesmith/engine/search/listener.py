@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from takesmith.engine.audio import SCORING_RATE, Audio, padded, resample
+from takesmith.engine.audio import EMPTY, SCORING_RATE, Audio, Samples, join, padded, resample
 from takesmith.engine.audio.levels import sound_ends_s
+from takesmith.engine.catalog import PROFILES
+from takesmith.engine.models.protocol import PendingChunk
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.protocol import (
     Excerpt,
@@ -24,6 +26,7 @@ from takesmith.engine.take import Scores
 
 EDGE_S = 0.12  # a word that ends this near a prefix's edge may be unfinished
 CONTEXT_S = 1.6  # of the parent's audio, heard again before a candidate's own
+AHEAD_S = 0.3  # a word is surely heard whole if the hearing went on this long after it
 GRID_S = 0.04  # windows start on this grid, which holds the scorers' frames
 # Recognisers mishear speech that touches the ends of its clip, and a lone word most of all.
 PADDING_S = 0.16
@@ -64,7 +67,8 @@ class Listener:
 
     def _excerpt(self, prefix: Prefix, context_s: float) -> Excerpt:
         exhaustive, start_s = self.order.settings.exhaustive, self._window_start(prefix, context_s)
-        audio = prefix.audio() if exhaustive else prefix.sketch(round(start_s * self.rate))
+        contour = self._estimate(prefix, start_s)
+        audio = prefix.audio(round(start_s * self.rate)) if contour is None else EMPTY
         return Excerpt(
             self.order,
             resample(audio, self.rate),
@@ -74,31 +78,63 @@ class Listener:
             carried=None if exhaustive or prefix.parent is None else prefix.parent.style.carry,
             phones=prefix.source.phones,
             usual=self.usual,
+            contour=contour,
         )
+
+    def _estimate(self, prefix: Prefix, start_s: float) -> Samples | None:
+        source, profile = prefix.source, PROFILES.get(self.order.settings.profile or "")
+        is_enough = profile and profile.takes_contours
+        if is_enough and isinstance(source, PendingChunk) and source.contour:
+            return source.contour(start_s)
+        return None
 
     async def hear(self, prefixes: Sequence[Prefix], context_s: float = CONTEXT_S) -> None:
         """Give each prefix its words: those of a recent window, after its parent's earlier ones."""
-        if self.recogniser is None or not prefixes:
+        prefixes = [prefix for prefix in prefixes if self.recogniser and not self._recall(prefix)]
+        if not prefixes:
             return
         starts = [self._window_start(prefix, context_s) for prefix in prefixes]
-        windows = [p.audio(round(s * self.rate)) for p, s in zip(prefixes, starts, strict=True)]
+        windows = [
+            join(
+                [
+                    prefix.audio(round(start_s * self.rate)),
+                    EMPTY if prefix.final else prefix.chunk.ahead,
+                ]
+            )
+            for prefix, start_s in zip(prefixes, starts, strict=True)
+        ]
         transcripts, unheard = await self.transcribe(windows), []
-        for prefix, start_s, window, words in zip(
-            prefixes, starts, windows, transcripts, strict=True
-        ):
+        for prefix, start_s, words in zip(prefixes, starts, transcripts, strict=True):
             if start_s and prefix.parent and prefix.parent.heard:
                 earlier, later = prefix.parent.heard.words, shifted(words, start_s)
                 if lost(earlier, later, start_s):
                     unheard.append(prefix)
                     continue
                 words = splice(earlier, later, start_s, prefix.fork / self.rate - CONTEXT_S / 4)
-            if prefix.final:
-                prefix.heard = self.check(words, window, start_s, whole=not start_s)
-            else:
-                prefix.heard = self._check_prefix(words, prefix.length / self.rate, not start_s)
-            if prefix.style.given_words:
-                self._rate(prefix, prefix.style.with_words(prefix.heard.words))
+            self._accept(prefix, words, prefix.length + len(prefix.chunk.ahead), not start_s)
         await self.hear(unheard, 2 * context_s)
+
+    def _recall(self, prefix: Prefix) -> bool:
+        """Give it the words that were heard ahead of its parent, if they reach far enough."""
+        heard = prefix.parent and prefix.parent.heard
+        if not (heard and prefix.chunk.continues):
+            return False
+        margin = min(len(prefix.chunk.ahead), round(AHEAD_S * self.rate))
+        # At the cap, what lies ahead will never be said.
+        if heard.heard_to < prefix.length + margin or (prefix.final and margin):
+            return False
+        self._accept(prefix, [*heard.words, *heard.ahead], heard.heard_to, heard.whole)
+        return True
+
+    def _accept(self, prefix: Prefix, words: list[Word], heard_to: int, whole: bool) -> None:
+        if prefix.final:
+            start_s = self._window_start(prefix, CONTEXT_S)
+            ending = prefix.audio(round(start_s * self.rate))
+            prefix.heard = self.check(words, ending, start_s, whole=whole)
+        else:
+            prefix.heard = self._check_prefix(words, prefix.length / self.rate, heard_to, whole)
+        if prefix.style.given_words:
+            self._rate(prefix, prefix.style.with_words(prefix.heard.words))
 
     async def transcribe(self, clips: Sequence[Audio]) -> list[list[Word]]:
         assert self.recogniser is not None
@@ -112,12 +148,17 @@ class Listener:
             transcripts = await Call(self.recogniser.transcribe, batch)
         return [shifted(words, -PADDING_S) for words in transcripts]
 
-    def _check_prefix(self, words: list[Word], edge_s: float, whole: bool) -> Transcript:
+    def _check_prefix(
+        self, words: list[Word], edge_s: float, heard_to: int, whole: bool
+    ) -> Transcript:
         """Align with the start of the text, since the speech goes on past the edge."""
-        words = [word for word in words if word.end_s <= edge_s - EDGE_S]
+        count = sum(word.end_s <= edge_s - EDGE_S for word in words)
+        words, ahead = words[:count], words[count:]
         alignment = self.target.check([word.text for word in words], final=False)
         leading_in = not words and edge_s <= self.lead_in_s
-        return Transcript(words, alignment, 0.0 if leading_in else alignment.wer, whole)
+        return Transcript(
+            words, alignment, 0.0 if leading_in else alignment.wer, whole, ahead, heard_to
+        )
 
     def check(
         self, words: list[Word], audio: Audio, start_s: float = 0, *, whole: bool

@@ -1,6 +1,6 @@
 """A node of the search tree: the audio from the start of a passage to one row's edge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from takesmith.engine.audio import EMPTY, Audio, join
@@ -18,6 +18,8 @@ class Transcript:
     alignment: Alignment
     wer: float
     whole: bool  # from one hearing of all the audio, not from windows
+    ahead: Sequence[Word] = ()  # the words that were heard past the prefix's edge
+    heard_to: int = 0  # the sample at which that hearing ended
 
     @property
     def hypothesis(self) -> str:
@@ -96,12 +98,6 @@ class Prefix:
     def audio(self, start: int = 0) -> Audio:
         settled_end = self.offset + len(self.chunk.settled)
         return join([self.settled(start), self.chunk.tail[max(0, start - settled_end) :]])
-
-    def sketch(self, start: int = 0) -> Audio:
-        """Like `audio`, from a start before the fork, but without decoding a draft in full."""
-        if isinstance(self.source, PendingChunk) and self.parent:
-            return join([self.parent.audio(start), self.clock.generating(self.source.sketch)])
-        return self.audio(start)
 
     def traced(self) -> Candidate:
         return Candidate(

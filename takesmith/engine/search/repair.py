@@ -1,6 +1,7 @@
 """`repair` for a model that can redraw: search only the stretches where a word went wrong."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from takesmith.engine.audio import EMPTY
 from takesmith.engine.models.protocol import Performance, RedrawingModel
@@ -11,17 +12,32 @@ from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Transcript
 from takesmith.engine.search.recording import Recording
+from takesmith.engine.search.schedules import PATIENCE
 from takesmith.engine.take import Candidate
 
 MARGIN_S = 0.16  # redrawn on either side of a fault, since word times are rough
 CONTEXT_S = 1.2  # heard on either side of what was redrawn
 MOST_STRETCHES = 8  # searched in one passage; more faults than that are not bad luck
+# In fast speech the recogniser often guesses a swallowed word rightly, but is unsure of it.
+FAST, UNSURE = 1.3, 0.7
 
 
 @dataclass(frozen=True)
 class Attempt:
     performance: Performance
     heard: Transcript
+    is_fast: bool
+
+    @property
+    def faults(self) -> Sequence[Fault]:
+        """The wrong words or, if there are none, those that may have been swallowed."""
+        unsure = (at for at, word in enumerate(self.heard.words) if word.confidence < UNSURE)
+        doubts = [Fault(range(at, at + 1), range(at, at + 1)) for at in unsure if self.is_fast]
+        return self.heard.alignment.faults or doubts
+
+    @property
+    def cost(self) -> tuple[float, int]:
+        return self.heard.wer, len(self.faults)
 
     def traced(self, row: int, parent: int | None) -> Candidate:
         return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
@@ -32,15 +48,16 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
     performance = recording.clock.generating(model.perform, order)
     cap = cap_ms(order.cap_s) * rate // 1000
     capped = len(performance.audio) > cap
-    best = Attempt(performance, await listener.hear_whole(performance.audio[:cap]))
+    heard = await listener.hear_whole(performance.audio[:cap])
+    best = Attempt(performance, heard, is_fast=order.delivery.pace >= FAST)
     steps, searched_to = [([best.traced(0, None)], 0)], -1
     # A take that is cut off lacks words whatever is redrawn.
     while not capped and len(steps) <= MOST_STRETCHES:
-        fault = next((f for f in best.heard.alignment.faults if f.target.start > searched_to), None)
+        fault = next((f for f in best.faults if f.target.start > searched_to), None)
         if fault is None:
             break
         attempts = await _search_stretch(best, fault, listener, recording)
-        row = min(range(len(attempts)), key=lambda row: attempts[row].heard.wer)
+        row = min(range(len(attempts)), key=lambda row: attempts[row].cost)
         steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
         best, searched_to = attempts[row], max(fault.target.start, fault.target.stop - 1)
     audio = best.performance.audio[:cap]
@@ -57,14 +74,14 @@ async def _search_stretch(
     """The attempt in hand, then others with the stretch drawn again, until one mends it."""
     duration_s = len(base.performance.audio) / listener.rate
     start_s, end_s = _stretch(fault, base.heard.words, duration_s)
-    elsewhere = len(base.heard.alignment.faults) - 1
     attempts = [base]
     for draw in range(1, listener.order.settings.n):
         recording.checkpoint()
         performance = recording.clock.generating(base.performance.redraw, start_s, end_s, draw)
         heard = await _hear_again(base, performance, start_s, end_s, listener)
-        attempts.append(Attempt(performance, heard))
-        if heard.wer < base.heard.wer and len(heard.alignment.faults) <= elsewhere:
+        attempts.append(attempt := replace(base, performance=performance, heard=heard))
+        is_mended = attempt.cost < base.cost and len(heard.alignment.faults) < len(base.faults)
+        if is_mended or sum(a.heard.hypothesis == heard.hypothesis for a in attempts) >= PATIENCE:
             break
     return attempts
 

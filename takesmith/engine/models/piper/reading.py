@@ -14,17 +14,17 @@ import numpy as np
 
 from takesmith.engine.audio import EMPTY, Samples
 from takesmith.engine.audio.gain import amplified
+from takesmith.engine.audio.levels import FRAME_S
 from takesmith.engine.directions import STRESS
+from takesmith.engine.models.piper.axes import Axes
 from takesmith.engine.models.piper.phonemes import Sentence
-from takesmith.engine.models.piper.pitch_axis import moved
 from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.timing import Ints, lasting
 from takesmith.engine.order import Order
 from takesmith.errors import TakesmithError
 
-# A sketch trades exactness for speed by looking only this many frames past its ends.
-SKETCH_REACH = 6, 2
+SLOW = 0.8  # a pace below this
 HELD_S = 0.3  # the length of the consonant in "shh" or "mmm"
 FADE_FRAMES = 2  # at either end of a pause
 
@@ -38,7 +38,7 @@ class Manner(NamedTuple):
 
 # Draws at the voice's own settings tend to slur the same words, which leaves nothing to choose
 # from. With less noise a voice is clearer but less varied, so the rows of a search differ in it.
-OWN = Manner(1.0)
+OWN, STEADY = Manner(1.0), Manner(0.4)
 SEARCHING = Manner(0.4), Manner(0.7), Manner(0.4), OWN
 # A repair says its few words as one would repeat them: steadily, and then slowly too.
 REPAIRING = Manner(0.4, 1.15), Manner(0.4, 1.3), Manner(0.7, 1.3), Manner(0.2, 1.5)
@@ -50,7 +50,7 @@ class Draws:
         voice: Voice,
         order: Order,
         manners: Sequence[Manner],
-        pitch_axis: Callable[[], Samples],
+        axes: Callable[[], Axes],
     ) -> None:
         self.voice, self._order, self.manners = voice, order, manners
         self._speaker = speaker_of(voice, order)
@@ -74,7 +74,7 @@ class Draws:
         self._noise: dict[int, Samples] = {}
         self.level_db = delivery.level_db + STRESS.level_db * stressed  # for each phoneme
         self._pitch_st = delivery.pitch_st + STRESS.pitch_st * stressed
-        self._axis = pitch_axis() if self._pitch_st.any() or delivery.range != 1 else EMPTY
+        self.axes = axes  # called only when they are needed, since finding them takes a while
         self._vowels = voice.is_vowel(ids)
 
     def _timed(self, lengths: np.ndarray) -> Ints:
@@ -88,7 +88,9 @@ class Draws:
         for draw, manner in enumerate(self.manners):
             # A take has its exact length only if all the draws that it is made from keep time.
             at = partial(_whole_frames, lengths[0 if delivery.seconds else draw, spoken])
-            own = at(1 if delivery.seconds else manner.length)
+            # Where slow speech goes wrong, slower still would not help.
+            length = manner.length if delivery.pace >= SLOW else 1 / manner.length**0.5
+            own = at(1 if delivery.seconds else length)
             frames = delivery.length_for(own.sum(), per_second, sum(held.values()))
             durations[draw, spoken] = own if frames == own.sum() else lasting(frames, at)
         return durations
@@ -125,19 +127,18 @@ class Draws:
             own = draws == draw
             noise[own] = self._noise[draw][self._offsets[draw, phonemes[own]] + offsets[own]]
         latents = self._mean[phonemes] + noise * self._deviation[phonemes]
-        if not self._axis.any():
+        widening = self._order.delivery.range - 1
+        if not (widening or self._pitch_st.any()):
             return latents
-        excursion = (latents * self._axis).sum(axis=1) - self._middle_pitch
-        widening = (self._order.delivery.range - 1) * excursion
-        return moved(latents, self._axis, self._pitch_st[phonemes] + widening)
+        excursion = self.axes().pitch(latents) - self._middle_pitch
+        return self.axes().raised(latents, self._pitch_st[phonemes] + widening * excursion)
 
     @cached_property
     def _middle_pitch(self) -> float:
         """Where the line's melody is centred on the pitch axis, whichever draws are chosen."""
         voiced = self._vowels if self._vowels.any() else slice(None)
-        return float(
-            np.median(np.repeat(self._mean[voiced] @ self._axis, self.durations[0, voiced]))
-        )
+        pitch = self.axes().pitch(self._mean[voiced])
+        return float(np.median(np.repeat(pitch, self.durations[0, voiced])))
 
     def flow(self, latents: Samples) -> Samples:
         mask = np.ones((1, 1, 1, len(latents)), np.float32)
@@ -214,17 +215,20 @@ class Reading:
         offsets = np.arange(start, end) - self.starts[phonemes]
         return self.draws.latents(phonemes, self.choice[phonemes], offsets)
 
+    def contour(self, start_s: float, end: int) -> Samples:
+        """An estimate of the level and pitch up to that frame, at the scorers' frame rate."""
+        config = self.draws.voice.config
+        per_second = config.sample_rate / config.hop_length
+        frames = np.arange(start_s * per_second, end, FRAME_S * per_second).astype(int)
+        if not len(frames):
+            return np.empty((2, 0), np.float32)
+        found = self.draws.axes().contour(self.latents(frames[0], end))
+        found[0] += self.draws.level_db[self._phonemes(frames[0], end)]
+        return found[:, frames - frames[0]]
+
     def decode(self, start: int, end: int, horizon: int | None = None) -> Samples:
         """These frames' samples, as in a decode of all the latents up to the horizon."""
-        voice = self.draws.voice
-        return self._decode(start, end, horizon, voice.flow_reach, voice.decoder_reach)
-
-    def sketch(self, start: int, end: int) -> Samples:
-        return self._decode(start, end, None, *SKETCH_REACH)
-
-    def _decode(
-        self, start: int, end: int, horizon: int | None, flow_reach: int, decoder_reach: int
-    ) -> Samples:
+        flow_reach, decoder_reach = self.draws.voice.flow_reach, self.draws.voice.decoder_reach
         if start >= end:
             return EMPTY
         limit = min(self.frames, horizon or self.frames)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from takesmith.engine.line import Line
-from takesmith.engine.methods import WINNER, Ability
+from takesmith.engine.methods import REPAIR, Ability
 from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
@@ -118,7 +118,7 @@ SPEC = ModelSpec(
     name="piper",
     loader="takesmith.engine.models.piper.model:load",
     abilities=Ability.SAY | Ability.REDRAW | Ability.FORK,
-    default_method=WINNER.name,
+    default_method=REPAIR.name,
     repos=(REPO,),
     profile="delivery",
     check=_check,

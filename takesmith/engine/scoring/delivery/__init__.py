@@ -6,4 +6,5 @@ PROFILE = Profile(
     name="delivery",
     loader="takesmith.engine.scoring.delivery.scorer:load",
     weights={"pace": 1.0, "pitch": 1.0, "range": 1.0, "energy": 1.0},
+    takes_contours=True,
 )

@@ -37,7 +37,7 @@ class DeliveryScorer:
 
 
 def _style(excerpt: Excerpt) -> Style:
-    found = contour(to_numpy(excerpt.audio))
+    found = contour(to_numpy(excerpt.audio)) if excerpt.contour is None else excerpt.contour
     if excerpt.carried is not None:
         earlier = excerpt.carried[:, : round(excerpt.start_s / FRAME_S)]
         found = np.concatenate([earlier, found], axis=1)
