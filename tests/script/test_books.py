@@ -64,6 +64,13 @@ def test_an_epub_has_the_chapters_of_its_contents(read):
         assert omission in left_out(script)
 
 
+def test_a_part_that_starts_with_its_first_chapter_does_not_swallow_the_rest(read):
+    pages = {f"{name}.html": f"<p>Story {name}.</p>" for name in "abcd"}
+    a, b, c, d = (link(f"{name}.html", name) for name in "abcd")
+    contents = link("a.html", "Summer", a + b) + f"<li><span>Winter</span><ol>{c}{d}</ol></li>"
+    assert read("b.epub", epub(pages, contents=contents)).chapters == list("abcd")
+
+
 def test_an_entry_with_no_title_takes_its_first_words(read):
     pages = {"a.html": "<p>One.</p>", "b.html": "<p>Two.</p>"}
     book = epub(pages, contents=link("a.html", "") + link("b.html", "B"))
@@ -174,6 +181,14 @@ def test_a_gutenberg_text(read):
         ),
     ]
     assert script.book[:2] == ("The Ferry", "A. Writer")
+
+
+def test_a_list_of_chapters_is_not_taken_for_them(read):
+    titles = [f"CHAPTER {n}. The Long Wait On The Quay, And What Came Of It" for n in range(1, 6)]
+    listed = "\n".join(titles[:2]) + "\n\n" + "\n\n".join(titles[2:])
+    story = "".join(f"\n\n{title}\n\n{WRAPPED}" for title in titles)
+    script = read("b.txt", f"By A. Writer\n\n{listed}{story}")
+    assert (script.chapters, len(script.lines)) == (titles, 11)
 
 
 @pytest.mark.parametrize("between", ["\n\n", "\n   ", "\n"])

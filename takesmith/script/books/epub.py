@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
@@ -9,6 +10,7 @@ from takesmith.errors import InputError
 from takesmith.script.archive import check_xml, open_archive
 from takesmith.script.books import html
 from takesmith.script.books.blocks import FRONT_MATTER, Block, Book, Mark
+from takesmith.script.books.outline import is_chapter
 from takesmith.script.source import BookDetails, Source
 
 CONTAINER = "META-INF/container.xml"
@@ -149,13 +151,21 @@ def _ncx_entries(points: list[Element], document: str, level: int) -> Iterator[t
 def _mark_chapters(blocks: list[Block], entries: list[tuple[str, Mark]]) -> None:
     """Contents with only one entry say nothing, so the headings keep their marks then."""
     by_anchor = {anchor: index for index, block in enumerate(blocks) for anchor in block.anchors}
+    places = ((by_anchor.get(a, by_anchor.get(a.partition("#")[0])), mark) for a, mark in entries)
     marks: dict[int, Mark] = {}
-    for anchor, mark in entries:
-        index = by_anchor.get(anchor, by_anchor.get(anchor.partition("#")[0]))
-        if index is not None and (index not in marks or anchor in by_anchor):
-            # Where a part and its first chapter start together, the chapter gives the title.
-            level = min(mark.level, marks.get(index, mark).level)
-            marks[index] = Mark(level, mark.title or blocks[index].text or "Untitled")
+    for index, mark in _without_groups([(at, mark) for at, mark in places if at is not None]):
+        marks.setdefault(index, Mark(mark.level, mark.title or blocks[index].text or "Untitled"))
     if len(marks) > 1:
         for index, block in enumerate(blocks):
             block.mark = marks.get(index)
+
+
+def _without_groups(entries: list[tuple[int, Mark]]) -> Iterator[tuple[int, Mark]]:
+    """An entry that starts where its first child does only groups them, so they take its level."""
+    groups: list[int] = []  # the levels of those that the entry lies in
+    for (index, mark), (next_index, following) in pairwise([*entries, (-1, Mark(0, ""))]):
+        groups = [level for level in groups if level < mark.level]
+        if index == next_index and following.level > mark.level and not is_chapter(mark.title):
+            groups.append(mark.level)
+        else:
+            yield index, Mark(mark.level - len(groups), mark.title)

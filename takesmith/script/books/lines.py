@@ -15,6 +15,7 @@ from takesmith.script.books.outline import Chapter
 from takesmith.script.source import Row, Source, tidy
 
 MAX_PARAGRAPH_CHARS = 5000  # a longer one is several lines, so that a retake stays affordable
+MAX_OPENING_WORDS = 50  # such as the title and the author
 EARLY_SECTIONS = 4  # a copyright page is among the first
 
 _SENTENCES = re.compile(
@@ -36,13 +37,18 @@ def book_rows(book: Book, source: Source) -> Iterator[Row]:
 
 
 def _chapters(book: Book, source: Source) -> Iterator[Chapter]:
-    """Their titles are all different. A heading with nothing under it opens the next chapter."""
+    """Their titles are all different.
+
+    A heading with nothing under it opens the next chapter, and so do a few words before the first.
+    """
     seen: Counter[str] = Counter()
     waiting: list[Block] = []
     chapters = [c for c in outline.divide(_readable_blocks(book, source)) if _has_words(c.blocks)]
     for chapter in chapters:
         waiting += (block for block in chapter.blocks if not block.omitted)
-        if chapter is chapters[-1] or _has_words([b for b in waiting if b.kind == "paragraph"]):
+        body = [block for block in chapter.blocks if block.kind == "paragraph"]
+        is_opening = not chapter.title and outline.count_words(body) < MAX_OPENING_WORDS
+        if chapter is chapters[-1] or (_has_words(body) and not is_opening):
             title = chapter.title or book.details.title or source.path.stem
             title = tidy(title)[: MAX_CHAPTER_CHARS - 10]
             seen[title] += 1

@@ -35,12 +35,17 @@ class Chapter(NamedTuple):
     blocks: list[Block]
 
 
+def is_chapter(title: str) -> bool:
+    """Whether it starts with "Chapter 2" or the like."""
+    return bool(_CHAPTER.match(title))
+
+
 def find_headings(blocks: list[Block]) -> None:
     """In a book with no markup for them, take "Chapter 2" and the like as headings."""
     if sum(bool(block.mark) for block in blocks) > 1:
         return
     short = [b for b in blocks if not b.omitted and len(b.text) <= MAX_HEADING_CHARS]
-    has_chapters = any(_CHAPTER.match(block.text) for block in short)
+    has_chapters = any(is_chapter(block.text) for block in short)
     for block in short:
         title = block.text.strip("_*")
         if level := _heading_level(title, has_chapters):
@@ -71,14 +76,19 @@ def _is_subtitle(block: Block) -> bool:
 
 def _omit_listed_headings(blocks: list[Block]) -> None:
     """A run of headings with nothing between them, which all come again, is the contents."""
-    to_come = Counter(_label(block) for block in blocks if block.kind == "heading")
-    for is_heading, group in groupby(blocks, lambda block: block.kind == "heading"):
+    to_come = Counter(_label(block) for block in filter(_is_like_a_heading, blocks))
+    for is_heading, group in groupby(blocks, _is_like_a_heading):
         listed = []
         for block in group if is_heading else ():
             to_come[_label(block)] -= 1
             listed += [block] * (to_come[_label(block)] > 0)
         for block in listed if len(listed) > 2 else ():
             block.omitted, block.mark = FRONT_MATTER, None
+
+
+def _is_like_a_heading(block: Block) -> bool:
+    """Several rows of the contents may have been joined into one paragraph."""
+    return block.kind == "heading" or is_chapter(block.text)
 
 
 def _label(block: Block) -> tuple[str, ...]:
@@ -102,7 +112,7 @@ def divide(blocks: list[Block], title: str = "") -> Iterator[Chapter]:
         yield Chapter(title, blocks)
         return
     pieces = sections(blocks, min(levels))
-    is_alone = sum(bool(piece[0].mark and _words(piece)) for piece in pieces) == 1
+    is_alone = sum(bool(piece[0].mark and count_words(piece)) for piece in pieces) == 1
     for piece in pieces:
         name = piece[0].mark.title if piece[0].mark else title
         if len(piece) == len(blocks) and title:
@@ -116,9 +126,9 @@ def divide(blocks: list[Block], title: str = "") -> Iterator[Chapter]:
 def _holds_chapters(title: str, blocks: list[Block], is_alone: bool) -> bool:
     """Whether it is the book's own title, a part, or too long for one file."""
     inner = (block.mark.title for block in blocks[1:] if block.mark)
-    is_group = is_alone or _PART.match(title) or any(map(_CHAPTER.match, inner))
-    return bool(is_group and not _CHAPTER.match(title)) or _words(blocks) > LONG_CHAPTER_WORDS
+    is_group = is_alone or _PART.match(title) or any(map(is_chapter, inner))
+    return bool(is_group and not is_chapter(title)) or count_words(blocks) > LONG_CHAPTER_WORDS
 
 
-def _words(blocks: list[Block]) -> int:
+def count_words(blocks: list[Block]) -> int:
     return sum(block.text.count(" ") + 1 for block in blocks if not block.omitted)
