@@ -1,4 +1,7 @@
-"""A model that stops part-way through lines starting with "Wait" until the test lets it go on."""
+"""A model that stops part-way through lines starting with "Wait" until the test lets it go on.
+
+It also says "typo" as "zypo", but only with the first seed, so that a retake mends that.
+"""
 
 import os
 import signal
@@ -6,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.doubles import RATE, FakeModel, fake_renderer
+from tests.doubles import RATE, FakeModel, fake_renderer, speak
 
 GATE_S = 1.6
 
@@ -14,6 +17,11 @@ GATE_S = 1.6
 @dataclass(eq=False)
 class GatedModel(FakeModel):
     home: Path = Path()
+
+    def version(self, order, row):
+        if order.settings.seed == 0 and "typo" in order.speech.spoken:
+            return speak(order.speech.spoken.replace("typo", "zypo"))
+        return super().version(order, row)
 
     def start(self, order, count):
         rows = super().start(order, count)

@@ -1,7 +1,7 @@
 """Carrying a script's choices into its next job, and naming those that no longer apply."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from textwrap import shorten
@@ -44,6 +44,10 @@ class Carrier:
         self.lapsed = {
             key: "text" for key in self.decisions if key in removed and choice(self.decisions[key])
         }
+
+    def limit_to(self, keys: Collection[str]) -> None:
+        """Only the lines that had these keys have changed, so no other choice can lapse."""
+        self.lapsed = {key: reason for key, reason in self.lapsed.items() if key in keys}
 
     def carry(self, plan: Sequence[Planned], reuse: bool) -> Iterator[Planned]:
         """The plan, in which each line has its chosen take and its unfinished retakes."""

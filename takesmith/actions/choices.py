@@ -17,7 +17,7 @@ from takesmith.choices.lines import wording_of
 from takesmith.db.choices import has_audio, read_decisions, record, replaced_choices, ship
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, get_job
+from takesmith.db.jobs import NotFoundError, check_queue_cap, get_job
 from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
 from takesmith.db.scripts import lock_script
 from takesmith.engine.catalog import model_spec
@@ -86,6 +86,7 @@ def retake(
             read_clip(db, voice, job.owner)  # a clip that has been deleted is refused now
         line_ids = {name: orders[0].line_id for name, orders in found.items()}
         insert_orders(connection, job_id, plan, line_ids, job.priority)
+        check_queue_cap(connection, job_id)
     return names
 
 

@@ -15,9 +15,8 @@ def direction_warnings(lines: Iterable[tuple[Line, str]]) -> list[str]:
     """Each line comes with its model. One that reads directions itself may understand anything."""
     problems: dict[str, dict[str, None]] = defaultdict(dict)
     for line, model in lines:
-        if line.direction and model in MODELS and MODELS[model].sets_delivery:
-            for problem in _problems(line.direction):
-                problems[problem][line.id] = None
+        for problem in direction_problems(line.direction, model):
+            problems[problem][line.id] = None
     commonest = sorted(problems, key=lambda problem: -len(problems[problem]))
     warnings = [f"{_named([*problems[problem]])}: {problem}" for problem in commonest[:MOST_NAMED]]
     if more := commonest[MOST_NAMED:]:
@@ -25,7 +24,9 @@ def direction_warnings(lines: Iterable[tuple[Line, str]]) -> list[str]:
     return warnings
 
 
-def _problems(written: str) -> list[str]:
+def direction_problems(written: str | None, model: str) -> list[str]:
+    if not (written and model in MODELS and MODELS[model].sets_delivery):
+        return []
     direction = interpret(written)
     problems = [
         f'the direction "{shorten(clause, 60, placeholder="…")}" is not understood, so is ignored'

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from takesmith.db.database import Database
 from takesmith.db.orders import line_orders
-from takesmith.db.results import Query, rows
+from takesmith.db.results import Query, Row, rows
 from takesmith.engine.catalog import reads_ipa, varies
 from takesmith.engine.scoring.advice import Reason, overrun, reasons
+from takesmith.engine.text import Speech
 
 
 class FlaggedLine(NamedTuple):
@@ -25,6 +26,15 @@ class FlaggedLine(NamedTuple):
         return f"Line {self.name} is flagged ({self.flags}){': ' if why else ''}{why}"
 
 
+def flag_reasons(speech: Speech, model: str, row: Row) -> list[Reason]:
+    """Why the take in this row of the results has its flags."""
+    flags = (row["flags"] or "").split()
+    given = reasons(speech, flags, row["hypothesis"], reads_ipa(model))
+    if "overrun" in flags:
+        given.append(overrun(speech, row["audio_s"], row["room_s"]))
+    return given
+
+
 def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Iterator[FlaggedLine]:
     """The lines that would ship a flagged take: all of them, or those among `names`."""
     columns = ["line", "flags", "hypothesis", "audio_s", "room_s"]
@@ -34,8 +44,5 @@ def flagged_lines(db: Database, job_id: int, names: Collection[str] = ()) -> Ite
         orders = line_orders(connection, job_id, list({row["line"] for row in flagged}))
     for row in flagged:
         order = orders[row["line"]][0]
-        speech, as_phonemes = order.line.speech(), reads_ipa(order.model)
-        given = reasons(speech, row["flags"].split(), row["hypothesis"], as_phonemes)
-        if "overrun" in row["flags"]:
-            given.append(overrun(speech, row["audio_s"], row["room_s"]))
+        given = flag_reasons(order.line.speech(), order.model, row)
         yield FlaggedLine(row["line"], row["flags"], given, varies(order.model))

@@ -12,10 +12,12 @@ from takesmith.actions.planning import make_plan
 from takesmith.actions.restyled import adopt_choices
 from takesmith.actions.variants import plan_variants, with_variants
 from takesmith.choices.lines import Entry, revise, wording
+from takesmith.choices.pronunciations import Decided
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import check_priority, get_job, retry, set_priority
+from takesmith.db.jobs import check_priority, check_queue_cap, get_job, retry, set_priority
 from takesmith.db.orders import Request, digest, insert_lines, insert_orders, line_row
+from takesmith.db.pronunciations import decided_for_script
 from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import reuse_takes
 from takesmith.db.scripts import open_script, save_script
@@ -67,12 +69,23 @@ def submit(
     `also` is called with a new job's id, inside the transaction that makes it.
     """
     check_priority(submission.priority)
+    submission, warnings = with_decided_pronunciations(db, submission)
     submitted = place(db, submission, also)
     if submission.resume:
         retry(db, submitted.job_id)
         if submission.priority not in (0, get_job(db, submitted.job_id).priority):
             set_priority(db, submitted.job_id, submission.priority)
-    return submitted
+    return replace(submitted, warnings=[*warnings, *submitted.warnings])
+
+
+def with_decided_pronunciations(db: Database, given: Submission) -> tuple[Submission, list[str]]:
+    """What was decided in review holds for every later version of the script."""
+    if not (entries := decided_for_script(db, given.script, given.owner)):
+        return given, []
+    decided = Decided(entries)
+    requests = [replace(request, line=decided.apply(request.line)) for request in given.requests]
+    whole = given.whole and list(map(decided.apply, given.whole))
+    return replace(given, requests=requests, whole=whole), decided.warnings()
 
 
 def place(
@@ -113,6 +126,7 @@ def place(
             if submission.reuse:
                 reuse_takes(connection, job_id, submission.owner)
             mark_flagged(connection, orders.c.job_id == job_id)
+            check_queue_cap(connection, job_id)
         lapses = list(carrier.lapses().values())
         save_script(connection, replace(script, outline=outline, lapses=lapses))
         return Submitted(job_id, [*unfollowed, *carrier.warnings()])

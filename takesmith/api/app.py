@@ -15,14 +15,15 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from takesmith.actions.submit import ConflictError
-from takesmith.api import jobs, results, speech, stream, takes, voices
+from takesmith.api import deciding, files, jobs, lines, results, speech, stream, takes, voices
 from takesmith.api.guard import Db, Problem
 from takesmith.db.database import Database, DatabaseUnavailableError
-from takesmith.db.jobs import NotFoundError
+from takesmith.db.jobs import NotFoundError, QueueCapError
 from takesmith.db.live import AttemptEndedError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
+from takesmith.export.report import SHARED
 from takesmith.script.clips import MAX_CLIP_BYTES
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
     ConflictError: 409,
     AttemptEndedError: 409,
+    QueueCapError: 429,
     ClientDisconnect: 400,
 }
 
@@ -59,8 +61,12 @@ def page() -> FileResponse:
 
 
 def create_app(
-    env: Environment, db: Database, is_stopping: Callable[[], bool] = lambda: False
+    env: Environment,
+    db: Database,
+    is_stopping: Callable[[], bool] = lambda: False,
+    own_secret: str | None = None,
 ) -> FastAPI:
+    """`own_secret` is a token that stands for the user who runs the server, and sees every job."""
     # The stock /docs runs scripts from a CDN, which could read the token that the page stores.
     app = FastAPIOffline(
         title="Takesmith",
@@ -69,9 +75,11 @@ def create_app(
         max_body_size=MAX_BODY_BYTES,
     )
     app.state.env, app.state.db, app.state.is_stopping = env, db, is_stopping
-    for routes in (jobs, stream, results, takes, voices, speech):
+    app.state.own_secret = own_secret
+    for routes in (jobs, lines, deciding, files, stream, results, takes, voices, speech):
         app.include_router(routes.router)
     app.include_router(public)
+    app.mount("/shared", StaticFiles(directory=SHARED))
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in STATUSES:
         app.add_exception_handler(kind, answer_error)

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import secrets
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
@@ -14,9 +15,12 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from takesmith.db.database import Database
-from takesmith.db.tokens import find_owner
+from takesmith.db.jobs import require_job
+from takesmith.db.tokens import Token, find_token
 from takesmith.environment import Environment
 
+# Shown in place, audio would be fetched again by a player that cannot send the token.
+DOWNLOAD = {"Content-Disposition": "attachment"}
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 bearer = HTTPBearer(auto_error=False, description="A token from `takesmith token create`.")
@@ -26,15 +30,17 @@ class Problem(BaseModel):
     detail: str
 
 
-async def authenticate(request: Request) -> int:
-    """The id of the request's token."""
+async def authenticate(request: Request) -> Token:
     given = await bearer(request)
     if not given:
         raise HTTPException(401, "Send Authorization: Bearer TOKEN", CHALLENGE)
-    owner = await run_in_threadpool(find_owner, request.app.state.db, given.credentials)
-    if owner is None:
+    own = request.app.state.own_secret
+    if own and secrets.compare_digest(own.encode(), given.credentials.encode()):
+        return Token(None)
+    token = await run_in_threadpool(find_token, request.app.state.db, given.credentials)
+    if token is None:
         raise HTTPException(401, "The token is unknown or revoked", CHALLENGE)
-    return owner
+    return token
 
 
 async def keep_waiting(request: Request, seconds: float) -> None:
@@ -65,7 +71,7 @@ class GuardedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            request.state.owner = await authenticate(request)
+            request.state.token = await authenticate(request)
             response = await handle(StrictRequest(request.scope, request.receive))
             # A browser's cache would give one token's audio to the next.
             response.headers["Cache-Control"] = "no-store"
@@ -83,6 +89,12 @@ def guarded_router(tag: str) -> APIRouter:
     )
 
 
+def file_body(media_type: str) -> dict[str, Any]:
+    """What the OpenAPI document says of a route whose body is a file."""
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
 def from_request(read: Callable[[Request], object]) -> Any:
     async def dependency(request: Request) -> object:
         return read(request)
@@ -92,4 +104,12 @@ def from_request(read: Callable[[Request], object]) -> Any:
 
 Db = Annotated[Database, from_request(lambda request: request.app.state.db)]
 Env = Annotated[Environment, from_request(lambda request: request.app.state.env)]
-Owner = Annotated[int, from_request(lambda request: request.state.owner)]
+Caller = Annotated[Token, from_request(lambda request: request.state.token)]
+Owner = Annotated[int | None, from_request(lambda request: request.state.token.id)]
+
+
+def visible_job(job: int, db: Db, owner: Owner) -> int:
+    return require_job(db, job, owner)
+
+
+JobId = Annotated[int, Depends(visible_job)]  # the path's job, if the token may see it

@@ -9,11 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.actions.choices import choice_warnings
 from takesmith.actions.submit import submit
-from takesmith.api.guard import Db, Env, Owner, guarded_router, keep_waiting
+from takesmith.api.guard import Caller, Db, Env, JobId, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
 from takesmith.db import cleanup, jobs
 from takesmith.db.database import Database
 from takesmith.db.tables import State
+from takesmith.db.tokens import Token
+from takesmith.db.waiting import model_loading, orders_ahead
 from takesmith.db.workers import unserved_models
 from takesmith.worker.dispatch import POLL_S, wake
 
@@ -39,13 +41,27 @@ class Job(BaseModel):
 class JobStatus(Job):
     errors: dict[str, list[str]] = Field(description="The ids of failed lines, by reason.")
     warnings: list[str]
+    ahead: int = Field(description="How many lines come before its next one in the queue.")
+    loading: str | None = Field(description="The model that is being downloaded or loaded for it.")
 
 
-def status(db: Database, job_id: int, owner: int) -> JobStatus:
+def status(db: Database, job_id: int, owner: int | None = None) -> JobStatus:
     job = Job.model_validate(jobs.get_job(db, job_id, owner))
     warnings = [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
     warnings += choice_warnings(db, job_id)
-    return JobStatus(**dict(job), errors=jobs.list_errors(db, job_id), warnings=warnings)
+    return JobStatus(
+        **dict(job),
+        errors=jobs.list_errors(db, job_id),
+        warnings=warnings,
+        ahead=orders_ahead(db, job_id),
+        loading=model_loading(db, job_id),
+    )
+
+
+@router.get("/token")
+def get_token(token: Caller) -> Token:
+    """This token's caps. Its `id` is null if it is the token of `takesmith review`."""
+    return token
 
 
 @router.post("/jobs", status_code=201)
@@ -53,17 +69,17 @@ def submit_job(
     job: NewJob,
     env: Env,
     db: Db,
-    owner: Owner,
+    token: Caller,
     response: Response,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> JobStatus:
     """Enqueue every line or none. Sent again with the same key, it returns the same job."""
-    submission, warnings = to_submission(job, owner, idempotency_key)
+    submission, warnings = to_submission(job, token, idempotency_key)
     submitted = submit(db, submission)
     job_id = submitted.job_id
     wake(env, db)
     response.headers["Location"] = f"/jobs/{job_id}"
-    result = status(db, job_id, owner)
+    result = status(db, job_id)
     result.warnings += [*warnings, *submitted.warnings]
     return result
 
@@ -97,21 +113,21 @@ async def follow_job(
 
 
 @router.post("/jobs/{job}/cancel")
-def cancel_job(job: int, db: Db, owner: Owner) -> JobStatus:
+def cancel_job(job: JobId, db: Db) -> JobStatus:
     """Stop between chunks. Finished takes stay."""
-    jobs.cancel(db, jobs.get_job(db, job, owner).id)
-    return status(db, job, owner)
+    jobs.cancel(db, job)
+    return status(db, job)
 
 
 @router.post("/jobs/{job}/retry")
-def retry_job(job: int, env: Env, db: Db, owner: Owner) -> JobStatus:
+def retry_job(job: JobId, env: Env, db: Db) -> JobStatus:
     """Queue the failed and cancelled lines again."""
-    jobs.retry(db, jobs.get_job(db, job, owner).id)
+    jobs.retry(db, job)
     wake(env, db)
-    return status(db, job, owner)
+    return status(db, job)
 
 
 @router.delete("/jobs/{job}", status_code=204)
-def delete_job(job: int, db: Db, owner: Owner) -> None:
+def delete_job(job: JobId, db: Db) -> None:
     """Delete the job, and the takes that no other job uses."""
-    cleanup.delete_job(db, jobs.get_job(db, job, owner).id)
+    cleanup.delete_job(db, job)

@@ -30,6 +30,7 @@ class Filters(BaseModel):
     take: list[int] = []
     line: list[str] = []
     speaker: list[str] = []
+    chapter: list[str] = []
     case: list[str] = []
     phase: list[str] = []
     setting: list[str] = []

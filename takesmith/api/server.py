@@ -6,9 +6,11 @@ from contextlib import nullcontext, suppress
 
 import uvicorn
 
+from takesmith.actions.review import warm_up
 from takesmith.api.app import create_app
 from takesmith.db import leases
 from takesmith.db.database import Database
+from takesmith.db.tokens import new_secret
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
@@ -24,7 +26,9 @@ def bind(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}") from error
+        raise InputError(
+            f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port."
+        ) from error
 
 
 def address(listener: socket.socket) -> str:
@@ -34,11 +38,31 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def run(env: Environment, db: Database, listener: socket.socket, runtime: Runtime) -> None:
+def own_secret(env: Environment) -> str:
+    """The token of `review`. It lies in a file that only this user can read, so links stay good."""
+    path = env.home / "review-token"
+    try:
+        env.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        if not path.read_text().strip():
+            path.write_text(new_secret())
+        return path.read_text().strip()
+    except OSError as error:
+        raise InputError(f"Cannot keep a token in {path}: {error.strerror}") from error
+
+
+def run(
+    env: Environment,
+    db: Database,
+    listener: socket.socket,
+    runtime: Runtime,
+    secret: str | None = None,
+) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     # Uvicorn raises the signal again once it has stopped, and the worker must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app = create_app(env, db, is_stopping=lambda: server.should_exit)
+    app = create_app(env, db, lambda: server.should_exit, secret)
+    warm_up()
     config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=GRACE_S)
     server: uvicorn.Server = uvicorn.Server(config)
 

@@ -10,19 +10,20 @@ import soundfile
 import soxr
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.types import Receive, Scope, Send
 
 from takesmith.actions.export import encode
 from takesmith.actions.submit import submit
-from takesmith.api.guard import Db, Env, Owner, guarded_router
+from takesmith.api.guard import DOWNLOAD, Caller, Db, Env, guarded_router
 from takesmith.api.stream import LiveResponse, as_mp3, commits, find_order, next_audio
-from takesmith.api.submission import NewJob, NewLine, to_submission
+from takesmith.api.submission import NewJob, NewLine, to_submission, urgent
 from takesmith.api.takes import MEDIA_TYPES
 from takesmith.db import jobs
 from takesmith.db.database import Database
 from takesmith.db.live import AttemptEndedError, Position
 from takesmith.db.results import Query, rows
+from takesmith.db.tokens import Token
 from takesmith.db.workers import unserved_models
 from takesmith.engine import catalog
 from takesmith.engine.audio import EMPTY, from_pcm, resample, to_pcm
@@ -38,7 +39,6 @@ Format = Literal["mp3", "pcm", "wav", "flac", "opus"]
 STREAMED = ("mp3", "pcm")  # the others have a header that states their length
 TYPES = MEDIA_TYPES | {"pcm": "audio/pcm", "opus": "audio/ogg"}
 OPENAI_RATE = 24_000  # raw samples carry no rate, so clients assume this one
-PRIORITY = 10  # someone is waiting, so it goes before jobs that name no priority
 # Many clients cannot send other names than OpenAI's, so these stand for the defaults.
 OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")
 OPENAI_VOICES = frozenset(
@@ -49,6 +49,8 @@ router = guarded_router("speech")
 
 
 class SpeechRequest(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"input": "The bridge is out."}]})
+
     input: str = Field(min_length=1, max_length=MAX_TEXT_CHARS)
     model: str = Field("tts-1", description="A name from /models. OpenAI's give the default.")
     voice: str | None = Field(None, description="OpenAI's names give the model's default voice.")
@@ -87,14 +89,14 @@ def to_settings(asked: SpeechRequest) -> Settings:
     return settings.model_copy(update={"model": model, "voice": voice, "options": options})
 
 
-def place(env: Environment, db: Database, owner: int, asked: SpeechRequest) -> int:
+def place(env: Environment, db: Database, token: Token, asked: SpeechRequest) -> int:
     settings = to_settings(asked)
     is_paced = asked.speed != 1 and catalog.model_spec(settings.model).sets_delivery
     direction = added(asked.instructions, f"{asked.speed:g}x" if is_paced else None)
     line = NewLine(text=asked.input, direction=direction)
     live = asked.response_format in STREAMED
-    job = NewJob(lines=[line], settings=settings, priority=PRIORITY, live=live)
-    job_id = submit(db, to_submission(job, owner, None)[0]).job_id
+    job = NewJob(lines=[line], settings=settings, priority=urgent(token), live=live)
+    job_id = submit(db, to_submission(job, token, None)[0]).job_id
     if unserved := unserved_models(db, job_id):
         jobs.cancel(db, job_id)
         raise HTTPException(503, f"No worker serves {unserved[0]} just now")
@@ -108,17 +110,17 @@ def place(env: Environment, db: Database, owner: int, asked: SpeechRequest) -> i
     responses={200: {"content": {kind: {} for kind in TYPES.values()}}},
 )
 async def create_speech(
-    asked: SpeechRequest, request: Request, env: Env, db: Db, owner: Owner
+    asked: SpeechRequest, request: Request, env: Env, db: Db, token: Caller
 ) -> Response:
     """Say one line. It becomes a job, which the header Takesmith-Job names.
 
     MP3 and PCM are streamed as the search commits them. The other formats are sent once the take
     has been checked, with its flags in the header Takesmith-Flags.
     """
-    job_id = await run_in_threadpool(place, env, db, owner, asked)
-    format_, headers = asked.response_format, {"Takesmith-Job": str(job_id)}
+    job_id = await run_in_threadpool(place, env, db, token, asked)
+    format_, headers = asked.response_format, DOWNLOAD | {"Takesmith-Job": str(job_id)}
     try:
-        order_id = await run_in_threadpool(find_order, db, job_id, None, owner)
+        order_id = await run_in_threadpool(find_order, db, job_id, None, token.id)
         pcm, position = await next_audio(request, db, order_id, Position())
     except AttemptEndedError as error:  # as a 409, OpenAI's clients would send it again
         raise HTTPException(422, str(error), headers) from error

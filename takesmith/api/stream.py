@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import Send
 
-from takesmith.api.guard import Db, Owner, authenticate, guarded_router, keep_waiting
+from takesmith.api.guard import DOWNLOAD, Db, Owner, authenticate, guarded_router, keep_waiting
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.live import Position, listen
@@ -47,7 +47,7 @@ async def stream_line(
     order_id = await run_in_threadpool(find_order, db, job, line, owner)
     pcm, position = await next_audio(request, db, order_id, Position())
     body = as_mp3(commits(request, db, order_id, pcm, position), position.sample_rate)
-    return LiveResponse(body)
+    return LiveResponse(body, headers=DOWNLOAD)
 
 
 async def commits(
@@ -69,7 +69,7 @@ async def as_mp3(pieces: AsyncIterator[Pcm], rate: int) -> AsyncIterator[bytes]:
     yield encoder.flush()
 
 
-def find_order(db: Database, job_id: int, line: str | None, owner: int) -> int:
+def find_order(db: Database, job_id: int, line: str | None, owner: int | None) -> int:
     filters: dict[str, list] = {"job": [job_id], "line": [line] if line else [], "ships": [True]}
     found = list(rows(db, Query(filters, ["order"], limit=1, owner=owner, every_order=True)))
     if not found:

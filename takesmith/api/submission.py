@@ -1,12 +1,13 @@
 """What a client may submit. Unlike the CLI's user, it can name no file on the server."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from takesmith.actions.submit import Submission
 from takesmith.db.orders import Request
+from takesmith.db.tokens import Token
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
@@ -15,6 +16,7 @@ from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError
 from takesmith.script import Role, prepare
 
+URGENT = 10
 MAX_LINES = 100_000
 MAX_ENTRIES = 100_000  # of a cast or a lexicon
 _WEIGHTED_NAME = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
@@ -22,6 +24,13 @@ _WEIGHTED_NAME = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
 VOICE = re.compile(rf"(?:{CLIP_PREFIX})?{_WEIGHTED_NAME}(?: ?\+ ?{_WEIGHTED_NAME}){{0,15}}")
 
 LineId = Annotated[str, Field(min_length=1, max_length=200)]
+# Text to look up, such as an id or a speaker. PostgreSQL would raise on a NUL.
+Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]+$")]
+
+
+def example(body: dict[str, Any]) -> ConfigDict:
+    """The configuration of a request's body, with the example that /docs fills in."""
+    return ConfigDict(extra="forbid", json_schema_extra={"examples": [body]})
 
 
 class NewLine(Line):
@@ -29,7 +38,7 @@ class NewLine(Line):
 
 
 class NewJob(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = example({"lines": [{"text": "The bridge is out.", "direction": "slow"}]})
 
     lines: list[NewLine] = Field(min_length=1, max_length=MAX_LINES, fail_fast=True)
     settings: Settings = Settings()
@@ -55,21 +64,37 @@ class NewJob(BaseModel):
         return lines
 
 
-def to_submission(job: NewJob, owner: int, key: str | None) -> tuple[Submission, list[str]]:
+def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
     script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
     for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
-    how = job.model_dump(include={"name", "priority", "takes", "live", "reuse"})
-    return Submission(requests, owner=owner, idempotency_key=key, **how), script.warnings
+    how = job.model_dump(include={"name", "takes", "live", "reuse"})
+    how["priority"] = capped(job.priority, token)
+    if how["priority"] < job.priority and "priority" in job.model_fields_set:
+        raise InputError(f"This token's highest priority is {token.max_priority}")
+    return Submission(requests, owner=token.id, idempotency_key=key, **how), script.warnings
+
+
+def capped(priority: int, token: Token) -> int:
+    return priority if token.max_priority is None else min(priority, token.max_priority)
+
+
+def urgent(token: Token) -> int:
+    """The priority of a line that someone is waiting to hear, which goes before ordinary jobs."""
+    return capped(URGENT, token)
+
+
+def refuse_voice_path(voice: str | None) -> None:
+    if voice and not VOICE.fullmatch(voice):
+        raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
 
 
 def refuse_paths(settings: Settings) -> None:
     """Decided before anything looks at the disk, so the answer tells nothing of what is there."""
-    if settings.voice and not VOICE.fullmatch(settings.voice):
-        raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
+    refuse_voice_path(settings.voice)
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
 

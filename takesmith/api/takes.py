@@ -23,10 +23,13 @@ MEDIA_TYPES = {"mp3": "audio/mpeg", "wav": "audio/wav", "flac": "audio/flac"}
 router = guarded_router("takes")
 
 
-def scratch_file() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """It lasts until the response has been sent."""
     with tempfile.TemporaryDirectory(prefix="takesmith-") as folder:
-        yield Path(folder, "audio")
+        yield Path(folder)
+
+
+Scratch = Annotated[Path, Depends(scratch_folder)]
 
 
 @lru_cache(4)  # a player asks for one file in many ranges
@@ -43,11 +46,11 @@ def get_audio(
     take: int,
     db: Db,
     owner: Owner,
-    path: Annotated[Path, Depends(scratch_file)],
+    folder: Scratch,
     format: Format = "mp3",
 ) -> FileResponse:
     """The take as a file. Range requests are honoured."""
-    row = require_take(db, take, owner)
+    row, path = require_take(db, take, owner), folder / "audio"
     path.write_bytes(encoded(db, take, format))  # Starlette serves ranges of files only
     headers = {
         "ETag": f'"{row.pcm_sha256}.{format}"',
@@ -58,7 +61,6 @@ def get_audio(
         headers=headers,
         media_type=MEDIA_TYPES[format],
         filename=f"take-{take}.{format}",
-        content_disposition_type="inline",
     )
 
 

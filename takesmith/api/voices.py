@@ -1,22 +1,22 @@
 """What can speak: the models, and the reference clips that a token has uploaded."""
 
+import logging
 from typing import Annotated, Any
 
-from fastapi import Path, Query, Request
+from fastapi import HTTPException, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from takesmith.actions.clips import add_clip
-from takesmith.api.guard import Db, Owner, guarded_router
+from takesmith.api.guard import Db, Owner, Problem, file_body, guarded_router
 from takesmith.db import clips
 from takesmith.db.workers import list_workers
 from takesmith.engine import catalog
 from takesmith.engine.methods import MethodName
+from takesmith.engine.models.spec import VoiceInfo
+from takesmith.errors import ModelUnavailableError
 
-AUDIO_BODY = {
-    "required": True,
-    "content": {"audio/*": {"schema": {"type": "string", "format": "binary"}}},
-}
+log = logging.getLogger(__name__)
 
 router = guarded_router("voices")
 
@@ -56,7 +56,18 @@ def list_models(db: Db) -> list[Model]:
     ]
 
 
-@router.post("/clips", status_code=201, openapi_extra={"requestBody": AUDIO_BODY})
+@router.get("/voices", responses={503: {"model": Problem}})
+def list_voices(model: str, language: str | None = None) -> list[VoiceInfo]:
+    """A model's voices. To hear one, submit a line with it."""
+    spec = catalog.model_spec(model)
+    try:
+        return [voice for voice in spec.voices() if voice.speaks(language)]
+    except ModelUnavailableError as error:
+        log.warning("%s", error)  # it may name the server's folders
+        raise HTTPException(503, f"The voices of {model} cannot be listed just now") from error
+
+
+@router.post("/clips", status_code=201, openapi_extra=file_body("audio/*"))
 async def upload_clip(
     request: Request,
     db: Db,

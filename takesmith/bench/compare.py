@@ -90,7 +90,7 @@ def compare(study: Study, reference: str | None = None) -> list[Comparison]:
         raise InputError(" ".join(["There are no takes to compare.", *study.notes]))
     comparisons = [
         _compare_phase(phase, settings, study.metrics, _choose(reference, list(settings)))
-        for phase, settings in study.phases().items()
+        for phase, settings in study.compared().items()
     ]
     if not any(comparison.reference for comparison in comparisons):
         names = "; ".join(dict.fromkeys(row["setting"] for row in study.rows))
@@ -135,7 +135,7 @@ def summarise(setting: str, some: Sequence[Row], metrics: Sequence[Metric]) -> S
 def usable(some: Sequence[Row], metric: Metric) -> list[Row]:
     """The rows that have the metric. Cold takes count toward cost only if there are no others."""
     measured = [row for row in some if metric.parts(row)]
-    warm = [row for row in measured if not row["cold"]]
+    warm = [row for row in measured if row.get("timed", not row["cold"])]
     return warm if metric.kind == "cost" and warm else measured
 
 

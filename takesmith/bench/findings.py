@@ -8,6 +8,7 @@ from takesmith.bench.naming import matching
 from takesmith.bench.study import Filters, Study, load_study
 from takesmith.bench.verdict import Verdict
 from takesmith.db.database import Database
+from takesmith.db.jobs import require_job
 from takesmith.db.runs import find_run
 
 
@@ -18,11 +19,16 @@ class Findings:
     study: Study
     comparisons: list[Comparison]
     verdict: Verdict | None = None  # of the whole run, as it stood when the run finished
+    only: str = ""  # the filters that were applied, in words
 
     @property
     def notes(self) -> list[str]:
         cautions = (comparison.caution for comparison in self.comparisons)
-        return [*self.study.notes, *dict.fromkeys(filter(None, cautions))]
+        return [
+            *filter(None, [self.only]),
+            *self.study.notes,
+            *dict.fromkeys(filter(None, cautions)),
+        ]
 
 
 def find(
@@ -30,7 +36,9 @@ def find(
 ) -> Findings:
     """Unless the filters name jobs or takes, they apply to the latest run, if there is one."""
     jobs = filters.get("job", ())
-    run = None
+    for job in jobs:
+        require_job(db, int(str(job)), None)
+    run, only = None, _in_words(filters)
     if len(jobs) < 2 and not filters.get("take"):
         run = find_run(db, int(str(jobs[0])) if jobs else None)
     study = load_study(db, {**filters, "job": [run.id] if run else jobs})
@@ -40,10 +48,20 @@ def find(
         named = (
             f"Job{'s' * (len(jobs) > 1)} {', '.join(map(str, jobs))}" if jobs else "Stored takes"
         )
-        return Findings(named, "", study, compare(study, reference))
+        return Findings(named, "", study, compare(study, reference), only=only)
     usual = run.definition["reference"]
     if not reference and usual and matching(usual, [row["setting"] for row in study.rows]):
         reference = usual
     title = f"Run {run.id} of {run.suite}"
     verdict = Verdict(**run.verdict) if run.verdict else None
-    return Findings(title, run.definition["description"], study, compare(study, reference), verdict)
+    description = run.definition["description"]
+    return Findings(title, description, study, compare(study, reference), verdict, only)
+
+
+def _in_words(filters: Filters) -> str:
+    named = [
+        name if name == "flagged" else f"{name} {' or '.join(map(str, values))}"
+        for name, values in filters.items()
+        if values and name != "job"
+    ]
+    return f"Only some takes are included: {'; '.join(named)}." if named else ""

@@ -59,7 +59,10 @@ class Metric:
 
     def show_change(self, change: float) -> str:
         """A change in a percentage is given in points."""
-        return f"{change * (100 if self.percent else 1):+z.{self.digits}f}"
+        shown = change * (100 if self.percent else 1)
+        # One too small for the usual digits gets a few more, so that its sign is not lost.
+        digits = next((d for d in range(self.digits, self.digits + 3) if round(shown, d)), None)
+        return f"{shown:+z.{self.digits if digits is None else digits}f}"
 
 
 def column_prefix(recogniser: str) -> str:

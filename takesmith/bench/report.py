@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from takesmith.bench.compare import Comparison, usable
+from takesmith.bench.conclusion import conclusion
 from takesmith.bench.findings import Findings
 from takesmith.bench.metrics import METRICS, Metric
 from takesmith.bench.study import Study, name_some, versions
@@ -16,6 +17,7 @@ from takesmith.export.report.document import write_page
 
 FILTERS = {
     "phase": "Phase",
+    "setting": "Setting",
     "method": "Method",
     "case": "Case",
     "n": "N",
@@ -23,21 +25,22 @@ FILTERS = {
     "chunk_ms": "Chunk, ms",
     "seed": "Seed",
 }
-SHOWN = (*FILTERS, "take", "setting", "text", "direction", "state", "error", "flags", "cold")
+SHOWN = (*FILTERS, *"take line speaker text state error flags cold ships wer".split())
 
 
 def write_report(db: Database, findings: Findings, path: Path, audio_mb: int) -> list[str]:
     """Returns notes on what was left out."""
     study, details = findings.study, Details(db, audio_mb * 1e6)
-    by_phase = study.phases()
+    by_phase = study.compared()
     write_page(
         path,
         findings=findings,
+        conclusion=conclusion(findings),
         facts=_facts(study),
         phases=[_phase(c, by_phase[c.phase], study.metrics) for c in findings.comparisons],
         measured_by=dict(_measured_by(study)),
         listing=_listing(study),
-        details=details.of(dict.fromkeys(row["take"] for row in study.takes)),
+        details=details.of({row["take"]: row for row in study.takes}.values()),
     )
     reasons = {
         "their audio was dropped": details.dropped,
@@ -51,7 +54,7 @@ def _facts(study: Study) -> dict[str, str]:
         return list(dict.fromkeys(str(row[column]) for row in study.takes if row[column]))
 
     return {
-        "Takes": f"{len(study.takes):,}",
+        "Takes": f"{len(distinct('take')):,}",
         "Cases": f"{len(distinct('case')):,}",
         "Seeds": f"{len({row['seed'] for row in study.rows}):,}",
         "Model": name_some(distinct("model") + distinct("voice"), 4),
@@ -113,6 +116,7 @@ def _listing(study: Study) -> Row:
         {name: row[name] for name in SHOWN}
         | {
             "chunk_ms": None if "chunk_ms" in unused_settings(row["method"]) else row["chunk_ms"],
+            "direction": row["take_direction"],
             "values": [row[metric.name] for metric in metrics],
             "heard": [row[column] for column in heard.values()],
         }

@@ -35,6 +35,29 @@ class Study:
         by_phase = group(self.rows, lambda row: row["phase"] or "")
         return {name: group(some, lambda row: row["setting"]) for name, some in by_phase.items()}
 
+    def compared(self) -> dict[str, dict[str, list[Row]]]:
+        """Like `phases`, but with no rejected take, and with a shared take only once."""
+        shipping = [row for row in self.rows if row["ships"]] or self.rows
+        phases = {}
+        for phase, some in group(shipping, lambda row: row["phase"] or "").items():
+            distinct = group(some, lambda row: (row["setting"], row["take"] or -row["order"]))
+            counted = _with_timing([first for first, *_ in distinct.values()])
+            phases[phase] = group(counted, lambda row: row["setting"])
+        return phases
+
+
+def _with_timing(some: list[Row]) -> list[Row]:
+    """Where one setting's take was cold, no setting's is `timed`, so all are timed on like lines.
+
+    If that would leave a setting with no time at all, cold takes count like any others.
+    """
+    cold = {(row["case"], row["seed"]) for row in some if row["cold"]}
+    takes = [row for row in some if row["take"]]
+    warm = {row["setting"] for row in takes if (row["case"], row["seed"]) not in cold}
+    if warm != {row["setting"] for row in takes}:
+        cold = set()
+    return [row | {"timed": (row["case"], row["seed"]) not in cold} for row in some]
+
 
 def group(items: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
     groups = defaultdict(list)

@@ -20,6 +20,7 @@ COMMANDS = {
     "delete": "jobs:delete",
     "retake": "takes:retake",
     "choose": "takes:choose",
+    "review": "review:review",
     "trace": "takes:trace",
     "export": "export:export",
     "results": "results:results",

@@ -4,20 +4,24 @@ import ipaddress
 
 import click
 
-from takesmith.cli.common import connect, note, runtime_options
+from takesmith.cli.common import Decorator, connect, note, runtime_options
 from takesmith.engine.runtime import Runtime
 from takesmith.logs import log_to_stderr
 
 
+def port_option(default: int) -> Decorator:
+    return click.option(
+        "--port",
+        type=click.IntRange(0, 65_535),
+        default=default,
+        show_default=True,
+        help="0 takes any that is free.",
+    )
+
+
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65_535),
-    default=8000,
-    show_default=True,
-    help="0 takes any that is free.",
-)
+@port_option(8000)
 @runtime_options
 def serve(host: str, port: int, runtime: Runtime) -> None:
     """Serve the HTTP API and its page, and print the link.

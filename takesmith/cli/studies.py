@@ -93,4 +93,5 @@ def report(out: Path, filters: "Filters", reference: str | None, audio_mb: int) 
     _, db = connect()
     findings = find(db, filters, reference)
     print_notes(write_report(db, findings, out, audio_mb))
-    note(f"Wrote {count(len(findings.study.takes), 'take')} to {out}")
+    takes = {row["take"] for row in findings.study.takes}
+    note(f"Wrote {count(len(takes), 'take')} to {out}")

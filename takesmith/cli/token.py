@@ -4,10 +4,26 @@ from datetime import datetime
 
 import click
 
-from takesmith.cli.common import connect, note
+from takesmith.cli.common import connect, note, option_group
 from takesmith.cli.tables import format_option, print_rows
 
 id_argument = click.argument("token_id", metavar="ID", type=int)
+caps_options = option_group(
+    "caps",
+    dict,
+    [
+        click.option(
+            "--max-queued",
+            type=click.IntRange(0, 10**9),
+            help="The most unfinished lines that its jobs may have.  [default: no cap]",
+        ),
+        click.option(
+            "--max-priority",
+            type=click.IntRange(-100, 100),
+            help="The highest priority that it may ask for.  [default: no cap]",
+        ),
+    ],
+)
 
 
 @click.group()
@@ -17,26 +33,38 @@ def token() -> None:
 
 @token.command()
 @click.argument("name", default="")
-def create(name: str) -> None:
+@caps_options
+def create(name: str, caps: dict[str, int | None]) -> None:
     """Make a token and print it. Only its hash is kept."""
     from takesmith.db.tokens import create_token
 
-    token_id, secret = create_token(connect()[1], name)
+    token_id, secret = create_token(connect()[1], name, **caps)
     note(f"Token {token_id} is shown only once:")
     click.echo(secret)
+
+
+@token.command()
+@id_argument
+@caps_options
+def cap(token_id: int, caps: dict[str, int | None]) -> None:
+    """Replace a token's caps. One that is not given is lifted."""
+    from takesmith.db.tokens import change_token
+
+    change_token(connect()[1], token_id, **caps)
 
 
 @token.command("list")
 @format_option
 def list_(format_: str) -> None:
     """List the tokens, without their secrets."""
-    from takesmith.db.tokens import list_tokens
+    from takesmith.db.tokens import CAPS, list_tokens
 
     rows = (
-        {"id": id_, "name": name, "created": local_time(created), "revoked": local_time(revoked)}
-        for id_, name, created, revoked in list_tokens(connect()[1])
+        row._asdict()
+        | {"created": local_time(row.created_at), "revoked": local_time(row.revoked_at)}
+        for row in list_tokens(connect()[1])
     )
-    print_rows(["id", "name", "created", "revoked"], rows, format_)
+    print_rows(["id", "name", "created", "revoked", *CAPS], rows, format_)
 
 
 def local_time(seconds: float | None) -> str | None:

@@ -22,6 +22,7 @@ from takesmith.db.tables import (
     decisions,
     jobs,
     orders,
+    pronunciations,
     scripts,
     steps,
     takes,
@@ -86,7 +87,8 @@ def delete_job(db: Database, job_id: int) -> None:
 def drop_unused_script(connection: sa.Connection, script_id: int | None) -> None:
     """A script outlives its jobs while it has choices that a later job could take up."""
     has_jobs = sa.exists().where(jobs.c.script_id == script_id)
-    has_choices = sa.exists().where(decisions.c.script_id == script_id) & scripts.c.key.is_not(None)
+    decided = (sa.exists().where(t.c.script_id == script_id) for t in (decisions, pronunciations))
+    has_choices = sa.or_(*decided) & scripts.c.key.is_not(None)
     connection.execute(scripts.delete().where(scripts.c.id == script_id, ~has_jobs, ~has_choices))
 
 

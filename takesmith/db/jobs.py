@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from takesmith.db.database import Database
-from takesmith.db.tables import State, commits, jobs, lines, orders
+from takesmith.db.tables import State, commits, jobs, lines, orders, tokens
 from takesmith.errors import InputError
 
 UNFINISHED = (State.WAITING, State.RUNNING)
@@ -18,6 +18,10 @@ MAX_ID = 2**31 - 1
 
 class NotFoundError(InputError):
     """There is no such thing, or it belongs to someone else."""
+
+
+class QueueCapError(InputError):
+    """The job's token would have more lines in the queue than it may."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,14 @@ def get_job(db: Database, job_id: int, owner: int | None = None) -> Job:
     if not found:
         raise NotFoundError(f"There is no job {job_id}")
     return found[0]
+
+
+def require_job(db: Database, job_id: int, owner: int | None) -> int:
+    """Refuse as `get_job` does, without counting the job's lines."""
+    with db.read() as connection:
+        if not connection.scalar(visible_jobs(owner).where(has_id(jobs.c.id, job_id))):
+            raise NotFoundError(f"There is no job {job_id}")
+    return job_id
 
 
 def list_jobs(
@@ -128,7 +140,26 @@ def retry(db: Database, job_id: int) -> int:
     """Queue the failed and cancelled orders again, and count them."""
     ended = (State.FAILED, State.CANCELLED)
     with db.write() as connection:
-        return move(connection, job_id, ended, state=State.WAITING, failures=0, error=None)
+        count = move(connection, job_id, ended, state=State.WAITING, failures=0, error=None)
+        check_queue_cap(connection, job_id)
+        return count
+
+
+def check_queue_cap(connection: sa.Connection, job_id: int) -> None:
+    """Call this at the end of every transaction that queues orders, which an error then undoes."""
+    owner = sa.select(jobs.c.owner).filter_by(id=job_id).scalar_subquery()
+    capped = sa.select(tokens).where(tokens.c.id == owner, tokens.c.max_queued.is_not(None))
+    # The lock makes a token's simultaneous requests count each other's orders.
+    if token := connection.execute(capped.with_for_update()).first():
+        count = sa.select(sa.func.count()).select_from(orders.join(jobs))
+        queued = connection.scalar(
+            count.where(jobs.c.owner == owner, orders.c.state.in_(UNFINISHED))
+        )
+        if queued > token.max_queued:
+            raise QueueCapError(
+                f"This token may have {token.max_queued:,} lines in the queue, "
+                f"and would have {queued:,}. Wait for some to finish, or send fewer."
+            )
 
 
 def check_priority(priority: int) -> None:

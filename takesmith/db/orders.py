@@ -13,7 +13,7 @@ from takesmith.choices.asked import Asked
 from takesmith.db import tables
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import has_id
+from takesmith.db.jobs import NotFoundError, has_id
 from takesmith.db.tables import State, jobs, lines, orders
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
@@ -129,6 +129,13 @@ def line_orders(
         for order in read_orders(connection, STORED_ORDERS.where(*named).order_by(orders.c.id)):
             found[order.name].append(order)
     return dict(found)
+
+
+def require_line(connection: sa.Connection, job_id: int, name: str) -> list[StoredOrder]:
+    """The line's orders, oldest first."""
+    if not (found := line_orders(connection, job_id, [name])):
+        raise NotFoundError(f"Job {job_id} has no line {name}")
+    return found[name]
 
 
 def take_orders(connection: sa.Connection, job_id: int, take_id: int) -> Iterator[StoredOrder]:

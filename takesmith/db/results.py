@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
-from takesmith.db.tables import jobs, lines, orders, scores, settings, takes
+from takesmith.db.tables import approvals, jobs, lines, orders, scores, settings, takes
 from takesmith.errors import InputError
 
 Row = dict[str, Any]
@@ -21,6 +21,12 @@ ROUNDING_S = 0.001  # cue times are whole milliseconds
 # A chosen take stays when its cue changes, so this flag is not stored with the take.
 OVERRUN = sa.func.coalesce(ROOM_S + ROUNDING_S < AUDIO_S, sa.false())
 FLAGGED = (takes.c.flags != "") | OVERRUN
+APPROVED = (
+    sa.exists()
+    .where(jobs.c.id == orders.c.job_id, approvals.c.script_id == jobs.c.script_id)
+    .where(approvals.c.line_key == lines.c.key, approvals.c.pcm_sha256 == takes.c.pcm_sha256)
+    .correlate_except(jobs, approvals)
+)
 
 
 def named(table: sa.Table, names: str) -> dict[str, sa.ColumnElement]:
@@ -52,6 +58,7 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     **named(lines, "cue_start_s cue_end_s cues chapter break_before voice_text"),
     "room_s": ROOM_S,
     **named(orders, "ships reused"),
+    "approved": sa.type_coerce(APPROVED, sa.Boolean),
     "has_audio": takes.c.take_key.is_not(None),
     "settings": settings.c.body,
     "versions": takes.c.versions,
@@ -142,8 +149,9 @@ class Builder:
         return statement.select_from(source).limit(query.limit).offset(query.offset or None)
 
     def still_to_check(self) -> Iterator[sa.ColumnElement[bool]]:
-        """Flagged takes are a to-do list, so a take leaves it once another has replaced it."""
+        """Flagged takes are a to-do list, so a take leaves it once it is replaced or approved."""
         yield orders.c.flagged & orders.c.ships
+        yield ~APPROVED
         if not any(self.query.filters.get(name) for name in ("job", "take")):
             yield orders.c.job_id.in_(sa.select(sa.func.max(jobs.c.id)).group_by(jobs.c.script_id))
 

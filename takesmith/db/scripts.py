@@ -22,10 +22,24 @@ def open_script(
     db: Database, connection: sa.Connection, name: str, owner: int | None
 ) -> StoredScript:
     """Find or add the script, and lock it. With no name, it is a new one that no job will share."""
-    key = digest([owner, name]) if name else None
+    key = script_key(name, owner) if name else None
     insert = db.insert(scripts).values(key=key, outline=Outline(), lapses=[])
     upsert = insert.on_conflict_do_update(index_elements=["key"], set_={"key": key})
-    row = connection.execute(upsert.returning(*scripts.c["id", "outline", "lapses"])).one()
+    return _stored(connection.execute(upsert.returning(scripts)).one())
+
+
+def script_key(name: str, owner: int | None) -> str:
+    return digest([owner, name])
+
+
+def read_script(connection: sa.Connection, job_id: int) -> StoredScript:
+    """The job's script, which this locks."""
+    lock_script(connection, job_id)
+    query = sa.select(scripts).join(jobs).where(jobs.c.id == job_id)
+    return _stored(connection.execute(query).one())
+
+
+def _stored(row: sa.Row) -> StoredScript:
     present, removed, *rest = row.outline
     outline = Outline([Entry(*e) for e in present], [Entry(*e) for e in removed], *rest)
     return StoredScript(row.id, outline, row.lapses)

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -11,12 +12,20 @@ from takesmith.db.jobs import NotFoundError, has_id
 from takesmith.db.tables import tokens
 
 IN_FORCE = tokens.c.revoked_at.is_(None)
+CAPS = ("max_queued", "max_priority")
 
 
-def create_token(db: Database, name: str) -> tuple[int, str]:
+@dataclass(frozen=True)
+class Token:
+    id: int | None  # None: the user's own, which sees every job, as the command line does
+    max_queued: int | None = None
+    max_priority: int | None = None
+
+
+def create_token(db: Database, name: str, **caps: int | None) -> tuple[int, str]:
     """The new token's id and its secret, which is not stored."""
     secret = new_secret()
-    insert = tokens.insert().values(name=name, sha256=hashed(secret), created_at=db.now)
+    insert = tokens.insert().values(name=name, sha256=hashed(secret), created_at=db.now, **caps)
     with db.write() as connection:
         return connection.execute(insert.returning(tokens.c.id)).scalar_one(), secret
 
@@ -24,27 +33,28 @@ def create_token(db: Database, name: str) -> tuple[int, str]:
 def rotate_token(db: Database, token_id: int) -> str:
     """Replace the secret. The token keeps its jobs, and is in force again if it was revoked."""
     secret = new_secret()
-    change(db, token_id, sha256=hashed(secret), revoked_at=None)
+    change_token(db, token_id, sha256=hashed(secret), revoked_at=None)
     return secret
 
 
 def revoke_token(db: Database, token_id: int) -> None:
-    change(db, token_id, revoked_at=sa.func.coalesce(tokens.c.revoked_at, db.now))
+    change_token(db, token_id, revoked_at=sa.func.coalesce(tokens.c.revoked_at, db.now))
 
 
-def find_owner(db: Database, secret: str) -> int | None:
-    query = sa.select(tokens.c.id).where(tokens.c.sha256 == hashed(secret), IN_FORCE)
+def find_token(db: Database, secret: str) -> Token | None:
+    query = sa.select(*tokens.c["id", *CAPS]).where(tokens.c.sha256 == hashed(secret), IN_FORCE)
     with db.read() as connection:
-        return connection.scalar(query)
+        row = connection.execute(query).first()
+    return Token(*row) if row else None
 
 
 def list_tokens(db: Database) -> Sequence[sa.Row]:
-    query = sa.select(*tokens.c["id", "name", "created_at", "revoked_at"]).order_by(tokens.c.id)
+    query = sa.select(*tokens.c["id", "name", "created_at", "revoked_at", *CAPS])
     with db.read() as connection:
-        return connection.execute(query).all()
+        return connection.execute(query.order_by(tokens.c.id)).all()
 
 
-def change(db: Database, token_id: int, **values: object) -> None:
+def change_token(db: Database, token_id: int, **values: object) -> None:
     update = tokens.update().where(has_id(tokens.c.id, token_id)).values(values)
     with db.write() as connection:
         if not connection.execute(update).rowcount:

@@ -52,6 +52,7 @@ class Entry:
     seed: int
     take: int
     has_audio: bool
+    approved: bool
     pcm_sha256: str
     sample_rate: int
     samples: int
@@ -143,7 +144,7 @@ def _alternates(orders: list[Entry]) -> list[Entry]:
 
 
 def _with_state(entry: Entry, options: ExportOptions) -> Entry:
-    if entry.ready and entry.flags and options.skip_flagged:
+    if entry.ready and entry.flags and options.skip_flagged and not entry.approved:
         return replace(entry, state="skipped")
     if entry.ready and not entry.has_audio:
         return replace(entry, state="dropped")

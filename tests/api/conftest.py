@@ -52,9 +52,10 @@ class Served:
 
 
 @contextmanager
-def serving(folder, broker=None):
+def serving(folder, broker=None, command="serve", port=0):
     env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", broker, "tests.gated:renderer")
-    command = Command(env, folder / "serve.log", "serve", "--port", 0, "--threads", 1)
+    options = ["--port", port, "--threads", 1, *["--no-browser"] * (command == "review")]
+    command = Command(env, folder / "serve.log", command, *options)
     db = Database.open(env)
     try:
         wait_until(lambda: "#token=" in command.log.read_text())

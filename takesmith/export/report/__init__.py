@@ -1,1 +1,6 @@
 """The HTML report."""
+
+from pathlib import Path
+
+# The style, player, marked text and search tree that the report and the review page both use.
+SHARED = Path(__file__).parent / "shared"

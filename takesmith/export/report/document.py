@@ -2,27 +2,32 @@
 
 import base64
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from takesmith.export.report import SHARED
 from takesmith.export.report.axis import Axis
 from takesmith.export.report.files import replacing
 
 PAGE = Path(__file__).parent / "page"
+SCRIPTS = [*sorted(SHARED.glob("*.js")), PAGE / "takes.js"]
+# A file that stands alone cannot import, so the modules are joined into one script.
+MODULE_SYNTAX = re.compile(r"^(?:import .*|export )", re.MULTILINE)
 
 
 def write_page(path: Path, **content: Any) -> None:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(PAGE),
+        loader=jinja2.FileSystemLoader([PAGE, SHARED]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.globals["Axis"] = Axis
-    script = "".join((PAGE / name).read_text("utf-8") for name in ("tree.js", "takes.js"))
+    script = MODULE_SYNTAX.sub("", "".join(path.read_text("utf-8") for path in SCRIPTS))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = templates.get_template("report.html")
     with replacing(path) as file:

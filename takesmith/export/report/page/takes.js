@@ -1,17 +1,15 @@
 // The list of takes. Only those on show are built, so a report of thousands opens at once.
 
+import { badge, element } from "../shared/dom.js";
+import { lightWord, markedText } from "../shared/marked.js";
+import { Player, stretchOf } from "../shared/player.js";
+import { drawTree } from "../shared/tree.js";
+
 const PAGE = 20;
 const byId = (id) => document.getElementById(id);
 const stored = (id) => JSON.parse(byId(id)?.textContent ?? "null");
 const { filters, metrics, hearers, takes } = stored("listing");
 let matches = takes;
-
-// Children that are strings become text, never markup.
-function element(name, properties, ...children) {
-  const node = Object.assign(document.createElement(name), properties);
-  node.append(...children.filter(Boolean));
-  return node;
-}
 
 function addChoice(name, title, options) {
   const select = element("select", { name, ariaLabel: title });
@@ -28,7 +26,14 @@ function addFilter(name, title, valueOf) {
   return (take) => !select.selectedIndex || valueOf(take) === values[select.selectedIndex - 1];
 }
 
-const outcome = (take) => (take.take ? (take.flags ? "flagged" : "clean") : take.state);
+function outcome(take) {
+  if (!take.take) return take.state;
+  if (!take.ships) return "rejected";
+  if (take.flags) return "flagged";
+  return take.wer === null ? "unchecked" : "clean";
+}
+
+const hasRejects = takes.some((take) => !take.ships);
 const tests = [
   ...filters.map(([name, title]) => addFilter(name, title, (take) => take[name])),
   addFilter("outcome", "Outcome", outcome),
@@ -45,10 +50,15 @@ function score({ title, kind, digits, percent }, value) {
   return element("div", { className: kind }, element("dt", {}, title), element("dd", {}, shown));
 }
 
-function words(take) {
-  const marks = [...(take.flags?.split(" ") ?? []), take.cold && "cold", !take.take && take.state];
-  const badges = marks.filter(Boolean).map((mark) => element("span", { className: "badge" }, mark));
-  const about = [take.case, take.phase, `seed ${take.seed}`, take.take && `take ${take.take}`];
+function summary(take, text) {
+  const problems = [...(take.flags?.split(" ") ?? []), !take.take && take.state].filter(Boolean);
+  const remarks = [take.cold && "cold", take.take && take.wer === null && "unchecked", !take.ships && "rejected"];
+  const badges = [
+    hasRejects && take.ships && take.take && badge("ships", "good"),
+    ...problems.map((problem) => badge(problem, "bad")),
+    ...remarks.filter(Boolean).map((remark) => badge(remark)),
+  ];
+  const about = [take.line, take.speaker, take.case !== take.line && take.case, take.phase, `seed ${take.seed}`, take.take && `take ${take.take}`];
   const heard = (text, index) => text !== null
     && element("p", { className: "heard" }, element("small", {}, `${hearers[index]}: `), text || "nothing");
   const scores = take.values.map((value, index) => value !== null && score(metrics[index], value));
@@ -57,29 +67,29 @@ function words(take) {
       element("strong", {}, take.setting), " ",
       element("small", {}, about.filter(Boolean).join(" · ")), ...badges),
     element("p", { className: "text", dir: "auto" },
-      take.text, " ", take.direction && element("small", {}, `(${take.direction})`)),
+      text, " ", take.direction && element("small", {}, `(${take.direction})`)),
     take.error && element("p", { className: "worse" }, take.error),
     ...take.heard.map(heard),
     element("dl", {}, ...scores));
 }
 
-function addDetail(take, panel) {
+function card(take) {
+  const article = element("article", { className: "card take" });
   const detail = stored(`take-${take.take}`);
-  if (!detail) return panel.append(element("small", {}, "This report has no audio for this take."));
-  const src = `data:audio/mpeg;base64,${detail.mp3}`;
-  const picked = element("small", {});
-  const tree = drawTree(detail.steps, panel.clientWidth, (text) => { picked.textContent = text; });
-  const player = element("audio", { controls: true, src, ariaLabel: `Take ${take.take}` });
-  panel.append(player, element("div", { className: "tree" }, tree), picked);
+  if (!detail) {
+    article.append(summary(take, take.text), take.take ? element("small", {}, "This report has no audio for this take.") : "");
+    return article;
+  }
+  const audio = element("audio", { controls: true, src: `data:audio/mpeg;base64,${detail.mp3}`, ariaLabel: `Take ${take.take}` });
+  const player = new Player(audio, (seconds) => lightWord(article, detail.words, seconds));
+  const text = markedText(take.text, detail.words, detail.wrong, (fault) => player.play(audio.src, stretchOf(fault)));
+  article.append(summary(take, text), element("div", {}, audio, drawTree(detail.steps)));
+  return article;
 }
 
 function showMore() {
   const list = byId("list");
-  for (const take of matches.slice(list.children.length, list.children.length + PAGE)) {
-    const panel = element("div", {});
-    list.append(element("article", { className: "card take" }, words(take), panel));
-    if (take.take) addDetail(take, panel);
-  }
+  list.append(...matches.slice(list.children.length, list.children.length + PAGE).map(card));
   byId("more").hidden = list.children.length === matches.length;
 }
 
@@ -91,7 +101,15 @@ function refresh() {
   showMore();
 }
 
-byId("filters").onchange = refresh;
+// The page restores the filters itself after Back, since a browser would do so without telling it.
+const choices = [...byId("filters").elements];
+choices.forEach((select, index) => { select.selectedIndex = history.state?.[index] ?? 0; });
+const remember = () => history.replaceState(choices.map((select) => select.selectedIndex), "");
+addEventListener("hashchange", remember);
+byId("filters").onchange = () => {
+  remember();
+  refresh();
+};
 byId("more").onclick = showMore;
 // One take plays at a time. Media events do not bubble, so this one is caught on its way down.
 document.addEventListener("play", ({ target }) => {

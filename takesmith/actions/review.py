@@ -1,0 +1,168 @@
+"""What a listener is shown of a job's lines and takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from takesmith.actions.directions import direction_problems
+from takesmith.actions.flags import flag_reasons
+from takesmith.choices.asked import flat
+from takesmith.db.database import Database
+from takesmith.db.jobs import MOST_PRESSING, NotFoundError
+from takesmith.db.results import Row
+from takesmith.db.review import line_rows
+from takesmith.db.tables import State
+from takesmith.db.takes import read_audio
+from takesmith.engine.catalog import varies
+from takesmith.engine.methods import unused_settings
+from takesmith.engine.scoring.marks import TimedWord, WrongWords, timed_words, wrong_words
+from takesmith.engine.text import Speech, read
+
+PEAKS = 120  # the columns of a waveform
+
+
+@dataclass(frozen=True)
+class LineSummary:
+    """A line, with the take that it ships."""
+
+    id: str
+    speaker: str | None
+    chapter: str | None
+    text: str
+    direction: str | None
+    state: State  # the most pressing among its takes
+    error: str | None
+    takes: int
+    take: int | None  # None until there is audio to play
+    audio_s: float | None
+    flags: list[str]
+    approved: bool
+    wrong: list[WrongWords]
+
+
+@dataclass(frozen=True)
+class TakeDetail:
+    """One order of a line. All that describes audio is empty until it has a take."""
+
+    order: int
+    take: int | None
+    state: State
+    error: str | None
+    ships: bool
+    approved: bool
+    reused: bool  # it was not rendered for this job
+    settings: dict[str, Any]  # those that shaped it, with the direction
+    audio_s: float | None
+    hypothesis: str | None
+    wer: float | None
+    style: float | None
+    reward: float | None
+    flags: list[str]
+    reasons: list[str]  # for its flags
+    notes: list[str]  # whatever else a listener should know
+    words: list[TimedWord]
+    wrong: list[WrongWords]
+    peaks: list[float]  # from 0 to 1; empty if the audio was deleted
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a word starts and ends in the line's text."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class LineDetail:
+    line: LineSummary
+    pronunciations: dict[str, str]
+    words: list[Place]
+    varies: bool  # whether its model can give another take
+    takes: list[TakeDetail]  # oldest first
+
+
+def warm_up() -> None:
+    """Load the rules for reading and checking words, so that the first page need not wait."""
+    wrong_words(read("Meet Ysolde at 9."), "Meet his older at nine.", None)
+
+
+def line_summaries(db: Database, job_id: int, names: Sequence[str]) -> list[LineSummary]:
+    """Those of these lines that the job has, in script order."""
+    return [_summary(rows) for rows in line_rows(db, job_id, names)]
+
+
+def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
+    found = line_rows(db, job_id, [name])
+    if not found:
+        raise NotFoundError(f"Job {job_id} has no line {name}")
+    rows, first = found[0], found[0][0]
+    speech = _speech(first)
+    return LineDetail(
+        _summary(rows),
+        first["pronunciations"],
+        [Place(word.start, word.end) for word in speech.words],
+        varies(first["model"]),
+        [_take(db, row, speech) for row in sorted(rows, key=lambda row: row["take"] or inf)],
+    )
+
+
+def _speech(row: Row) -> Speech:
+    return read(row["text"], row["language"] or "en", row["pronunciations"])
+
+
+def _summary(rows: Sequence[Row]) -> LineSummary:
+    row = next((row for row in rows if row["ships"]), rows[0])
+    states = {each["state"] for each in rows}
+    return LineSummary(
+        id=row["line"],
+        state=next((state for state in MOST_PRESSING if state in states), State.UNSERVABLE),
+        takes=sum(bool(each["take"]) for each in rows),
+        take=row["take"] if row["has_audio"] else None,
+        flags=(row["flags"] or "").split(),
+        wrong=wrong_words(_speech(row), *_heard(row)) if row["word_errors"] else [],
+        direction=row["take_direction"],
+        **_copied(row, "speaker chapter text error audio_s approved"),
+    )
+
+
+def _take(db: Database, row: Row, speech: Speech) -> TakeDetail:
+    unused = {"take_direction", *unused_settings(row["settings"]["method"])}
+    shaping = {name: value for name, value in row["settings"].items() if name not in unused}
+    return TakeDetail(
+        settings={"direction": row["take_direction"] or None} | flat(shaping),
+        flags=(row["flags"] or "").split(),
+        reasons=[reason.message for reason in flag_reasons(speech, row["model"], row)],
+        state=State(row["state"]),
+        notes=list(_notes(row)),
+        words=timed_words(speech, *_heard(row)),
+        wrong=wrong_words(speech, *_heard(row)) if row["word_errors"] else [],
+        peaks=_peaks(db, row["take"]) if row["has_audio"] else [],
+        **_copied(row, "order take error ships approved reused"),
+        **_copied(row, "audio_s hypothesis wer style reward"),
+    )
+
+
+def _notes(row: Row) -> Iterator[str]:
+    yield from direction_problems(row["take_direction"], row["model"])
+    if row["reused"]:
+        yield "this take was rendered earlier, and has been reused"
+    if row["take"] and not row["has_audio"]:
+        yield "the audio of this take was deleted"
+
+
+def _heard(row: Row) -> tuple[str | None, Any]:
+    return row["hypothesis"], row["word_times"]
+
+
+def _copied(row: Row, names: str) -> Row:
+    return {name: row[name] for name in names.split()}
+
+
+def _peaks(db: Database, take_id: int) -> list[float]:
+    pcm, _ = read_audio(db, take_id)
+    columns = np.array_split(np.abs(pcm.astype(np.int32)), PEAKS)
+    return [round(float(column.max(initial=0)) / 2**15, 3) for column in columns]

@@ -1,0 +1,132 @@
+"""Files in and out: a script to read, and a job's lexicon and delivery to download."""
+
+import io
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from pathvalidate import sanitize_filename
+from pydantic import BaseModel, Field
+
+from takesmith.actions.archive import export_archive
+from takesmith.actions.directions import direction_warnings
+from takesmith.actions.pronouncing import lexicon
+from takesmith.api.guard import Db, JobId, file_body, guarded_router
+from takesmith.api.submission import MAX_LINES, VOICE, Label, example
+from takesmith.api.takes import Scratch
+from takesmith.engine.catalog import reads_ipa
+from takesmith.engine.line import Line
+from takesmith.errors import InputError
+from takesmith.export.options import ExportOptions
+from takesmith.export.tables import write_csv
+from takesmith.script import read_script
+from takesmith.script.preview import Preview
+
+router = guarded_router("files")
+
+
+class ReadLine(BaseModel):
+    line: dict[str, Any] = Field(description="As `POST /jobs` takes it.")
+    spoken: str
+    unsure: str = Field(description="The words whose reading is a guess.")
+
+
+class Reading(BaseModel):
+    lines: list[ReadLine]
+    names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
+    flagged: dict[str, list[str]] = Field(description="The lines that will be flagged, by reason.")
+    warnings: list[str]
+
+
+class JobLexicon(BaseModel):
+    entries: dict[str, str] = Field(description="All that the job uses, by word.")
+    decided: dict[str, str] = Field(description="Those that were decided in review.")
+
+
+class Delivery(ExportOptions):
+    model_config = example({"audio": "wav"})
+
+
+@router.post("/scripts", openapi_extra=file_body("application/octet-stream"))
+async def read_upload(
+    request: Request,
+    folder: Scratch,
+    name: Annotated[Label, Query(description="The file's name, whose suffix tells its format.")],
+    script_format: Label | None = None,
+    encoding: Label | None = None,
+    model: Annotated[
+        Label, Query(description="Some are given sounds, and some letters.")
+    ] = "piper",
+) -> Reading:
+    """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
+    path = folder / (sanitize_filename(name.strip("."), max_len=200) or "script")
+    await run_in_threadpool(path.write_bytes, await request.body())
+    try:
+        return await run_in_threadpool(read, path, script_format, encoding, model)
+    except InputError as error:
+        raise InputError(without_folder(str(error), path)) from error
+
+
+def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> Reading:
+    script = read_script(path, script_format=script_format, encoding=encoding)
+    if len(script.lines) > MAX_LINES:
+        raise InputError(f"A job has at most {MAX_LINES:,} lines; split the script")
+    warnings = [without_folder(warning, path) for warning in script.warnings]
+    warnings += script.omissions.messages()
+    warnings += direction_warnings((line, model) for line in script.lines)
+    lines = list(map(without_voice_file, script.lines))
+    if lines != script.lines:
+        warnings.append(
+            "Voices that name files were left out. Upload them as clips, and cast them."
+        )
+    preview = Preview(lines, [line.language or "en" for line in lines], reads_ipa(model))
+    shown = [
+        ReadLine(line=line.model_dump(exclude_defaults=True), **row)
+        for line, row in zip(lines, preview.rows(), strict=True)
+    ]
+    return Reading(lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings)
+
+
+def without_folder(message: str, path: Path) -> str:
+    return message.replace(str(path), path.name)
+
+
+def without_voice_file(line: Line) -> Line:
+    is_file = line.voice and not VOICE.fullmatch(line.voice)
+    return line.model_copy(update={"voice": None}) if is_file else line
+
+
+@router.get("/jobs/{job}/lexicon")
+def get_lexicon(job: JobId, db: Db) -> JobLexicon:
+    entries, decided = lexicon(db, job)
+    return JobLexicon(entries=entries, decided=decided)
+
+
+@router.get(
+    "/jobs/{job}/lexicon.csv",
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {}}}},
+)
+def download_lexicon(job: JobId, db: Db) -> Response:
+    """The entries as a file for `render --lexicon`."""
+    file, entries = io.StringIO(), sorted(lexicon(db, job)[0].items())
+    write_csv(file, ("word", "say"), ({"word": word, "say": say} for word, say in entries))
+    headers = {"Content-Disposition": 'attachment; filename="lexicon.csv"'}
+    # With the byte-order mark, spreadsheets show IPA rightly.
+    return Response(file.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+
+
+@router.post(
+    "/jobs/{job}/delivery",
+    response_class=FileResponse,
+    responses={200: {"content": {"application/zip": {}}}},
+)
+def download_delivery(job: JobId, options: Delivery, db: Db, folder: Scratch) -> FileResponse:
+    """What `takesmith export` writes, as a zip. Takesmith-Missing counts lines with no audio."""
+    if any(isinstance(value, Path) for _, value in options):
+        raise InputError("These options name a file; the API takes no paths")
+    path, missing = export_archive(db, job, folder, options)
+    headers = {"Takesmith-Missing": str(missing)}
+    return FileResponse(path, headers=headers, filename=f"job-{job}.zip")

@@ -1,0 +1,51 @@
+"""Reading a job for review. A line's id may hold any character, so it is never part of a path."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from takesmith.actions.review import LineDetail, LineSummary, line_detail, line_summaries
+from takesmith.api.guard import Db, JobId, guarded_router
+from takesmith.api.submission import Label
+from takesmith.db import review
+
+MAX_LINES_AT_ONCE = 200
+
+router = guarded_router("review")
+
+
+class LineFilter(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    flagged: bool | None = Field(None, description="It ships a flagged take, and is not approved.")
+    approved: bool | None = None
+    speaker: Label | None = None
+    chapter: Label | None = None
+    search: str = Field("", max_length=200, description="Part of its text or id, in any case.")
+
+
+@router.get("/jobs/{job}/overview")
+def get_overview(job: JobId, db: Db) -> review.Overview:
+    """How many lines are flagged and approved, and the speakers and chapters to filter by."""
+    return review.overview(db, job)
+
+
+@router.get("/jobs/{job}/line-ids")
+def find_lines(job: JobId, wanted: Annotated[LineFilter, Query()], db: Db) -> list[str]:
+    """The ids of all the lines that pass the filters, in script order."""
+    return review.find_lines(db, job, review.LineFilter(**dict(wanted)))
+
+
+@router.get("/jobs/{job}/lines")
+def list_lines(
+    job: JobId, line: Annotated[list[Label], Query(max_length=MAX_LINES_AT_ONCE)], db: Db
+) -> list[LineSummary]:
+    """These lines, each with the take that it ships and that take's wrong words."""
+    return line_summaries(db, job, line)
+
+
+@router.get("/jobs/{job}/takes")
+def list_takes(job: JobId, line: Label, db: Db) -> LineDetail:
+    """All of a line's takes, with their settings, waveforms, word times and wrong words."""
+    return line_detail(db, job, line)

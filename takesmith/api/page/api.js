@@ -1,0 +1,59 @@
+// Calling the API, and saying so while it cannot be reached.
+
+import { $ } from "../shared/dom.js";
+
+const RETRY_MS = 1000;
+
+export class Unreachable extends Error {
+  message = "That did not go through, because the server cannot be reached.";
+}
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** A path with a query. A list repeats its name, and empty values are left out. */
+export function url(path, query) {
+  const pairs = Object.entries(query).flatMap(([name, values]) =>
+    [values].flat().filter((value) => (value ?? "") !== "").map((value) => [name, value]));
+  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+/** A `body` is sent as JSON, unless it is a file. An error has the server's reason and status. */
+export async function call(method, path, body, { token = localStorage.token, key, signal } = {}) {
+  const headers = { Authorization: `Bearer ${token}`, ...(key && { "Idempotency-Key": key }) };
+  if (body && !(body instanceof Blob)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(path, { method, headers, body, signal }).catch((error) => {
+    if (error.name === "AbortError") throw error;
+    watchForReturn();
+    throw new Unreachable();
+  });
+  if (response.ok) return response;
+  const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
+  // The token was revoked. Loading the page again asks for another, and clears what is on show.
+  if (response.status === 401 && !$("nav").hidden) location.reload();
+  throw Object.assign(new Error(detail), { status: response.status });
+}
+
+export const send = async (...request) => (await call(...request)).json();
+export const get = (path, query = {}, options = {}) => send("GET", url(path, query), undefined, options);
+export const blob = async (...request) => (await call(...request)).blob();
+
+/** For the header that makes a job's submission safe to repeat, as by a double click. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+async function watchForReturn() {
+  if (!$("#offline").hidden) return;
+  $("#offline").hidden = false;
+  do await sleep(RETRY_MS);
+  while (!(await fetch("health").then(({ ok }) => ok, () => false)));
+  $("#offline").hidden = true;
+  dispatchEvent(new Event("reconnect"));
+}
+
+export function save(file, name) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,62 @@
+// Signing in, and showing the view that the address names. Each view is a folder or a pair of files.
+
+import { $ } from "../shared/dom.js";
+import { get } from "./api.js";
+import { complain, handler, say } from "./notices.js";
+
+const VIEWS = { jobs: "jobs", upload: "upload", try: "try", desk: "desk/desk" };
+const query = new URLSearchParams(location.search);
+
+async function show(file) {
+  $("main").innerHTML = await (await fetch(`page/${file}.html`)).text(); // our own markup alone
+}
+
+/** The token's caps. Only a token that works is stored, so a mistyped one signs nobody out. */
+async function signIn(token) {
+  if (!/^[\w-]+$/.test(token)) throw new Error("The token is unknown or revoked");
+  const caps = await get("token", {}, { token });
+  localStorage.token = token;
+  return caps;
+}
+
+async function askForToken(reason) {
+  await show("sign-in");
+  if (reason) complain(reason);
+  $("form").onsubmit = handler(async () => {
+    await signIn($("form").token.value.trim());
+    location.reload();
+  });
+}
+
+async function start() {
+  // A link has the token in its fragment, which no server or log sees.
+  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+  history.replaceState(null, "", location.pathname + location.search);
+  let caps, refusal;
+  for (const token of [linked, localStorage.token].filter(Boolean)) {
+    caps ??= await signIn(token).catch((error) => void (refusal = error));
+  }
+  if (!caps) return askForToken(refusal);
+  const name = query.get("view") ?? (query.has("job") ? "desk" : "jobs");
+  const file = VIEWS[name] ?? VIEWS.jobs;
+  const [view] = await Promise.all([import(`./${file}.js`), show(file)]);
+  $("nav").hidden = false;
+  document.body.dataset.view = name;
+  for (const link of $("nav").children) {
+    if (link.pathname === location.pathname && link.search === (name === "jobs" ? "" : `?view=${name}`)) link.ariaCurrent = "page";
+  }
+  if (refusal) say("The link’s token was refused, so you are still signed in as before.", "error");
+  // What someone waits for goes before ordinary jobs.
+  await view.open(query, Math.min(10, caps.max_priority ?? 10)).catch(complain);
+}
+
+$("#sign-out").onclick = () => {
+  localStorage.clear();
+  sessionStorage.clear();
+  location.replace("./");
+};
+// Whenever the token may have changed, start afresh, so that no token sees another's work.
+for (const change of ["hashchange", "storage"]) addEventListener(change, () => location.reload());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("dialog").close());
+start();

@@ -1,0 +1,50 @@
+"""How the pronunciations that were decided in review combine with a script's own lexicon."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from takesmith.engine.line import Line
+from takesmith.engine.text.lexicon import Lexicon
+from takesmith.engine.text.prose import Prose
+
+
+@dataclass(frozen=True)
+class Pronunciation:
+    say: str
+    replaces: dict[str, str]  # the script's own entries that gave way when this was decided
+
+
+class Decided:
+    """A decided entry wins over the script's, unless the script's has been changed since."""
+
+    def __init__(self, entries: Mapping[str, Pronunciation]) -> None:
+        self._entries = entries
+        self._lexicon = Lexicon({word: entry.say for word, entry in entries.items()})
+        self._conflicts: dict[str, str] = {}  # what the script says instead, by word
+
+    def apply(self, line: Line) -> Line:
+        found = {word for _, _, word in self._lexicon.find(line.text)}
+        own, winning = line.pronunciations, {}
+        for word in found:
+            entry = self._entries[word]
+            if own.get(word, entry.say) != entry.say:
+                self._conflicts[word] = own[word]
+            if own.get(word) in (None, entry.replaces.get(word)):
+                winning[word] = entry.say
+        return with_entries(line, own | winning) if winning else line
+
+    def warnings(self) -> list[str]:
+        """Name each word on which the two disagreed in the lines so far, and say which won."""
+        return [self._warning(word, own) for word, own in sorted(self._conflicts.items())]
+
+    def _warning(self, word: str, own: str) -> str:
+        entry = self._entries[word]
+        if own == entry.replaces.get(word):
+            return f'{word} is said "{entry.say}", as decided in review; the lexicon says "{own}"'
+        return f'{word} is said "{own}", as the lexicon now says; review had decided "{entry.say}"'
+
+
+def with_entries(line: Line, entries: Mapping[str, str]) -> Line:
+    """The line with those of the entries that it uses, as if it had been read with them."""
+    used = {word: entries[word] for _, _, word in Lexicon(entries).find(Prose(line.text).text)}
+    return line.model_copy(update={"pronunciations": used})

@@ -1,0 +1,99 @@
+"""Reading a job as a listener goes through it: line by line, each with its takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from takesmith.db.database import Database
+from takesmith.db.results import APPROVED, COLUMNS, Row
+from takesmith.db.tables import approvals, jobs, lines, orders, settings, takes
+
+SHOWN = (
+    "line speaker chapter text take_direction language model settings order state error approved "
+    "take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style reward"
+)
+
+
+@dataclass(frozen=True)
+class LineFilter:
+    """A line passes if it meets every condition that is given."""
+
+    flagged: bool | None = None
+    approved: bool | None = None
+    speaker: str | None = None
+    chapter: str | None = None
+    search: str = ""
+
+
+@dataclass(frozen=True)
+class Overview:
+    flagged: int  # lines that ship a flagged take, and are not approved
+    approved: int
+    speakers: list[str]  # in order of appearance
+    chapters: list[str]
+
+
+def flagged_ids(job_id: int) -> sa.Select:
+    query = sa.select(orders.c.line_id).select_from(orders.join(lines).join(takes))
+    return query.where(orders.c.job_id == job_id, orders.c.flagged & orders.c.ships, ~APPROVED)
+
+
+def approved_ids(job_id: int) -> sa.Select:
+    """Starting from the approvals, it reads no more lines than have one."""
+    script_id = sa.select(jobs.c.script_id).filter_by(id=job_id).scalar_subquery()
+    keys = sa.select(approvals.c.line_key).where(approvals.c.script_id == script_id)
+    query = sa.select(orders.c.line_id).select_from(lines.join(orders).join(takes))
+    return query.where(
+        lines.c.key.in_(keys), lines.c.job_id + 0 == job_id, orders.c.ships, APPROVED
+    )
+
+
+def overview(db: Database, job_id: int) -> Overview:
+    with db.read() as connection:
+        flagged, approved = (
+            len(set(connection.scalars(ids(job_id)))) for ids in (flagged_ids, approved_ids)
+        )
+        labels = sa.select(lines.c.speaker, lines.c.chapter).filter_by(job_id=job_id)
+        labels = labels.group_by(lines.c.speaker, lines.c.chapter)
+        pairs = connection.execute(labels.order_by(sa.func.min(lines.c.id))).all()
+    speakers, chapters = ([*filter(None, dict.fromkeys(row[i] for row in pairs))] for i in (0, 1))
+    return Overview(flagged, approved, speakers, chapters)
+
+
+def find_lines(db: Database, job_id: int, wanted: LineFilter) -> list[str]:
+    """The ids of the lines that pass, in script order."""
+    query = sa.select(lines.c.name).filter_by(job_id=job_id).order_by(lines.c.id)
+    for is_wanted, ids in ((wanted.flagged, flagged_ids), (wanted.approved, approved_ids)):
+        if is_wanted is not None:
+            is_among = lines.c.id.in_(ids(job_id).correlate(None))
+            query = query.where(is_among if is_wanted else ~is_among)
+    for column, value in ((lines.c.speaker, wanted.speaker), (lines.c.chapter, wanted.chapter)):
+        if value is not None:
+            query = query.where(column == value)
+    with db.read() as connection:
+        if not wanted.search:
+            return list(connection.scalars(query).all())
+        # SQLite ignores case in ASCII alone, so the search is done here.
+        sought, rows = _folded(wanted.search), connection.execute(query.add_columns(lines.c.text))
+        return [name for name, text in rows if sought in _folded(f"{name}\n{text}")]
+
+
+def _folded(text: str) -> str:
+    return text.casefold().replace("’", "'")
+
+
+def line_rows(db: Database, job_id: int, names: Sequence[str]) -> list[list[Row]]:
+    """For each of these lines, in script order, a row for each of its orders."""
+    columns = [COLUMNS[name].label(name) for name in SHOWN.split()]
+    named = sa.select(lines.c.id).where(lines.c.job_id == job_id, lines.c.name.in_(names))
+    query = (
+        sa.select(*columns, lines.c.pronunciations, takes.c.word_times)
+        .select_from(orders.join(lines).join(settings).outerjoin(takes))
+        .where(orders.c.line_id.in_(named.correlate(None)))
+        .order_by(orders.c.line_id, orders.c.id)
+    )
+    with db.read() as connection:
+        rows = [dict(row) for row in connection.execute(query).mappings()]
+    return [list(group) for _, group in groupby(rows, lambda row: row["line"])]

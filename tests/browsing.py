@@ -1,0 +1,87 @@
+"""A browser, and pages on which any script error or request to another host fails the test.
+
+The browser is Chromium or, with TEST_FIREFOX set to its path, Firefox.
+"""
+
+import os
+import re
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+TIMEOUT_MS = 60_000
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+
+expect.set_options(timeout=TIMEOUT_MS)
+
+
+def launch(playwright):
+    if firefox := os.environ.get("TEST_FIREFOX"):
+        autoplay = {"media.autoplay.default": 0}
+        return playwright.firefox.launch(
+            channel="moz-firefox", executable_path=firefox, firefox_user_prefs=autoplay
+        )
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "These tests need Chromium on PATH"
+    return playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@contextmanager
+def watched_page(browser, screen):
+    errors = []
+
+    def refuse(route):
+        errors.append(f"asked another host for {route.request.url}")
+        route.abort()
+
+    with browser.new_context(**screen) as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        context.route(re.compile(r"https?://(?!127\.0\.0\.1:)"), refuse)
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        yield page
+    assert not errors, errors
+
+
+@pytest.fixture
+def page(browser):
+    """On a phone."""
+    with watched_page(browser, PHONE) as opened:
+        yield opened
+
+
+@pytest.fixture
+def wide_page(browser):
+    with watched_page(browser, DESKTOP) as opened:
+        yield opened
+
+
+def wait_for_sound(page, within="main"):
+    playing = "audio => !audio.paused && audio.currentTime > 0.1"
+    page.wait_for_function(
+        f"() => [...document.querySelectorAll('{within} audio')].some({playing})"
+    )
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+
+def serious_findings(page):
+    """What axe-core finds on the page as it stands."""
+    return [
+        (found["id"], [node["html"][:200] for node in found["nodes"][:3]])
+        for found in Axe().run(page).response["violations"]
+        if found["impact"] in ("serious", "critical")
+    ]
