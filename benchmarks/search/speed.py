@@ -14,10 +14,10 @@ from collections import defaultdict
 from pathlib import Path
 from time import perf_counter
 
-import numpy as np
 from material import DIRECTIONS, LINES, interval
 
 HERE = Path(__file__).parents[2]
+TURN = 8  # lines
 SENTENCES_IN_6_S, SENTENCES_IN_60_S = 3, 30
 
 
@@ -30,11 +30,16 @@ def serve() -> None:
     from takesmith.engine.settings import Settings
 
     renderer = Renderer(Runtime(Path(os.environ["TAKESMITH_HOME"], "cache")))
-    for text, direction, settings in map(json.loads, sys.stdin):
+    for lines, settings in map(json.loads, sys.stdin):
         start = perf_counter()
-        order = resolve(Line(id="a", text=text, direction=direction), Settings(**settings))
-        take = renderer.render(order)
-        print(json.dumps([perf_counter() - start, take.audio_s]), flush=True)
+        orders = [
+            resolve(Line(id="a", text=text, direction=direction), Settings(**settings))
+            for text, direction in lines
+        ]
+        size = renderer.batch_lines(orders[0].settings)  # as many at once as a worker would claim
+        batches = (orders[at : at + size] for at in range(0, len(orders), size))
+        audio_s = sum(take.audio_s for batch in batches for _, take in renderer.render_many(batch))
+        print(json.dumps([perf_counter() - start, audio_s]), flush=True)
 
 
 class Checkout:
@@ -46,34 +51,40 @@ class Checkout:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.render("Good evening to you.", "high", method="winner")
+        self.render([("Good evening to you.", "high")] * 2)
 
-    def render(self, text: str, direction: str | None, **settings: object) -> list[float]:
-        print(json.dumps([text, direction, settings]), file=self._process.stdin, flush=True)
+    def render(self, lines: list[tuple[str, str | None]], **settings: object) -> list[float]:
+        print(json.dumps([lines, settings]), file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
 
 
 def compare(theirs: Checkout, ours: Checkout, count: int) -> None:
     for directed in (False, True):
         times = defaultdict(list)
-        for index, text in enumerate(LINES[:count]):
-            line, seed = (text, DIRECTIONS[index % 8] if directed else None), 1 + index % 2
-            times["other"].append(theirs.render(*line, seed=seed)[0])
-            times["default"].append(ours.render(*line, seed=seed)[0])
+        for start in range(0, count, TURN):
+            directions = DIRECTIONS if directed else [None] * TURN
+            lines, seed = (
+                list(zip(LINES[start : start + TURN], directions, strict=False)),
+                1 + start // TURN % 2,
+            )
+            times["other"].append(theirs.render(lines, seed=seed)[0])
+            times["default"].append(ours.render(lines, seed=seed)[0])
             for method in ("winner", "single"):
-                times[method].append(ours.render(*line, seed=seed, method=method)[0])
+                times[method].append(ours.render(lines, seed=seed, method=method)[0])
         for name, own in times.items():
             ratio = interval(times["other"], own)
-            print(f"directed={directed} {name}: {np.mean(own):.3f} s a line, {ratio}x", flush=True)
+            print(
+                f"directed={directed} {name}: {sum(own) / count:.3f} s a line, {ratio}x", flush=True
+            )
 
 
 def lengths(ours: Checkout) -> None:
     starts = range(0, SENTENCES_IN_60_S, SENTENCES_IN_6_S)
     short = [" ".join(LINES[start : start + SENTENCES_IN_6_S]) for start in starts]
     for settings in ({}, {"method": "winner"}):
-        work_s, audio_s = np.sum([ours.render(text, "low", **settings) for text in short], axis=0)
+        work_s, audio_s = ours.render([(text, "low") for text in short], **settings)
         for split_chars in (300, 2000):
-            long = ours.render(" ".join(short), "low", split_chars=split_chars, **settings)
+            long = ours.render([(" ".join(short), "low")], split_chars=split_chars, **settings)
             ratio = long[0] / long[1] / (work_s / audio_s)
             print(
                 f"{settings} split at {split_chars}: {long[1]:.0f} s line, {ratio:.2f}x per second"

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import sqlalchemy as sa
 
+from takesmith.db import tables
 from takesmith.db.choices import settle
 from takesmith.db.database import Database
 from takesmith.db.jobs import drop_dead_commits
@@ -72,6 +73,13 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
         return []
     [queue] = claimant.queues([first.model])
     alike = queue.filter_by(model_set=first.model_set, rank=first.rank, failures=0)
+    # Another method may not gain by a batch, and its time and first commit would suffer in one.
+    alike = alike.where(
+        sa.exists().where(
+            tables.settings.c.id == orders.c.settings_id,
+            tables.settings.c.method == first.body["method"],
+        )
+    )
     with db.write() as connection:
         return lease(db, connection, claimant, lock(connection, alike, count))
 

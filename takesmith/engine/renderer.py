@@ -69,7 +69,8 @@ class Renderer:
 
     def batch_lines(self, settings: Settings) -> int:
         """How many such orders it pays to hand to `render_many` at once."""
-        return self.models.speech(_resolved(settings)).batch_lines
+        settings = _resolved(settings)
+        return self.models.speech(settings).batch_lines_for(settings)
 
     def render(self, order: Order, watch: Watch | None = None) -> Take:
         ((_, take),) = self.render_many([order], [watch or Watch()])

@@ -251,3 +251,12 @@ def test_several_takes_and_a_directed_retake(script):
     run("retake", 1, "0001", "--direction", "slow", "--voice", voice, "--method", "retry")
     (take,) = table("render", path, *QUICK)
     assert (take["take_direction"], take["voice"], take["method"]) == ("slow", voice, "retry")
+
+
+def test_directions_that_are_not_followed_are_named_before_rendering(script):
+    scene = script("direction,text", '"slow, like a pirate",Ahoy.', "9x,Go.", name="s.csv")
+    assert [line["understood"] for line in table("render", scene, "--dry-run")] == ["0.752x", "2x"]
+    for arguments in (["render", "--dry-run"], ["submit"]):
+        told = run(*arguments, scene).stderr
+        assert 'Line 0001: the direction "like a pirate" is not understood' in told
+        assert "Line 0002: the direction goes past the limits" in told

@@ -197,3 +197,12 @@ def test_memory_does_not_grow_with_the_audio(db, out, join):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 10 * tone(5).nbytes
+
+
+def test_loudness_counts_a_directed_level_from_the_target(db, out):
+    directions = {"plain": None, "whisper": "-9dB", "shout": "+4dB"}
+    lines = [Line(id=name, text="Now.", direction=each) for name, each in directions.items()]
+    export(db, stored_job(db, lines, [toned()] * 3), out, audio="wav", lufs=-23)
+    levels = [20 * np.log10(soundfile.read(out / f"{name}.wav")[0].std()) for name in directions]
+    assert np.subtract(levels, levels[0]) == pytest.approx([0, -9, 4], abs=0.1)
+    assert not any(row["flags"] for row in manifest(out))

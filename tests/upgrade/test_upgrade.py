@@ -19,9 +19,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from takesmith.actions.restyled import old_wording
+from takesmith.choices.lines import wording
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace
 from takesmith.db.tokens import find_owner, list_tokens
+from takesmith.engine.directions import added
+from takesmith.engine.line import Line
 from takesmith.environment import Environment
 from tests.exporting import run as invoke
 
@@ -107,3 +111,11 @@ def test_a_choice_stays_with_a_line_whose_emphasis_was_dropped_when_it_was_read(
         assert [Path(f"scene/{name}.flac").read_bytes() for name in ("0001", "0004")] == chosen
     script.write_text(script.read_text().replace("Halt *there*", "*Halt* there"))
     assert "no longer applies to line 0001" in run(env, *SCENE).stderr
+
+
+def test_a_choice_stays_when_a_casts_direction_is_added_to_the_lines_own():
+    """0.1.0 stored only the line's own direction."""
+    stored = wording("Halt.", "slow; firm", {})
+    line = Line(id="a", text="Halt.", direction=added("low; tired", "slow; firm"))
+    assert old_wording(line, {stored}) == stored
+    assert old_wording(line, set()) != stored

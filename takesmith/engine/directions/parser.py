@@ -12,6 +12,8 @@ from takesmith.engine.directions.vocabulary import Strengths
 # The parts between these add up, as a line's direction adds to its cast's.
 SEPARATOR = "; "
 
+STRONGEST = 3.0  # however often "very" is repeated
+
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _CLAUSE_BREAK = re.compile(r"[,:!()\[\]]|\.(?=\s|$)|\bbut\b|\s-+\s")
 _FIGURE = re.compile(
@@ -36,7 +38,7 @@ class Direction:
 
 def added(base: str | None, own: str | None) -> str | None:
     """One direction that asks for both."""
-    return SEPARATOR.join(dict.fromkeys(filter(None, (base, own)))) or None
+    return SEPARATOR.join(filter(None, (base, own))) or None
 
 
 @lru_cache(4096)
@@ -86,13 +88,15 @@ def _figure(match: re.Match[str]) -> Delivery | None:
 def _meanings(words: list[str]) -> Iterator[Strengths]:
     """What each known word or phrase asks for, scaled by a "very" or "slightly" before it."""
     words, scale = [word for word in words if word not in vocabulary.FILLERS], 1.0
+    if words[:1] == [vocabulary.REACTION]:
+        return
     while words:
         if words[0] in vocabulary.NEGATIONS:
             scale = 0.0  # "not angry" rules something out, and asks for nothing
         sizes = range(vocabulary.LONGEST_PHRASE, 0, -1)
         phrase = next((p for n in sizes if (p := tuple(words[:n])) in vocabulary.MEANINGS), None)
         if words[0] in vocabulary.SCALERS or phrase is None:
-            scale *= vocabulary.SCALERS.get(words.pop(0), 1)
+            scale = min(STRONGEST, scale * vocabulary.SCALERS.get(words.pop(0), 1))
             continue
         words = words[len(phrase) :]
         subject = vocabulary.SUBJECTS.get(words[0], "pitch") if words else "pitch"

@@ -13,17 +13,18 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     (
         {"pace": -0.5},
         "measured deliberate careful cautious patient thoughtful thinking thinks muse+ pensive "
-        "reflective considering considers remembering distracted absent distant wary guarded",
+        "reflective considering considers remembering distracted preoccupied absent distant wary "
+        "guarded",
     ),
     (
         {"pace": 1},
-        "fast faster quick quicker rapid rapid-fire hurried hurrying rushed rushing hasty "
-        "babble+ blurt+ gabble+",
+        "fast faster quick quicker rapid rapid-fire hurried hurrying rushed rushing hasty babble+ "
+        "blurt+ gabble+",
     ),
     (
         {"pace": 0.5},
         "brisk abrupt interrupt+ cutting-in cuts-in cutting-off cuts-off overlapping breathless "
-        "out-of-breath pant+ businesslike",
+        "out-of-breath panting businesslike",
     ),
     ({"pitch": 1}, "high higher shrill squeaky squeak+ squeal+ falsetto childlike childish"),
     ({"pitch": -1}, "low lower deep deeper gruff gravelly husky hoarse growl+ bass"),
@@ -36,8 +37,8 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     (
         {"energy": -1},
         "quiet quieter soft softer hushed faint muffled aside confidential conspiratorial "
-        "to-himself to-herself to-themselves to-myself to-self low-voice lowered-voice "
-        "lowers-voice lowering-voice small-voice sotto subdued muted",
+        "to-himself to-herself to-themselves to-myself to-self low-voice voice-low discreet "
+        "lowered-voice lowers-voice lowering-voice small-voice sotto subdued muted",
     ),
     (
         {"energy": 1.3, "pitch": 0.8},
@@ -50,8 +51,8 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     ),
     (
         {"pace": -0.6, "pitch": -0.5, "energy": -0.5},
-        "tired weary exhausted sleepy groggy drowsy weak feeble dazed dying drained yawn+ sigh+ "
-        "resigned defeated groan+ moan+ drunk drunken slur+",
+        "tired weary exhausted sleepy groggy drowsy weak feeble stoned disoriented dazed dying "
+        "drained yawn+ sigh+ resigned defeated groan+ moan+ drunk drunken slur+",
     ),
     (
         {"pace": -0.5, "pitch": -0.6, "range": -0.6, "energy": -0.3},
@@ -71,7 +72,7 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     ),
     (
         {"pace": -0.3, "range": -0.5, "energy": -0.3},
-        "calm calmer soothing relaxed reassuring serene relieved comforting mild",
+        "calm calmer soothing relaxed reassuring serene relieved relief calming comforting mild",
     ),
     (
         {"range": -0.4},
@@ -80,7 +81,8 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     (
         {"pace": -0.3, "energy": -0.7},
         "tender gentle affectionate loving warm kindly sweet fond sympathetic soften+ sincere "
-        "earnest heartfelt touched moved dreamy awed in-awe intimate seductive concerned",
+        "earnest heartfelt genuine concern touched moved dreamy awed in-awe intimate seductive "
+        "concerned",
     ),
     (
         {"pace": -0.5, "pitch": -0.8},
@@ -89,8 +91,8 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     ),
     (
         {"pace": -0.2, "pitch": -0.5, "range": -0.7},
-        "cold cool icy steely bitter sour contemptuous contempt scornful disdainful disgusted "
-        "sneer+ suspicious skeptical sceptical dubious doubtful seething",
+        "cold cool icy steely bitter sour contemptuous disgust sickened scoff+ contempt scornful "
+        "disdainful disgusted sneer+ suspicious skeptical sceptical dubious doubtful seething",
     ),
     (
         {"pace": -0.2, "pitch": -0.3, "energy": 0.5},
@@ -99,22 +101,26 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     ),
     (
         {"pace": 0.5, "pitch": 0.8, "range": 0.6, "energy": 0.3},
-        "excited excitement thrilled eager enthusiastic ecstatic elated triumphant overjoyed giddy",
+        "excited excitement thrilled eager enthusiastic enthusiasm ecstatic elated triumphant "
+        "overjoyed giddy",
     ),
     (
         {"pitch": 0.6, "range": 0.7},
-        "happy cheerful cheery joyful playful delighted pleased bright gaily merry gleeful beaming "
-        "amused laugh+ laughter chuckle+ giggle+ joking tease+ mocking upbeat chipper",
+        "happy cheerful cheery joyful playful delighted pleased bright gaily merry gleeful "
+        "beaming amused laugh+ laughter chuckle+ giggle+ joking tease+ mocking taunting kidding "
+        "facetious upbeat chipper",
     ),
     (
         {"pitch": 0.3, "range": 0.4},
-        "smile+ grin+ smirk+ friendly pleasant polite lightly hopeful impressed curious interested "
-        "intrigued innocent coy sly smug flirt+ flirtatious encouraging helpful good-natured",
+        "smile+ grin+ smirk+ friendly pleasant polite lightly hopeful impressed curious "
+        "interested intrigued innocent coy sly smug flirt+ flirtatious encouraging helpful "
+        "good-natured",
     ),
     (
         {"pitch": 0.8, "range": 0.8},
         "surprised astonished amazed astounded startled shocked shock stunned incredulous "
-        "disbelief disbelieving aghast appalled horrified taken-aback gasp+ realize+ realise+",
+        "disbelief disbelieving aghast appalled horrified horror surprise taken-aback gasp+ "
+        "realize+ realise+",
     ),
     (
         {"pace": -0.4, "pitch": 0.4},
@@ -122,23 +128,25 @@ _MEANINGS: list[tuple[Strengths, str]] = [
     ),
     (
         {"pace": -0.5, "energy": -0.5},
-        "hesitant hesitate+ tentative unsure uncertain reluctant shy timid meek sheepish awkward "
-        "embarrassed ashamed guilty apologetic uncomfortable uneasy halting stammer+ shaken",
+        "hesitant hesitate+ tentative unsure uncertain reluctant shy timid meek sheepish contrite "
+        "mortified vulnerable awkward embarrassed ashamed guilty apologetic uncomfortable uneasy "
+        "halting stammer+ shaken",
     ),
     (
         {"pace": 0.3, "pitch": 0.3, "energy": 1},
         "angry anger furious enraged outraged raging incensed livid fierce heated pissed snarl+ "
-        "indignant",
+        "indignant fury rage vehement",
     ),
     (
         {"pace": 0.4, "energy": 0.5},
-        "annoyed irritated irritable impatient exasperated frustrated sharp harsh curt terse testy "
-        "snaps snapping defensive offended insulted upset agitated accusing",
+        "annoyed irritated irritable impatient exasperated frustrated sharp harsh curt terse "
+        "testy snaps snapping defensive offended insulted upset agitated accusing reproachful "
+        "grumble+ losing-patience",
     ),
     (
         {"pace": 0.5, "pitch": 0.8},
-        "afraid scared fearful frightened terrified nervous anxious worried apprehensive tense "
-        "flustered alarmed distraught tremble+ plead+ beg+ implore+",
+        "afraid scared fearful frightened fear terror terrified nervous anxious worried "
+        "apprehensive tense flustered alarmed distraught tremble+ plead+ beg+ implore+",
     ),
     (
         {"pace": 0.7, "pitch": 0.5, "energy": 0.6},
@@ -157,6 +165,9 @@ FILLERS = {"his", "her", "their", "my", "him", "them", "a", "an", "the"}
 # "High" and "low" speak of pitch, unless one of these follows.
 SUBJECTS = {"energy": "energy", "volume": "energy", "speed": "pace", "pace": "pace"}
 
+# What follows this is somebody else's, as in "off her hurt look".
+REACTION = "off"
+
 # Notes on who is addressed, where the voice comes from and what the body does. They ask nothing
 # of the voice, so there is nothing to report.
 STAGING = re.compile(
@@ -164,7 +175,9 @@ STAGING = re.compile(
     r"(?:(?:in)?to|on|over|off|re|from|via|at|then|cont|cont'd|con't|continu(?:ed|es|ing)|more"
     r"|v ?o|o ?[sc]|offscreen|offstage|voice ?over|subtitle[ds]?"
     r"|(?:nod|shrug|point|gestur|indicat|look|glanc|turn|shak|walk|lean|stand|sit|check|read|enter"
-    r"|leav|listen|hand|hold|pick|tak|wav|kiss|hang)(?:e?s|[dgt]?ing))\b"
+    r"|leav|listen|hand|hold|pick|tak|wav|kiss|hang|ris|mov|pull|push|put|star|see|watch|notic|grab"
+    r"|open|clos|touch|step|reach|giv|show|writ|drink|sip|hug|wink|frown|approach|exit|ignor|react)"
+    r"(?:e?s|[bdgpt]?ing))\b"
 )
 
 
@@ -177,7 +190,12 @@ def _forms(entry: str) -> Iterator[str]:
         yield from (word + ending for ending in ("s", "es"))
         yield from (stem + ending for stem in stems for ending in ("ing", "ed", "ingly"))
     else:
-        yield from (word + "ly", word + "ally", re.sub("y$", "ily", re.sub("le$", "ly", word)))
+        yield from (
+            word + "ly",
+            word + "ally",
+            re.sub("y$", "ily", word),
+            re.sub("le$", "ly", word),
+        )
 
 
 MEANINGS: dict[tuple[str, ...], Strengths] = {

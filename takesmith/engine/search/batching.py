@@ -12,6 +12,8 @@ from threading import Semaphore, Thread, Timer
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
+from takesmith.engine.models.protocol import SpeechModel
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -54,6 +56,21 @@ class Wait(Generic[Result]):
     def __await__(self) -> Generator["Wait[Result]", None, Result]:
         yield self
         return self.future.result()
+
+
+async def generate(model: SpeechModel, work: Callable[..., Result], *args: Any) -> Result:
+    """Generate beside the other lines that are doing so. An error belongs to its own line."""
+
+    def job() -> Result | Exception:
+        try:
+            return work(*args)
+        except Exception as error:
+            return error
+
+    (result,) = await Call(model.each, [job], generates=True)
+    if isinstance(result, Exception):
+        raise result
+    return result
 
 
 async def in_thread(

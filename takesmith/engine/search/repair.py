@@ -8,6 +8,7 @@ from takesmith.engine.models.protocol import Performance, RedrawingModel
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
+from takesmith.engine.search.batching import generate
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, cap_ms
 from takesmith.engine.search.prefix import Transcript
@@ -45,7 +46,7 @@ class Attempt:
 
 async def repair(model: RedrawingModel, listener: Listener, recording: Recording) -> Outcome:
     order, rate = listener.order, listener.rate
-    performance = recording.clock.generating(model.perform, order)
+    performance = await generate(model, model.perform, order)
     cap = cap_ms(order.cap_s) * rate // 1000
     capped = len(performance.audio) > cap
     heard = await listener.hear_whole(performance.audio[:cap])
@@ -56,7 +57,7 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
         fault = next((f for f in best.faults if f.target.start > searched_to), None)
         if fault is None:
             break
-        attempts = await _search_stretch(best, fault, listener, recording)
+        attempts = await _search_stretch(model, best, fault, listener, recording)
         row = min(range(len(attempts)), key=lambda row: attempts[row].cost)
         steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
         best, searched_to = attempts[row], max(fault.target.start, fault.target.stop - 1)
@@ -69,7 +70,7 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
 
 
 async def _search_stretch(
-    base: Attempt, fault: Fault, listener: Listener, recording: Recording
+    model: RedrawingModel, base: Attempt, fault: Fault, listener: Listener, recording: Recording
 ) -> list[Attempt]:
     """The attempt in hand, then others with the stretch drawn again, until one mends it."""
     duration_s = len(base.performance.audio) / listener.rate
@@ -77,7 +78,7 @@ async def _search_stretch(
     attempts = [base]
     for draw in range(1, listener.order.settings.n):
         recording.checkpoint()
-        performance = recording.clock.generating(base.performance.redraw, start_s, end_s, draw)
+        performance = await generate(model, base.performance.redraw, start_s, end_s, draw)
         heard = await _hear_again(base, performance, start_s, end_s, listener)
         attempts.append(attempt := replace(base, performance=performance, heard=heard))
         is_mended = attempt.cost < base.cost and len(heard.alignment.faults) < len(base.faults)

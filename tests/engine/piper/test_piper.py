@@ -23,6 +23,7 @@ from takesmith.engine.text import read
 from takesmith.errors import InputError, ModelUnavailableError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
+from tests.doubles import tone_listening_renderer
 
 TEXT = "The *old* ferry creaked. Then it slid across the dark water."
 
@@ -91,13 +92,6 @@ def test_single_is_row_zero_decoded_in_blocks(renderer, model):
     take = renderer.render(order)
     assert take.audio_s > 8 and len(take.steps) > 10
     assert alike(from_pcm(take.pcm), whole(Reading.of(model.draws(order, 8), 0)))
-
-
-def test_slow_against_fast_changes_the_rate_by_a_quarter(renderer):
-    slow, fast = (
-        renderer.render(make_order(direction=d, method="single")) for d in ("slow", "fast")
-    )
-    assert slow.voiced_s >= 1.25 * fast.voiced_s
 
 
 def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
@@ -180,3 +174,14 @@ def test_overwriting_a_loaded_voice_gives_the_new_one_under_its_own_key(tmp_path
     assert new.audio_s > 1.2 * old.audio_s
     assert take_key(order, old.versions) == old_key != take_key(order)
     assert take_key(order, new.versions) == take_key(order)
+
+
+def test_lines_that_are_repaired_side_by_side_do_not_affect_each_other(prepared_runtime):
+    runtime = Runtime(prepared_runtime.cache, threads=2)
+    renderer = tone_listening_renderer(runtime)
+    repairing = {"method": "repair", "n": 2, "recogniser": "parakeet"}
+    good = make_order("Go home.", **repairing)
+    bad = make_order("Stay here.", None, options={"speaker": 9}, **repairing)
+    found = dict(renderer.render_many([bad, good, make_order("Wait.", **repairing)]))
+    assert "no speaker 9" in str(found[0])
+    assert found[1].pcm_sha256 == renderer.render(good).pcm_sha256

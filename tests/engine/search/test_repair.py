@@ -1,5 +1,5 @@
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -86,3 +86,20 @@ def test_effort_is_bounded():
 def test_the_cap_cuts_and_flags_it():
     take, _ = repair([TEXT] * 2, max_seconds=0.8)
     assert (take.audio_s, take.capped) == (0.8, True)
+
+
+class Unsure(FakeRecogniser):
+    """It guesses "cat" for "kat", with little confidence."""
+
+    def words(self, audio):
+        guess = {"text": "cat", "confidence": 0.5}
+        return [replace(w, **guess) if w.text == "kat" else w for w in super().words(audio)]
+
+
+def test_a_word_that_was_only_guessed_is_redrawn_in_fast_speech():
+    def kept(direction):
+        order = resolve(Line(id="a", text=TEXT, direction=direction), Settings(n=2))
+        model = Redrawing([TEXT.replace("cat", "kat"), TEXT])
+        return [step.kept for step in fake_renderer(RUNTIME, model, Unsure()).render(order).steps]
+
+    assert (kept("1.5x"), kept(None)) == ([(0,), (1,)], [(0,)])

@@ -2,7 +2,7 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.search.schedules import PATIENCE
 from takesmith.engine.settings import Settings
-from tests.doubles import FakeModel, FakeRecogniser, HardOfHearing, fake_renderer
+from tests.doubles import FakeModel, FakeRecogniser, HardOfHearing, fake_renderer, speak
 from tests.engine.search.scripted import RUNTIME, kept, says, search
 
 FIRST, SECOND = "red fox ran home", "and blue owl flew"
@@ -77,3 +77,16 @@ def test_lines_share_calls_and_get_the_takes_that_they_would_get_alone():
             together[index].pcm_sha256,
             together[index].steps,
         )
+
+
+def test_what_was_heard_ahead_is_not_heard_again():
+    parts = ["one red fox ran far ", "and two owls flew by", " the mill"]
+    ahead = [speak("".join(parts[index + 1 :])) for index in range(3)]
+    chunks = [
+        says(part, end=index == 2, ahead=ahead[index], continues=index > 0)
+        for index, part in enumerate(parts)
+    ]
+    recogniser = FakeRecogniser()
+    take = search("".join(parts), [[chunk] * 2 for chunk in chunks], recogniser=recogniser)
+    assert (take.scores.wer, len(recogniser.calls)) == (0, 1)
+    assert take.steps[0].candidates[0].hypothesis == "one red fox ran"

@@ -50,7 +50,8 @@ class Voice:
             TEXT_STAGES, replace(self._one_thread, device="cpu")
         ) | self._open(AUDIO_STAGES, runtime)
         self._thread = threading.local()
-        self._pool = ThreadPoolExecutor(thread_count(runtime))
+        self.cores = thread_count(runtime)
+        self._pool = ThreadPoolExecutor(self.cores)
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
         limiter_reach = math.ceil(LIMITER_S * self.config.sample_rate / self.config.hop_length)
@@ -63,10 +64,12 @@ class Voice:
 
     @cached_property
     def _pool_stages(self) -> Stages:
-        return self._open(AUDIO_STAGES, self._one_thread)
+        return self._stages | self._open(AUDIO_STAGES, self._one_thread)
 
     def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run these with a core each, since one short decode gains little from a second core."""
+        if len(decodes) == 1:
+            return [decodes[0]()]
         stages = self._pool_stages
 
         def run(decode: Callable[[], Result]) -> Result:
