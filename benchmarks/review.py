@@ -24,7 +24,7 @@ from tests.browsing import DESKTOP, launch
 from tests.queueing import enqueue
 from tests.services import wait_until
 
-LINES, WITH_AUDIO, OPENINGS, GAPS = 50_000, 100, 5, 12
+LINES, WITH_AUDIO, OPENINGS, GAPS = 50_000, 100, 5, 20
 TEXT = "The gate stays shut until morning."
 # The time, from the start of the navigation, of the first frame with the lines and the first take.
 NOTE_OPENING = """
@@ -52,10 +52,10 @@ JUMP = """async () => {
     return performance.now() - start;
 }"""
 PLAY = """(count) => new Promise((resolve) => {
-    const [audio, gaps] = [document.querySelector("#desk audio"), []];
+    const gaps = [];
     let ended;
     addEventListener("ended", () => { ended = performance.now(); }, true);
-    audio.addEventListener("playing", () => ended && gaps.push(performance.now() - ended) === count && resolve(gaps));
+    addEventListener("playing", () => ended && gaps.push(performance.now() - ended) === count && resolve(gaps), true);
     document.querySelector("#play").click();
 })"""
 

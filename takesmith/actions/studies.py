@@ -71,7 +71,7 @@ def resume(db: Database, suite: Suite) -> int | None:
     """The unfinished run of this very suite, if there is one, with its lost orders queued again."""
     by_hand = runs.runs.c.schedule_id.is_(None)
     for run in runs.list_runs(db, runs.UNFINISHED, by_hand, runs.runs.c.suite == suite.name):
-        if run.definition == suite.model_dump():
+        if run.definition == suite.model_dump(mode="json"):
             retry(db, run.id)
             return run.id
     return None

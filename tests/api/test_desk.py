@@ -72,10 +72,11 @@ def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
 
     page.keyboard.press("ArrowUp")
     expect(page.locator("#line-text .wrong")).to_have_text("typo heard “zypo”")
+    page.reload()  # so that the player has played nothing yet
+    expect(page.locator("#line-text .wrong")).to_be_visible()
     (start_s, end_s) = page.evaluate("""() => new Promise((resolve) => {
-        const audio = document.querySelector("#desk audio");
-        const stopped = () => resolve([audio.played.start(0), audio.currentTime]);
-        audio.addEventListener("pause", stopped, { once: true });
+        const stopped = ({ target }) => resolve([target.played.start(0), target.currentTime]);
+        addEventListener("pause", stopped, { once: true, capture: true });
         document.querySelector("#line-text .wrong").click();
     })""")
     assert end_s - start_s < 0.9 < column(review.db, "audio_s", job=job, line="b")[0]

@@ -1,4 +1,4 @@
-// Signing in, and showing the view that the address names. Each view is a folder or a pair of files.
+// Signing in, and showing the view that the address names. A view is a script and its markup.
 
 import { $ } from "../shared/dom.js";
 import { get } from "./api.js";
@@ -7,9 +7,7 @@ import { complain, handler, say } from "./notices.js";
 const VIEWS = { jobs: "jobs", upload: "upload", try: "try", desk: "desk/desk" };
 const query = new URLSearchParams(location.search);
 
-async function show(file) {
-  $("main").innerHTML = await (await fetch(`page/${file}.html`)).text(); // our own markup alone
-}
+const markup = async (file) => (await fetch(`page/${file}.html`)).text();
 
 /** The token's caps. Only a token that works is stored, so a mistyped one signs nobody out. */
 async function signIn(token) {
@@ -20,7 +18,7 @@ async function signIn(token) {
 }
 
 async function askForToken(reason) {
-  await show("sign-in");
+  $("main").innerHTML = await markup("sign-in");
   if (reason) complain(reason);
   $("form").onsubmit = handler(async () => {
     await signIn($("form").token.value.trim());
@@ -32,14 +30,16 @@ async function start() {
   // A link has the token in its fragment, which no server or log sees.
   const linked = new URLSearchParams(location.hash.slice(1)).get("token");
   history.replaceState(null, "", location.pathname + location.search);
+  const name = query.get("view") ?? (query.has("job") ? "desk" : "jobs");
+  const file = VIEWS[name] ?? VIEWS.jobs;
+  const loading = Promise.all([import(`./${file}.js`), markup(file)]);
   let caps, refusal;
   for (const token of [linked, localStorage.token].filter(Boolean)) {
     caps ??= await signIn(token).catch((error) => void (refusal = error));
   }
   if (!caps) return askForToken(refusal);
-  const name = query.get("view") ?? (query.has("job") ? "desk" : "jobs");
-  const file = VIEWS[name] ?? VIEWS.jobs;
-  const [view] = await Promise.all([import(`./${file}.js`), show(file)]);
+  const [view, html] = await loading;
+  $("main").innerHTML = html;
   $("nav").hidden = false;
   document.body.dataset.view = name;
   for (const link of $("nav").children) {

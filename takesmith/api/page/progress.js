@@ -6,8 +6,8 @@ import { blob, call, get } from "./api.js";
 export const STATE_KINDS = { running: "busy", waiting: "busy", done: "good", failed: "bad", unservable: "bad" };
 
 /** A job from the command line is named by its script's path, of which the end says most. */
-export function jobTitle({ id, name }) {
-  return (/^(\/|[A-Z]:\\)/.test(name) ? name.split(/[\\/]/).pop() : name) || `Job ${id}`;
+export function jobTitle({ name }) {
+  return (/^(\/|[A-Z]:\\)/.test(name) ? name.split(/[\\/]/).pop() : name) || "Untitled";
 }
 
 /** What an unfinished job is waiting for. */

@@ -9,19 +9,26 @@ import { isPlayable } from "./panel.js";
 const LINES_AHEAD = 2; // fetched while a line plays, so that the next one starts at once
 
 export class Playback {
-  #audio = $("#desk audio");
+  #players; // the one in use, and one that has the next line loaded
   #turn = 0; // rises with each request, so that audio that arrives late is not played
   #sounding = null; // the order whose audio is in the player
   isPlayingThrough = false;
 
   constructor(desk) {
     this.desk = desk;
-    this.player = new Player(this.#audio, (seconds) => this.#showTime(seconds));
-    this.#audio.onended = () => this.isPlayingThrough && this.#advance().catch(complain);
-    this.#audio.onplay = this.#audio.onpause = () => this.#showState();
+    this.#players = [...document.querySelectorAll("#desk audio")].map((audio) => {
+      audio.onended = () => this.isPlayingThrough && this.#advance().catch(complain);
+      audio.onplay = audio.onpause = () => this.#showState();
+      audio.onerror = () => audio === this.#audio && this.stop("The browser cannot play this take. Is there a sound device?");
+      return new Player(audio, (seconds) => this.#showTime(seconds));
+    });
     $("#speed").onchange = ({ target }) => {
-      this.#audio.playbackRate = this.#audio.defaultPlaybackRate = Number(target.value);
+      for (const { audio } of this.#players) audio.playbackRate = audio.defaultPlaybackRate = Number(target.value);
     };
+  }
+
+  get #audio() {
+    return this.#players[0].audio;
   }
 
   get isPlaying() {
@@ -39,6 +46,7 @@ export class Playback {
   async toggle() {
     if (this.isPlaying) return this.stop();
     this.isPlayingThrough = true;
+    this.#players[1].audio.load(); // Safari lets a player start by itself only after a tap has reached it
     const isPaused = this.#sounding === this.desk.panel.take?.order && !this.#audio.ended;
     return this.carryOn({ from: isPaused ? this.#audio.currentTime : 0 });
   }
@@ -73,7 +81,8 @@ export class Playback {
     });
     if (turn !== this.#turn) return;
     this.#sounding = take.order;
-    this.player.play(source, stretch);
+    if (this.#players[1].audio.src === source) this.#players.reverse()[1].audio.pause();
+    this.#players[0].play(source, stretch);
   }
 
   async #advance() {
@@ -86,9 +95,10 @@ export class Playback {
   async #fetchAhead() {
     const { script: { ids, list }, store } = this.desk;
     const following = ids.slice(list.selected + 1, list.selected + 1 + LINES_AHEAD);
-    await Promise.allSettled(following.map(async (id) => {
+    await Promise.allSettled(following.map(async (id, index) => {
       const { line } = await store.detail(id);
-      if (line.take) await store.sound(line.take);
+      const source = line.take && await store.sound(line.take);
+      if (source && index === 0) this.#players[1].audio.src = source;
     }));
   }
 

@@ -29,7 +29,7 @@ export class Player {
   play(source, { from = 0, until = Infinity } = {}) {
     this.#until = until;
     if (this.audio.src !== source) this.audio.src = source;
-    this.audio.currentTime = from;
+    if (this.audio.currentTime !== from) this.audio.currentTime = from;
     this.audio.play().catch(() => {}); // interrupted by the next take, or autoplay is barred
   }
 }
