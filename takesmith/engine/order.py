@@ -52,11 +52,6 @@ class Order:
         varied = self.direction.delivery + VARIANTS[self.settings.variant]
         return self.adjusted or varied.within_limits()
 
-    def faster(self, factor: float) -> "Order":
-        """The same reading at that many times the pace, in place of any length in seconds."""
-        delivery = replace(self.delivery, pace=self.delivery.pace * factor, seconds=None)
-        return replace(self, adjusted=delivery.within_limits())
-
     def lasting(self, seconds: float) -> "Order":
         """The same reading at the pace that makes it this long, within the limits of pace."""
         return replace(self, adjusted=replace(self.delivery, seconds=seconds))
