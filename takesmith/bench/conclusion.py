@@ -17,8 +17,9 @@ def conclusion(findings: Findings) -> list[str]:
 
 
 def _paragraphs(comparison: Comparison) -> Iterator[str]:
-    yield from (_contrast(contrast, comparison) for contrast in comparison.contrasts)
-    if not comparison.contrasts:
+    if any(contrast.effects for contrast in comparison.contrasts):
+        yield from (_contrast(contrast, comparison) for contrast in comparison.contrasts)
+    else:
         takes, flagged, failed = (
             sum(summary.counts[name] for summary in comparison.summaries)
             for name in ("takes", "flagged", "failed")

@@ -108,9 +108,10 @@ def same_words(row: Row) -> tuple[str, str | None]:
 def _name_settings(ended: list[Row]) -> None:
     """Outside a suite, settings are named by what differs between takes of the same line."""
     unnamed = [row for row in ended if not row["setting"]]
+    shipping = [row for row in unnamed if row["ships"]]  # a retake is not a setting to compare
     differing = {"method"} | {
         field
-        for some in group(unnamed, lambda row: (row["line"], *same_words(row))).values()
+        for some in group(shipping, lambda row: (row["line"], *same_words(row))).values()
         for field in Settings.model_fields
         if field != "seed" and any(r["settings"][field] != some[0]["settings"][field] for r in some)
     }

@@ -106,9 +106,10 @@ def test_a_scripts_report_counts_each_shipping_take_once(cli, planted, report, p
     planted.slip = 1
     cli("render", script, "--out", tmp_path / "out", "--method", "single")
     planted.slip = 0
-    cli("retake", 1, "a")
+    cli("retake", 1, "a", "--direction", "slow")
     page.goto(report())
     expect(page.locator("#conclusion")).to_contain_text("flagged: 1 of 2")
+    expect(page.locator("tbody tr")).to_have_count(1)
     expect(page.locator(".take").first).to_contain_text(re.compile("a · Ann · odd.*rejected"))
     expect(page.locator(".take").first.locator("mark")).to_have_text("Red fox")
     expect(page.locator(".take").last).to_contain_text("ships")

@@ -23,7 +23,7 @@ from takesmith.actions.restyled import old_wording
 from takesmith.choices.lines import wording
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace
-from takesmith.db.tokens import find_owner, list_tokens
+from takesmith.db.tokens import find_token, list_tokens
 from takesmith.engine.directions import added
 from takesmith.engine.line import Line
 from takesmith.environment import Environment
@@ -75,7 +75,7 @@ def test_everything_opens_whole(env):
         for row in filter(lambda row: row["has_audio"], listed):
             assert len(read_audio(db, row["take"])[0]) == row["samples"]
             assert read_trace(db, row["take"])
-        assert find_owner(db, expected["secret"]) == 1
+        assert find_token(db, expected["secret"]).id == 1
         assert [bool(token.revoked_at) for token in list_tokens(db)] == [False, True]
     assert [row["cron"] for row in table(env, "bench", "schedule")] == ["0 3 * * *"]
     assert "baseline" in invoke(env, "delete", 5, "--yes").stderr
