@@ -118,7 +118,7 @@ def test_results_are_filtered_and_paged_on_postgresql(env, postgres_url):
     db = Database(postgres_url)
     headers = {"Authorization": f"Bearer {create_token(db, '')[1]}"}
     client = TestClient(create_app(env, db), headers=headers)
-    submit(client, *numbered(5), settings={"n": 4})
+    submit(client, *numbered(5), settings={"method": "winner", "n": 4})
     for errors in (0, 1, 0, 2, 0):
         finish_next(db, toned(errors=errors))
     pages = [client.get(f"/results?n=4&n=2&limit=3&offset={offset}").json() for offset in (0, 3)]
