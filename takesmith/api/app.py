@@ -23,7 +23,7 @@ from takesmith.db.live import AttemptEndedError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
-from takesmith.export.report import SHARED
+from takesmith.export.report import WIDGETS
 from takesmith.script.clips import MAX_CLIP_BYTES
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ def create_app(
     for routes in (jobs, lines, deciding, files, stream, results, takes, voices, speech):
         app.include_router(routes.router)
     app.include_router(public)
-    app.mount("/shared", StaticFiles(directory=SHARED))
+    app.mount("/widgets", StaticFiles(directory=WIDGETS))
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in STATUSES:
         app.add_exception_handler(kind, answer_error)

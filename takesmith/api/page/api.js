@@ -1,6 +1,6 @@
 // Calling the API, and saying so while it cannot be reached.
 
-import { $ } from "../shared/dom.js";
+import { $ } from "../widgets/dom.js";
 
 const RETRY_MS = 1000;
 

@@ -1,6 +1,6 @@
 // The list of jobs.
 
-import { $, badge, count, element } from "../shared/dom.js";
+import { $, badge, count, element } from "../widgets/dom.js";
 import { get, sleep } from "./api.js";
 import { complainQuietly } from "./notices.js";
 import { STATE_KINDS, jobTitle } from "./progress.js";

@@ -1,6 +1,6 @@
 // Signing in, and showing the view that the address names. A view is a script and its markup.
 
-import { $ } from "../shared/dom.js";
+import { $ } from "../widgets/dom.js";
 import { get } from "./api.js";
 import { complain, handler, say } from "./notices.js";
 

@@ -1,6 +1,6 @@
 // Telling the user what happened, in the open dialog or else on the page.
 
-import { $ } from "../shared/dom.js";
+import { $ } from "../widgets/dom.js";
 import { Unreachable } from "./api.js";
 
 export function say(message, kind = "") {

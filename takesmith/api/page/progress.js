@@ -1,6 +1,6 @@
 // How a job stands, in words, and waiting for a job of one line.
 
-import { count } from "../shared/dom.js";
+import { count } from "../widgets/dom.js";
 import { blob, call, get } from "./api.js";
 
 export const STATE_KINDS = { running: "busy", waiting: "busy", done: "good", failed: "bad", unservable: "bad" };

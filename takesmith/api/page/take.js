@@ -1,6 +1,6 @@
 // What is said of a take, wherever it is shown.
 
-import { element } from "../shared/dom.js";
+import { element } from "../widgets/dom.js";
 
 const MAIN_SETTINGS = ["direction", "model", "voice", "method", "n", "chunk_ms", "seed"];
 const TITLES = { n: "Candidates", chunk_ms: "Chunk, ms" };

@@ -1,9 +1,9 @@
 // Trying one line: hearing it while it renders, and then seeing how it was found.
 
-import { $, element, facts } from "../shared/dom.js";
-import { lightWord, markedText } from "../shared/marked.js";
-import { Player, stretchOf } from "../shared/player.js";
-import { drawTree } from "../shared/tree.js";
+import { $, element, facts } from "../widgets/dom.js";
+import { lightWord, markedText } from "../widgets/marked.js";
+import { Player, stretchOf } from "../widgets/player.js";
+import { drawTree } from "../widgets/tree.js";
 import { blob, call, get, newKey, save, send } from "./api.js";
 import { complain, handler, say } from "./notices.js";
 import { audioOf, firstRow, follow, waitingFor } from "./progress.js";

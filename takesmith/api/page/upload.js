@@ -1,6 +1,6 @@
 // Uploading a script: seeing how it was read, casting it, and rendering it.
 
-import { $, count, element } from "../shared/dom.js";
+import { $, count, element } from "../widgets/dom.js";
 import { newKey, send, url } from "./api.js";
 import { complain, handler, say } from "./notices.js";
 import { discard, sample, waitingFor } from "./progress.js";

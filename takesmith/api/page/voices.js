@@ -1,6 +1,6 @@
 // Choosing a model, a method and a voice.
 
-import { $, element } from "../shared/dom.js";
+import { $, element } from "../widgets/dom.js";
 import { get, send, url } from "./api.js";
 import { complain, handler, say } from "./notices.js";
 

@@ -3,4 +3,4 @@
 from pathlib import Path
 
 # The style, player, marked text and search tree that the report and the review page both use.
-SHARED = Path(__file__).parent / "shared"
+WIDGETS = Path(__file__).parent / "widgets"

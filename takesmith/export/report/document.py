@@ -8,19 +8,19 @@ from typing import Any
 
 import jinja2
 
-from takesmith.export.report import SHARED
+from takesmith.export.report import WIDGETS
 from takesmith.export.report.axis import Axis
 from takesmith.export.report.files import replacing
 
 PAGE = Path(__file__).parent / "page"
-SCRIPTS = [*sorted(SHARED.glob("*.js")), PAGE / "takes.js"]
+SCRIPTS = [*sorted(WIDGETS.glob("*.js")), PAGE / "takes.js"]
 # A file that stands alone cannot import, so the modules are joined into one script.
 MODULE_SYNTAX = re.compile(r"^(?:import .*|export )", re.MULTILINE)
 
 
 def write_page(path: Path, **content: Any) -> None:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([PAGE, SHARED]),
+        loader=jinja2.FileSystemLoader([PAGE, WIDGETS]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

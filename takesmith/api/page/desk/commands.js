@@ -1,6 +1,6 @@
 // Everything that can be done at the desk, by its button or by its key.
 
-import { $, element } from "../../shared/dom.js";
+import { $, element } from "../../widgets/dom.js";
 import { complain, say } from "../notices.js";
 import { deliverDialog, pronounceDialog, retakeDialog } from "./dialogs.js";
 

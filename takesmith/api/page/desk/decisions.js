@@ -1,6 +1,6 @@
 // Choosing, approving, retaking and pronouncing, each with the requests that undo it.
 
-import { $, count } from "../../shared/dom.js";
+import { $, count } from "../../widgets/dom.js";
 import { call, send, url } from "../api.js";
 import { say } from "../notices.js";
 import { isPlayable } from "./panel.js";

@@ -1,6 +1,6 @@
 // The desk ties its parts together: which line is in hand, and keeping up with the server.
 
-import { $ } from "../../shared/dom.js";
+import { $ } from "../../widgets/dom.js";
 import { sleep } from "../api.js";
 import { complainQuietly, say } from "../notices.js";
 import { listenForCommands } from "./commands.js";

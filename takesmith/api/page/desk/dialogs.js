@@ -1,6 +1,6 @@
 // The desk's dialogs: a retake with other settings, a pronunciation, and the delivery.
 
-import { $, count } from "../../shared/dom.js";
+import { $, count } from "../../widgets/dom.js";
 import { blob, call, get, save, send } from "../api.js";
 import { handler, say } from "../notices.js";
 import { discard, jobTitle, sample, waitingFor } from "../progress.js";

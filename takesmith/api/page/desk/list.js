@@ -1,6 +1,6 @@
 // A list of any length. Only the rows in view exist, and the focus stays on the list itself.
 
-import { element } from "../../shared/dom.js";
+import { element } from "../../widgets/dom.js";
 
 const ROW_REM = 4.5; // as in desk.css
 const SPARE_ROWS = 6;

@@ -1,9 +1,9 @@
 // The right pane: the line in hand, and its takes side by side.
 
-import { $, badge, element, facts, shape } from "../../shared/dom.js";
-import { lightWord, markedText } from "../../shared/marked.js";
-import { stretchOf } from "../../shared/player.js";
-import { drawTree } from "../../shared/tree.js";
+import { $, badge, element, facts, shape } from "../../widgets/dom.js";
+import { lightWord, markedText } from "../../widgets/marked.js";
+import { stretchOf } from "../../widgets/player.js";
+import { drawTree } from "../../widgets/tree.js";
 import { get } from "../api.js";
 import { complain, handler } from "../notices.js";
 import { STATE_KINDS } from "../progress.js";

@@ -1,8 +1,8 @@
 // Playing one take, or playing through the script.
 
-import { $ } from "../../shared/dom.js";
-import { lightWord } from "../../shared/marked.js";
-import { Player } from "../../shared/player.js";
+import { $ } from "../../widgets/dom.js";
+import { lightWord } from "../../widgets/marked.js";
+import { Player } from "../../widgets/player.js";
 import { complain, say } from "../notices.js";
 import { isPlayable } from "./panel.js";
 

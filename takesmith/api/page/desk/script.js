@@ -1,7 +1,7 @@
 // The left pane: the filters, and the lines that pass them.
 
-import { $, badge, count, element } from "../../shared/dom.js";
-import { markedText } from "../../shared/marked.js";
+import { $, badge, count, element } from "../../widgets/dom.js";
+import { markedText } from "../../widgets/marked.js";
 import { get, url } from "../api.js";
 import { complain, complainQuietly } from "../notices.js";
 import { STATE_KINDS } from "../progress.js";

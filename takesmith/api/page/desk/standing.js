@@ -1,6 +1,6 @@
 // The head of the desk: how far the job has been rendered, and how far reviewed.
 
-import { $, count, element } from "../../shared/dom.js";
+import { $, count, element } from "../../widgets/dom.js";
 import { call, get } from "../api.js";
 import { handler } from "../notices.js";
 import { jobTitle, waitingFor } from "../progress.js";

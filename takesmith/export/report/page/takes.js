@@ -1,9 +1,9 @@
 // The list of takes. Only those on show are built, so a report of thousands opens at once.
 
-import { badge, element } from "../shared/dom.js";
-import { lightWord, markedText } from "../shared/marked.js";
-import { Player, stretchOf } from "../shared/player.js";
-import { drawTree } from "../shared/tree.js";
+import { badge, element } from "../widgets/dom.js";
+import { lightWord, markedText } from "../widgets/marked.js";
+import { Player, stretchOf } from "../widgets/player.js";
+import { drawTree } from "../widgets/tree.js";
 
 const PAGE = 20;
 const byId = (id) => document.getElementById(id);
