@@ -132,7 +132,8 @@ class Piper(RedrawingModel, ForkingModel):
 
 def _decode(reading: Reading) -> Samples:
     starts = range(0, reading.frames, BLOCK_FRAMES)
-    return join([reading.decode(at, min(at + BLOCK_FRAMES, reading.frames)) for at in starts])
+    blocks = [partial(reading.decode, at, min(at + BLOCK_FRAMES, reading.frames)) for at in starts]
+    return join(reading.draws.voice.each(blocks))
 
 
 def load(settings: Settings, runtime: Runtime) -> Piper:

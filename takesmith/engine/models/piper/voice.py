@@ -68,8 +68,8 @@ class Voice:
 
     def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run these with a core each, since one short decode gains little from a second core."""
-        if len(decodes) == 1:
-            return [decodes[0]()]
+        if len(decodes) == 1 or hasattr(self._thread, "stages"):  # a thread of the pool
+            return [decode() for decode in decodes]
         stages = self._pool_stages
 
         def run(decode: Callable[[], Result]) -> Result:
