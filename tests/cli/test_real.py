@@ -52,8 +52,10 @@ def test_a_scene_is_searched_stored_and_exported(takesmith, tmp_path):
     for take in takes:
         assert len(soundfile.read(tmp_path / f"out/{take['line']}.mp3")[0]) == take["samples"]
 
-    trace = takesmith("trace", slow["take"])
-    assert {row["recognised"] for row in trace} == {True, False}
     again = takesmith("render", "scene.csv", "--out", "again", "--no-reuse")
     assert [take["take"] for take in again] != [take["take"] for take in takes]
     assert [take["pcm_sha256"] for take in again] == [take["pcm_sha256"] for take in takes]
+
+    searched, *_ = takesmith("render", "scene.csv", "--out", "chunks", "--method", "winner")
+    trace = takesmith("trace", searched["take"])
+    assert {row["recognised"] for row in trace} == {True, False}
