@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 import sqlalchemy as sa
+from num2words import num2words
 
 from takesmith.db import leases, tables
 from takesmith.db.database import Database, DatabaseUnavailableError
@@ -74,7 +75,9 @@ class Cluster:
         assert len(set(takes)) == len(self.texts)
         assert count_rows(self.db, tables.takes) == self.takes_before + len(self.texts)
         assert count_rows(self.db, tables.audio) == self.takes_before + len(self.texts)
-        assert column(self.db, "hypothesis", job=self.job_id) == self.texts
+        said = [f"Line number {num2words(n).replace('-', ' ')} is here." for n in range(len(takes))]
+        heard = column(self.db, "hypothesis", job=self.job_id)
+        assert heard == said
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,7 @@ the 1984 elections => the nineteen eighty four elections
 a 50-50 chance, open 24-7 => a fifty fifty chance open twenty four seven
 10-15 men won 3-1 => ten to fifteen men won three to one
 the '90s, the 1920s => the nineties the nineteen twenties
+the number 100, order number 58213 => the number one hundred order number five eight two one three
 dial 911 => dial nine one one
 555-0142 => five five five zero one four two
 +44 20 7946 0958 => plus four four two zero seven nine four six zero nine five eight

@@ -18,8 +18,7 @@ WHOLE = rf"(?:(?P<whole>\d{{1,3}})(?:[ -]|(?={VULGAR})))?"  # the start of a mix
 _CODE_WORDS = (
     r"\b(?:dial\w*|call(?:s|ed|ing)?|ring|phone\w*|text|fax|tel\.?|enter\w*|type[ds]?|punch\w*"
     r"|key\w*|(?:pass|zip|post)?code|pin|password|combination|combo|extension|ext\.|serial|zip|id"
-    r"|account|order|ticket|badge|licen[cs]e|frequency|heading|bearing|plate|ending"
-    r"|\w+ (?:number|no\.))"
+    r"|account|order|ticket|badge|licen[cs]e|frequency|heading|bearing|plate|ending)"
     r"(?: (?:number|no\.|in|me|us|him|her|them|at|on|is|was|reads|to|for|the \w+))*:? #?"
 )
 _LABEL_WORDS = (
@@ -144,7 +143,8 @@ def _is_code(token: Token) -> bool:
     if counts_something(token) and not token.precedes(" (?:of|call|operator)"):
         return False
     # An amount this long would have had its comma.
-    is_long = len(written) > 4 and not written.endswith("00") and not token.follows(_COUNT_WORDS)
+    is_counted = token.follows(_COUNT_WORDS) and token.previous != "number"
+    is_long = len(written) > 4 and not (written.endswith("00") or is_counted)
     return is_long or written == "911" or token.follows(_CODE_WORDS)
 
 
