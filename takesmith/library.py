@@ -26,6 +26,7 @@ from takesmith.engine.settings import RecogniserName, Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
 from takesmith.errors import InputError, TakesmithError, explain
+from takesmith.export.job import export_job
 from takesmith.export.options import AudioFormat, ExportOptions
 from takesmith.script import Script, prepare, read_cast, read_lexicon, read_script
 from takesmith.script.report import Report
@@ -234,7 +235,7 @@ def _warn(messages: Iterable[str]) -> None:
 
 
 def _export(db: Database, job_id: int, out: Path, options: ExportOptions) -> None:
-    summary = exporting.export(db, job_id, out, options)
+    summary = export_job(db, job_id, out, options)
     _warn(f"{out / name} is left from an earlier export, and out of date" for name in summary.stale)
     if kept := [*summary.blocked, *summary.kept, *filter(None, [summary.more_complete])]:
         raise TakesmithError(

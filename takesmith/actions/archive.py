@@ -3,8 +3,8 @@
 from pathlib import Path
 from zipfile import ZipFile
 
-from takesmith.actions.export import export
 from takesmith.db.database import Database
+from takesmith.export.job import export_job
 from takesmith.export.ledger import LEDGER
 from takesmith.export.options import ExportOptions
 
@@ -14,7 +14,7 @@ def export_archive(
 ) -> tuple[Path, int]:
     """Write it in this empty folder. Returns its path, and how many lines have no audio."""
     out, path = scratch / "export", scratch / "export.zip"
-    states = export(db, job_id, out, options).states
+    states = export_job(db, job_id, out, options).states
     with ZipFile(path, "w") as archive:  # audio does not compress
         for file in sorted(out.rglob("*")):
             name = file.relative_to(out)

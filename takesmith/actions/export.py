@@ -1,7 +1,6 @@
-"""Writing a job's takes to a folder."""
+"""The checks before and after an export, and encoding a single take."""
 
 import io
-from collections.abc import Callable
 from pathlib import Path
 
 from takesmith.actions.scripts import script_name
@@ -13,7 +12,7 @@ from takesmith.export.audio_files import file_rate, write_audio
 from takesmith.export.contents import Contents, Label
 from takesmith.export.destination import destination
 from takesmith.export.finishing import finish
-from takesmith.export.job import Summary, export_job
+from takesmith.export.job import Summary
 from takesmith.export.options import AudioFormat, ExportOptions
 from takesmith.script import Script
 
@@ -30,17 +29,6 @@ def check_destination(
         db, out, name, Contents(name, options, lambda: labels, present, Book(script.chapters))
     ):
         pass
-
-
-def export(
-    db: Database,
-    job_id: int,
-    out: Path,
-    options: ExportOptions,
-    on_line: Callable[[], object] = lambda: None,
-) -> Summary:
-    """Write the take that each line ships, and a manifest of every line."""
-    return export_job(db, job_id, out, options, on_line)
 
 
 def encode(pcm: Pcm, rate: int, audio: AudioFormat) -> bytes:

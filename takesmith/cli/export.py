@@ -127,15 +127,15 @@ def export(job_id: int, out: Path, exporting: ExportOptions, **filters: tuple[st
 def deliver(db: "Database", job_id: int, out: Path, exporting: ExportOptions) -> "Summary":
     from tqdm import tqdm
 
-    from takesmith.actions.export import export
     from takesmith.db.jobs import get_job
+    from takesmith.export.job import export_job
 
     total = get_job(db, job_id).total
     pace = 0.1 if sys.stderr.isatty() else 10
     with tqdm(
         desc="Export", total=total, bar_format=BAR, leave=False, delay=1, mininterval=pace
     ) as bar:
-        summary = export(db, job_id, out, exporting, bar.update)
+        summary = export_job(db, job_id, out, exporting, bar.update)
     report(summary, out)
     return summary
 

@@ -30,7 +30,6 @@ from hypothesis.stateful import (
 )
 
 from takesmith.actions.choices import choice_warnings, choose, retake
-from takesmith.actions.export import export
 from takesmith.actions.submit import Submission, submit
 from takesmith.db import cleanup, leases
 from takesmith.db.database import Database
@@ -38,6 +37,7 @@ from takesmith.db.orders import Request, to_order
 from takesmith.db.results import Query, rows
 from takesmith.engine import keys
 from takesmith.engine.line import Line
+from takesmith.export.job import export_job
 from takesmith.export.options import ExportOptions
 from tests.editing import single_edits
 from tests.queueing import QUICK, make_take
@@ -265,7 +265,7 @@ class Session(RuleBasedStateMachine):
         job = self.any_job()
         if self.maybe():
             with suppress(KilledError):
-                export(self.db, job, self.out, ExportOptions(audio="wav"), die)
+                export_job(self.db, job, self.out, ExportOptions(audio="wav"), die)
         else:
             self.check_export(job)
 
@@ -277,7 +277,7 @@ class Session(RuleBasedStateMachine):
             self.check_export(self.job)
 
     def check_export(self, job):
-        summary = export(self.db, job, self.out, ExportOptions(audio="wav"))
+        summary = export_job(self.db, job, self.out, ExportOptions(audio="wav"))
         files = {path.stem: read(path) for path in self.out.glob("*.wav")}
         current = {name: said for name, said in files.items() if f"{name}.wav" not in summary.stale}
         assert len(current) >= summary.states["done"]
