@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_args
+from typing import Any, TypeAlias, TypedDict, Unpack, get_args
 
 from pydantic import JsonValue, ValidationError
 
@@ -47,7 +47,8 @@ class RenderArguments(TypedDict, total=False):
     voice: str
     method: MethodName
     n: int
-    chunk_ms: Literal[800, 1600]
+    beam: int | None
+    chunk_ms: int
     seed: int
     max_seconds: float
     exhaustive: bool

@@ -78,7 +78,8 @@ settings_options = option_group(
     [
         setting("--method", type=click.Choice(list(METHODS))),
         setting("-n", type=click.IntRange(1, 16)),
-        setting("--chunk-ms", type=click.Choice([800, 1600])),
+        setting("--beam", type=click.IntRange(1, 16)),
+        setting("--chunk-ms", type=click.IntRange(160, 10_000)),
         setting("--seed"),
         setting("--model"),
         setting("--voice", help="The voice of lines that name none: a name, or an audio file."),

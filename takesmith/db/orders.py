@@ -194,9 +194,10 @@ def insert_orders(
 
 def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> int:
     line, settings = planned.line, planned.settings
-    listed = ("model", "n", "beam", "chunk_ms", "seed")
+    listed = ("model", "n", "chunk_ms", "seed")
     row = {name: getattr(settings, name) for name in listed} | {
         "method": settings.method or "",  # an order that cannot be served is not resolved
+        "beam": settings.survivors,
         "job_id": job_id,
         "phase": planned.phase,
         "setting": planned.setting,

@@ -102,6 +102,7 @@ def _for_model(settings_json: str) -> Settings:
         "n": settings.n if method.chooses else 1,
         "options": _options(spec, settings),
         "fit": settings.fit and not spec.whole_lines,  # a recording is checked as it is
+        "split_chars": min(settings.split_chars, spec.passage_chars or settings.split_chars),
         "profile": profile,
         "weights": _weights(profile, settings.weights),
     }

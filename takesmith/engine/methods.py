@@ -5,7 +5,16 @@ from enum import Enum, Flag, auto
 from typing import Literal
 
 MethodName = Literal[
-    "single", "best-of-n", "winner", "top2", "lookahead", "repair", "retry", "save-beam", "trad-bs"
+    "single",
+    "best-of-n",
+    "winner",
+    "top2",
+    "lookahead",
+    "repair",
+    "retry",
+    "save-beam",
+    "trad-bs",
+    "greedy",
 ]
 
 
@@ -32,7 +41,7 @@ class Method:
     name: MethodName
     needs: Ability  # any one of these is enough
     keep: Keep = Keep.BEST
-    beam: int = 1  # how many candidates survive a step
+    beam: int = 1  # how many candidates survive a step, unless the settings say
     chooses: bool = True  # whether there is more than one candidate
     chunked: bool = False  # whether chunks of `chunk_ms` shape the take or its trace
     repairs: bool = False  # whether it replaces only the faulty part of a take
@@ -45,7 +54,8 @@ class Method:
     @property
     def unused(self) -> frozenset[str]:
         """The settings that change nothing about its audio."""
-        used = {"n": self.chooses, "chunk_ms": self.chooses and self.chunked}
+        steps = self.chooses and self.chunked
+        used = {"n": self.chooses, "beam": steps, "chunk_ms": steps}
         return frozenset(name for name in used if not used[name])
 
 
@@ -55,16 +65,20 @@ _WHOLE_TAKES = Ability.SAY | Ability.FORK
 SINGLE = Method("single", _WHOLE_TAKES, chooses=False, chunked=True)
 BEST_OF_N = Method("best-of-n", _WHOLE_TAKES)
 RETRY = Method("retry", _WHOLE_TAKES, Keep.FIRST_CORRECT)
-REPAIR = Method("repair", Ability.SAY | Ability.REDRAW, Keep.FIRST_CORRECT, repairs=True)
+REPAIR = Method("repair", _WHOLE_TAKES, Keep.FIRST_CORRECT, repairs=True)
 WINNER = Method("winner", Ability.FORK, chunked=True)
 TOP2 = Method("top2", Ability.FORK, Keep.DISTINCT, beam=2, chunked=True)
 LOOKAHEAD = Method("lookahead", Ability.FORK, Keep.SIBLINGS, beam=2, chunked=True)
 SAVE_BEAM = Method("save-beam", Ability.DECODE_TOKENS, chooses=False, chunked=True)
 TRAD_BS = Method("trad-bs", Ability.DECODE_TOKENS, chooses=False, chunked=True)
+GREEDY = Method("greedy", Ability.DECODE_TOKENS, chooses=False, chunked=True)
 
 METHODS: dict[MethodName, Method] = {
     method.name: method
-    for method in (SINGLE, BEST_OF_N, WINNER, TOP2, LOOKAHEAD, REPAIR, RETRY, SAVE_BEAM, TRAD_BS)
+    for method in (
+        *(SINGLE, BEST_OF_N, WINNER, TOP2, LOOKAHEAD, REPAIR, RETRY),
+        *(SAVE_BEAM, TRAD_BS, GREEDY),
+    )
 }
 
 

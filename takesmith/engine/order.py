@@ -1,6 +1,7 @@
 """Everything that a take is a function of, versions aside."""
 
 import hashlib
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +13,12 @@ from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.variants import VARIANTS
 
 CLIP_PREFIX = "clip:"
+FRAME_MS = 80  # models advance by multiples of this
+
+
+def in_frames(ms: int) -> int:
+    """Rounded up to whole frames."""
+    return math.ceil(ms / FRAME_MS) * FRAME_MS
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,10 @@ class Order:
         acted_s = sum(cue.seconds or 0 for cue in self.speech.cues)
         pace = LIMITS["pace"][0] if self.delivery.seconds else min(1, self.delivery.pace)
         return self.settings.max_seconds or 3.0 + (0.14 * len(text) + 0.7 * slow) / pace + acted_s
+
+    @property
+    def cap_ms(self) -> int:
+        return in_frames(round(self.cap_s * 1000))
 
     def for_passage(self, passage: Speech) -> "Order":
         """The order of a part of the line, which is read as it was within the whole."""

@@ -19,6 +19,7 @@ from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
 from takesmith.engine.runtime.loading import Models
+from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
@@ -116,7 +117,7 @@ class Renderer:
             loaded.recogniser,
             scorer,
             spec.lead_in_s(order),
-            usual=model.usual_delivery(order) if scorer else None,
+            usual=measure_usual(model, order, self.runtime) if scorer else None,
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 

@@ -25,7 +25,10 @@ class Settings(BaseModel):
         None, description="How to search; by default, the model's way."
     )
     n: int = Field(8, ge=1, le=16, description="Candidates per step.")
-    chunk_ms: Literal[800, 1600] = Field(800, description="Audio per step.")
+    beam: int | None = Field(
+        None, ge=1, le=16, description="Candidates kept at each step; by default, the method's."
+    )
+    chunk_ms: int = Field(800, ge=160, le=10_000, description="Audio per step.")
     seed: int = Field(0, ge=0, lt=SEEDS, description="The same seed gives the same take.")
     max_seconds: float | None = Field(
         None, ge=0.1, le=MAX_SECONDS, description="Cut a take off here, not by its text's length."
@@ -58,6 +61,8 @@ class Settings(BaseModel):
         return METHODS[self.method]
 
     @property
-    def beam(self) -> int:
-        """The number of prefixes that the method keeps."""
-        return min(self.n, self.search.beam) if self.method else 1
+    def survivors(self) -> int:
+        """How many candidates are kept at each step."""
+        if not self.method or "beam" in self.search.unused:
+            return 1
+        return min(self.n, self.beam or self.search.beam)

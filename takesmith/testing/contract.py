@@ -21,7 +21,7 @@ import pytest
 from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import MODELS
 from takesmith.engine.methods import Ability
-from takesmith.engine.models.protocol import Advance, ForkingModel, abilities_of
+from takesmith.engine.models.protocol import Advance, ForkingModel, abilities_of, settle
 from takesmith.engine.models.spec import ModelSpec, Variation
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
@@ -29,7 +29,6 @@ from takesmith.testing.invariants import (
     INVARIANTS,
     alike,
     invariants_for,
-    settle,
     speak,
     with_settings,
 )

@@ -12,12 +12,11 @@ from takesmith.engine.catalog import MODELS
 from takesmith.engine.methods import SINGLE, TOP2, Ability
 from takesmith.engine.models.protocol import (
     Advance,
-    Chunk,
     ForkingModel,
-    PendingChunk,
     RedrawingModel,
     WholeTakeModel,
     abilities_of,
+    settle,
 )
 from takesmith.engine.models.spec import Variation
 from takesmith.engine.order import Order
@@ -28,10 +27,6 @@ ROWS = 3
 CHUNK_MS = 800
 CHUNKS = 3
 ROUNDING = 1  # in steps of 16-bit audio
-
-
-def settle(chunk: Chunk | PendingChunk) -> Chunk:
-    return chunk.settle() if isinstance(chunk, PendingChunk) else chunk
 
 
 def with_settings(order: Order, **changes: Any) -> Order:

@@ -21,5 +21,6 @@ def sample_orders(order: Order, seed: int = 0) -> list[Order]:
     voice = order.settings.model_dump(include={"model", "model_dir", "voice", "options"})
     settings = Settings(**voice, method="single", n=1, seed=seed)
     texts = _ENGLISH if order.language == "en" else _NUMBERS
-    lines = (Line(id="sample", text=text, language=order.line.language) for text in texts)
+    of_voice = order.line.model_dump(include={"language", "voice_text"})
+    lines = (Line(id="sample", text=text, **of_voice) for text in texts)
     return [Order(line, settings, order.clip) for line in lines]

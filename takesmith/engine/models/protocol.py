@@ -103,6 +103,8 @@ class SpeechModel:
     sample_rate: int
     device: str = "cpu"  # where it really runs, which need not be where it was asked to
     batch_lines: int = 1  # how many lines it pays to search side by side
+    # Whether it is cheap enough to say a few sentences, from which the reward's terms then count.
+    measures_usual: bool = False
     # The state of the user's own files when it was loaded from them. The loader sets this.
     fingerprint: dict[str, str] | None = None
 
@@ -117,10 +119,6 @@ class SpeechModel:
     def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """Do the generating that several lines wait for. A model may spread it over its cores."""
         return [job() for job in jobs]
-
-    def usual_delivery(self, order: Order) -> dict[str, float] | None:
-        """How this order's voice speaks when it is not directed, where that can be found out."""
-        return None
 
 
 class WholeTakeModel(SpeechModel, ABC):
@@ -160,6 +158,10 @@ class ForkingModel(SpeechModel, ABC):
     @abstractmethod
     def advance(self, batch: Sequence[Advance]) -> Sequence[Sequence[Chunk | PendingChunk]]:
         """Continue every row of several lines. A finished row gives an empty, finished chunk."""
+
+
+def settle(chunk: Chunk | PendingChunk) -> Chunk:
+    return chunk.settle() if isinstance(chunk, PendingChunk) else chunk
 
 
 def abilities_of(model: SpeechModel) -> Ability:

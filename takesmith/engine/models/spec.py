@@ -90,6 +90,7 @@ class ModelSpec:
     options: type[Options] = Options
     default_voice: str | None = None
     voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
+    passage_chars: int | None = None  # the most that it can say at once, whatever `split_chars` is
     whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
     # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
     sets_delivery: bool = False

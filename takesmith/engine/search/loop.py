@@ -1,10 +1,11 @@
 """The chunk loop: advance N rows, keep the best, commit what they share, fork, and go on."""
 
-import math
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 
 from takesmith.engine.models.protocol import Advance, ForkingModel
+from takesmith.engine.order import in_frames
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix
@@ -13,8 +14,6 @@ from takesmith.engine.search.schedules import choose
 from takesmith.engine.search.selection import allocate, shared_ancestor
 from takesmith.engine.take import Scores
 
-FRAME_MS = 80
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -22,25 +21,19 @@ class Outcome:
     capped: bool
 
 
-def cap_ms(seconds: float) -> int:
-    """The cap, rounded up to whole frames."""
-    return math.ceil(round(seconds * 1000) / FRAME_MS) * FRAME_MS
-
-
 async def search(model: ForkingModel, listener: Listener, recording: Recording) -> Outcome:
     order, clock, origin = listener.order, recording.clock, recording.samples
-    settings, left_ms = order.settings, cap_ms(order.cap_s)
-    chunk_ms = settings.chunk_ms if settings.search.chunked else left_ms
+    settings, cap_ms, edge_ms = order.settings, order.cap_ms, 0
+    chunk_ms = settings.chunk_ms if settings.search.chunked else cap_ms
     parents = [Prefix(clock)] * settings.n
     with closing(clock.generating(model.start, order, settings.n)) as rows:
-        while True:
+        for step in count(1):
             recording.checkpoint()
-            advance = Advance(rows, min(chunk_ms, left_ms))
-            left_ms -= advance.ms
+            start_ms, edge_ms = edge_ms, min(in_frames(step * chunk_ms), cap_ms)
+            advance = Advance(rows, edge_ms - start_ms)
             (chunks,) = await Call(model.advance, [advance], generates=True)
-            prefixes = [
-                parents[row].child(row, chunk, not left_ms) for row, chunk in enumerate(chunks)
-            ]
+            at_cap = edge_ms == cap_ms
+            prefixes = [parents[row].child(row, chunk, at_cap) for row, chunk in enumerate(chunks)]
             kept = await choose(prefixes, listener)
             best, done = kept[0], all(prefix.final for prefix in kept)
             sent = recording.samples - origin

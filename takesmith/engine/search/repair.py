@@ -10,7 +10,7 @@ from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
 from takesmith.engine.search.batching import generate
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Transcript
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import PATIENCE
@@ -47,7 +47,7 @@ class Attempt:
 async def repair(model: RedrawingModel, listener: Listener, recording: Recording) -> Outcome:
     order, rate = listener.order, listener.rate
     performance = await generate(model, model.perform, order)
-    cap = cap_ms(order.cap_s) * rate // 1000
+    cap = order.cap_ms * rate // 1000
     capped = len(performance.audio) > cap
     heard = await listener.hear_whole(performance.audio[:cap])
     best = Attempt(performance, heard, is_fast=order.delivery.pace >= FAST)

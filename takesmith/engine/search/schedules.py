@@ -60,11 +60,11 @@ def _needless(prefix: Prefix, scored: Sequence[Prefix], listener: Listener) -> b
     kept = keep(scored, settings)
     # The gate is at most 1, so an unheard candidate's standing can only fall.
     safe = [p for p in kept if standing(p) >= standing(prefix) or _adds_no_error(p, listener.rate)]
-    if len(safe) == settings.beam:
+    if len(safe) == settings.survivors:
         return True
     if settings.search.keep is Keep.SIBLINGS and kept and kept[0] in safe:
         return prefix.parent is not kept[0].parent
-    return len(kept) == settings.beam and _misheard_alike(scored)
+    return len(kept) == settings.survivors and _misheard_alike(scored)
 
 
 def _adds_no_error(prefix: Prefix, rate: int) -> bool:

@@ -18,7 +18,7 @@ def keep(scored: Sequence[Prefix], settings: Settings) -> list[Prefix]:
     if settings.search.keep is Keep.SIBLINGS:
         # The best child decides between the two parents, so a commit is never over a chunk late.
         ranked = [prefix for prefix in ranked if prefix.parent is ranked[0].parent]
-    return ranked[: settings.beam]
+    return ranked[: settings.survivors]
 
 
 def allocate(kept: Sequence[Prefix], count: int) -> list[Prefix]:

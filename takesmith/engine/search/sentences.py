@@ -1,4 +1,4 @@
-"""`repair` for a model that says whole takes: say a faulty sentence again, and keep the rest."""
+"""`repair` for a model that cannot redraw: say a faulty sentence again, and keep the rest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from takesmith.engine.audio import EMPTY, Audio, join
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
-from takesmith.engine.models.protocol import Utterance, WholeTakeModel
+from takesmith.engine.models.protocol import SpeechModel, Utterance
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.listener import Listener
@@ -39,9 +39,7 @@ class Division(NamedTuple):
     starts: list[int]
 
 
-async def repair_sentences(
-    model: WholeTakeModel, listener: Listener, recording: Recording
-) -> Outcome:
+async def repair_sentences(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:
     parts = _sentence_listeners(listener)
     if len(parts) < 2:
         return await whole_takes(model, listener, recording)
@@ -66,7 +64,7 @@ def _sentence_listeners(listener: Listener) -> list[Listener]:
 
 
 async def _mend(
-    model: WholeTakeModel, take: Prefix, parts: Sequence[Listener], recording: Recording
+    model: SpeechModel, take: Prefix, parts: Sequence[Listener], recording: Recording
 ) -> Audio:
     """The take's audio, with each faulty sentence replaced if a better one is found."""
     assert take.heard is not None

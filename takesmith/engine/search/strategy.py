@@ -1,11 +1,6 @@
 """How a method is carried out, which depends on what the model can do."""
 
-from takesmith.engine.models.protocol import (
-    ForkingModel,
-    RedrawingModel,
-    SpeechModel,
-    WholeTakeModel,
-)
+from takesmith.engine.models.protocol import ForkingModel, RedrawingModel, SpeechModel
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome, search
 from takesmith.engine.search.recording import Recording
@@ -19,7 +14,7 @@ async def find_take(model: SpeechModel, listener: Listener, recording: Recording
     method = listener.order.settings.search
     if method.repairs and isinstance(model, RedrawingModel):
         return await repair(model, listener, recording)
-    if method.repairs and isinstance(model, WholeTakeModel):
+    if method.repairs:
         return await repair_sentences(model, listener, recording)
     if isinstance(model, ForkingModel) and not method.words_only:
         return await search(model, listener, recording)

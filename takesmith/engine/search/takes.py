@@ -18,7 +18,7 @@ from takesmith.engine.order import Order
 from takesmith.engine.search import guards
 from takesmith.engine.search.batching import Call, Clock, in_thread, sleep
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.loop import Outcome, cap_ms
+from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import choose
@@ -104,13 +104,13 @@ async def draw_take(
         return as_candidate(await _say(model, order, draw, recording), draw, listener, clock)
     assert isinstance(model, ForkingModel)
     with closing(clock.generating(model.start, _reseeded(order, draw), 1)) as rows:
-        advance = Advance(rows, cap_ms(order.cap_s))
+        advance = Advance(rows, order.cap_ms)
         ((chunk,),) = await Call(model.advance, [advance], generates=True)
     return Prefix(clock).child(draw, chunk, at_cap=True)
 
 
 def as_candidate(said: Utterance, row: int, listener: Listener, clock: Clock) -> Prefix:
-    cap = cap_ms(listener.order.cap_s) * listener.rate // 1000
+    cap = listener.order.cap_ms * listener.rate // 1000
     finished = len(said.audio) <= cap
     chunk = Chunk(said.audio[:cap], finished=finished, phones=said.phones if finished else None)
     return Prefix(clock).child(row, chunk, at_cap=True)

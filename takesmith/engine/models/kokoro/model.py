@@ -29,7 +29,6 @@ from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
-from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
@@ -43,6 +42,7 @@ Reading = list[Plan]  # one for each utterance of a passage
 
 class Kokoro(WholeTakeModel):
     sample_rate = SAMPLE_RATE
+    measures_usual = True
 
     def __init__(self, network: Network, voice: Samples, int8: bool) -> None:
         self._network, self._voice, self.device = network, voice, network.device
@@ -51,9 +51,6 @@ class Kokoro(WholeTakeModel):
         self._order: Order | None = None
         self._encodings: list[Encoding] = []
         self._ranked: list[Reading] = []
-
-    def usual_delivery(self, order: Order) -> dict[str, float]:
-        return measure_usual(self, order, self._network.runtime)
 
     def say(self, order: Order, draw: int) -> Utterance:
         plans = self.plans(order, draw)

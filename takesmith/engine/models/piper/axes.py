@@ -55,10 +55,13 @@ class Axes:
             return latents
         return latents + np.outer(semitones, axis / np.square(axis).sum()).astype(np.float32)
 
+    def read(self, latents: Samples) -> Samples:
+        """Each frame's level, pitch and voicing."""
+        return _smoothed(np.einsum("fc,ca->fa", latents, self.weights[:-1])) + self.weights[-1]
+
     def contour(self, latents: Samples) -> Samples:
         """The level and pitch that each frame will have, as the delivery scorer measures them."""
-        read = np.einsum("fc,ca->fa", latents, self.weights[:-1])
-        level, pitch, voicing = (_smoothed(read) + self.weights[-1]).T
+        level, pitch, voicing = self.read(latents).T
         return np.stack([level, np.where(voicing > 0.5, pitch, np.nan)])
 
 

@@ -37,7 +37,6 @@ from takesmith.engine.models.protocol import (
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
-from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 
@@ -73,6 +72,8 @@ class PiperPerformance:
 
 
 class Piper(RedrawingModel, ForkingModel):
+    measures_usual = True
+
     def __init__(self, graph: Path, runtime: Runtime) -> None:
         self._graph, self._runtime = graph, runtime
         self.voice, self.device = Voice(graph, runtime), runtime.device
@@ -91,9 +92,9 @@ class Piper(RedrawingModel, ForkingModel):
         self, order: Order, count: int, others: Sequence[Manner] = SEARCHING, first: Manner = OWN
     ) -> Draws:
         manners = [first, *islice(cycle(others), count - 1)]
-        return Draws(self.voice, order, manners, partial(self._axes_for, order))
+        return Draws(self.voice, order, manners, partial(self.axes_for, order))
 
-    def _axes_for(self, order: Order) -> Axes:
+    def axes_for(self, order: Order) -> Axes:
         """They are found when a speaker is first directed, and then kept."""
         speaker = speaker_of(self.voice, order)
         if speaker not in self._axes:
@@ -111,9 +112,6 @@ class Piper(RedrawingModel, ForkingModel):
         readings = [Reading.of(self.draws(sample, 1), 0) for sample in samples]
         spoken = ((each.latents(0, each.frames), _decode(each)) for each in readings)
         np.save(folder / "axes.npy", Axes.fit(spoken, self.sample_rate).weights)
-
-    def usual_delivery(self, order: Order) -> dict[str, float]:
-        return measure_usual(self, order, self._runtime)
 
     def start(self, order: Order, count: int) -> PiperRows:
         return PiperRows(self.draws(order, count), order)

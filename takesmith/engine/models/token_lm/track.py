@@ -1,52 +1,85 @@
-"""Audio from a codec that is not causal, decoded window by window so that it can be committed."""
+"""The codes of one row, decoded stretch by stretch so that their audio can be committed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from functools import cached_property
+from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from takesmith.engine.audio import EMPTY, Audio, join
-
-# In codes. Windows end at multiples of STRIDE wherever chunks do, so chunking changes no sample.
-STRIDE, BEHIND, AHEAD = 40, 50, 5
-
-
-class Codec(Protocol):
-    sample_rate: int
-    hop: int  # samples per code
-
-    def decode(self, codes: Sequence[int]) -> Tensor: ...
+from takesmith.engine.audio import EMPTY, Samples, join, to_numpy
+from takesmith.engine.audio.levels import FRAME_S
+from takesmith.engine.models.token_lm.codec import Codec, OutliningCodec, reach_of
 
 
-@dataclass(frozen=True)
+class Edge(NamedTuple):
+    """Where the last decoded window ended, and its samples that later codes may still change."""
+
+    codes: int = 0
+    provisional: Samples = EMPTY
+
+
+class Decoded(NamedTuple):
+    settled: Samples  # since the parent's
+    tail: Samples
+    edge: Edge
+
+
+@dataclass(frozen=True, eq=False)
 class Track:
-    """The codes of one row, and how far their audio is settled."""
+    """Nothing is decoded until it is asked for, since most candidates are never heard."""
 
     codec: Codec
     codes: tuple[int, ...] = ()
-    edge: int = 0  # where the last full window ended
-    ahead: Audio = field(default_factory=lambda: EMPTY)  # that window's provisional end
+    parent: "Track | None" = field(default=None, repr=False)
 
-    def extended(self, new: Sequence[int]) -> tuple["Track", Audio, Audio]:
-        """The longer track, the samples that it newly settles, and the tail after them."""
-        track, settled = Track(self.codec, (*self.codes, *new), self.edge, self.ahead), []
-        cut = AHEAD * self.codec.hop
-        for edge in range(self.edge + STRIDE, len(track.codes) + 1, STRIDE):
-            audio = track._decode(edge)
-            settled.append(audio[:-cut])
-            track = Track(self.codec, track.codes, edge, audio[-cut:])
-        tail = track.ahead if track.edge == len(track.codes) else track._decode(len(track.codes))
-        return track, join(settled), tail
+    def extended(self, new: Sequence[int]) -> "Track":
+        return Track(self.codec, (*self.codes, *new), self)
 
-    def _decode(self, end: int) -> Tensor:
+    @cached_property
+    def decoded(self) -> Decoded:
+        reach, count = reach_of(self.codec), len(self.codes)
+        edge, settled = self.parent.decoded.edge if self.parent else Edge(), []
+        for end in range(edge.codes, count + 1, reach.window or max(1, count - edge.codes))[1:]:
+            audio = self._window(edge, end)
+            cut = max(0, len(audio) - reach.ahead * self.codec.hop)
+            settled.append(audio[:cut])
+            edge = Edge(end, audio[cut:])
+        tail = edge.provisional if edge.codes == count else self._window(edge, count)
+        return Decoded(join(settled), tail, edge)
+
+    def _window(self, edge: Edge, end: int) -> Samples:
         """From the last settled sample up to code `end`."""
-        hop, start = self.codec.hop, max(0, self.edge - AHEAD)
-        first = max(0, start - BEHIND)
-        audio = self.codec.decode(self.codes[first:end])[(start - first) * hop :]
-        if not self.edge:
+        reach, hop = reach_of(self.codec), self.codec.hop
+        start = max(0, edge.codes - reach.ahead)
+        first = max(0, start - reach.behind)
+        audio = to_numpy(self.codec.decode(self.codes[first:end]))[(start - first) * hop :]
+        if not (reach.window and len(edge.provisional)):
             return audio
-        # Two windows never agree exactly, and a bare cut between them would click.
-        rise = torch.linspace(0, 1, hop, device=audio.device)
-        return torch.cat([self.ahead[:hop].lerp(audio[:hop], rise), audio[hop:]])
+        # Two such windows never agree exactly, and a bare cut between them would click.
+        old, rise = edge.provisional[:hop], np.linspace(0, 1, hop, dtype=np.float32)
+        return join([old + rise * (audio[:hop] - old), audio[hop:]])
+
+    @cached_property
+    def outline(self) -> Samples | None:
+        if not isinstance(self.codec, OutliningCodec):
+            return None
+        reach, earlier = reach_of(self.codec), self.parent and self.parent.outline
+        earlier = np.empty((0, 3), np.float32) if earlier is None else earlier
+        if len(earlier) == len(self.codes):
+            return earlier
+        start = max(0, len(earlier) - reach.ahead)
+        first = max(0, start - reach.behind)
+        later = self.codec.outline(self.codes[first:])[start - first :]
+        return np.concatenate([earlier[:start], later])
+
+    @property
+    def phones(self) -> float | None:
+        return None if self.outline is None else float(self.outline[:, 2].sum())
+
+    def contour(self, start_s: float) -> Samples:
+        """The outline's level and pitch from that time on, at the scorers' frame rate."""
+        assert self.outline is not None
+        per_second = self.codec.sample_rate / self.codec.hop
+        codes = np.arange(start_s * per_second, len(self.codes), FRAME_S * per_second)
+        return self.outline[codes.astype(int), :2].T

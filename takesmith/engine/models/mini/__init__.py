@@ -1,0 +1,1 @@
+"""A small autoregressive speech model, for studying the methods. `training/mini` trains it."""

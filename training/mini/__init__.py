@@ -1,0 +1,1 @@
+"""Trains `--model mini` from books and Piper's default voice. See docs/mini.md."""
