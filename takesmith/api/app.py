@@ -23,8 +23,8 @@ from takesmith.db.live import AttemptEndedError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
-from takesmith.export.report import WIDGETS
 from takesmith.script.clips import MAX_CLIP_BYTES
+from takesmith.widgets import WIDGETS
 
 log = logging.getLogger(__name__)
 

@@ -142,7 +142,7 @@ def runner_with_progress(env: Environment, db: "Database", runtime: Runtime) -> 
 
 
 def announce(verdict: "Verdict", junit: Path | None) -> None:
-    from takesmith.export.report.files import replacing
+    from takesmith.bench.files import replacing
 
     print_notes(verdict.summary())
     if junit:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from takesmith.bench.metrics import METRICS
-from takesmith.export.report.axis import Axis
+from takesmith.bench.report.axis import Axis
 from tests.bench.benching import cases
 from tests.browsing import browser, page, serious_findings  # noqa: F401
 

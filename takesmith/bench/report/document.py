@@ -8,9 +8,9 @@ from typing import Any
 
 import jinja2
 
-from takesmith.export.report import WIDGETS
-from takesmith.export.report.axis import Axis
-from takesmith.export.report.files import replacing
+from takesmith.bench.files import replacing
+from takesmith.bench.report.axis import Axis
+from takesmith.widgets import WIDGETS
 
 PAGE = Path(__file__).parent / "page"
 SCRIPTS = [*sorted(WIDGETS.glob("*.js")), PAGE / "takes.js"]

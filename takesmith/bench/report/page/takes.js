@@ -1,9 +1,9 @@
 // The list of takes. Only those on show are built, so a report of thousands opens at once.
 
-import { badge, element } from "../widgets/dom.js";
-import { lightWord, markedText } from "../widgets/marked.js";
-import { Player, stretchOf } from "../widgets/player.js";
-import { drawTree } from "../widgets/tree.js";
+import { badge, element } from "../../../widgets/static/dom.js";
+import { lightWord, markedText } from "../../../widgets/static/marked.js";
+import { Player, stretchOf } from "../../../widgets/static/player.js";
+import { drawTree } from "../../../widgets/static/tree.js";
 
 const PAGE = 20;
 const byId = (id) => document.getElementById(id);

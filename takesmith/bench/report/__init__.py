@@ -5,15 +5,15 @@ from pathlib import Path
 from statistics import fmean
 
 from takesmith.bench.compare import Comparison, usable
-from takesmith.bench.conclusion import conclusion
 from takesmith.bench.findings import Findings
 from takesmith.bench.metrics import METRICS, Metric
+from takesmith.bench.report.conclusion import conclusion
+from takesmith.bench.report.details import Details
+from takesmith.bench.report.document import write_page
 from takesmith.bench.study import Study, name_some, versions
 from takesmith.db.database import Database
 from takesmith.db.results import Row
 from takesmith.engine.methods import unused_settings
-from takesmith.export.report.details import Details
-from takesmith.export.report.document import write_page
 
 FILTERS = {
     "phase": "Phase",
