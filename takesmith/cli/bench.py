@@ -1,6 +1,5 @@
 """`bench`: running suites, judging takes and watching for regressions."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import connect, count, note, option_group, runtime_options
-from takesmith.cli.progress import BAR, conclude, follow
+from takesmith.cli.progress import conclude, follow, progress_bar
 from takesmith.cli.studies import print_comparisons, print_notes
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.engine.runtime import Runtime
@@ -128,15 +127,10 @@ def run(
 
 
 def runner_with_progress(env: Environment, db: "Database", runtime: Runtime) -> "StudyRunner":
-    from tqdm import tqdm
-
     from takesmith.actions.studies import StudyRunner
 
     def track(judge: str, total: int, steps: Iterator[None]) -> Iterable[None]:
-        pace = 0.1 if sys.stderr.isatty() else 10
-        return tqdm(
-            steps, f"Judge {judge}", total, disable=not total, bar_format=BAR, mininterval=pace
-        )
+        return progress_bar(f"Judge {judge}", total, iterable=steps, disable=not total)
 
     return StudyRunner(env, db, runtime, lambda job_id: follow(env, db, job_id, runtime), track)
 

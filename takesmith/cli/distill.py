@@ -1,6 +1,5 @@
 """`distill`."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -11,7 +10,7 @@ import click
 from pydantic import BaseModel, ValidationError
 
 from takesmith.cli.common import note, option_group
-from takesmith.cli.progress import BAR
+from takesmith.cli.progress import progress_bar
 from takesmith.cli.reading import FILE, read, reading_options
 from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
@@ -131,16 +130,12 @@ def speech_orders(script: "Script", settings: Settings) -> list[Order]:
 @contextmanager
 def bars() -> Iterator["Progress"]:
     """A bar for each stage in turn. A resumed stage starts from where it was."""
-    from tqdm import tqdm
-
-    shown: dict[str, tqdm] = {}
-    interval = 0.1 if sys.stderr.isatty() else 10
+    shown: dict[str, Any] = {}
 
     def show(stage: str, done: int, total: int) -> None:
         if stage not in shown:
             stack.close()
-            bar = tqdm(desc=stage, total=total, initial=done, bar_format=BAR, mininterval=interval)
-            shown[stage] = stack.enter_context(bar)
+            shown[stage] = stack.enter_context(progress_bar(stage, total, initial=done))
         shown[stage].update(done - shown[stage].n)
 
     with ExitStack() as stack:

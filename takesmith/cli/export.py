@@ -1,6 +1,5 @@
 """`export`, and the options that `render` shares with it."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 
 from takesmith.cli.common import Command, connect, count, note, option_group
 from takesmith.cli.jobs import job_argument
-from takesmith.cli.progress import BAR, note_all, note_some, report_choices
+from takesmith.cli.progress import note_all, note_some, progress_bar, report_choices
 from takesmith.cli.reading import FILE, chapter_option
 from takesmith.cli.settings import takes_option
 from takesmith.errors import InputError, TakesmithError, explain
@@ -125,16 +124,10 @@ def export(job_id: int, out: Path, exporting: ExportOptions, **filters: tuple[st
 
 
 def deliver(db: "Database", job_id: int, out: Path, exporting: ExportOptions) -> "Summary":
-    from tqdm import tqdm
-
     from takesmith.db.jobs import get_job
     from takesmith.export.job import export_job
 
-    total = get_job(db, job_id).total
-    pace = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(
-        desc="Export", total=total, bar_format=BAR, leave=False, delay=1, mininterval=pace
-    ) as bar:
+    with progress_bar("Export", get_job(db, job_id).total, leave=False, delay=1) as bar:
         summary = export_job(db, job_id, out, exporting, bar.update)
     report(summary, out)
     return summary

@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,8 @@ from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from takesmith.db.database import Database
     from takesmith.db.jobs import Job
 
@@ -22,10 +24,16 @@ PATIENCE_S = 5  # a worker that was started with the job needs a moment to repor
 BAR = "{desc} {percentage:3.0f}% |{bar:20}| {n}/{total}, {elapsed} so far, {remaining} left"
 
 
-def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | None = None) -> "Job":
-    """Wait with a progress bar. It is tqdm's, which shares the screen with download bars."""
+def progress_bar(title: str, total: int, **options: Any) -> "tqdm":
+    """It is tqdm's, which shares the screen with download bars. A log gets few updates."""
     from tqdm import tqdm
 
+    interval_s = 0.1 if sys.stderr.isatty() else 10
+    return tqdm(desc=title, total=total, bar_format=BAR, mininterval=interval_s, **options)
+
+
+def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | None = None) -> "Job":
+    """Wait for a job, and show its progress."""
     from takesmith.db.jobs import get_job
     from takesmith.worker.dispatch import wait
 
@@ -33,15 +41,8 @@ def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | Non
     if not job.unfinished:
         return job
     warn_at = time.monotonic() + PATIENCE_S
-    bar = tqdm(
-        desc=f"Job {job_id}",
-        total=job.total,
-        initial=job.total - job.unfinished,
-        bar_format=BAR,
-        smoothing=0.05,
-        miniters=1,
-        mininterval=0.1 if sys.stderr.isatty() else 10,
-    )
+    done = job.total - job.unfinished
+    bar = progress_bar(f"Job {job_id}", job.total, initial=done, smoothing=0.05, miniters=1)
 
     def show(job: "Job") -> None:
         nonlocal warn_at
