@@ -13,7 +13,7 @@ from takesmith.export.contents import Contents, Label
 from takesmith.export.destination import destination
 from takesmith.export.finishing import finish
 from takesmith.export.job import Summary
-from takesmith.export.options import AudioFormat, ExportOptions
+from takesmith.export.options import ExportFormat, ExportOptions
 from takesmith.script import Script
 
 
@@ -31,7 +31,7 @@ def check_destination(
         pass
 
 
-def encode(pcm: Pcm, rate: int, audio: AudioFormat) -> bytes:
+def encode(pcm: Pcm, rate: int, audio: ExportFormat) -> bytes:
     """One take as an audio file, resampled only if the format cannot hold its rate."""
     new_rate, file = file_rate(audio, rate), io.BytesIO()
     write_audio(file, finish(pcm, rate, new_rate, "", ExportOptions()).pcm, audio, new_rate)

@@ -1,12 +1,10 @@
 """Takesmith as an OpenAI-style speech server."""
 
-import io
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any, Literal
 
 import anyio
-import soundfile
 import soxr
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -26,7 +24,7 @@ from takesmith.db.results import Query, rows
 from takesmith.db.tokens import Token
 from takesmith.db.workers import unserved_models
 from takesmith.engine import catalog
-from takesmith.engine.audio import EMPTY, from_pcm, resample, to_pcm
+from takesmith.engine.audio import EMPTY, from_pcm, to_pcm
 from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.engine.settings import Settings
@@ -130,7 +128,7 @@ async def create_speech(
     if position.finished:
         headers["Takesmith-Flags"] = await run_in_threadpool(flags, db, job_id)
     if format_ not in STREAMED:
-        content = await run_in_threadpool(as_file, pcm, position.sample_rate, format_)
+        content = await run_in_threadpool(encode, pcm, position.sample_rate, format_)
         return Response(content, headers=headers, media_type=TYPES[format_])
     pieces = commits(request, db, order_id, pcm, position)
     body = (as_mp3 if format_ == "mp3" else as_raw)(pieces, position.sample_rate)
@@ -148,15 +146,6 @@ async def cancel(db: Database, job_id: int) -> None:
 def flags(db: Database, job_id: int) -> str:
     (row,) = rows(db, Query({"job": [job_id], "ships": [True]}, ["flags"]))
     return row["flags"] or "none"
-
-
-def as_file(pcm: Pcm, rate: int, format_: Format) -> bytes:
-    if format_ == "wav" or format_ == "flac":
-        return encode(pcm, rate, format_)
-    file = io.BytesIO()
-    audio = resample(from_pcm(pcm), rate, OPENAI_RATE)
-    soundfile.write(file, audio, OPENAI_RATE, format="OGG", subtype="OPUS")
-    return file.getvalue()
 
 
 async def as_raw(pieces: AsyncIterator[Pcm], rate: int) -> AsyncIterator[bytes]:
