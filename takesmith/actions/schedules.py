@@ -4,16 +4,17 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from cronsim import CronSim, CronSimError
 
-from takesmith.actions.studies import add_seeds, start
+from takesmith.actions.studies import conclude, start
 from takesmith.bench.judging import Judging
-from takesmith.bench.runs import assess
 from takesmith.bench.suite import Suite
+from takesmith.bench.verdict import Verdict
 from takesmith.bench.webhook import check_webhook, post_verdict
 from takesmith.db import runs
 from takesmith.db.cleanup import drop_audio
@@ -105,23 +106,20 @@ def _take_turn(judging: Judging, schedule: sa.Row, run: sa.Row, attempt: int) ->
         judging.problems.append(f"Judging ended its worker or failed {MAX_ATTEMPTS} times in a row")
     else:
         turn_ends = time.monotonic() + TURN_S
-        for name in run.definition["judges"]:
-            _, steps = judging.judge(run.id, name)
-            if any(time.monotonic() > turn_ends for _ in steps):
-                return
-    _finish(judging.db, schedule, run, judging.problems)
+        steps = judging.steps(run.id, run.definition["judges"])
+        if any(time.monotonic() > turn_ends for _ in steps):
+            return
+    conclude(judging.db, run, judging.problems, announce=partial(_follow_up, judging.db, schedule))
 
 
-def _finish(db: Database, schedule: sa.Row, run: sa.Row, problems: list[str]) -> None:
-    verdict = assess(db, run, problems=problems)
-    if add_seeds(db, run, verdict) or not runs.finish_run(db, run.id, verdict.model_dump()):
-        return
+def _follow_up(db: Database, schedule: sa.Row, verdict: Verdict) -> None:
+    """Announce a finished run, and drop the audio that the schedule no longer keeps."""
     log.info("%s", " | ".join(verdict.summary()))
     if schedule.webhook:
         try:
             post_verdict(schedule.webhook, verdict)
         except TakesmithError as error:
-            log.error("Run %d: %s", run.id, error)
+            log.error("Run %d: %s", verdict.run, error)
     if schedule.keep_audio is not None:
         for old in _runs(db, schedule)[schedule.keep_audio :]:
             if old.finished_at and not old.pinned:

@@ -1,7 +1,7 @@
 """Running a suite, from its file to its verdict."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pkgutil import resolve_name
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from takesmith.actions.planning import make_plan
 from takesmith.actions.submit import Submission, submit
-from takesmith.bench.judging import Judging
+from takesmith.bench.judging import Judging, Track, untracked
 from takesmith.bench.runs import assess
 from takesmith.bench.seeds import next_round
 from takesmith.bench.suite import Suite
@@ -77,7 +77,27 @@ def resume(db: Database, suite: Suite) -> int | None:
     return None
 
 
-def add_seeds(db: Database, run: sa.Row, verdict: Verdict) -> bool:
+def conclude(
+    db: Database,
+    run: sa.Row,
+    problems: Sequence[str],
+    more_seeds: bool = True,
+    announce: Callable[[Verdict], None] = lambda verdict: None,
+) -> Verdict | None:
+    """Check a judged run against its baseline, and store the verdict.
+
+    If the verdict calls for more seeds, enqueue them and return None. Of several processes that
+    conclude one run, only the first calls `announce`.
+    """
+    verdict = assess(db, run, problems=problems)
+    if more_seeds and _add_seeds(db, run, verdict):
+        return None
+    if runs.finish_run(db, run.id, verdict.model_dump()):
+        announce(verdict)
+    return verdict
+
+
+def _add_seeds(db: Database, run: sa.Row, verdict: Verdict) -> bool:
     """Enqueue the next round of seeds, if the verdict calls for one."""
     requests = next_round(db, Suite(**run.definition), verdict)
     if requests:
@@ -96,8 +116,7 @@ class StudyRunner:
     runtime: Runtime
     # Waits for a job in place of `dispatch.wait`.
     follow: Callable[[int], Job] | None = None
-    # Wraps a judge's steps, one for each take, given the judge's name and their number.
-    track: Callable[[str, int, Iterator[None]], Iterable[None]] = lambda name, total, steps: steps
+    track: Track = untracked
 
     def render(self, run_id: int) -> Job:
         wake(self.env, self.db)
@@ -112,9 +131,8 @@ class StudyRunner:
         """
         run = runs.get_run(self.db, run_id)
         while True:
-            verdict = assess(self.db, run, problems=self.judge(run_id, run.definition["judges"]))
-            if not (settle and add_seeds(self.db, run, verdict)):
-                runs.finish_run(self.db, run_id, verdict.model_dump())
+            problems = self.judge(run_id, run.definition["judges"])
+            if verdict := conclude(self.db, run, problems, more_seeds=settle):
                 return verdict
             self.render(run_id)
 
@@ -122,7 +140,6 @@ class StudyRunner:
         """Have the judges score the job's takes, and return the problems that they met."""
         renderer = cache(lambda: resolve_name(self.env.renderer)(self.runtime))
         judging = Judging(self.db, renderer, again)
-        for name in judges:
-            for _ in self.track(name, *judging.judge(job_id, name)):
-                pass
+        for _ in judging.steps(job_id, judges, self.track):
+            pass
         return judging.problems

@@ -1,6 +1,6 @@
 """Having judges score a job's stored takes. It can stop at any take and go on later."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,13 @@ from takesmith.engine.order import Order
 if TYPE_CHECKING:
     from takesmith.engine.renderer import Renderer
 
+# Wraps a judge's steps, one for each take, given the judge's name and their number.
+Track = Callable[[str, int, Iterator[None]], Iterable[None]]
+
+
+def untracked(judge: str, total: int, steps: Iterator[None]) -> Iterable[None]:
+    return steps
+
 
 @dataclass
 class Judging:
@@ -25,18 +32,19 @@ class Judging:
     again: bool = False  # score anew what has been heard, as after editing the normaliser
     problems: list[str] = field(default_factory=list)
 
-    def judge(self, job_id: int, name: str) -> tuple[int, Iterator[None]]:
-        """Load the judge. Returns how many takes await it, and an iterator that judges them.
+    def steps(self, job_id: int, judges: Sequence[str], track: Track = untracked) -> Iterator[None]:
+        """Have each judge score the takes that await it, and yield after each take.
 
         Whatever fails is noted in `problems`, so that the other judges still get their turn.
         """
-        try:
-            judge = load_judge(name, self.renderer())
-        except Exception as error:
-            self.problems.append(f"The judge {name} cannot load: {error}")
-            return 0, iter(())
-        waiting = self._waiting(job_id, judge)
-        return len(waiting), self._judge_each(job_id, judge, waiting)
+        for name in judges:
+            try:
+                judge = load_judge(name, self.renderer())
+            except Exception as error:
+                self.problems.append(f"The judge {name} cannot load: {error}")
+                continue
+            waiting = self._waiting(job_id, judge)
+            yield from track(name, len(waiting), self._judge_each(job_id, judge, waiting))
 
     def _judge_each(self, job_id: int, judge: Judge, waiting: list[Row]) -> Iterator[None]:
         orders = {row.take_id: row for row in job_orders(self.db, job_id)}
