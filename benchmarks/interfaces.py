@@ -18,7 +18,8 @@ import openai
 import takesmith
 from takesmith.environment import Environment
 from takesmith.worker.embedded import unload
-from tests.services import FAKE_RENDERER, Command, wait_until
+from tests.services import Command, wait_until
+from tests.stand_ins import FAKE_RENDERER, render_with
 
 SENTENCE = "The ferry leaves the harbour at nine, and calls at every island on the way. "
 
@@ -72,7 +73,7 @@ def route(sizes: list[int], folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"TAKESMITH_HOME": folder, "TAKESMITH_DB": "", "TAKESMITH_BROKER": ""}
-        os.environ["TAKESMITH_RENDERER"] = FAKE_RENDERER
+        render_with(FAKE_RENDERER)
         library([200, 2000])
         route([75, 2000, 20_000], Path(folder))
 

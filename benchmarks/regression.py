@@ -22,6 +22,7 @@ from takesmith.bench.suite_files import SHIPPED
 from takesmith.cli.main import main
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
+from tests.stand_ins import render_with
 
 UNCHANGED_RUNS = 10
 SKIPPED_WORDS = 0.03  # a missing word also upsets its neighbours, so this costs over 3 points
@@ -72,7 +73,7 @@ def measure(metric: str, options: list[str], folder: Path) -> None:
     run = ["bench", "run", str(suite), "--fresh-seeds", "--setting", SETTINGS[metric], *options]
     takesmith(*run, "--pin")
     for renderer in ["Skipping" if metric == "wer" else "Slow", *["Renderer"] * UNCHANGED_RUNS]:
-        os.environ["TAKESMITH_RENDERER"] = f"benchmarks.regression:{renderer}"
+        render_with(f"benchmarks.regression:{renderer}")
         takesmith(*run)
         checks = json.loads(takesmith("bench", "check", "--format", "json"))
         (check,) = (check for check in checks if check["metric"] == metric)

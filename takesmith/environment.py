@@ -18,8 +18,6 @@ class Environment:
     home: Path
     db: str = field(repr=False)  # URLs may hold passwords
     broker: str | None = field(default=None, repr=False)
-    # "module:function", called with a Runtime by every process that renders.
-    renderer: str = "takesmith.engine.renderer:Renderer"
     stall_s: float = 900.0  # a render step that takes this long counts as hung
 
     @classmethod
@@ -30,11 +28,10 @@ class Environment:
         broker = os.environ.get("TAKESMITH_BROKER") or None
         if broker:
             check_broker(broker)
-        renderer = os.environ.get("TAKESMITH_RENDERER") or cls.renderer
         stall = os.environ.get("TAKESMITH_STALL_SECONDS") or f"{cls.stall_s:g}"
         if not (stall.isdecimal() and 1 <= int(stall) <= 86_400):
             raise InputError("TAKESMITH_STALL_SECONDS must be a whole number from 1 to 86400")
-        return cls(home, db, broker, renderer, int(stall))
+        return cls(home, db, broker, int(stall))
 
 
 def check_broker(url: str) -> None:

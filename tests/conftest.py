@@ -11,6 +11,7 @@ from takesmith.db.jobs import get_job
 from takesmith.engine.runtime import Runtime
 from takesmith.worker.supervisor import release_dead_workers
 from takesmith.worker.worker import Worker
+from tests.stand_ins import render_with
 
 pytest_plugins = ["tests.services"]
 
@@ -30,6 +31,13 @@ def pytest_configure():
 def private_home(tmp_path, monkeypatch):
     if "TAKESMITH_HOME" not in os.environ:
         monkeypatch.setenv("TAKESMITH_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def no_stand_in_outlasts_its_test():
+    render_with("")
+    yield
+    render_with("")
 
 
 @pytest.fixture(autouse=True)

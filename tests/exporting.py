@@ -39,7 +39,7 @@ def export(db, job, out, **options):
 
 
 def run(env, *arguments):
-    variables = {"TAKESMITH_DB": env.db, "TAKESMITH_RENDERER": "tests.doubles:fake_renderer"}
+    variables = {"TAKESMITH_DB": env.db, "TEST_RENDERER": "tests.doubles:fake_renderer"}
     return CliRunner().invoke(main, list(map(str, arguments)), env=variables)
 
 

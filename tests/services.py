@@ -18,9 +18,9 @@ import redis
 
 from takesmith.db.database import Database
 from takesmith.environment import Environment
+from tests.stand_ins import FAKE_RENDERER, SITE, render_with
 
 ROOT = Path(__file__).parents[1]
-FAKE_RENDERER = "tests.doubles:fake_renderer"
 EMPTY_DATABASE = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND pid <> pg_backend_pid();
@@ -145,8 +145,7 @@ def variables(env):
         "TAKESMITH_HOME": str(env.home),
         "TAKESMITH_DB": env.db,
         "TAKESMITH_BROKER": env.broker or "",
-        "TAKESMITH_RENDERER": env.renderer,
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": os.pathsep.join([str(SITE), str(ROOT)]),
     }
 
 
@@ -226,7 +225,8 @@ def db_url(request, tmp_path):
 @pytest.fixture
 def env(db_url, tmp_path):
     """No broker, the fake renderer, and each database in turn."""
-    return Environment(tmp_path / "home", db_url, renderer=FAKE_RENDERER)
+    render_with(FAKE_RENDERER)
+    return Environment(tmp_path / "home", db_url)
 
 
 @pytest.fixture

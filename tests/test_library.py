@@ -13,13 +13,14 @@ from takesmith.cli.main import main
 from takesmith.engine.settings import Settings
 from takesmith.library import RenderArguments
 from takesmith.worker.embedded import unload
-from tests.services import FAKE_RENDERER, ROOT
+from tests.services import ROOT
+from tests.stand_ins import FAKE_RENDERER
 
 
 @pytest.fixture(autouse=True)
 def workplace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TAKESMITH_RENDERER", FAKE_RENDERER)
+    monkeypatch.setenv("TEST_RENDERER", FAKE_RENDERER)
 
 
 @pytest.mark.render_process
@@ -73,7 +74,7 @@ def test_a_take_chosen_with_the_commands_ships_from_python():
 
 
 def test_a_failed_line_raises_once_the_others_are_exported(tmp_path, monkeypatch):
-    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.doubles:tone_listening_renderer")
+    monkeypatch.setenv("TEST_RENDERER", "tests.doubles:tone_listening_renderer")
     soundfile.write("0002.wav", np.ones(800), 16_000)
     with pytest.raises(takesmith.TakesmithError, match=r"1 of job 1's 2 .* line 0001: There is no"):
         takesmith.render(["One.", "Two."], "out", model="files", options={"folder": "."})

@@ -19,6 +19,7 @@ from takesmith.testing.tones import RATE, speak
 from takesmith.worker.dispatch import wait
 from tests.services import variables
 from tests.speech_server import Reply, SpeechServer
+from tests.stand_ins import render_with
 
 KEY = "sk-hunter2"
 LINES = {"a": "One red fox ran home.", "b": "Two blue owls flew away."}
@@ -33,7 +34,8 @@ def db_url(migrated_sqlite, tmp_path):
 
 @pytest.fixture
 def env(env):
-    return replace(env, renderer="tests.doubles:tone_listening_renderer")
+    render_with("tests.doubles:tone_listening_renderer")
+    return env
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,7 @@ from takesmith.db.tables import takes
 from takesmith.environment import Environment
 from tests.queueing import WORKER, enqueue, make_take
 from tests.services import Command, wait_until
+from tests.stand_ins import render_with
 
 RENDERED_LINES = 200
 
@@ -48,7 +49,8 @@ def free_mb(folder: Path) -> float:
 
 def main(folder: Path, scratch: Path, room_mb: float, take_s: float) -> None:
     url = f"sqlite:///{folder}/takes.db"
-    env = Environment(scratch, url, renderer="tests.queueing:steady_renderer")
+    render_with("tests.queueing:steady_renderer")
+    env = Environment(scratch, url)
     with closing(Database.open(env)) as db:
         job_id = store_job(db, 1000, take_s)
         store_job(db, 200, take_s)  # it lies behind the first, so shrinking the file must move it

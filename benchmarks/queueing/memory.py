@@ -2,7 +2,6 @@
 
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.queueing.rig import sentences, services, worker
@@ -23,7 +22,7 @@ def resident_mb(pid: int) -> float:
 
 def main(count: int, n: int) -> None:
     with services() as queues:
-        env = replace(queues["PostgreSQL"], renderer=Environment.read().renderer)
+        env = queues["PostgreSQL"]
         (env.home / "cache").symlink_to(Environment.read().home / "cache")
         db = Database.open(env)
         job_id = enqueue(db, sentences(count, 2, 8), Settings(n=n), reuse=False)

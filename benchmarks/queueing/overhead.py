@@ -2,7 +2,6 @@
 
 import sys
 import time
-from dataclasses import replace
 
 import numpy as np
 import sqlalchemy as sa
@@ -12,12 +11,13 @@ from takesmith.db.database import Database
 from takesmith.db.tables import takes
 from takesmith.engine.settings import Settings
 from tests.queueing import count_rows, enqueue
+from tests.stand_ins import render_with
 
 
 def main(queued: int, timed: int) -> None:
     with services() as queues:
         for name, env in queues.items():
-            env = replace(env, renderer="benchmarks.queueing.canned:CannedRenderer")
+            render_with("benchmarks.queueing.canned:CannedRenderer")
             db = Database.open(env)
             enqueue(db, sentences(queued), Settings())
             with worker(env):

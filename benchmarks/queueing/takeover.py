@@ -1,18 +1,19 @@
 """How long a killed worker's line waits for another worker, with the default lease."""
 
 import time
-from dataclasses import replace
 
 from benchmarks.queueing.rig import services, worker
 from takesmith.db.database import Database
 from takesmith.db.workers import list_workers
 from tests.queueing import ENDLESS, column, enqueue, started
 from tests.services import wait_until
+from tests.stand_ins import render_with
 
 
 def main() -> None:
     with services() as queues:
-        env = replace(queues["PostgreSQL"], renderer="tests.queueing:unruly_renderer")
+        render_with("tests.queueing:unruly_renderer")
+        env = queues["PostgreSQL"]
         db = Database.open(env)
         enqueue(db, [ENDLESS])
         with worker(env) as first:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pkgutil import resolve_name
 
 import sqlalchemy as sa
 
@@ -24,6 +23,7 @@ from takesmith.db.schedules import claim_slot
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.errors import InputError
+from takesmith.worker import rendering
 from takesmith.worker.dispatch import wait, wake
 
 log = logging.getLogger(__name__)
@@ -138,7 +138,7 @@ class StudyRunner:
 
     def judge(self, job_id: int, judges: Sequence[str], again: bool = False) -> list[str]:
         """Have the judges score the job's takes, and return the problems that they met."""
-        renderer = cache(lambda: resolve_name(self.env.renderer)(self.runtime))
+        renderer = cache(lambda: rendering.new_renderer(self.runtime))
         judging = Judging(self.db, renderer, again)
         for _ in judging.steps(job_id, judges, self.track):
             pass

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import anyio
 import soxr
@@ -34,7 +34,7 @@ from takesmith.errors import InputError
 from takesmith.worker.dispatch import wake
 
 Format = Literal["mp3", "pcm", "wav", "flac", "opus"]
-STREAMED = ("mp3", "pcm")  # the others have a header that states their length
+STREAMED: Final = ("mp3", "pcm")  # the others have a header that states their length
 TYPES = MEDIA_TYPES | {"pcm": "audio/pcm", "opus": "audio/ogg"}
 OPENAI_RATE = 24_000  # raw samples carry no rate, so clients assume this one
 # Many clients cannot send other names than OpenAI's, so these stand for the defaults.

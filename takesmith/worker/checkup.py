@@ -1,6 +1,5 @@
 """Whether this machine can render: its folder, database, broker and models."""
 
-import pkgutil
 import platform
 import shutil
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.errors import TakesmithError
 from takesmith.testing.invariants import INVARIANTS, invariants_for
+from takesmith.worker import rendering
 from takesmith.worker.trials import Trials
 
 PACKAGES = ("takesmith", "onnxruntime", "onnxruntime-gpu", "torch", "torchaudio", "transformers")
@@ -46,7 +46,7 @@ class Checkup:
     def __init__(self, env: Environment, settings: Settings, runtime: Runtime) -> None:
         check_settings(settings)
         self.env, self._spec = env, MODELS[settings.model]
-        self.renderer = pkgutil.resolve_name(env.renderer)(runtime)
+        self.renderer = rendering.new_renderer(runtime)
         self.trials = Trials(self.renderer, settings)
 
     def findings(self) -> Iterator[Finding]:

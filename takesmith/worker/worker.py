@@ -1,7 +1,6 @@
 """The one path from a waiting order to a stored take, with a broker or without."""
 
 import logging
-import pkgutil
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -22,6 +21,7 @@ from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm, Take
 from takesmith.environment import Environment
 from takesmith.errors import ModelUnavailableError, TakesmithError
+from takesmith.worker import rendering
 from takesmith.worker.calibration import CALIBRATION, calibrate
 from takesmith.worker.options import WorkerOptions
 from takesmith.worker.upkeep import HeldClaims, LeaseLostError, keeping_leases
@@ -51,7 +51,7 @@ class Worker:
     @cached_property
     def renderer(self) -> "Renderer":
         """Made on first use: a job whose takes all exist imports no model code."""
-        return pkgutil.resolve_name(self.env.renderer)(self.runtime)
+        return rendering.new_renderer(self.runtime)
 
     def warm_up(self) -> None:
         """On a GPU, where loading and capturing graphs take minutes, do both before any claim."""

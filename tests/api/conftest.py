@@ -12,6 +12,7 @@ from takesmith.db.database import Database
 from takesmith.db.tokens import create_token
 from takesmith.environment import Environment
 from tests.services import Command, wait_until
+from tests.stand_ins import render_with
 
 
 @pytest.fixture
@@ -53,7 +54,8 @@ class Served:
 
 @contextmanager
 def serving(folder, broker=None, command="serve", port=0):
-    env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", broker, "tests.gated:renderer")
+    render_with("tests.gated:renderer")
+    env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", broker)
     options = ["--port", port, "--threads", 1, *["--no-browser"] * (command == "review")]
     command = Command(env, folder / "serve.log", command, *options)
     db = Database.open(env)

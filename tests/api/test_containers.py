@@ -11,7 +11,8 @@ from takesmith.db.database import Database
 from takesmith.db.tokens import create_token
 from takesmith.environment import Environment
 from tests.api.conftest import Served
-from tests.services import FAKE_RENDERER, ROOT, free_port, wait_until
+from tests.services import ROOT, free_port, wait_until
+from tests.stand_ins import FAKE_RENDERER, render_with
 
 COMPOSE = (ROOT / "docker/compose.yaml").read_text()
 SERVICES = yaml.safe_load(COMPOSE)["services"]
@@ -28,7 +29,8 @@ def env(postgres_server, redis_url, tmp_path, monkeypatch):
     url = postgres_server.new_database(migrated=False)
     monkeypatch.setenv("TAKESMITH_DB", url)
     monkeypatch.setenv("TAKESMITH_BROKER", redis_url)
-    return Environment(tmp_path, url, redis_url, FAKE_RENDERER)
+    render_with(FAKE_RENDERER)
+    return Environment(tmp_path, url, redis_url)
 
 
 def is_healthy(service, port):

@@ -17,6 +17,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.script import read_lexicon
 from takesmith.worker.worker import Worker
 from tests.queueing import WORKER, enqueue, finish_next, numbered
+from tests.stand_ins import render_with
 
 RENDERER = "tests.gated:renderer"
 SCENE = """id,speaker,text
@@ -31,7 +32,8 @@ class Desk:
     """A script that was rendered from the command line, and the routes of its job."""
 
     def __init__(self, env, db, folder):
-        self.env, self.folder = replace(env, renderer=RENDERER), folder
+        render_with(RENDERER)
+        self.env, self.folder = env, folder
         self.worker = Worker(self.env, db, Runtime(folder / "cache"), WORKER)
         app = create_app(env, db, own_secret="own")
         self.client = TestClient(app, headers={"Authorization": "Bearer own"})
@@ -39,7 +41,7 @@ class Desk:
         self.render()
 
     def cli(self, *arguments):
-        variables = {"TAKESMITH_DB": self.env.db, "TAKESMITH_RENDERER": RENDERER}
+        variables = {"TAKESMITH_DB": self.env.db}
         result = CliRunner(env=variables).invoke(main, [*map(str, arguments)])
         assert result.exit_code == 0, result.output
         return result.output

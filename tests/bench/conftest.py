@@ -2,7 +2,6 @@ import json
 import shutil
 import threading
 import time
-from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -11,6 +10,7 @@ from click.testing import CliRunner
 
 from takesmith.cli.main import main
 from tests.bench import benching
+from tests.stand_ins import render_with
 
 
 @pytest.fixture
@@ -31,13 +31,14 @@ def planted(monkeypatch):
 @pytest.fixture
 def env(env, planted):
     """Scheduled runs go by the same made-up clock as the commands that they are compared with."""
-    return replace(env, renderer=benching.PLANTED_RENDERER)
+    render_with(benching.PLANTED_RENDERER)
+    return env
 
 
 @pytest.fixture
 def cli(db_url, planted):
     """`cli(*args, status=0)` runs a command. With `rows=True`, it returns the rows printed."""
-    variables = {"TAKESMITH_DB": db_url, "TAKESMITH_RENDERER": benching.PLANTED_RENDERER}
+    variables = {"TAKESMITH_DB": db_url, "TEST_RENDERER": benching.PLANTED_RENDERER}
 
     def invoke(*args, status=0, rows=False):
         words = [*map(str, args), *["--format", "json"] * rows]

@@ -14,7 +14,8 @@ from takesmith.worker.dispatch import wait
 from tests.bench.benching import cases
 from tests.doubles import fake_renderer
 from tests.queueing import column
-from tests.services import FAKE_RENDERER, wait_until
+from tests.services import wait_until
+from tests.stand_ins import FAKE_RENDERER, render_with
 
 YEAR_S = 366 * 86_400
 on_both = pytest.mark.parametrize("db_url", ["sqlite", "postgresql"], indirect=True)
@@ -47,7 +48,8 @@ def see_through(env, db):
 def test_a_slot_fires_once_through_two_beats_and_a_restart(
     db, db_url, redis_url, tmp_path, schedule, webhook, start_command, start_worker
 ):
-    env = Environment(tmp_path / "home", db_url, redis_url, FAKE_RENDERER)
+    render_with(FAKE_RENDERER)
+    env = Environment(tmp_path / "home", db_url, redis_url)
     schedule("--webhook", webhook.url)
     let_slots_pass(db)
     with redis.Redis.from_url(redis_url) as broker:

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from takesmith.cli.main import main
 from tests.doubles import RATE, FakeModel, fake_renderer, speak
-from tests.services import FAKE_RENDERER
+from tests.stand_ins import FAKE_RENDERER
 
 
 class Twins(FakeModel):
@@ -43,7 +43,7 @@ def actor_renderer(runtime):
 
 
 def doctor(*args, **env):
-    env = {"TAKESMITH_RENDERER": FAKE_RENDERER} | env
+    env = {"TEST_RENDERER": FAKE_RENDERER} | env
     result = CliRunner().invoke(main, ["doctor", *map(str, args)], env=env)
     failed = [row[6:].partition(":")[0] for row in result.stdout.splitlines() if "FAIL" in row]
     return result, failed
@@ -56,7 +56,7 @@ def test_a_sound_set_up_passes_every_check():
 
 
 def test_a_model_that_reads_its_direction_aloud_is_caught():
-    result, failed = doctor(TAKESMITH_RENDERER=f"{__name__}:literal_renderer")
+    result, failed = doctor(TEST_RENDERER=f"{__name__}:literal_renderer")
     assert failed[0] == "a direction" and "heard as 'whispering, slow" in result.stdout
 
 
@@ -65,7 +65,7 @@ def test_an_acting_model_must_heed_its_direction_clip_and_cue(tmp_path):
     assert doctor(*acting)[1] == ["a direction", "a reference clip", "a cue"]
 
     actor = f"{__name__}:actor_renderer"
-    result, failed = doctor(*acting, "--save", tmp_path / "sent", TAKESMITH_RENDERER=actor)
+    result, failed = doctor(*acting, "--save", tmp_path / "sent", TEST_RENDERER=actor)
     assert failed == [], result.stdout
     assert (tmp_path / "sent/doctor.txt").read_text() == result.stdout
     assert "laion/Humaneness-Voice-Small 3365015e5332" in result.stdout
@@ -73,7 +73,7 @@ def test_an_acting_model_must_heed_its_direction_clip_and_cue(tmp_path):
 
 
 def test_a_model_that_breaks_an_invariant_is_caught():
-    result, failed = doctor(TAKESMITH_RENDERER=f"{__name__}:twins_renderer")
+    result, failed = doctor(TEST_RENDERER=f"{__name__}:twins_renderer")
     assert (result.exit_code, failed) == (1, ["draws differ", "clones share nothing"])
 
 

@@ -20,7 +20,7 @@ QUICK = ("-n", 2, "--profile", "none")
 @pytest.fixture(autouse=True)
 def workplace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.queueing:unruly_renderer")
+    monkeypatch.setenv("TEST_RENDERER", "tests.queueing:unruly_renderer")
 
 
 @pytest.fixture
@@ -121,7 +121,7 @@ def test_a_failing_line_stops_no_other_and_is_tried_by_the_next_run(script, tmp_
 
 
 def test_a_missing_model_gives_one_message(script, monkeypatch):
-    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.queueing:missing_renderer")
+    monkeypatch.setenv("TEST_RENDERER", "tests.queueing:missing_renderer")
     result = run("render", script(*numbered(5)), "--voice", "en_US-john-medium", status=1)
     assert result.stderr.count("Cannot download John") == 1
 
@@ -176,7 +176,7 @@ def test_submit_status_cancel_and_retry(script):
 
 
 def test_flagged_lines_are_retaken_and_the_choice_ships(script, monkeypatch, tmp_path):
-    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.queueing:slipping_renderer")
+    monkeypatch.setenv("TEST_RENDERER", "tests.queueing:slipping_renderer")
     render = ("render", script(*numbered(4)), "-n", 1, "--audio", "wav")
     summary = run(*render).stderr
     flagged = [row["line"] for row in table("results", "--flagged")]
@@ -195,7 +195,7 @@ def test_flagged_lines_are_retaken_and_the_choice_ships(script, monkeypatch, tmp
 
 
 def test_summaries_count_lines_and_name_only_what_is_new(script, monkeypatch):
-    monkeypatch.setenv("TAKESMITH_RENDERER", "tests.queueing:slipping_renderer")
+    monkeypatch.setenv("TEST_RENDERER", "tests.queueing:slipping_renderer")
     lines = numbered(6)
     run("render", script(*lines), "-n", 1)
     first, *others = (row["line"] for row in table("results", "--flagged"))

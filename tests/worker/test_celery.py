@@ -12,6 +12,7 @@ from takesmith.environment import Environment
 from takesmith.worker.dispatch import wait, wake
 from tests.queueing import ENDLESS, column, count_rows, enqueue, numbered, started
 from tests.services import free_port, wait_until
+from tests.stand_ins import render_with
 
 on_postgres = pytest.mark.parametrize("db_url", ["postgresql"], indirect=True)
 on_sqlite = pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
@@ -19,7 +20,8 @@ on_sqlite = pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
 
 @pytest.fixture
 def env(db_url, redis_url, tmp_path):
-    return Environment(tmp_path / "home", db_url, redis_url, "tests.queueing:batching_renderer")
+    render_with("tests.queueing:batching_renderer")
+    return Environment(tmp_path / "home", db_url, redis_url)
 
 
 def finished(env, db, job_id):
@@ -76,7 +78,8 @@ def test_steering_a_worker(env, db, start_worker):
 
 @on_sqlite
 def test_a_gpu_worker_warms_up_before_there_is_work(env, start_worker):
-    start_worker(replace(env, renderer="tests.queueing:loading_renderer"), "--device", "cuda:0")
+    render_with("tests.queueing:loading_renderer")
+    start_worker(env, "--device", "cuda:0")
     assert wait_until(lambda: started(env)) == ["piper"]
 
 
@@ -93,7 +96,7 @@ def test_a_job_is_kept_when_the_broker_is_down(env, db, caplog):
 def test_piper_gives_the_same_audio_embedded_and_through_celery(
     env, db, start_worker, prepared_runtime
 ):
-    env = replace(env, renderer=Environment.renderer)
+    render_with("")
     env.home.mkdir()
     prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
     (env.home / "cache").symlink_to(prepared_runtime.cache)

@@ -16,6 +16,7 @@ from takesmith.worker.app import make_app, send_wake
 from takesmith.worker.dispatch import wake
 from tests.queueing import column, count_rows, enqueue, numbered
 from tests.services import Command, Postgres, Redis, wait_until
+from tests.stand_ins import render_with
 
 LINES = 200
 
@@ -23,11 +24,11 @@ LINES = 200
 class Cluster:
     def __init__(self, home, redis, postgres):
         self.redis, self.postgres, self.workers = redis, postgres, []
-        renderer = "tests.queueing:steady_renderer"
-        self.env = Environment(home, postgres.new_database(), redis.url, renderer)
+        self.env = Environment(home, postgres.new_database(), redis.url)
         self.db = Database.open(self.env)
 
     def add_worker(self):
+        render_with("tests.queueing:steady_renderer")
         log = self.env.home / f"worker{len(self.workers)}.log"
         self.workers.append(Command(self.env, log, "worker", "--lease-seconds", 3))
         return self.workers[-1]

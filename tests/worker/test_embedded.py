@@ -1,6 +1,5 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,12 +13,14 @@ from takesmith.worker.options import default_options
 from takesmith.worker.worker import Worker
 from tests.queueing import ENDLESS, column, count_rows, enqueue, numbered, started
 from tests.services import wait_until
+from tests.stand_ins import FAKE_RENDERER, render_with
 
 JOHNS = [Line(id=f"j{i}", text=f"John {i}.", voice="en_US-john-medium") for i in range(3)]
 
 
 def using(env, renderer):
-    return replace(env, renderer=f"tests.queueing:{renderer}_renderer")
+    render_with(f"tests.queueing:{renderer}_renderer")
+    return env
 
 
 def test_only_the_job_waited_for_is_rendered_and_equal_lines_once(env, db):
@@ -53,6 +54,7 @@ def test_a_batch_is_claimed_at_once_and_changes_no_take(env, db):
 
     lines = numbered(4, "Wait")
     together = wait(using(env, "batching"), db, enqueue(db, lines, reuse=False), count_running)
+    render_with(FAKE_RENDERER)
     alone = wait(env, db, enqueue(db, lines, reuse=False))
     assert max(running) == 4
     assert column(db, "pcm_sha256", job=together.id) == column(db, "pcm_sha256", job=alone.id)
@@ -68,6 +70,7 @@ def test_a_model_that_cannot_load_is_tried_once(env, db):
 def standing_worker(env, db, renderer):
     options = default_options(env)
     worker = Worker(using(env, renderer), db, options.runtime, options.claimant())
+    assert worker.renderer  # made now, before the next worker names its own
     workers.announce(db, worker.claimant, "cpu")
     return worker
 

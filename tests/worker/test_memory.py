@@ -1,6 +1,5 @@
 import gc
 import tracemalloc
-from dataclasses import replace
 
 import pytest
 
@@ -16,7 +15,6 @@ def db_url(tmp_path):
 
 def test_a_worker_does_not_keep_the_audio_that_it_has_rendered(env, db):
     enqueue(db, numbered(25))
-    env = replace(env, renderer="tests.doubles:fake_renderer")
     options = default_options(env)
     worker = Worker(env, db, options.runtime, options.claimant())
     for _ in range(5):

@@ -14,6 +14,7 @@ from takesmith.worker.dispatch import wait
 from takesmith.worker.options import default_options
 from tests.queueing import column, enqueue, started
 from tests.services import variables, wait_until
+from tests.stand_ins import render_with
 
 pytestmark = [
     pytest.mark.render_process,
@@ -23,7 +24,8 @@ pytestmark = [
 
 @pytest.fixture
 def env(env):
-    return replace(env, renderer="tests.queueing:unruly_renderer")
+    render_with("tests.queueing:unruly_renderer")
+    return env
 
 
 def on_last_try(db, *orders):

@@ -13,9 +13,9 @@ from takesmith.api.app import create_app
 from takesmith.cli.main import main
 from takesmith.db.tokens import create_token
 from takesmith.engine.runtime.hub import Repo
-from takesmith.environment import Environment
 from takesmith.worker.dispatch import wait
 from tests.services import variables
+from tests.stand_ins import render_with
 
 pytestmark = pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
 
@@ -30,7 +30,8 @@ def env(env, prepared_runtime, voice_folder, tmp_path, monkeypatch):
     Path("mine.bin").symlink_to(voice_folder / "am_michael.bin")
     env.home.mkdir()
     (env.home / "cache").symlink_to(prepared_runtime.cache)
-    return replace(env, renderer=Environment.renderer)
+    render_with("")
+    return env
 
 
 def run(env, *args):

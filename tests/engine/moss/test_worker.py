@@ -15,6 +15,7 @@ from tests.engine.moss.conftest import NO_GPU
 from tests.engine.moss.replica import hub
 from tests.queueing import column, count_rows, enqueue, numbered
 from tests.services import wait_until
+from tests.stand_ins import render_with
 
 LINES = 24
 
@@ -28,8 +29,8 @@ def replica_renderer(runtime):
 def env(db_url, redis_url, tmp_path, published):
     (tmp_path / "home").mkdir()
     (tmp_path / "home/hub").symlink_to(published)
-    renderer = "tests.engine.moss.test_worker:replica_renderer"
-    return Environment(tmp_path / "home", db_url, redis_url, renderer)
+    render_with("tests.engine.moss.test_worker:replica_renderer")
+    return Environment(tmp_path / "home", db_url, redis_url)
 
 
 @NO_GPU
