@@ -1,25 +1,37 @@
-"""An audiobook in one file. FFmpeg encodes the AAC, and `mp4` puts it in its container."""
+"""An audiobook in one file, which FFmpeg encodes and then puts in its container."""
 
+import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from pathlib import PurePath
-from typing import IO
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
+from typing import IO, Any, NamedTuple
 
 from takesmith import extras
 from takesmith.engine.take import Pcm
 from takesmith.errors import InputError, TakesmithError
 from takesmith.export.contents import Contents
-from takesmith.export.mp4 import Chapter, Mp4Writer, Tags
 from takesmith.script.source import Source
 
 KBPS = 64
 ENCODER_DELAY = 1024  # the samples that FFmpeg's AAC encoder puts first
-ADTS_HEADER_BYTES = 7
-IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
+MAX_NERO_CHAPTERS = 255  # in Nero's list; the chapter track has no such limit
+AUDIOBOOK = 2  # the media kind in iTunes' tags
+PNG, JPEG = b"\x89PNG", b"\xff\xd8\xff"
+
+
+class ChapterMark(NamedTuple):
+    start_ms: int
+    title: str
+
+
+class Tags(NamedTuple):
+    title: str
+    author: str | None
+    cover: bytes | None  # JPEG or PNG
 
 
 def find_ffmpeg() -> str:
@@ -35,7 +47,7 @@ def book_tags(contents: Contents) -> Tags:
     """What the user gave, or else what the book says. Its cover is used if it is JPEG or PNG."""
     options, book = contents.options, contents.book
     cover = Source(options.cover).data if options.cover else book.cover
-    if cover and not cover.startswith(IMAGE_SIGNATURES):
+    if cover and not _is_image(cover):
         if options.cover:
             raise InputError(f"The cover {options.cover} is not a JPEG or PNG image")
         cover = None
@@ -43,58 +55,93 @@ def book_tags(contents: Contents) -> Tags:
     return Tags(title, options.author or book.author, cover)
 
 
+def _is_image(cover: bytes) -> bool:
+    """A damaged image would stop FFmpeg only once the whole book had been encoded."""
+    command = [find_ffmpeg(), "-i", "-", "-f", "null", "-"]
+    return (
+        cover.startswith((PNG, JPEG))
+        and subprocess.run(command, input=cover, capture_output=True).returncode == 0
+    )
+
+
 @contextmanager
 def m4b_writer(
-    file: IO[bytes], rate: int, kbps: int | None, chapters: Sequence[Chapter], tags: Tags
+    file: IO[bytes], rate: int, kbps: int | None, chapters: Sequence[ChapterMark], tags: Tags
 ) -> Iterator[Callable[[Pcm], None]]:
-    """Yield a function that encodes samples. `chapters` may be filled in until the file ends."""
-    samples, kbps = 0, kbps or KBPS
+    """Yield a function that encodes samples. `chapters` may be filled in until the file ends.
+
+    The muxer needs the chapters first, so the audio waits in a nameless file beside the book.
+    """
+    path, samples = Path(file.name).absolute(), 0
+    encode = f"-f s16le -ar {rate} -ac 1 -i - -c:a aac -aac_coder fast -b:a {kbps or KBPS}k"
 
     def write(pcm: Pcm) -> None:
         nonlocal samples
         samples += len(pcm)
-        encode(pcm.astype("<i2").tobytes())
+        encoder.stdin.write(pcm.astype("<i2").tobytes())
 
-    with closing(Mp4Writer(file, rate, kbps)) as container:
-        with _aac_encoder(rate, kbps, container.add_frames) as encode:
+    with tempfile.TemporaryFile(dir=path.parent) as aac:
+        with _ffmpeg(*f"{encode} -f adts -".split(), stdin=subprocess.PIPE, stdout=aac) as encoder:
             yield write
-        container.finish(samples, ENCODER_DELAY, chapters, tags)
+        aac.seek(0)
+        _mux(aac, rate, round(samples * 1000 / rate), chapters, tags, path)
+
+
+def _mux(
+    aac: IO[bytes],
+    rate: int,
+    length_ms: int,
+    chapters: Sequence[ChapterMark],
+    tags: Tags,
+    path: Path,
+) -> None:
+    # The offset becomes an edit list, by which players skip the encoder's delay.
+    inputs = f"-itsoffset {-ENCODER_DELAY / rate:.6f} -f aac -i - -f ffmetadata -i tags"
+    # A player that knows only Nero's list would take its first chapters for all of them.
+    flags = "+faststart" + "+disable_chpl" * (len(chapters) > MAX_NERO_CHAPTERS)
+    output = f"-map 0 -map_metadata 1 -map_chapters 1 -c copy -f ipod -movflags {flags}"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "tags").write_bytes("".join(_metadata(tags, chapters, length_ms)).encode())
+        if tags.cover:
+            name = "cover.png" if tags.cover.startswith(PNG) else "cover.jpg"
+            Path(folder, name).write_bytes(tags.cover)
+            inputs += f" -i {name} -map 2 -disposition:v attached_pic"
+        options = [*inputs.split(), *output.split(), "-brand", "M4B ", "-y", f"file:{path}"]
+        with _ffmpeg(*options, stdin=aac, cwd=folder):
+            pass
+
+
+def _metadata(tags: Tags, chapters: Sequence[ChapterMark], length_ms: int) -> Iterator[str]:
+    """The rows of an ffmetadata file."""
+    title, author = _escaped(tags.title), _escaped(tags.author or "")
+    yield f";FFMETADATA1\ntitle={title}\nalbum={title}\ngenre=Audiobook\nmedia_type={AUDIOBOOK}\n"
+    yield f"artist={author}\nalbum_artist={author}\n"
+    ends = [*(chapter.start_ms for chapter in chapters[1:]), length_ms]
+    for (start, name), end in zip(chapters, ends, strict=True):
+        yield f"[CHAPTER]\nTIMEBASE=1/1000\nSTART={start}\nEND={end}\ntitle={_escaped(name)}\n"
+
+
+def _escaped(text: str) -> str:
+    """FFmpeg takes even an escaped backslash at the end of a row to continue it, so add a space."""
+    return re.sub(r"[=;#\\\n\r\0]", r"\\\g<0>", text) + " " * text.endswith("\\")
 
 
 @contextmanager
-def _aac_encoder(
-    rate: int, kbps: int, take_frames: Callable[[Iterator[bytes]], None]
-) -> Iterator[Callable[[bytes], object]]:
-    """`take_frames` runs on a thread, while this one feeds the encoder."""
-    options = (
-        f"-v error -f s16le -ar {rate} -ac 1 -i - -c:a aac -aac_coder fast -b:a {kbps}k -f adts -"
-    )
-    pipe = subprocess.PIPE
-    with (
-        tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            [find_ffmpeg(), *options.split()], stdin=pipe, stdout=pipe, stderr=errors
-        ) as ffmpeg,
-        ThreadPoolExecutor(1) as thread,
-    ):
-        assert ffmpeg.stdin and ffmpeg.stdout
-        reading = thread.submit(take_frames, _frames(ffmpeg.stdout))
-        # If the disk fills up, nothing reads from the encoder any more, and feeding it would hang.
-        reading.add_done_callback(lambda done: ffmpeg.kill() if done.exception() else None)
+def _ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
+    """Run FFmpeg until its input ends. If it fails or is killed, raise the reason."""
+    command = [find_ffmpeg(), "-v", "error", "-xerror", *options]
+    with tempfile.TemporaryFile() as errors:
+        ffmpeg = subprocess.Popen(command, stderr=errors, **streams)
         try:
-            yield ffmpeg.stdin.write
-        except BrokenPipeError:
-            pass  # the cause is raised below
+            with suppress(BrokenPipeError):  # its cause is raised below
+                yield ffmpeg
+            ffmpeg.communicate()
         finally:
-            with suppress(BrokenPipeError):
-                ffmpeg.stdin.close()
-        reading.result()
-        if ffmpeg.wait():
+            ffmpeg.kill()  # it is still running only after an error or Ctrl-C
+            ffmpeg.wait()
+        if ffmpeg.returncode < 0:
+            raise TakesmithError(f"FFmpeg was stopped: {signal.strsignal(-ffmpeg.returncode)}")
+        if ffmpeg.returncode:
             errors.seek(0)
-            raise TakesmithError(f"FFmpeg failed: {errors.read(500).decode(errors='replace')}")
-
-
-def _frames(adts: IO[bytes]) -> Iterator[bytes]:
-    """Each frame follows a header, 13 bits of which give the length of both together."""
-    while len(header := adts.read(ADTS_HEADER_BYTES)) == ADTS_HEADER_BYTES:
-        yield adts.read((int.from_bytes(header[3:6]) >> 5 & 0x1FFF) - ADTS_HEADER_BYTES)
+            reason = errors.read(500).decode(errors="replace").strip()
+            raise TakesmithError(f"FFmpeg failed with status {ffmpeg.returncode}. {reason}")

@@ -11,8 +11,7 @@ from takesmith.engine.take import Pcm
 from takesmith.export import acx
 from takesmith.export.audio_files import audio_writer
 from takesmith.export.folder import Content, Folder
-from takesmith.export.m4b import m4b_writer
-from takesmith.export.mp4 import Chapter, Tags
+from takesmith.export.m4b import ChapterMark, Tags, m4b_writer
 from takesmith.export.options import ExportOptions
 from takesmith.export.subtitles import Subtitles
 
@@ -35,7 +34,7 @@ class Recording:
     subtitle_name: str  # empty if it has none
     options: ExportOptions
     tags: Tags | None = None  # an M4B's
-    chapters: list[Chapter] = field(default_factory=list)
+    chapters: list[ChapterMark] = field(default_factory=list)
     measures: acx.Measures | None = None  # once an ACX file is closed
 
     @property
@@ -54,7 +53,8 @@ class Recording:
         if self.tags:
             title = chapter or self.tags.title
             if not self.chapters or title != self.chapters[-1].title:
-                self.chapters.append(Chapter(round(start_s * 1000) if self.chapters else 0, title))
+                start_ms = round(start_s * 1000) if self.chapters else 0
+                self.chapters.append(ChapterMark(start_ms, title))
 
     @contextmanager
     def subtitles(self, content: Content) -> Iterator[Subtitles | None]:

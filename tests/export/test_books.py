@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from takesmith.engine.line import Line
-from takesmith.errors import InputError
+from takesmith.errors import InputError, TakesmithError
 from takesmith.export import m4b
 from takesmith.testing.tones import BYTE_S
 from tests.books import PNG, epub
@@ -77,14 +77,42 @@ def test_more_chapters_than_neros_list_can_hold(db, out):
     assert ffmpeg(out / "scene.m4b", "-f", "ffmetadata").count(b"[CHAPTER]") == 260
 
 
-def test_a_full_disk_does_not_hang_the_encoder(db, out, monkeypatch):
-    def fail(*_):
-        raise OSError(28, "No space left on device")
+def test_an_m4b_can_be_streamed_and_has_what_apple_asks_for(render, out):
+    render("--audio", "m4b")
+    data = (out / "ferry.m4b").read_bytes()
+    assert data[4:12] == b"ftypM4B "
+    assert data.index(b"roll") < data.index(b"mdat") > data.index(b"moov")
 
-    monkeypatch.setattr("takesmith.export.mp4.Mp4Writer.add_frames", fail)
-    with pytest.raises(Exception, match="disk is full"):
+
+def test_titles_stay_text(db, out):
+    titles = ["a=b; #1", "ends in \\", "[CHAPTER]", "C:\\new 日本"]
+    lines = [Line(id=str(n), text="Go.", chapter=title) for n, title in enumerate(titles)]
+    export(db, stored_job(db, lines), out, audio="m4b", title="One\ngenre=Two\\", author="Ann")
+    listed = ffmpeg(out / "scene.m4b", "-f", "ffmetadata").decode()
+    read_back = re.findall(r"END=\d+\ntitle=(.*)", listed)
+    assert [re.sub(r"\\(.)", r"\1", title).strip() for title in read_back] == titles
+    assert "\ngenre=Audiobook\n" in listed and "\nartist=Ann\n" in listed
+
+
+@pytest.mark.parametrize("stage", ["adts", "ipod"])
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("kill -9 $$", "was stopped: Killed"), ('exec $REAL "${@:1:$#-1}" -y /dev/full', "No space")],
+)
+def test_ffmpeg_that_fails_gives_its_reason(db, out, tmp_path, monkeypatch, stage, fault, reason):
+    faulty = tmp_path / "ffmpeg"
+    faulty.write_text(f'#!/bin/bash\n[[ "$*" == *"-f {stage}"* ]] && {fault}\nexec $REAL "$@"')
+    faulty.chmod(0o755)
+    monkeypatch.setenv("REAL", m4b.find_ffmpeg())
+    monkeypatch.setattr(m4b, "find_ffmpeg", lambda: str(faulty))
+    with pytest.raises(TakesmithError, match=reason):
         export(db, stored_job(db, ["Long."], [toned(60)]), out, audio="m4b")
     assert visible(out) == []
+
+
+def test_a_damaged_cover_is_refused_before_rendering(render, tmp_path):
+    (tmp_path / "cover.png").write_bytes(PNG[:12])
+    assert "not a JPEG" in render("--audio", "m4b", "--cover", tmp_path / "cover.png", status=2)
 
 
 def test_a_missing_encoder_or_a_bad_cover_is_refused_before_rendering(render, monkeypatch):
