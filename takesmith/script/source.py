@@ -21,9 +21,6 @@ MAX_ROWS = 5_000_000
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
 _ENCODING_ADVICE = "save it as UTF-8, or give the script's --encoding"
-# What else a file that can be decoded as Windows-1252 may really be in.
-_CODE_PAGES = "cp1252 cp1250 cp1251 cp1253 cp1255 cp1256 cp932 cp949 gb18030 big5 utf-8"
-_MIN_CONFIDENCE = 0.03  # below it, the detector has only an accent or two to go by
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # the colours of text that was copied from a terminal
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -76,15 +73,10 @@ class Source:
         allowed = [self.encoding.lower()] if self.encoding else ["utf-8", "windows-1252"]
         decoded = UnicodeDammit(self.data, user_encodings=allowed)
         text, used = decoded.unicode_markup or "", decoded.original_encoding
-        assumed = not self.encoding and used == "windows-1252"
-        if (
-            used not in (*allowed, decoded.detector.sniffed_encoding)
-            or decoded.contains_replacement_characters
-            or "\0" in text
-            or (assumed and _is_another_code_page(self.data, text))
-        ):
+        is_allowed = used in (*allowed, decoded.detector.sniffed_encoding)
+        if not is_allowed or decoded.contains_replacement_characters or "\0" in text:
             raise self.refusal(f"is not text in {' or '.join(allowed)}; {_ENCODING_ADVICE}")
-        if assumed:
+        if used == "windows-1252" and not self.encoding:
             self.report.note(str(self.path), f"read as {used}; if wrongly, {_ENCODING_ADVICE}")
         # The last character is how DOS tools marked the end of a file.
         text = io.StringIO(text.lstrip("\ufeff").removesuffix("\x1a"), newline=None).read()
@@ -119,14 +111,6 @@ class Source:
     def locate(self, voice: str) -> str:
         """A voice that is an audio file lies relative to the file that names it."""
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
-
-
-def _is_another_code_page(data: bytes, text: str) -> bool:
-    import chardet
-
-    found = chardet.detect(data, include_encodings=_CODE_PAGES.split())
-    is_sure = found["confidence"] >= _MIN_CONFIDENCE
-    return is_sure and data.decode(found["encoding"] or "cp1252", "replace") != text
 
 
 def without_rich_text(row: Row) -> Row:

@@ -7,6 +7,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from takesmith.errors import InputError
 from tests.books import zipped
 
 CLEAN = 'id,speaker,text\na1,Zoë,"Café, “now”; go"\na2,Bo,"He said ""no"""\n'
@@ -54,8 +55,8 @@ def test_every_way_of_saving_gives_the_same_lines(fields, name, content):
     assert fields("id speaker text", name, content) == LINES
 
 
-def test_an_encoding_that_was_assumed_is_reported(read):
-    text = "¿Qué? «Ação» créée, größer"
+@pytest.mark.parametrize("text", ["¿Qué? «Ação» créée, größer", "Città è bella", "déjà vu"])
+def test_an_encoding_that_was_assumed_is_reported(read, text):
     script = read("s.txt", text.encode("cp1252"))
     assert script.lines[0].text == text
     assert "read as windows-1252" in script.warnings[0]
@@ -71,14 +72,18 @@ def test_an_encoding_that_was_assumed_is_reported(read):
         ("Hi", "utf-16-le"),
     ],
 )
-def test_another_encoding_must_be_stated(read, refusal, text, encoding):
-    assert "--encoding" in refusal("s.txt", text.encode(encoding))
+def test_another_encoding_must_be_stated(read, text, encoding):
+    try:
+        message = read("s.txt", text.encode(encoding)).warnings[0]
+    except InputError as error:
+        message = str(error)
+    assert "--encoding" in message
     script = read("s.txt", text.encode(encoding), encoding=encoding)
     assert (script.lines[0].text, script.warnings) == (text, [])
 
 
 def test_a_wrong_encoding_is_refused(refusal):
-    assert "not text in utf-8 or" in refusal("s.txt", "Café ".encode() + b"caf\xe9")
+    assert "not text in utf-8 or" in refusal("s.txt", "“Café” ".encode() + b"caf\xe9")
     for encoding in ("utf-8", "no-such"):
         assert f"not text in {encoding};" in refusal("s.txt", b"caf\xe9 noir", encoding=encoding)
 
