@@ -4,10 +4,8 @@ import io
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-import numpy as np
-
 from takesmith.engine.audio import Samples, read_mono, resample
-from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames, voiced_seconds
 from takesmith.engine.order import Order
 from takesmith.errors import InputError
 
@@ -20,10 +18,10 @@ Encoding = TypeVar("Encoding")
 def decode_clip(data: bytes, rate: int) -> Samples:
     """Up to MAX_S seconds in mono, from where the sound starts."""
     audio = resample(*read_mono(io.BytesIO(data), READ_S), rate)
-    sounding = np.flatnonzero(levels(audio, rate) > SILENCE_DB)
-    if len(sounding) * FRAME_S < MIN_S:
+    if voiced_seconds(audio, rate) < MIN_S:
         raise InputError(f"The reference clip has under {MIN_S} s of sound in its first {READ_S} s")
-    return audio[round(sounding[0] * FRAME_S * rate) :][: round(MAX_S * rate)]
+    first = sounding_frames(levels(audio, rate)).start
+    return audio[round(first * FRAME_S * rate) :][: round(MAX_S * rate)]
 
 
 class ClipCache(Generic[Encoding]):

@@ -21,5 +21,7 @@ def voiced_seconds(audio: Audio, rate: int) -> float:
     return FRAME_S * int((levels(audio, rate) > SILENCE_DB).sum())
 
 
-def sound_ends_s(audio: Audio, rate: int) -> float:
-    return FRAME_S * int(np.flatnonzero(levels(audio, rate) > SILENCE_DB).max(initial=-1) + 1)
+def sounding_frames(frame_levels: NDArray[np.float32], floor_db: float = SILENCE_DB) -> range:
+    """What is left once the silence is trimmed from both ends. It is empty if all is silent."""
+    heard = np.flatnonzero(frame_levels > floor_db)
+    return range(heard[0], heard[-1] + 1) if len(heard) else range(0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from takesmith.engine.audio import EMPTY, SCORING_RATE, Audio, Samples, join, padded, resample
-from takesmith.engine.audio.levels import sound_ends_s
+from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames
 from takesmith.engine.catalog import PROFILES
 from takesmith.engine.models.protocol import PendingChunk
 from takesmith.engine.order import Order
@@ -167,7 +167,8 @@ class Listener:
         alignment = self.target.check([word.text for word in words], final=True)
         last = alignment.faults[-1] if alignment.faults else None
         if last and not last.target and last.heard == range(len(words) - 1, len(words)):
-            room_s = start_s + sound_ends_s(audio, self.rate) - words[-1].start_s
+            sound_ends_s = FRAME_S * sounding_frames(levels(audio, self.rate)).stop
+            room_s = start_s + sound_ends_s - words[-1].start_s
             if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
                 return self.check(words[:-1], audio, start_s, whole=whole)
         return Transcript(words, alignment, alignment.wer, whole)

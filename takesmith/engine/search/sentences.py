@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, Audio, join
-from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels, sounding_frames
 from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
@@ -154,7 +154,7 @@ def _replaced(old: Audio, new: Audio, rate: int) -> Audio:
 
 
 def _sounding(audio: Audio, rate: int) -> slice | None:
-    frames, size = np.flatnonzero(levels(audio, rate) > SILENCE_DB), round(FRAME_S * rate)
-    if not len(frames):
+    frames, size = sounding_frames(levels(audio, rate)), round(FRAME_S * rate)
+    if not frames:
         return None
-    return slice(max(0, frames[0] - FADE_FRAMES) * size, (frames[-1] + 1 + FADE_FRAMES) * size)
+    return slice(max(0, frames.start - FADE_FRAMES) * size, (frames.stop + FADE_FRAMES) * size)

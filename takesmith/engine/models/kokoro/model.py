@@ -8,7 +8,7 @@ import numpy as np
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import amplified
-from takesmith.engine.audio.levels import FRAME_S, levels
+from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames
 from takesmith.engine.directions import STRESS, Delivery
 from takesmith.engine.models.kokoro.network import Network
 from takesmith.engine.models.kokoro.plan import Encoding, Plan
@@ -127,10 +127,11 @@ def _silence_after_s(pause_s: float) -> float:
 
 def _kept(audio: Samples, pause_s: float) -> tuple[int, int]:
     """The span with little of the model's own silence, and the pause that is wanted after it."""
-    heard = np.flatnonzero(levels(audio, SAMPLE_RATE) > INAUDIBLE_DB) * FRAME_S
-    if not len(heard):
+    heard = sounding_frames(levels(audio, SAMPLE_RATE), INAUDIBLE_DB)
+    if not heard:
         return 0, len(audio)
-    start_s, end_s = max(0, heard[0] - LEAD_S), heard[-1] + FRAME_S + _silence_after_s(pause_s)
+    start_s = max(0, heard[0] * FRAME_S - LEAD_S)
+    end_s = heard[-1] * FRAME_S + FRAME_S + _silence_after_s(pause_s)
     return round(start_s * SAMPLE_RATE), round(end_s * SAMPLE_RATE)
 
 
