@@ -9,7 +9,6 @@ from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import click
-from rich.cells import cell_len, set_cell_size
 
 from takesmith.export.tables import write_csv
 
@@ -65,10 +64,13 @@ def md_lines(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
 
 
 def table_lines(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
+    import wcwidth  # its tables would slow the start of every command
+
     sample = list(islice(rows, SAMPLE_ROWS))
     numeric = [any(type(row.get(name)) in (int, float) for row in sample) for name in columns]
     widths = [
-        max(cell_len(as_text(r.get(name))) for r in [{name: name}, *sample]) for name in columns
+        max(wcwidth.width(as_text(r.get(name))) for r in [{name: name}, *sample])
+        for name in columns
     ]
     limit = widest_that_fits(widths) if sys.stdout.isatty() else sys.maxsize
     for row in chain([dict(zip(columns, columns, strict=True))], sample, rows):
@@ -86,9 +88,11 @@ def widest_that_fits(widths: list[int]) -> int:
 
 
 def align(text: str, width: int, limit: int, right: bool) -> str:
-    length = cell_len(text)
+    import wcwidth
+
+    length = wcwidth.width(text)
     if length > limit:
-        return set_cell_size(text, limit - 1) + "…"
+        return wcwidth.clip(text, 0, limit - 1) + "…"
     padding = " " * (min(width, limit) - length)
     return padding + text if right else text + padding
 

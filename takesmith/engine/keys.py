@@ -18,7 +18,10 @@ from takesmith.engine.settings import Settings
 # Raise this whenever the same order would give other audio or scores, so that no take is reused.
 # That includes a new default for a setting or an option, since keys leave defaults out.
 ENGINE_VERSION = "2"
-TEXT_PACKAGES = ("piper-tts", "num2words", "pyspellchecker", "textblob")
+# These decide what is said: the phonemes, the words for a figure, and which words are spelled out.
+TEXT_PACKAGES = ("piper-tts", "num2words", "pyspellchecker")
+# The release that text/english/tags.txt.gz is copied from. Its tags choose a heteronym's sound.
+TAG_LEXICON = {"textblob": "0.20.1"}
 
 
 def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[str, str]:
@@ -39,6 +42,7 @@ def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[s
         "normaliser": NORMALISER_VERSION,
         **{repo.name: repo.revision for repo in repos},
         **{name: _installed(name) for name in (*TEXT_PACKAGES, *spec.packages)},
+        **TAG_LEXICON,
         **plugins,
         **(file_versions(settings) if loaded is None else loaded),
     }

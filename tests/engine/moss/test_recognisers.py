@@ -39,7 +39,7 @@ def test_the_graphed_parakeet_hears_what_transformers_hears(parakeet_dir, runtim
         StockParakeet.load(parakeet_dir, runtime.device),
         noises(runtime.device, *seconds),
     )
-    ours = CudaParakeet(stock._model, stock._extractor, stock._tokenizer)
+    ours = CudaParakeet(stock._model, stock._extractor, stock._pieces)
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         wanted = timed(stock.transcribe(batch))
     assert timed(ours.transcribe(batch)) == wanted

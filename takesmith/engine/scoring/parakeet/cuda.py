@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
@@ -14,7 +13,13 @@ from transformers import AutoFeatureExtractor, ParakeetForTDT
 from takesmith.engine.audio import SCORING_RATE
 from takesmith.engine.runtime.graphs import Function, graphed, inference
 from takesmith.engine.scoring.parakeet.features import FFT, HOP, MOST_FRAMES, PREEMPHASIS
-from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
+from takesmith.engine.scoring.parakeet.tokens import (
+    FRAME_S,
+    Emission,
+    Pieces,
+    read_pieces,
+    to_words,
+)
 from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.transcript import in_windows
 
@@ -26,8 +31,8 @@ STEPS = 8  # of the decoder, between two looks at whether every row has ended
 
 class CudaParakeet:
     @inference()
-    def __init__(self, model: Any, extractor: Any, tokenizer: Tokenizer) -> None:
-        self._model, self._config, self._tokenizer = model.eval(), model.config, tokenizer
+    def __init__(self, model: Any, extractor: Any, pieces: Pieces) -> None:
+        self._model, self._config, self._pieces = model.eval(), model.config, pieces
         self._filters = extractor.mel_filters.to(model.device)
         self._window = torch.hann_window(extractor.win_length, periodic=False, device=model.device)
         self._durations = torch.tensor(self._config.durations, device=model.device)
@@ -39,8 +44,8 @@ class CudaParakeet:
     @classmethod
     def load(cls, folder: Path, device: str) -> "CudaParakeet":
         model = ParakeetForTDT.from_pretrained(folder, dtype=torch.bfloat16).to(device)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
+        pieces = read_pieces(folder)
+        return cls(model, AutoFeatureExtractor.from_pretrained(folder), pieces)
 
     def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         return in_windows(self._transcribe, batch, MOST_FRAMES * FRAME_S)
@@ -57,7 +62,7 @@ class CudaParakeet:
         # Silence has no variance, so its normalised features are only rounding error, magnified.
         sounding = torch.stack([clip.any() for clip in clips]).tolist()
         return [
-            to_words(self._emissions(row), self._tokenizer) if has_sound else []
+            to_words(self._emissions(row), self._pieces) if has_sound else []
             for row, has_sound in zip(rows, sounding, strict=False)
         ]
 

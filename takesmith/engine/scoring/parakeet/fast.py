@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from takesmith.engine.audio import Samples, to_numpy
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.scoring.parakeet.features import HOP, MOST_FRAMES, log_mel
-from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, to_words
+from takesmith.engine.scoring.parakeet.tokens import (
+    FRAME_S,
+    Emission,
+    read_pieces,
+    to_words,
+)
 from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.transcript import in_windows
@@ -30,7 +34,7 @@ class FastParakeet:
             for name in ("encoder", "predictor", "joint")
         )
         self._config = json.loads((folder / "config.json").read_bytes())
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._pieces = read_pieces(folder)
         self._filters = np.load(folder / "mel.npy")
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
 
@@ -52,7 +56,7 @@ class FastParakeet:
 
     def _transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         encoded = self.encode([to_numpy(speech.audio) for speech in batch])
-        return [to_words(self._emissions(frames), self._tokenizer) for frames in encoded]
+        return [to_words(self._emissions(frames), self._pieces) for frames in encoded]
 
     def encode(self, clips: Sequence[Samples]) -> list[Samples]:
         by_length: dict[int, dict[int, Samples]] = defaultdict(dict)

@@ -6,25 +6,24 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from transformers import AutoFeatureExtractor, ParakeetForTDT
 
 from takesmith.engine.audio import SCORING_RATE, to_numpy
-from takesmith.engine.scoring.parakeet.tokens import Emission, to_words
+from takesmith.engine.scoring.parakeet.tokens import Emission, Pieces, read_pieces, to_words
 from takesmith.engine.scoring.protocol import RecogniserInput, Word
 
 SHORTEST = SCORING_RATE // 10
 
 
 class StockParakeet:
-    def __init__(self, model: Any, extractor: Any, tokenizer: Tokenizer) -> None:
-        self._model, self._extractor, self._tokenizer = model.eval(), extractor, tokenizer
+    def __init__(self, model: Any, extractor: Any, pieces: Pieces) -> None:
+        self._model, self._extractor, self._pieces = model.eval(), extractor, pieces
 
     @classmethod
     def load(cls, folder: Path, device: str) -> "StockParakeet":
         model = ParakeetForTDT.from_pretrained(folder, dtype=torch.float32).to(device)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return cls(model, AutoFeatureExtractor.from_pretrained(folder), tokenizer)
+        pieces = read_pieces(folder)
+        return cls(model, AutoFeatureExtractor.from_pretrained(folder), pieces)
 
     @torch.inference_mode()
     def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
@@ -38,7 +37,7 @@ class StockParakeet:
         starts = output.durations.cumsum(dim=1) - output.durations
         rows = torch.stack([output.sequences, starts, output.durations], dim=2).tolist()
         return [
-            to_words((Emission(*step) for step in row if step[1] < length), self._tokenizer)
+            to_words((Emission(*step) for step in row if step[1] < length), self._pieces)
             if speech.audio.any()  # the features of silence are only rounding error, magnified
             else []
             for speech, row, length in zip(batch, rows, frames.tolist(), strict=True)

@@ -1,13 +1,14 @@
 """From Parakeet's timed tokens to words."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-
-from tokenizers import Tokenizer
+from pathlib import Path
 
 from takesmith.engine.scoring.protocol import Word
 
 FRAME_S = 0.08
+Pieces = dict[int, str]  # the text of each token
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,16 @@ class Emission:
     probability: float = 1.0
 
 
-def to_words(emissions: Iterable[Emission], tokenizer: Tokenizer) -> list[Word]:
+def read_pieces(folder: Path) -> Pieces:
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    added = {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
+    return {token: piece for piece, token in tokenizer["model"]["vocab"].items()} | added
+
+
+def to_words(emissions: Iterable[Emission], pieces: Pieces) -> list[Word]:
     words: list[Word] = []
     for emission in emissions:
-        piece = tokenizer.id_to_token(emission.token) or "<blank>"
+        piece = pieces.get(emission.token, "<blank>")
         if piece.startswith("<") and piece.endswith(">"):
             continue
         start_s = emission.frame * FRAME_S

@@ -1,7 +1,7 @@
 """Which strings are English words, and what part of speech each usually is."""
 
+import gzip
 from functools import cache, lru_cache
-from importlib.metadata import distribution
 from pathlib import Path
 
 import regex
@@ -31,9 +31,8 @@ def _counts() -> dict[str, int]:
 
 @cache
 def _tags() -> dict[str, str]:
-    """Brill's lexicon. It is read as a file, because importing TextBlob would import NLTK."""
-    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
-    text = path.read_text("utf-8")
+    """Brill's lexicon. A change to it changes how lines are read: see `keys.TAG_LEXICON`."""
+    text = gzip.decompress(Path(__file__).with_name("tags.txt.gz").read_bytes()).decode()
     rows = (row.split() for row in text.splitlines() if not row.startswith(";;;"))
     return {row[0]: row[1] for row in rows if len(row) > 1}
 

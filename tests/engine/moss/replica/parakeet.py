@@ -25,7 +25,7 @@ TINY = {
 
 
 def build(sizes):
-    """The model, its feature extractor and its tokeniser."""
+    """The model, its feature extractor and the text of each token."""
     blank, plain = sizes["tokens"], {"attention_bias": False, "convolution_bias": False}
     config = ParakeetTDTConfig(
         encoder_config={"num_mel_bins": 128, "scale_input": False, **plain, **sizes["encoder"]},
@@ -40,13 +40,14 @@ def build(sizes):
     model.generation_config.decoder_start_token_id = blank
     model.generation_config.suppress_tokens = list(range(blank + 1, blank + 6))
     words = ["▁" + "".join(letters) for letters in product(*["bdfgklmnprstvz", "aeiou"] * 2, "ls")]
-    pieces = {piece: token for token, piece in enumerate([*words[:blank], "<blank>"])}
-    return model, ParakeetFeatureExtractor(feature_size=128), Tokenizer(models.WordLevel(pieces))
+    pieces = dict(enumerate([*words[:blank], "<blank>"]))
+    return model, ParakeetFeatureExtractor(feature_size=128), pieces
 
 
 def save(folder):
     torch.manual_seed(3)
-    model, extractor, tokenizer = build(TINY)
+    model, extractor, pieces = build(TINY)
     model.save_pretrained(folder)
     extractor.save_pretrained(folder)
-    tokenizer.save(str(folder / "tokenizer.json"))
+    vocabulary = {piece: token for token, piece in pieces.items()}
+    Tokenizer(models.WordLevel(vocabulary)).save(str(folder / "tokenizer.json"))
