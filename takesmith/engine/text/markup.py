@@ -147,8 +147,8 @@ def _meaning(match: regex.Match[str], language: str, timed: bool) -> Meaning | N
     if not (match["square"] or match["round"]):
         return next(meaning for meaning in _PLAIN_MEANINGS if match[meaning])
     if match["square"] and not _is_known_cue(match):
-        is_guess = language == "en" and not _between_sentences(match)
-        if is_variable(match["inner"]) or (is_guess and is_no_word(match["inner"])):
+        inner = match["inner"]
+        if is_variable(inner) or (not _between_sentences(match) and is_no_word(inner, language)):
             return "placeholder"
     if timed:
         return "cue"

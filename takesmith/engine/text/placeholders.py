@@ -2,7 +2,7 @@
 
 import regex
 
-from takesmith.engine.text.english import dictionary
+from takesmith.engine.text.language import language_for
 
 PLACEHOLDER = (
     r"[$#%]?(?=\{[{ %]{0,4}[\w$}:])\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # {a}, {{0}}
@@ -35,7 +35,7 @@ def is_variable(bracketed: str) -> bool:
     return bool(is_code or _USUAL_NAMES.fullmatch(bracketed))
 
 
-def is_no_word(bracketed: str) -> bool:
-    """Within an English sentence, "[mcname]" can only be a variable."""
+def is_no_word(bracketed: str, language: str) -> bool:
+    """Within a sentence, "[mcname]" can only be a variable."""
     is_small = len(bracketed) > 1 and bracketed.isalpha() and bracketed.islower()
-    return is_small and not dictionary.is_word(bracketed)
+    return is_small and language_for(language).lacks_word(bracketed)

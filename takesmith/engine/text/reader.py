@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from takesmith.engine.text import other_languages
 from takesmith.engine.text.alphabets import PLAIN_WORD, foreign_letters, primary_language
-from takesmith.engine.text.english import heteronyms
 from takesmith.engine.text.ipa import check_ipa, with_s
+from takesmith.engine.text.language import language_for
 from takesmith.engine.text.lexicon import Lexicon, is_ipa
 from takesmith.engine.text.prose import Pronounced, Prose
 from takesmith.engine.text.punctuation import PAUSE_SECONDS, read_gap
@@ -45,9 +44,8 @@ def read(
     """Raises InputError for malformed markup."""
     prose = Prose(text, language)
     plain = _plain(prose.text)
-    spans = list(_scan(plain, language, _given(prose, pronunciations or {})))
-    if primary_language(language) == "en":
-        spans = [_in_context(plain, span) for span in spans]
+    scanned = _scan(plain, language, _given(prose, pronunciations or {}))
+    spans = [_in_context(plain, language, span) for span in scanned]
     doubts = [*prose.doubts, *(_doubt(prose, span) for span in spans if span.said.guess)]
     parts = sorted([*_parts(prose, plain, spans), *prose.events], key=lambda part: part.start)
     return Speech(text, language, tuple(_without_doubled_pauses(parts)), tuple(sorted(doubts)))
@@ -126,7 +124,7 @@ def _as_given(written: str, say: str, possessive: bool, language: str) -> Said:
 
 
 def _by_rule(text: str, language: str, position: int, end: int) -> Iterator[Span]:
-    rules = _rules(primary_language(language))
+    rules = language_for(language).rules()
     while found := _NEXT.search(text, position, end):
         span = None
         if not (found["word"] and rules.is_ordinary(found)):
@@ -154,18 +152,10 @@ def _as_written(found: regex.Match[str]) -> Span | None:
     return None
 
 
-def _rules(language: str) -> Rules:
-    if language == "en":
-        from takesmith.engine.text.english.grammar import RULES  # slow to compile
-
-        return RULES
-    return other_languages.rules(language)
-
-
-def _in_context(text: str, span: Span) -> Span:
+def _in_context(text: str, language: str, span: Span) -> Span:
     """With the right reading of a heteronym."""
     start, end, said = span
-    reading = heteronyms.pronounce(text, start, end) if said.kind == "plain" else None
+    reading = language_for(language).heteronym(text, start, end) if said.kind == "plain" else None
     return (
         Span(start, end, reading._replace(words=said.words, stressed=said.stressed))
         if reading

@@ -7,6 +7,7 @@ MAX_DIGITS = 15  # anything longer is a code, said digit by digit
 MAX_LETTERS = 60  # voices give up within a longer word
 # An endless run of digits is read a few at a time, so that it can be cut into passages.
 LONG_RUN = rf"\d{{5}}(?=\d{{{MAX_DIGITS - 4}}})|(?<=\d)\d{{1,5}}"
+IN_THE_LEXICON = "say how it sounds in the lexicon"
 WRITE_IT_OUT = "write it out in words"
 
 _EMOTICON = (

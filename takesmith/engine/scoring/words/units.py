@@ -18,6 +18,7 @@ from takesmith.engine.scoring.words.readings import Grammar, Readings, fold
 from takesmith.engine.scoring.words.sounds import with_sound
 from takesmith.engine.text import Speech, Word, espeak
 from takesmith.engine.text.alphabets import UNSPACED, is_unspaced, primary_language
+from takesmith.engine.text.language import language_for
 from takesmith.engine.text.phonemes import word_sounds
 
 _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|(?:(?!--|\.\.)[\S--[—…]--{UNSPACED}])+")
@@ -88,14 +89,11 @@ def _readings(word: Word, following: Word | None, language: str) -> Iterator[Rea
     if word.kind == "name":
         whole = [with_sound(said, sounds)] if sounds else _spellings(word.said, primary)
         yield whole + [with_sound(form, "") for form in _spellings(word.written, primary)]
-    elif primary != "en":
-        yield from (
-            [*map(" ".join, u.readings)] for u in heard_units(split_words(word.said), primary)
-        )
+    elif (own := language_for(language).spellings(word, following, sounds)) is not None:
+        yield from own
     else:
-        from takesmith.engine.scoring.words.english import wanted  # slow to compile
-
-        yield from wanted(word, following, sounds)
+        for unit in heard_units(split_words(word.said), primary):
+            yield [*map(" ".join, unit.readings)]
 
 
 @lru_cache(maxsize=20_000)
@@ -113,8 +111,4 @@ def _spellings(text: str, language: str) -> Readings:
 
 @cache
 def _grammar(language: str) -> Grammar:
-    if language == "en":
-        from takesmith.engine.scoring.words.english import GRAMMAR  # slow to compile
-
-        return GRAMMAR
-    return other_languages.grammar(language)
+    return language_for(language).heard_grammar() or other_languages.grammar(language)

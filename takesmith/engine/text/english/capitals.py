@@ -6,8 +6,7 @@ from takesmith.engine.text.alphabets import is_british
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.ipa import with_s
 from takesmith.engine.text.rules import Rule, Said, Token, any_of
-
-IN_THE_LEXICON = "say how it sounds in the lexicon"
+from takesmith.engine.text.symbols import IN_THE_LEXICON
 
 _NAMES = """
     eɪ biː siː diː iː ɛf dʒiː eɪtʃ aɪ dʒeɪ keɪ ɛl ɛm ɛn oʊ piː kjuː ɑːɹ ɛs tiː juː viː dʌbəljuː ɛks

@@ -1,0 +1,63 @@
+"""What differs between languages, in reading a line and in checking what was heard.
+
+To add a language, add a module such as `engine/languages/de.py`. Its `LANGUAGE` is an instance of
+a subclass of `Language` that overrides whatever it can do better.
+"""
+
+import pkgutil
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from takesmith.engine.text import other_languages
+from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.rules import Rules, Said
+from takesmith.engine.text.speech import Doubt, Word
+
+if TYPE_CHECKING:
+    from takesmith.engine.scoring.words.readings import Grammar, Readings
+
+PACKAGE = "takesmith.engine.languages"
+
+
+class Language:
+    """As it stands, it serves every language that has no module."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def rules(self) -> Rules:
+        """How its figures, abbreviations and symbols are said."""
+        return other_languages.rules(self.code)
+
+    def heteronym(self, text: str, start: int, end: int) -> Said | None:
+        """The reading of the plain word at this place, if that depends on the words around it."""
+        return None
+
+    def lacks_word(self, word: str) -> bool:
+        """Whether its dictionary lacks the word. With no dictionary, any word may exist."""
+        return False
+
+    def doubt(self, word: Word, voice: str) -> Doubt | None:
+        """Why this espeak voice may say a plain word wrongly."""
+        return None
+
+    def heard_grammar(self) -> "Grammar | None":
+        """How a recogniser's writing may have been said. None asks for plain words and numbers."""
+        return None
+
+    def spellings(
+        self, word: Word, following: Word | None, sounds: str | None
+    ) -> "Iterable[Readings] | None":
+        """How a recogniser may spell each unit of the word. None reads it as if it was heard."""
+        return None
+
+
+@lru_cache(256)
+def language_for(code: str) -> Language:
+    """A region, as in en-GB, shares its language's module."""
+    primary = primary_language(code)
+    if primary in (module.name for module in pkgutil.iter_modules(import_module(PACKAGE).__path__)):
+        return import_module(f"{PACKAGE}.{primary}").LANGUAGE
+    return Language(primary)
