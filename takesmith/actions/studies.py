@@ -1,7 +1,8 @@
 """Running a suite, from its file to its verdict."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -19,6 +20,7 @@ from takesmith.db import runs
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import Job, retry
+from takesmith.db.orders import Planned
 from takesmith.db.schedules import claim_slot
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
@@ -59,12 +61,34 @@ def start(
     return submit(db, submission, record).job_id
 
 
+def _plan(db: Database, suite: Suite) -> Iterator[Planned]:
+    return make_plan(list(suite.requests()), cache(partial(read_clip, db)), keep_unservable=True)
+
+
 def check_servable(db: Database, suite: Suite) -> None:
     """A case that cannot be served is reported with the results, unless every one is such."""
-    plan = make_plan(list(suite.requests()), lambda voice: read_clip(db, voice), True)
+    plan = _plan(db, suite)
     first = next(plan)
     if first.error and all(planned.error for planned in plan):
         raise InputError(f"No case of {suite.name} can be served: {first.error}")
+
+
+def preview(db: Database, suite: Suite) -> list[dict[str, object]]:
+    """What a run would render: a row for each setting of each phase."""
+    settings = defaultdict(list)
+    for planned in _plan(db, suite):
+        settings[planned.phase, planned.setting].append(planned)
+    return [
+        {
+            "phase": phase,
+            "setting": setting,
+            "model": some[0].settings.model,
+            "takes": sum(not planned.error for planned in some),
+            "unservable": sum(bool(planned.error) for planned in some),
+            "reason": next((planned.error for planned in some if planned.error), None),
+        }
+        for (phase, setting), some in settings.items()
+    ]
 
 
 def resume(db: Database, suite: Suite) -> int | None:

@@ -135,7 +135,7 @@ def summarise(setting: str, some: Sequence[Row], metrics: Sequence[Metric]) -> S
 def usable(some: Sequence[Row], metric: Metric) -> list[Row]:
     """The rows that have the metric. Cold takes count toward cost only if there are no others."""
     measured = [row for row in some if metric.parts(row)]
-    warm = [row for row in measured if row.get("timed", not row["cold"])]
+    warm = [row for row in measured if row["timed"]]
     return warm if metric.kind == "cost" and warm else measured
 
 

@@ -44,6 +44,20 @@ def parse_setting(text: str) -> Fields:
     return fields
 
 
+def overlaid(base: Fields, own: Fields) -> Fields:
+    """Both sets of fields, where `own` wins. Options and weights are merged one by one.
+
+    The options of another model are left behind, as are the weights of another profile.
+    """
+    merged = base | own
+    for table, owner in (("options", "model"), ("weights", "profile")):
+        inherited, given = base.get(table), own.get(table, {})
+        if isinstance(inherited, dict) and isinstance(given, dict):
+            is_another = owner in base and base[owner] != merged[owner]
+            merged[table] = given if is_another else inherited | given
+    return merged
+
+
 def _value(text: str) -> object:
     try:
         return json.loads(text)

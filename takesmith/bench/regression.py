@@ -24,6 +24,7 @@ from takesmith.worker.calibration import CALIBRATION
 FALSE_ALARM = 0.01
 EXTRA_ROUNDS = 3  # each doubles the seeds of the settings that are still in doubt
 SPEED = Metric("speed", "Time", "cost", -1, 1, True, ratio_of=("search_s", CALIBRATION))
+UNHEARD = "nothing listened to them. Give the suite a recogniser, or a judge such as parakeet"
 
 # For each line of a case: how bad each take is, and the weights that give run less baseline.
 Cases = dict[str, list[tuple[Floats, Floats]]]
@@ -144,8 +145,13 @@ def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> l
     for phase, settings in run.phases().items():
         for setting, some in settings.items():
             if before := earlier.get(phase, {}).get(setting):
-                trials += [Trial(phase, setting, m, some, before) for m in _watched(some, before)]
+                watched = list(_watched(some, before))
+                trials += [Trial(phase, setting, metric, some, before) for metric in watched]
                 checks.append(_check_lines(phase, setting, some, before))
+                heard = any(metric.name.endswith("wer") for metric in watched)
+                if not heard and any(row["take"] for row in some):
+                    about = {"phase": phase, "setting": setting, "metric": "words"}
+                    checks.append(Check(**about, outcome="unchecked", message=UNHEARD))
             else:
                 about = {"phase": phase, "setting": setting, "metric": "lines"}
                 checks.append(Check(**about, outcome="skipped", message="new since the baseline"))

@@ -26,7 +26,9 @@ def assess(
     if baseline:
         earlier = load_study(db, {"job": [runs.get_run(db, baseline).id]})
         checks = check_run(study, earlier, run.definition["thresholds"])
-        if all(check.outcome == "skipped" or check.metric == "lines" for check in checks):
+        if all(
+            check.outcome == "skipped" or check.metric in ("lines", "words") for check in checks
+        ):
             problems.append(f"Run {baseline} does not share a setting and two cases with it")
     return Verdict(run=run.id, suite=run.suite, baseline=baseline, checks=checks, problems=problems)
 

@@ -41,22 +41,9 @@ class Study:
         phases = {}
         for phase, some in group(shipping, lambda row: row["phase"] or "").items():
             distinct = group(some, lambda row: (row["setting"], row["take"] or -row["order"]))
-            counted = _with_timing([first for first, *_ in distinct.values()])
+            counted = [first for first, *_ in distinct.values()]
             phases[phase] = group(counted, lambda row: row["setting"])
         return phases
-
-
-def _with_timing(some: list[Row]) -> list[Row]:
-    """Where one setting's take was cold, no setting's is `timed`, so all are timed on like lines.
-
-    If that would leave a setting with no time at all, cold takes count like any others.
-    """
-    cold = {(row["case"], row["seed"]) for row in some if row["cold"]}
-    takes = [row for row in some if row["take"]]
-    warm = {row["setting"] for row in takes if (row["case"], row["seed"]) not in cold}
-    if warm != {row["setting"] for row in takes}:
-        cold = set()
-    return [row | {"timed": (row["case"], row["seed"]) not in cold} for row in some]
 
 
 def group(items: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
@@ -113,10 +100,10 @@ def _name_settings(ended: list[Row]) -> None:
         field
         for some in group(shipping, lambda row: (row["line"], *same_words(row))).values()
         for field in Settings.model_fields
-        if field != "seed" and any(r["settings"][field] != some[0]["settings"][field] for r in some)
+        if field != "seed" and any(_given(r, field) != _given(some[0], field) for r in some)
     }
     for row in unnamed:
-        row["setting"] = setting_name({field: row["settings"][field] for field in differing})
+        row["setting"] = setting_name({field: _given(row, field) for field in differing})
     # Runs that repeat a setting on the same lines and seeds are set against each other.
     named = group(
         (row for row in ended if row["phase"]),
@@ -125,6 +112,11 @@ def _name_settings(ended: list[Row]) -> None:
     if any(len({row["job"] for row in some}) > 1 for some in named.values()):
         for row in ended:
             row["setting"] += f" job={row['job']}"
+
+
+def _given(row: Row, field: str) -> object:
+    """Settings that were stored before a field existed had its default."""
+    return row["settings"].get(field, Settings.model_fields[field].default)
 
 
 def _count_as_wrong(row: Row, measured: list[Metric]) -> None:

@@ -10,12 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from takesmith.bench.judges import JUDGES
 from takesmith.bench.metrics import THRESHOLDS
-from takesmith.bench.naming import Fields, matching, setting_name
+from takesmith.bench.naming import Fields, matching, overlaid, setting_name
 from takesmith.db.orders import Request
-from takesmith.engine.catalog import MODELS
+from takesmith.engine.catalog import MODELS, takes_clips
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import explain
+from takesmith.script.clips import without_clip
 
 MAX_SETTINGS = 1000
 MAX_ORDERS = 200_000
@@ -55,6 +56,7 @@ class Suite(Part):
     name: Name
     description: str = ""
     cases: list[Line] = Field(min_length=1)
+    optional_clips: bool = False  # as the script's
     seeds: Seeds = [1]
     fresh_seeds: bool = False  # each run draws as many new seeds as are listed
     defaults: Fields = {}
@@ -98,12 +100,15 @@ class Suite(Part):
             yield self._request(line, phase, setting, fields, seed)
 
     def _request(self, line: Line, phase: Phase, name: str, fields: Fields, seed: int) -> Request:
-        settings = Settings(**self._located(self.defaults | fields), seed=seed)
+        settings = Settings(**self._located(overlaid(self.defaults, fields)), seed=seed)
+        if self.optional_clips and not takes_clips(settings.model):
+            line = without_clip(line)
+        line = line.model_copy(update=self._located({"voice": line.voice}))
         return Request(line, settings, phase.name, name)
 
     def _lines(self, phase: Phase) -> list[Line]:
         return [
-            line.model_copy(update=self._located({"voice": line.voice}) | {"case": case})
+            line.model_copy(update={"case": case})
             for line in self.cases
             if (case := line.case or line.id) in phase.cases or not phase.cases
         ]
@@ -116,10 +121,17 @@ class Suite(Part):
 
     def paths(self) -> set[str]:
         """Every value that may name a file or a folder."""
-        settings = [fields for phase in self.phases for fields in phase.named_settings().values()]
-        given = [self.defaults, *settings, *map(dict, self.cases)]
+        needs_clips = not self.optional_clips or any(map(takes_clips, self.models()))
+        cases = self.cases if needs_clips else map(without_clip, self.cases)
+        given = [self.defaults, *self._settings(), *map(dict, cases)]
         options = {path for fields in given for path in _path_options(fields).values()}
         return options | {fields[key] for fields in given for key in PATHS if fields.get(key)}
+
+    def models(self) -> list[str]:
+        return sorted({Settings(**self.defaults | fields).model for fields in self._settings()})
+
+    def _settings(self) -> list[Fields]:
+        return [fields for phase in self.phases for fields in phase.named_settings().values()]
 
     def seeds_of(self, phase: Phase) -> list[int]:
         return list(dict.fromkeys(phase.seeds or self.seeds))

@@ -8,15 +8,16 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from takesmith.bench.naming import Fields, parse_setting
+from takesmith.bench.naming import Fields, overlaid, parse_setting
 from takesmith.bench.suite import Phase, Suite, check_known
 from takesmith.db.clips import store_clips
 from takesmith.db.database import Database
+from takesmith.engine.catalog import takes_clips
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
-from takesmith.script import prepare, read_script
-from takesmith.script.clips import CLIP_SUFFIXES, ClipFiles
+from takesmith.script import Script, prepare, read_script
+from takesmith.script.clips import CLIP_SUFFIXES, ClipFiles, unused_clips_warning
 
 SHIPPED = Path(__file__).parent / "suites"
 
@@ -86,34 +87,62 @@ def _locate(db: Database, written: set[str], folder: Path) -> dict[str, str]:
 
 def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, list[str]]:
     sources = Sources(**{key: keys.pop(key) for key in Sources.model_fields if key in keys})
-    lines, warnings = _cases(sources, path.parent, changes)
+    scripts = _scripts(sources, path.parent, changes)
+    lines = [line for script in scripts for line in script.lines]
+    if len({line.id for line in lines}) < len(lines):
+        raise ValueError("a case has the id of a line of the script")
+    first = changes.first or (None if changes.script else sources.first) or len(lines)
     name = keys.get("name", path.stem)
     if changes.script:  # other lines have a baseline of their own
         name = f"{name}:{changes.script.stem}"
-    if changes.settings or changes.phases:
+    phases = _phases(sources, changes)
+    kept = _without_cases(phases, _labels(lines) - _labels(lines[:first]))
+    if changes.settings or changes.phases or len(kept) < len(phases):
         keys.pop("reference", None)
     changed = {
         "name": changes.name or name,
-        "cases": lines[: changes.first or (None if changes.script else sources.first)],
-        "phases": _phases(sources, changes),
-        "defaults": sources.defaults | parse_setting(changes.defaults),
+        "cases": lines[:first],
+        "optional_clips": scripts[-1].optional_clips,
+        "phases": kept,
+        "defaults": overlaid(sources.defaults, parse_setting(changes.defaults)),
     }
     changed |= {k: v for k in ("seeds", "fresh_seeds", "judges") if (v := getattr(changes, k))}
-    return Suite(**keys | changed), warnings
+    suite = Suite(**keys | changed)
+    uncloned = [
+        model for model in suite.models() if suite.optional_clips and not takes_clips(model)
+    ]
+    warnings = [warning for script in scripts for warning in script.warnings]
+    return suite, [*warnings, *map(unused_clips_warning, uncloned)]
 
 
-def _cases(sources: Sources, folder: Path, changes: Changes) -> tuple[list[Line], list[str]]:
-    if bool(sources.script) == bool(sources.cases) and not changes.script:
-        raise ValueError("give either a script or [[cases]], or run it with --script FILE")
+def _scripts(sources: Sources, folder: Path, changes: Changes) -> list[Script]:
+    """The cases that are written in place come first, unless the user names another script."""
     cast, lexicon = (path and folder / path for path in (sources.cast, sources.lexicon))
+    scripts = [prepare(sources.cases)] if sources.cases and not changes.script else []
     if path := changes.script or (sources.script and folder / sources.script):
         script_format = changes.script_format or (None if changes.script else sources.script_format)
-        script = read_script(path, script_format=script_format, cast=cast, lexicon=lexicon)
+        scripts.append(read_script(path, script_format=script_format, cast=cast, lexicon=lexicon))
     elif cast or lexicon:
         raise ValueError("a cast or a lexicon goes with a script, not with [[cases]]")
-    else:
-        script = prepare(sources.cases)
-    return script.lines, script.warnings
+    if not scripts:
+        raise ValueError("give a script or [[cases]], or run it with --script FILE")
+    return scripts
+
+
+def _labels(lines: Sequence[Line]) -> set[str]:
+    return {line.case or line.id for line in lines}
+
+
+def _without_cases(phases: Sequence[Phase], cut: set[str]) -> list[Phase]:
+    """A phase that names none but those cases is left out."""
+    kept = [
+        phase.model_copy(update={"cases": [case for case in phase.cases if case not in cut]})
+        for phase in phases
+        if not (phase.cases and cut >= {*phase.cases})
+    ]
+    if not kept:
+        raise ValueError("no phase has any of its cases among the first so many")
+    return kept
 
 
 def _phases(sources: Sources, changes: Changes) -> list[Phase]:

@@ -6,12 +6,13 @@ from xml.etree import ElementTree
 
 from pydantic import BaseModel, computed_field
 
-Outcome = Literal["passed", "regressed", "inconclusive", "incomparable", "skipped"]
+Outcome = Literal["passed", "regressed", "inconclusive", "incomparable", "unchecked", "skipped"]
 
 JUNIT_TAGS = {
     "regressed": "failure",
     "inconclusive": "error",
     "incomparable": "error",
+    "unchecked": "error",
     "skipped": "skipped",
 }
 UNSETTLED = (
@@ -50,7 +51,7 @@ class Verdict(BaseModel):
         outcomes = {check.outcome for check in self.checks}
         if "regressed" in outcomes:
             return "regressed"
-        if self.problems or "incomparable" in outcomes:
+        if self.problems or outcomes & {"incomparable", "unchecked"}:
             return "incomplete"
         if "inconclusive" in outcomes:
             return "inconclusive"
@@ -61,12 +62,15 @@ class Verdict(BaseModel):
         return self.outcome in ("passed", "no baseline")
 
     def summary(self) -> list[str]:
-        """A headline, then a line for everything that is wrong."""
+        """A headline, what was checked, and then a line for everything that is wrong."""
         against = f" against run {self.baseline}" if self.baseline else ""
         wrong = [check for check in self.checks if check.outcome not in ("passed", "skipped")]
+        done = ("passed", "regressed", "inconclusive")
+        checked = dict.fromkeys(check.metric for check in self.checks if check.outcome in done)
         remedy = f"Pin a new baseline, or judge it anew: takesmith bench judge {self.baseline}"
         return [
             f"Run {self.run} of {self.suite}{against}: {self.outcome}",
+            *([f"Checked: {', '.join(checked)}"] if checked else []),
             *(f"{check.outcome.capitalize()}: {check}" for check in wrong),
             *self.problems,
             *([remedy] if any(check.outcome == "incomparable" for check in wrong) else []),

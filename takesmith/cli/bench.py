@@ -50,7 +50,7 @@ suite_options = option_group(
             multiple=True,
             help='Run this setting, such as "winner n=4 exhaustive". Repeatable.',
         ),
-        click.option("--defaults", default="", help='For every setting, such as "model=moss".'),
+        click.option("--defaults", default="", help='For every setting, such as "model=piper".'),
         judge_option,
         click.option("--name", help="The name that baselines and history go by."),
     ],
@@ -74,6 +74,7 @@ def load_suite(db: "Database", source: str, changes: dict[str, Any]) -> "Suite":
 @bench.command()
 @click.argument("source", metavar="SUITE")
 @suite_options
+@click.option("--dry-run", is_flag=True, help="List what would be rendered, and render nothing.")
 @click.option("--new", is_flag=True, help="Start anew, even if an unfinished run could resume.")
 @click.option("--render-only", is_flag=True, help="Stop before judging. Run it again to go on.")
 @click.option("--pin", is_flag=True, help="Make this run the suite's baseline.")
@@ -84,6 +85,7 @@ def load_suite(db: "Database", source: str, changes: dict[str, Any]) -> "Suite":
 def run(
     source: str,
     changes: dict[str, Any],
+    dry_run: bool,
     new: bool,
     render_only: bool,
     pin: bool,
@@ -105,6 +107,10 @@ def run(
         check_webhook(webhook)
     env, db = connect()
     suite = load_suite(db, source, changes)
+    if dry_run:
+        rows = studies.preview(db, suite)
+        print_rows(list(rows[0]), rows, format_)
+        return
     if not render_only:
         require_judges(suite.judges)
     resumed = None if new else studies.resume(db, suite)

@@ -55,15 +55,21 @@ def option_group(
     return decorate
 
 
-runtime_options = option_group(
-    "runtime",
-    lambda **values: Runtime(cache=Environment.read().home / "cache", **values),
-    [
-        click.option("--device", default="cpu", show_default=True, help="Such as cuda:0."),
-        click.option("--scorer-device", help="A second device, for the recogniser and scorers."),
-        click.option("--threads", type=click.IntRange(1), help="CPU threads.  [default: all]"),
-    ],
+def build_runtime(**values: Any) -> Runtime:
+    return Runtime(cache=Environment.read().home / "cache", **values)
+
+
+device_option = click.option("--device", default="cpu", show_default=True, help="Such as cuda:0.")
+scorer_option = click.option(
+    "--scorer-device", help="A second device, for the recogniser and scorers."
 )
+threads_option = click.option(
+    "--threads", type=click.IntRange(1), help="CPU threads.  [default: all]"
+)
+runtime_options = option_group(
+    "runtime", build_runtime, [device_option, scorer_option, threads_option]
+)
+generating_options = option_group("runtime", build_runtime, [device_option, threads_option])
 
 
 def repeatable(*names: str, kind: Any = str) -> Decorator:

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from pydantic import BaseModel, ValidationError
 
-from takesmith.cli.common import note, option_group
+from takesmith.cli.common import generating_options, note, option_group
 from takesmith.cli.progress import progress_bar
 from takesmith.cli.reading import FILE, read, reading_options
 from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
+from takesmith.engine.catalog import MODELS
 from takesmith.engine.decoding.distill.recipe import Recipe
 from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.methods import SAVE_BEAM
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
-from takesmith.environment import Environment
 from takesmith.errors import InputError, explain
-from takesmith.extras import GPU, TORCH, require
+from takesmith.extras import TORCH, require
 
 if TYPE_CHECKING:
     from takesmith.engine.decoding.distill.lesson import Lesson
@@ -67,7 +67,7 @@ speech_options = option_group(
 @click.option("--lm", metavar="NAME", help="Learn from this causal LM or folder, not from --model.")
 @recipe_options
 @reading_options
-@click.option("--device", default="cpu", show_default=True, help="Such as cuda:0.")
+@generating_options
 @format_option
 def distill(
     path: Path,
@@ -76,7 +76,7 @@ def distill(
     lm: str | None,
     recipe: Recipe,
     reading: dict[str, Any],
-    device: str,
+    runtime: Runtime,
     format_: str,
 ) -> None:
     """Train a student for --method save-beam on a teacher's readings of a script.
@@ -85,7 +85,7 @@ def distill(
     """
     if lm and (speech.voice or speech.model_dir):
         raise InputError("--lm takes no --voice or --model-dir")
-    lesson = prepare(read(path, reading), speech, lm, device)
+    lesson = prepare(read(path, reading), speech, lm, runtime)
 
     from takesmith.engine.decoding.distill.run import Distillation
 
@@ -95,19 +95,19 @@ def distill(
     note(f"The student is in {out}")
 
 
-def prepare(script: "Script", settings: Settings, lm: str | None, device: str) -> "Lesson":
+def prepare(script: "Script", settings: Settings, lm: str | None, runtime: Runtime) -> "Lesson":
     """Bad input is refused before torch is imported."""
     if lm:
         options = checked(TokenOptions, settings.options)
         require(TORCH, "Distilling")
         from takesmith.engine.decoding.distill.lesson import text_lesson
 
-        return text_lesson(lm, [line.text for line in script.lines], options, device)
+        return text_lesson(lm, [line.text for line in script.lines], options, runtime)
     orders = speech_orders(script, settings)
-    require(GPU, "Distilling from a speech model")
+    require(MODELS[settings.model].needs, f"Distilling from {settings.model}")
     from takesmith.engine.decoding.distill.speech import speech_lesson
 
-    return speech_lesson(orders, Runtime(Environment.read().home / "cache", device))
+    return speech_lesson(orders, runtime)
 
 
 def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
@@ -119,7 +119,6 @@ def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
 
 def speech_orders(script: "Script", settings: Settings) -> list[Order]:
     from takesmith.actions.scripts import check_script
-    from takesmith.engine.catalog import MODELS
     from takesmith.script.clips import ClipFiles
 
     if settings.model in MODELS and SAVE_BEAM.name not in MODELS[settings.model].methods:

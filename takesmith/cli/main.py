@@ -21,7 +21,7 @@ COMMANDS = {
     "retake": "takes:retake",
     "choose": "takes:choose",
     "review": "review:review",
-    "trace": "takes:trace",
+    "trace": "trace:trace",
     "export": "export:export",
     "results": "results:results",
     "voices": "voices:voices",

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 LISTED = 20
 PATIENCE_S = 5  # a worker that was started with the job needs a moment to report in
-BAR = "{desc} {percentage:3.0f}% |{bar:20}| {n}/{total}, {elapsed} so far, {remaining} left"
+BAR = (
+    "{desc} {percentage:3.0f}% |{bar:20}| {n}/{total}{postfix}, {elapsed} so far, {remaining} left"
+)
 
 
 def progress_bar(title: str, total: int, **options: Any) -> "tqdm":
@@ -34,7 +36,8 @@ def progress_bar(title: str, total: int, **options: Any) -> "tqdm":
 
 def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | None = None) -> "Job":
     """Wait for a job, and show its progress."""
-    from takesmith.db.jobs import get_job
+    from takesmith.db.jobs import get_job, list_errors
+    from takesmith.db.tables import State
     from takesmith.worker.dispatch import wait
 
     job = get_job(db, job_id)
@@ -46,6 +49,11 @@ def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | Non
 
     def show(job: "Job") -> None:
         nonlocal warn_at
+        if failed := job.counts[State.FAILED]:
+            if not bar.postfix:  # a fault of the settings would fail every line, so say it at once
+                for message in failures(list_errors(db, job_id, [State.FAILED]))[:1]:
+                    bar.write(as_text(message), file=sys.stderr)
+            bar.set_postfix_str(f"{failed:,} failed", refresh=False)
         bar.total = job.total
         bar.update(job.total - job.unfinished - bar.n)
         if sys.stderr.isatty():
@@ -83,8 +91,11 @@ def no_worker(env: Environment, db: "Database", job: "Job") -> str | None:
 def report_errors(db: "Database", job_id: int) -> None:
     from takesmith.db.jobs import list_errors
 
-    errors = list_errors(db, job_id)
-    note_some([f"{name_lines(names)} failed: {reason}" for reason, names in errors.items()])
+    note_some(failures(list_errors(db, job_id)))
+
+
+def failures(errors: dict[str, list[str]]) -> list[str]:
+    return [f"{name_lines(names)} failed: {reason}" for reason, names in errors.items()]
 
 
 def name_lines(names: list[str]) -> str:

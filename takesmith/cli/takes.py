@@ -1,7 +1,6 @@
-"""`retake`, `choose` and `trace`."""
+"""`retake` and `choose`."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from pydantic import ValidationError
@@ -11,21 +10,12 @@ from takesmith.cli.jobs import job_argument, start, wait_option
 from takesmith.cli.progress import conclude, report_flags
 from takesmith.cli.results import RIVALS, print_takes
 from takesmith.cli.settings import takes_option
-from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
+from takesmith.cli.tables import as_text, format_option
 from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
 from takesmith.errors import InputError, explain
 
-if TYPE_CHECKING:
-    from takesmith.engine.take import Step
-
 CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"}  # option: column
-PLACE = ("step", "edge_s", "row", "parent", "kept")
-SCORES = ("quality", "wer", "reward")
-BRIEF_TRACE = (*PLACE, "commit", *SCORES, "heard")
-DETAILS = ("barred", "recognised", "hypothesis", "passage", "finished", "terms", "rounds")
-FULL_TRACE = (*PLACE, "committed_samples", *SCORES, *DETAILS)
-LAST_WORDS = 4  # a step's candidates differ only in how they end
 
 
 @click.command()
@@ -86,45 +76,3 @@ def choose(job_id: int, take_id: int, line: str | None) -> None:
 
     _, db = connect()
     note(f"Line {as_text(choices.choose(db, job_id, take_id, line))} ships take {take_id}")
-
-
-@click.command()
-@click.argument("take_id", metavar="TAKE", type=int)
-@format_option
-def trace(take_id: int, format_: str) -> None:
-    """Show every candidate of every step of a take's search."""
-    from takesmith.db.takes import read_trace
-
-    _, db = connect()
-    rows = trace_rows(read_trace(db, take_id))
-    if format_ in FOR_PEOPLE:
-        print_rows(BRIEF_TRACE, map(in_brief, rows), format_)
-    else:
-        print_rows(FULL_TRACE, rows, format_)
-
-
-def in_brief(row: dict[str, Any]) -> dict[str, Any]:
-    if row["barred"]:
-        heard = f"(barred: {row['barred']})"
-    elif not row["recognised"]:
-        heard = "(not recognised)"
-    else:
-        words = row["hypothesis"].split()
-        heard = "…" * (len(words) > LAST_WORDS) + " ".join(words[-LAST_WORDS:])
-    return row | {"commit": row["committed_samples"], "heard": heard}
-
-
-def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, Any]]:
-    """What a step did as a whole is shown with its best row."""
-    for index, step in enumerate(steps):
-        for candidate in step.candidates:
-            best = step.kept[:1] == (candidate.row,)
-            yield vars(candidate) | {
-                "step": index,
-                "passage": step.passage,
-                "edge_s": step.edge_s,
-                "kept": candidate.row in step.kept,
-                "recognised": candidate.hypothesis is not None,
-                "committed_samples": step.committed_samples if best else None,
-                "rounds": list(step.rounds) if best else None,
-            }

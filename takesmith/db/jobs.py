@@ -1,7 +1,7 @@
 """Following and steering jobs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -107,12 +107,14 @@ def count_lines(connection: sa.Connection, job_ids: list[int]) -> dict[int, dict
     return counts
 
 
-def list_errors(db: Database, job_id: int) -> dict[str, list[str]]:
+def list_errors(
+    db: Database, job_id: int, states: Collection[State] = (State.FAILED, State.UNSERVABLE)
+) -> dict[str, list[str]]:
     """The ids of the job's failed and unservable lines, by reason."""
     query = (
         sa.select(orders.c.error, lines.c.name)
         .join_from(orders, lines)
-        .where(orders.c.job_id == job_id, orders.c.state.in_([State.FAILED, State.UNSERVABLE]))
+        .where(orders.c.job_id == job_id, orders.c.state.in_(states))
         .order_by(orders.c.id)
     )
     errors = defaultdict(list)

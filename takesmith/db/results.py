@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
-from takesmith.db.tables import approvals, jobs, lines, orders, scores, settings, takes
+from takesmith.db.tables import approvals, jobs, lines, orders, runs, scores, settings, takes
+from takesmith.engine.methods import METHODS
 from takesmith.errors import InputError
 
 Row = dict[str, Any]
@@ -27,6 +28,17 @@ APPROVED = (
     .where(approvals.c.line_key == lines.c.key, approvals.c.pcm_sha256 == takes.c.pcm_sha256)
     .correlate_except(jobs, approvals)
 )
+UNCHUNKED = [name for name, method in METHODS.items() if "chunk_ms" in method.unused]
+# Where one setting of a study had a cold take, none is timed, so that all are timed on like lines.
+COLD_TURNS = (
+    sa.select(orders.c.line_id, settings.c.phase, settings.c.seed)
+    .select_from(orders.join(settings).join(takes))
+    .where(orders.c.job_id.in_(sa.select(runs.c.id)), settings.c.phase.is_not(None))
+    .where(takes.c.cold)
+    .correlate(None)
+)
+TURN = sa.tuple_(orders.c.line_id, settings.c.phase, settings.c.seed)
+TIMED = sa.case((settings.c.phase.is_(None), ~takes.c.cold), else_=TURN.not_in(COLD_TURNS))
 
 
 def named(table: sa.Table, names: str) -> dict[str, sa.ColumnElement]:
@@ -39,7 +51,9 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     "line": lines.c.name,
     **named(lines, "case speaker text direction"),
     **named(takes, "hypothesis wrong_words"),
-    **named(settings, "phase setting method n beam chunk_ms seed model voice language"),
+    **named(settings, "phase setting method n beam"),
+    "chunk_ms": sa.case((settings.c.method.in_(UNCHUNKED), None), else_=settings.c.chunk_ms),
+    **named(settings, "seed model voice language"),
     "variant": sa.func.coalesce(settings.c.body["variant"].as_integer(), 0),
     "take_direction": sa.func.coalesce(
         settings.c.body["take_direction"].as_string(), lines.c.direction
@@ -63,9 +77,11 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     "settings": settings.c.body,
     "versions": takes.c.versions,
 }
-# These describe orders that have no take as well, and are listed only on request.
+# These are listed only on request. Most describe orders that have no take as well.
 ORDER_COLUMNS = {"order": orders.c.id, **named(orders, "state attempt error")}
+ORDER_COLUMNS["timed"] = sa.type_coerce(TIMED, sa.Boolean)
 COLUMNS |= ORDER_COLUMNS
+TIMES = ("search_s", "rtf", "first_commit_s", "generate_s", "score_s", "tokens_per_s")
 MEANS = "flagged capped wer cer reward style audio_s search_s rtf first_commit_s generate_s score_s"
 
 
@@ -176,14 +192,18 @@ class Builder:
         if name == "takes":
             return sa.func.count(orders.c.take_id)
         if name == "corpus_wer":
-            errors = sa.cast(sa.func.sum(takes.c.word_errors), sa.Double)
-            return errors / sa.func.nullif(sa.func.sum(takes.c.words), 0, type_=sa.Double)
+            return ratio_of_sums(takes.c.word_errors, takes.c.words)
         column = self.column(name)
         if isinstance(column.type, sa.Boolean):
             column = sa.cast(column, sa.Integer)
         if not isinstance(column.type, sa.Integer | sa.Double):
             raise InputError(f"The column {name} has no mean; group by it or leave it out")
-        return sa.func.avg(sa.cast(column, sa.Double), type_=sa.Double)
+        if name not in TIMES:
+            return sa.func.avg(sa.cast(column, sa.Double), type_=sa.Double)
+        # As in a comparison, cold takes count only if there are no others.
+        parts = (takes.c.search_s, AUDIO_S) if name == "rtf" else (column, present(column))
+        warm = ratio_of_sums(*(sa.case((TIMED, part)) for part in parts))
+        return sa.func.coalesce(warm, ratio_of_sums(*parts), type_=sa.Double)
 
     def comparable(self, name: str) -> sa.ColumnElement:
         return as_comparable(self.column(name))
@@ -200,6 +220,15 @@ class Builder:
             raise InputError(f"There is no column {name}. The columns are: {known}")
         value = sa.select(scores.c[part]).where(scores.c.take_id == orders.c.take_id)
         return value.where(scores.c.name == score).correlate(orders).scalar_subquery()
+
+
+def ratio_of_sums(above: sa.ColumnElement, below: sa.ColumnElement) -> sa.ColumnElement:
+    total = sa.func.nullif(sa.func.sum(below), 0, type_=sa.Double)
+    return sa.cast(sa.func.sum(above), sa.Double) / total
+
+
+def present(column: sa.ColumnElement) -> sa.ColumnElement:
+    return sa.case((column.is_not(None), 1))
 
 
 def as_comparable(column: sa.ColumnElement) -> sa.ColumnElement:

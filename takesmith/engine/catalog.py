@@ -41,6 +41,10 @@ def reads_ipa(model: str) -> bool:
     return model in MODELS and MODELS[model].reads_ipa
 
 
+def takes_clips(model: str) -> bool:
+    return model in MODELS and MODELS[model].takes_clips
+
+
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
     settings = _for_voice(settings.model_dump_json(), line.voice)

@@ -41,6 +41,15 @@ class ClipFiles:
         return [(voice, Path(path).name, self.data[voice]) for path, voice in self.voices.items()]
 
 
+def without_clip(line: Line) -> Line:
+    is_clip = (line.voice or "").lower().endswith(CLIP_SUFFIXES)
+    return line.model_copy(update={"voice": None, "voice_text": None}) if is_clip else line
+
+
+def unused_clips_warning(model: str) -> str:
+    return f"{model} cannot clone a voice, so it says the lines in its own, without their prompts."
+
+
 def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:

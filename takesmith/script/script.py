@@ -44,6 +44,8 @@ class Script:
     omissions: Omissions = field(default_factory=Omissions)
     book: BookDetails | None = None
     whole: list[Line] | None = None  # all of its lines, if `lines` are only the selected chapters
+    # Its clips are a benchmark's prompts, which a model that cannot clone a voice does without.
+    optional_clips: bool = False
 
     @property
     def chapters(self) -> list[str]:
@@ -98,7 +100,7 @@ def read_script(
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
     script = _Assembly(roles, entries, values, report, language).script(rows, str(path), each_cue)
-    script = replace(script, book=source.book)
+    script = replace(script, book=source.book, optional_clips=source.optional_clips)
     return script.only_chapters(chapters) if chapters else script
 
 

@@ -52,6 +52,7 @@ class Source:
     keep: Sequence[str] = ()  # what to read that would be left out
     speakers: Collection[str] = ()  # those in the cast, in folded case
     book: BookDetails | None = None  # a book's reader sets this
+    optional_clips: bool = False  # see `Script`; the reader of such a list sets this
 
     @cached_property
     def data(self) -> bytes:

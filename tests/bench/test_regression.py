@@ -46,7 +46,7 @@ def test_planted_faults_are_caught_and_ten_unchanged_runs_are_not(cli, suite, pl
 def study(wers):
     """`wers` has a row for each case and a column for each seed."""
     same = {"job": 1, "take": 1, "phase": "quality", "setting": "single", "state": "done"}
-    same |= {"direction": None, "cold": False, "versions": {}}
+    same |= {"direction": None, "cold": False, "timed": True, "versions": {}}
     return make_study(
         [
             same

@@ -1,7 +1,9 @@
 """Training the LM: a small Llama that reads Piper's symbols, and then says codes."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -35,6 +37,7 @@ SLIPS = 0.03  # the share of input codes that are replaced, so that it learns to
 # of one layer are taught to look at the symbol that is being said, and at one further on.
 GUIDED_LAYER, SYMBOLS_AHEAD, GUIDE_WEIGHT = 2, (0, 2), 0.5
 IGNORED = -100
+SAVE_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -79,8 +82,8 @@ class Batch:
         return cls(*map(torch.from_numpy, (ids, wanted, looks)))
 
 
-def train_lm(lessons: Sequence[Lesson], codebook: Tensor, seed: int) -> LlamaForCausalLM:
-    """One pass over the lessons."""
+def train_lm(lessons: Sequence[Lesson], codebook: Tensor, seed: int, folder: Path) -> None:
+    """One pass over the lessons. The folder always holds a recent model, to listen to."""
     rng, model = np.random.default_rng(seed), _new_model(codebook)
     optimiser = Optimiser(model, model.model.layers, RATE)
     groups = list(_groups(lessons))
@@ -90,7 +93,8 @@ def train_lm(lessons: Sequence[Lesson], codebook: Tensor, seed: int) -> LlamaFor
             codes, guide = losses(model, *vars(Batch.of(groups[index], rng)).values())
         optimiser.step(codes + GUIDE_WEIGHT * guide, step / len(groups))
         bar.set_postfix_str(f"codes {codes.item():.3f}, guide {guide.item():.3f}", refresh=False)
-    return model.eval()
+        if step % SAVE_STEPS == 0 or step == len(groups) - 1:
+            copy.deepcopy(model).bfloat16().save_pretrained(folder)
 
 
 def _new_model(codebook: Tensor) -> LlamaForCausalLM:

@@ -13,7 +13,6 @@ from takesmith.bench.report.document import write_page
 from takesmith.bench.study import Study, name_some, versions
 from takesmith.db.database import Database
 from takesmith.db.results import Row
-from takesmith.engine.methods import unused_settings
 
 FILTERS = {
     "phase": "Phase",
@@ -115,7 +114,6 @@ def _listing(study: Study) -> Row:
     takes = [
         {name: row[name] for name in SHOWN}
         | {
-            "chunk_ms": None if "chunk_ms" in unused_settings(row["method"]) else row["chunk_ms"],
             "direction": row["take_direction"],
             "values": [row[metric.name] for metric in metrics],
             "heard": [row[column] for column in heard.values()],

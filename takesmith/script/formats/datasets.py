@@ -25,6 +25,7 @@ def read_seed_tts(source: Source) -> Iterator[Row]:
         4: "id|prompt text|prompt audio|text",
         5: "id|prompt text|prompt audio|text|reference",
     }
+    source.optional_clips = True
     for place, fields in _read(source, layouts):
         prompt, reference = fields.get("prompt audio", ""), fields.get("reference", "")
         if prompt and not is_audio(prompt):

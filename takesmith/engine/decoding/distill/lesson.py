@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import torch
 from transformers import AutoTokenizer
 
 from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.decoding.teacher import Teacher, load_lm
+from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.checkpoints import loading
 
 
@@ -17,10 +19,12 @@ class Lesson:
     options: TokenOptions  # the decoding that the student is meant for
 
 
-def text_lesson(name: str, texts: Sequence[str], options: TokenOptions, device: str) -> Lesson:
+def text_lesson(name: str, texts: Sequence[str], options: TokenOptions, runtime: Runtime) -> Lesson:
     """Any causal LM. A chat model is asked each text; any other continues it."""
+    if runtime.threads:
+        torch.set_num_threads(runtime.threads)
     with loading(name):
-        tokenizer, model = AutoTokenizer.from_pretrained(name), load_lm(name, device)
+        tokenizer, model = AutoTokenizer.from_pretrained(name), load_lm(name, runtime.device)
         ends = model.generation_config.eos_token_id
         teacher = Teacher(model, name, [ends] if isinstance(ends, int) else ends)
     if not tokenizer.chat_template:
