@@ -14,7 +14,9 @@ MARGIN_FRAMES = 3  # spares breaths and the soft edges of consonants
 def without_silence(audio: Samples, rate: int, text: str) -> slice:
     """What is left once the silence is cut from each end at which the text asks for no pause."""
     size = int(FRAME_S * rate)
-    level = levels(np.pad(audio, (0, size - len(audio) % size)), rate, size / rate)
+    # At full scale, since the levels of a very quiet take would be lost in their own floor.
+    scaled = audio / (np.abs(audio).max(initial=0) or 1)
+    level = levels(np.pad(scaled, (0, size - len(audio) % size)), rate, size / rate)
     heard = sounding_frames(level, level.max() - RANGE_DB)
     parts = read(text).parts if "pause" in text.lower() else [None]
     first = 0 if isinstance(parts[0], Pause) else max(0, heard[0] - MARGIN_FRAMES)

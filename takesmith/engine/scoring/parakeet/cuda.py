@@ -44,8 +44,7 @@ class CudaParakeet:
     @classmethod
     def load(cls, folder: Path, device: str) -> "CudaParakeet":
         model = ParakeetForTDT.from_pretrained(folder, dtype=torch.bfloat16).to(device)
-        pieces = read_pieces(folder)
-        return cls(model, AutoFeatureExtractor.from_pretrained(folder), pieces)
+        return cls(model, AutoFeatureExtractor.from_pretrained(folder), read_pieces(folder))
 
     def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
         return in_windows(self._transcribe, batch, MOST_FRAMES * FRAME_S)

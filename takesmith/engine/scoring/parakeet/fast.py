@@ -11,12 +11,7 @@ from takesmith.engine.audio import Samples, to_numpy
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.scoring.parakeet.features import HOP, MOST_FRAMES, log_mel
-from takesmith.engine.scoring.parakeet.tokens import (
-    FRAME_S,
-    Emission,
-    read_pieces,
-    to_words,
-)
+from takesmith.engine.scoring.parakeet.tokens import FRAME_S, Emission, read_pieces, to_words
 from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.transcript import in_windows

@@ -22,8 +22,7 @@ class StockParakeet:
     @classmethod
     def load(cls, folder: Path, device: str) -> "StockParakeet":
         model = ParakeetForTDT.from_pretrained(folder, dtype=torch.float32).to(device)
-        pieces = read_pieces(folder)
-        return cls(model, AutoFeatureExtractor.from_pretrained(folder), pieces)
+        return cls(model, AutoFeatureExtractor.from_pretrained(folder), read_pieces(folder))
 
     @torch.inference_mode()
     def transcribe(self, batch: Sequence[RecogniserInput]) -> list[list[Word]]:
