@@ -30,7 +30,7 @@ Cases = dict[str, list[tuple[Floats, Floats]]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class PairedRuns:
     """One metric of one setting, in a run and in its baseline."""
 
     phase: str
@@ -144,7 +144,9 @@ def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> l
     for phase, settings in run.phases().items():
         for setting, some in settings.items():
             if before := earlier.get(phase, {}).get(setting):
-                trials += [Trial(phase, setting, m, some, before) for m in _watched(some, before)]
+                trials += [
+                    PairedRuns(phase, setting, m, some, before) for m in _watched(some, before)
+                ]
                 checks.append(_check_lines(phase, setting, some, before))
             else:
                 about = {"phase": phase, "setting": setting, "metric": "lines"}

@@ -48,7 +48,7 @@ def _is_varied_afterwards(order: Order) -> bool:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class FittedTake:
     audio: Samples
     rate: int
     outcome: Outcome
@@ -59,10 +59,10 @@ class Attempt:
     def seconds(self) -> float:
         return len(self.audio) / self.rate
 
-    def is_as_clear_as(self, other: "Attempt") -> bool:
+    def is_as_clear_as(self, other: "FittedTake") -> bool:
         return (self.outcome.scores.word_errors or 0) <= (other.outcome.scores.word_errors or 0)
 
-    def trimmed(self, text: str) -> "Attempt":
+    def trimmed(self, text: str) -> "FittedTake":
         kept = without_silence(self.audio, self.rate, text)
         cut_s, left_s = kept.start / self.rate, len(self.audio[kept]) / self.rate
 
@@ -71,7 +71,7 @@ class Attempt:
 
         scores = self.outcome.scores
         times = tuple((moved(start), moved(end)) for start, end in scores.word_times)
-        return Attempt(
+        return FittedTake(
             self.audio[kept],
             self.rate,
             replace(self.outcome, scores=replace(scores, word_times=times)),
@@ -100,7 +100,7 @@ class Fitter:
         self._commit(take)
         return take.outcome
 
-    async def _shorten(self, natural: Attempt, seconds: float) -> Attempt:
+    async def _shorten(self, natural: FittedTake, seconds: float) -> FittedTake:
         """The model is asked to speak faster if it can, since stretching colours the sound."""
         if MODELS[self.listener.order.settings.model].sets_delivery:
             faster = await self._say_faster(natural, seconds)
@@ -112,29 +112,29 @@ class Fitter:
                 return faster
         return natural
 
-    async def _say_faster(self, natural: Attempt, seconds: float) -> Attempt:
+    async def _say_faster(self, natural: FittedTake, seconds: float) -> FittedTake:
         order = self.listener.order
         with_silence_s = seconds * (1 + natural.trimmed_s / natural.seconds)
         take = (await self._say(order.lasting(AIM * with_silence_s))).trimmed(order.line.text)
         return await self._stretch(take, take.seconds / seconds) if take.seconds > seconds else take
 
-    async def _say(self, order: Order) -> Attempt:
+    async def _say(self, order: Order) -> FittedTake:
         """Search for a take as usual, but pass none of it on."""
         unwatched = replace(self.recording.watch, on_commit=None)
         draft = replace(self.recording, watch=unwatched, commits=[], steps=[])
         outcome = await self.speak(order, draft)
         self.recording.tokens = draft.tokens
-        return Attempt(from_pcm(np.concatenate(draft.commits)), draft.rate, outcome, draft.steps)
+        return FittedTake(from_pcm(np.concatenate(draft.commits)), draft.rate, outcome, draft.steps)
 
-    async def _stretch(self, take: Attempt, speed: float, semitones: float = 0) -> Attempt:
+    async def _stretch(self, take: FittedTake, speed: float, semitones: float = 0) -> FittedTake:
         """Change the audio, and listen to it again."""
         self.recording.checkpoint()
         audio = self.recording.clock.generating(stretch, take.audio, take.rate, speed, semitones)
         scores = placed(await self.listener.assess(audio, None, None), 0, len(audio) / take.rate)
         steps = [replace(step, edge_s=step.edge_s / speed) for step in take.steps]
-        return Attempt(audio, take.rate, replace(take.outcome, scores=scores), steps)
+        return FittedTake(audio, take.rate, replace(take.outcome, scores=scores), steps)
 
-    def _commit(self, take: Attempt) -> None:
+    def _commit(self, take: FittedTake) -> None:
         """The trace is that of the search which found the take, and its last step commits it."""
         for step in take.steps:
             samples = len(take.audio) if step is take.steps[-1] else 0

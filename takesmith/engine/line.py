@@ -14,7 +14,7 @@ MAX_CUES = 300
 Break = Literal["scene", "heading", "paragraph", "quote"]
 
 
-class Cue(NamedTuple):
+class SubtitleCue(NamedTuple):
     """One subtitle."""
 
     start_s: float
@@ -44,7 +44,7 @@ class Line(BaseModel):
     spare_s: float | None = Field(
         None, ge=0, description="How long it may run on after its cue. Default: the silence there."
     )
-    cues: tuple[Cue, ...] = Field(
+    cues: tuple[SubtitleCue, ...] = Field(
         (), max_length=MAX_CUES, description="Its subtitles, if it is a sentence that has several."
     )
     chapter: str | None = Field(
@@ -55,10 +55,10 @@ class Line(BaseModel):
     )
 
     @property
-    def cue(self) -> Cue | None:
+    def cue(self) -> SubtitleCue | None:
         if self.cue_start_s is None or self.cue_end_s is None:
             return None
-        return Cue(self.cue_start_s, self.cue_end_s, self.text)
+        return SubtitleCue(self.cue_start_s, self.cue_end_s, self.text)
 
     @property
     def room_s(self) -> float | None:

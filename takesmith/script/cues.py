@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from takesmith.engine.line import Cue, Line
-from takesmith.script.report import Place
+from takesmith.engine.line import Line, SubtitleCue
+from takesmith.script.report import FilePlace
 
 MAX_SPARE_S = 1.5  # a line that ran on for longer would no longer belong to its picture
 MAX_BREATH_GAP_S = 0.5  # a longer gap between two cues is a pause that the picture needs
@@ -19,7 +19,7 @@ _TRAILS_OFF, _PICKS_UP = re.compile(r"\s*(?:\.\.\.|…)$"), re.compile(r"^(?:\.\
 _UNSPACED = re.compile(r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff65]{2}")
 _SAME_VOICE = ("speaker", "voice", "direction", "language", "case", "chapter")
 
-Placed = tuple[Line, Place]
+Placed = tuple[Line, FilePlace]
 
 
 def join_sentences(placed: Sequence[Placed]) -> Iterator[Placed]:
@@ -81,11 +81,11 @@ def with_spare_time(lines: Sequence[Line]) -> list[Line]:
     return timed
 
 
-def _silences(cued: Sequence[tuple[Cue, int]]) -> Iterator[tuple[int, float]]:
+def _silences(cued: Sequence[tuple[SubtitleCue, int]]) -> Iterator[tuple[int, float]]:
     """Each silence between cues, with the line that ends last before it, if only one does."""
     end_s = -1.0
     last: list[int] = []
-    for cue, index in [*cued, (Cue(float("inf"), float("inf"), ""), -1)]:
+    for cue, index in [*cued, (SubtitleCue(float("inf"), float("inf"), ""), -1)]:
         if cue.start_s > end_s and len(last) == 1:
             yield last[0], round(min(cue.start_s - end_s, MAX_SPARE_S), 3)
         if cue.end_s > end_s:

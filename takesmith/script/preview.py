@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Line
-from takesmith.engine.text import Doubt, Pause, Speech, Word
+from takesmith.engine.text import Doubt, Pause, Speech, SpokenWord
 from takesmith.engine.text.doubts import doubts, needs_entry
 from takesmith.engine.text.speech import spoken_form
 
@@ -51,7 +51,7 @@ def _as_shown(speech: Speech) -> str:
     """The words written out, with the sounds of those that their letters do not settle."""
     pieces = []
     for part in speech.parts:
-        if isinstance(part, Word):
+        if isinstance(part, SpokenWord):
             has_sounds = part.ipa and part.kind in ("plain", "name")
             said = f"{part.said} /{part.ipa}/".replace("(j)", "") if has_sounds else part.said
             pieces.append(spoken_form(part._replace(said=f"*{said}*" if part.stressed else said)))

@@ -14,7 +14,7 @@ MAX_MESSAGES = 20
 MAX_ROWS_NAMED = 8
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     source: str  # a file, or a sheet of one; empty for lines that came from no file
     row: int
 
@@ -31,10 +31,10 @@ class Report:
         self._warnings: Findings = defaultdict(list)
         self.omissions = Omissions()
 
-    def error(self, place: Place, message: str) -> None:
+    def error(self, place: FilePlace, message: str) -> None:
         self._errors[place.source, message].append(place.row)
 
-    def warn(self, place: Place, message: str) -> None:
+    def warn(self, place: FilePlace, message: str) -> None:
         self._warnings[place.source, message].append(place.row)
 
     def note(self, source: str, message: str) -> None:
@@ -42,7 +42,7 @@ class Report:
         self._warnings.setdefault((source, message), [])
 
     @contextmanager
-    def at(self, place: Place) -> Iterator[None]:
+    def at(self, place: FilePlace) -> Iterator[None]:
         """Record a refusal against this row, and carry on."""
         try:
             yield

@@ -21,7 +21,7 @@ from takesmith.script.dialogue import split_dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
 from takesmith.script.omissions import Omissions
-from takesmith.script.report import Place, Report
+from takesmith.script.report import FilePlace, Report
 from takesmith.script.source import (
     BookDetails,
     Row,
@@ -39,7 +39,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Script:
     lines: list[Line]
-    places: list[Place]
+    places: list[FilePlace]
     warnings: list[str]  # what was skipped or ignored
     omissions: Omissions = field(default_factory=Omissions)
     book: BookDetails | None = None
@@ -114,7 +114,7 @@ def prepare(
     for word, say in (lexicon or {}).items():
         check_entry(word, say)
     rows = (
-        without_rich_text(Row(Place("", number), line.model_dump(exclude_defaults=True)))
+        without_rich_text(Row(FilePlace("", number), line.model_dump(exclude_defaults=True)))
         for number, line in enumerate(lines, 1)
     )
     return _Assembly(cast or {}, lexicon or {}, variables or {}, report).script(rows, "the script")
@@ -140,8 +140,8 @@ class _Assembly:
         self.variables = {name_of(name): tidy(value) for name, value in variables.items()}
         self.report = report
         self.lines: list[Line] = []
-        self.places: dict[str, Place] = {}
-        self.unnamed: list[Place] = []
+        self.places: dict[str, FilePlace] = {}
+        self.unnamed: list[FilePlace] = []
 
     def script(self, rows: Iterable[Row], name: str, each_cue: bool = False) -> Script:
         for row in rows:
@@ -190,7 +190,7 @@ class _Assembly:
             self.language and stated and primary_language(stated) != primary_language(self.language)
         )
 
-    def _settle(self, place: Place, fields: dict[str, Any]) -> Prose:
+    def _settle(self, place: FilePlace, fields: dict[str, Any]) -> Prose:
         """Fill in the text's placeholders, and move its directions to their own field."""
         text = fields.get("text", "")
         if len(text) > MAX_TEXT_CHARS:
@@ -203,7 +203,7 @@ class _Assembly:
             self.report.warn(place, str(doubt))
         return prose
 
-    def _role(self, place: Place, fields: dict[str, Any]) -> dict[str, Any]:
+    def _role(self, place: FilePlace, fields: dict[str, Any]) -> dict[str, Any]:
         speaker = fields.get("speaker", "")
         role = self.cast.get(speaker.casefold())
         if self.cast and speaker and role is None and "voice" not in fields:

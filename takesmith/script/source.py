@@ -14,7 +14,7 @@ from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.rich_text import without_tags
 from takesmith.errors import InputError
 from takesmith.script.chapters import has_phrase
-from takesmith.script.report import Place, Report
+from takesmith.script.report import FilePlace, Report
 
 MAX_BYTES = 256 * 2**20
 MAX_ROWS = 5_000_000
@@ -30,7 +30,7 @@ _INVISIBLE = re.compile(
 class Row(NamedTuple):
     """A line as its file gives it, before it is checked."""
 
-    place: Place
+    place: FilePlace
     fields: dict[str, Any]  # named as in Line
 
 
@@ -84,13 +84,13 @@ class Source:
             raise self.refusal(f"has more than {MAX_ROWS:,} rows; split it")
         return text
 
-    def rows(self) -> Iterator[tuple[Place, str]]:
+    def rows(self) -> Iterator[tuple[FilePlace, str]]:
         name = str(self.path)
         for number, row in enumerate(self.text.removesuffix("\n").split("\n"), 1):
-            yield Place(name, number), row
+            yield FilePlace(name, number), row
 
-    def place(self, row: int) -> Place:
-        return Place(str(self.path), row)
+    def place(self, row: int) -> FilePlace:
+        return FilePlace(str(self.path), row)
 
     def keeps(self, description: str) -> bool:
         return any(has_phrase(description, phrase) for phrase in self.keep)

@@ -16,7 +16,7 @@ from takesmith.script.grid import (
     read_workbook,
     split_cells,
 )
-from takesmith.script.report import Place, Report
+from takesmith.script.report import FilePlace, Report
 from takesmith.script.source import Row, Source, tidy
 
 HEADER_WITHIN_ROWS = 30
@@ -122,14 +122,15 @@ def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterat
     for name in source.columns.keys() - found.keys():
         known = ", ".join(filter(None, header))[:200]
         source.report.error(
-            Place(grid.name, start + 1), f"no column is headed {source.columns[name]!r}: {known}"
+            FilePlace(grid.name, start + 1),
+            f"no column is headed {source.columns[name]!r}: {known}",
         )
-    _check_header(Place(grid.name, start + 1), header, columns, source.report)
+    _check_header(FilePlace(grid.name, start + 1), header, columns, source.report)
     # Some programs end every row with a delimiter, so only a row wider than the rest is suspect.
     width = max(len(header), min((len(cells) for cells in body if any(cells)), default=0))
     delimited = not is_workbook(source)
     for number, cells in enumerate(body, start + 2):
-        place = Place(grid.name, number)
+        place = FilePlace(grid.name, number)
         fields = {field: cells[at] for field, at in found.items() if at < len(cells)}
         if delimited and any(cells) and (len(cells) > width or any(cells[len(header) :])):
             source.report.error(
@@ -141,7 +142,7 @@ def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterat
             yield Row(place, {name: kept for name, c in fields.items() if (kept := tidy(c or ""))})
 
 
-def _check_header(place: Place, header: Cells, columns: Columns, report: Report) -> None:
+def _check_header(place: FilePlace, header: Cells, columns: Columns, report: Report) -> None:
     names, used = list(map(heading, header)), columns.find(header).values()
     for at in used:
         if names.count(names[at]) > 1:

@@ -9,7 +9,7 @@ from takesmith.engine.text import espeak
 from takesmith.engine.text.english import dictionary, heteronyms
 from takesmith.engine.text.language import Language
 from takesmith.engine.text.rules import Rules, Said
-from takesmith.engine.text.speech import Doubt, Word
+from takesmith.engine.text.speech import Doubt, SpokenWord
 from takesmith.engine.text.symbols import IN_THE_LEXICON
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class English(Language):
     def lacks_word(self, word: str) -> bool:
         return not dictionary.is_word(word)
 
-    def doubt(self, word: Word, voice: str) -> Doubt | None:
+    def doubt(self, word: SpokenWord, voice: str) -> Doubt | None:
         is_clipped = word.said.endswith("in") and word.after[:1] == "'"  # goin'
         if dictionary.is_known(word.said + "g" * is_clipped) or _is_title(word.said):
             return None
@@ -49,7 +49,7 @@ class English(Language):
         return GRAMMAR
 
     def spellings(
-        self, word: Word, following: Word | None, sounds: str | None
+        self, word: SpokenWord, following: SpokenWord | None, sounds: str | None
     ) -> "Iterable[Readings]":
         from takesmith.engine.scoring.words.english import wanted
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from takesmith.engine.text import other_languages
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.rules import Rules, Said
-from takesmith.engine.text.speech import Doubt, Word
+from takesmith.engine.text.speech import Doubt, SpokenWord
 
 if TYPE_CHECKING:
     from takesmith.engine.scoring.words.readings import Grammar, Readings
@@ -39,7 +39,7 @@ class Language:
         """Whether its dictionary lacks the word. With no dictionary, any word may exist."""
         return False
 
-    def doubt(self, word: Word, voice: str) -> Doubt | None:
+    def doubt(self, word: SpokenWord, voice: str) -> Doubt | None:
         """Why this espeak voice may say a plain word wrongly."""
         return None
 
@@ -48,7 +48,7 @@ class Language:
         return None
 
     def spellings(
-        self, word: Word, following: Word | None, sounds: str | None
+        self, word: SpokenWord, following: SpokenWord | None, sounds: str | None
     ) -> "Iterable[Readings] | None":
         """How a recogniser may spell each unit of the word. None reads it as if it was heard."""
         return None

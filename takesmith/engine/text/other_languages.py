@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from takesmith.engine.text import symbols
-from takesmith.engine.text.rules import Rule, Rules, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Rules, Said
 
 # A full stop after one of these does not end the sentence.
 _ABBREVIATIONS = {
@@ -29,11 +29,11 @@ _FIGURE = r"(?:(?<!\S)[-−])?\p{Sc}?\d+(?:(?:[.,:/]|[ \u202f](?=\d{3}\b))\d+){0
 _SIGN = r"[%‰&°§¼-¾⅐-⅞]|(?<=\d ?)[\p{Sc}+=×÷]|[\p{Sc}+=×÷](?= ?\d)"
 
 
-def _as_written(token: Token) -> Said:
+def _as_written(token: RuleMatch) -> Said:
     return Said(token.text, "plain")
 
 
-def _digits(token: Token) -> Said:
+def _digits(token: RuleMatch) -> Said:
     return Said(" ".join(token.text), "plain")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 
 from takesmith.engine.text.punctuation import closing_mark
-from takesmith.engine.text.speech import Cue, Part, Pause, Speech, Word, spoken_form
+from takesmith.engine.text.speech import Cue, Part, Pause, Speech, SpokenWord, spoken_form
 
 _CONJUNCTIONS = frozenset(
     "and but or so because although though while when where which who until".split()
@@ -20,7 +20,7 @@ def split(speech: Speech, max_chars: int) -> list[Speech | Pause]:
             pieces += [part for part in parts if isinstance(part, Pause)]
             continue
         waiting += parts
-        if any(isinstance(part, Word) for part in waiting):
+        if any(isinstance(part, SpokenWord) for part in waiting):
             pieces += _passages(speech, waiting, max_chars)
             waiting = []
     if waiting and pieces:
@@ -30,7 +30,7 @@ def split(speech: Speech, max_chars: int) -> list[Speech | Pause]:
 
 
 def _passages(speech: Speech, parts: list[Part], max_chars: int) -> Iterator[Speech | Pause]:
-    sizes = (len(spoken_form(part)) if isinstance(part, Word) else 0 for part in parts)
+    sizes = (len(spoken_form(part)) if isinstance(part, SpokenWord) else 0 for part in parts)
     offsets, start = list(accumulate(sizes, initial=0)), 0
     while start < len(parts):
         end = _cut(parts, offsets, start, max_chars)
@@ -50,7 +50,7 @@ def _cut(parts: list[Part], offsets: list[int], start: int, max_chars: int) -> i
     places: list[tuple[bool, bool, int, int]] = []
     for end in range(start + 1, len(parts)):
         word = parts[end - 1]
-        if not isinstance(word, Word) or offsets[end] == offsets[-1]:
+        if not isinstance(word, SpokenWord) or offsets[end] == offsets[-1]:
             continue
         if offsets[end] > limit and places:
             break
@@ -60,7 +60,7 @@ def _cut(parts: list[Part], offsets: list[int], start: int, max_chars: int) -> i
     return max(places)[-1] if places else len(parts)
 
 
-def _strength(word: Word, following: Part) -> int:
+def _strength(word: SpokenWord, following: Part) -> int:
     """How natural it is to stop after this word."""
     mark = closing_mark(word.after)
     if following.kind == "sentence" or (isinstance(following, Cue) and mark in (".", "!", "?")):
@@ -69,11 +69,11 @@ def _strength(word: Word, following: Part) -> int:
         return 3 if mark == "," else 4
     if " " not in word.after:  # within "well-known", or between two Chinese characters
         return 0
-    return 2 if isinstance(following, Word) and following.said in _CONJUNCTIONS else 1
+    return 2 if isinstance(following, SpokenWord) and following.said in _CONJUNCTIONS else 1
 
 
 def _is_within_duration(parts: list[Part], start: int, end: int) -> bool:
     """Whether a cut here would part some words from the cue that says how long they take."""
     cues = [part for part in parts[start:end] if isinstance(part, Cue)]
     following = next(part for part in parts[end:] if not isinstance(part, Pause))
-    return bool(cues) and cues[-1].kind == "duration" and isinstance(following, Word)
+    return bool(cues) and cues[-1].kind == "duration" and isinstance(following, SpokenWord)

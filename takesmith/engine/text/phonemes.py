@@ -7,7 +7,7 @@ import regex
 
 from takesmith.engine.text import espeak, ipa
 from takesmith.engine.text.punctuation import closing_mark
-from takesmith.engine.text.speech import Pause, Speech, Word, spoken_form
+from takesmith.engine.text.speech import Pause, Speech, SpokenWord, spoken_form
 
 MAX_PHRASE_CHARS = 400  # espeak silently drops what does not fit its buffer for a clause
 _QUOTES = regex.compile(r"""["“”„‘«»()¿¡「」『』]|'(?!\w)""")
@@ -40,7 +40,7 @@ def phonemise(speech: Speech, voice: str) -> list[list[Phrase]]:
     return [sentence for sentence in sentences if sentence]
 
 
-def word_sounds(word: Word, following: Word | None, voice: str) -> str | None:
+def word_sounds(word: SpokenWord, following: SpokenWord | None, voice: str) -> str | None:
     """A word's phonemes, unless they are to be espeak's reading of it among its neighbours."""
     if word.ipa:
         return ipa.for_voice(ipa.stressed(word.ipa) if word.kind == "name" else word.ipa, voice)
@@ -54,24 +54,24 @@ def word_sounds(word: Word, following: Word | None, voice: str) -> str | None:
     return None
 
 
-def _marks_its_stress(word: Word) -> bool:
+def _marks_its_stress(word: SpokenWord) -> bool:
     """Whether it is respelled syllable by syllable, with the stressed one in capitals."""
     pattern = r"(?=.*\p{Ll})(?=.*\p{Lu}{2})[\p{L}']+(?:-[\p{L}']+)+"
     return word.kind == "name" and bool(regex.fullmatch(pattern, word.said))
 
 
-def _has_own_sounds(word: Word) -> bool:
+def _has_own_sounds(word: SpokenWord) -> bool:
     return bool(word.ipa) or word.kind == "stammer" or _marks_its_stress(word)
 
 
-def _runs(speech: Speech) -> Iterator[tuple[list[Word], Pause | None]]:
+def _runs(speech: Speech) -> Iterator[tuple[list[SpokenWord], Pause | None]]:
     """The words that espeak reads together, so that it can weaken "of the" as a speaker would."""
-    run: list[Word] = []
+    run: list[SpokenWord] = []
     for part in speech.parts:
         if isinstance(part, Pause) and run:
             yield run, part
             run = []
-        elif isinstance(part, Word):
+        elif isinstance(part, SpokenWord):
             if run and _breaks(run, part):
                 yield run, None
                 run = []
@@ -80,7 +80,7 @@ def _runs(speech: Speech) -> Iterator[tuple[list[Word], Pause | None]]:
         yield run, None
 
 
-def _breaks(run: list[Word], word: Word) -> bool:
+def _breaks(run: list[SpokenWord], word: SpokenWord) -> bool:
     last = run[-1]
     return (
         bool(closing_mark(last.after) or "(" in word.before)
@@ -91,7 +91,7 @@ def _breaks(run: list[Word], word: Word) -> bool:
     )
 
 
-def _sounds(words: list[Word], mark: str, following: Word | None, voice: str) -> str:
+def _sounds(words: list[SpokenWord], mark: str, following: SpokenWord | None, voice: str) -> str:
     if (own := word_sounds(words[0], following, voice)) is not None:
         return own
     text = _QUOTES.sub(" ", "".join(map(spoken_form, words[:-1])) + words[-1].said)
@@ -106,7 +106,7 @@ def _sounds(words: list[Word], mark: str, following: Word | None, voice: str) ->
     return espeak.phonemes(f"{text} {stand_in}", voice).rpartition(" ")[0]
 
 
-def _false_start(word: Word, following: Word | None, voice: str) -> str:
+def _false_start(word: SpokenWord, following: SpokenWord | None, voice: str) -> str:
     """The first sounds of the word that the speaker is trying to say."""
     whole = following if following and following.kind != "stammer" else None
     sounds = (whole and word_sounds(whole, None, voice)) or espeak.word_phonemes(

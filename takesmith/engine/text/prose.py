@@ -20,7 +20,7 @@ _POSSESSIVE = regex.compile(r"['’]s\b")
 _STRANDED_MARK = regex.compile(r"^[ ,;:]+|[ ,]+(?=[,!?]|\.(?!\.| \.|\w))(?<!\. )")
 
 
-class Pronounced(NamedTuple):
+class GivenSound(NamedTuple):
     """A stretch of the prose that the user said how to say."""
 
     start: int
@@ -36,7 +36,7 @@ class Prose:
         self.text = ""
         self.events: list[Pause | Cue] = []
         self.stresses: list[range] = []
-        self.pronounced: list[Pronounced] = []
+        self.pronounced: list[GivenSound] = []
         self.doubts: list[Doubt] = []
         self._starts: list[int] = []  # of each stretch that was copied from the source
         self._origins: list[int] = []
@@ -75,7 +75,7 @@ class Prose:
         elif meaning in ("escape", "amended", "pronounced"):
             self._copy(*match.span("inner"))
             if match["say"]:
-                self.pronounced.append(Pronounced(first, len(self.text), match["say"]))
+                self.pronounced.append(GivenSound(first, len(self.text), match["say"]))
         elif meaning != "footnote":
             self.text += " "
             return self._leave_out(markup)

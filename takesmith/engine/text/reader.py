@@ -10,10 +10,10 @@ from takesmith.engine.text.alphabets import PLAIN_WORD, foreign_letters, primary
 from takesmith.engine.text.ipa import check_ipa, with_s
 from takesmith.engine.text.language import language_for
 from takesmith.engine.text.lexicon import Lexicon, is_ipa
-from takesmith.engine.text.prose import Pronounced, Prose
+from takesmith.engine.text.prose import GivenSound, Prose
 from takesmith.engine.text.punctuation import PAUSE_SECONDS, read_gap
-from takesmith.engine.text.rules import Rules, Said, Token
-from takesmith.engine.text.speech import Doubt, Part, Pause, Speech, Word
+from takesmith.engine.text.rules import RuleMatch, Rules, Said
+from takesmith.engine.text.speech import Doubt, Part, Pause, Speech, SpokenWord
 from takesmith.engine.text.symbols import DECORATION, WRITE_IT_OUT
 from takesmith.errors import InputError
 
@@ -92,17 +92,17 @@ def _unstyled(found: regex.Match[str]) -> str:
     )
 
 
-def _given(prose: Prose, pronunciations: Mapping[str, str]) -> list[Pronounced]:
+def _given(prose: Prose, pronunciations: Mapping[str, str]) -> list[GivenSound]:
     """What the user said how to say. A pronunciation in the line wins over the lexicon's."""
     entries = [
-        Pronounced(start, end, pronunciations[form])
+        GivenSound(start, end, pronunciations[form])
         for start, end, form in Lexicon(pronunciations).find(prose.text)
         if not any(start < own.end and own.start < end for own in prose.pronounced)
     ]
     return sorted(entries + prose.pronounced)
 
 
-def _scan(text: str, language: str, given: list[Pronounced]) -> Iterator[Span]:
+def _scan(text: str, language: str, given: list[GivenSound]) -> Iterator[Span]:
     position = 0
     for start, end, say in given:
         if start < position:  # the "s" of a possessive has an entry of its own
@@ -138,7 +138,11 @@ def _by_rule(text: str, language: str, position: int, end: int) -> Iterator[Span
 def _first_reading(rules: Rules, text: str, language: str, start: int, end: int) -> Span | None:
     for rule in rules.rules:
         match = rule.pattern.match(text, start)
-        if match and match.end() <= end and (said := rule.read(Token(match, language))) is not None:
+        if (
+            match
+            and match.end() <= end
+            and (said := rule.read(RuleMatch(match, language))) is not None
+        ):
             return Span(start, match.end(), Said(said) if isinstance(said, str) else said)
     return None
 
@@ -178,7 +182,7 @@ def _doubt(prose: Prose, span: Span) -> Doubt:
     )
 
 
-def _parts(prose: Prose, plain: str, spans: list[Span]) -> Iterator[Word | Pause]:
+def _parts(prose: Prose, plain: str, spans: list[Span]) -> Iterator[SpokenWord | Pause]:
     for start, end, said in spans:
         if not said.words:  # the colon of a smiley is no punctuation
             plain = plain[:start] + " " * (end - start) + plain[end:]
@@ -190,7 +194,7 @@ def _parts(prose: Prose, plain: str, spans: list[Span]) -> Iterator[Word | Pause
         stressed = said.stressed or any(start in stress for stress in prose.stresses)
         first, last = prose.origin(start), prose.origin(end - 1) + 1
         written = prose.text[start:end]
-        yield Word(
+        yield SpokenWord(
             first, last, written, said.words, said.kind, said.ipa, stressed, before, gap.after
         )
         if gap.pause and following:

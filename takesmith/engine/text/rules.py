@@ -23,7 +23,7 @@ class Said(NamedTuple):
     flagged: bool = False  # whether it is so uncertain that the take must be flagged
 
 
-class Token:
+class RuleMatch:
     """What a rule's pattern matched, with a view of the text around it."""
 
     def __init__(self, match: regex.Match[str], language: str) -> None:
@@ -66,7 +66,7 @@ class Token:
 class Rule:
     """A reader may return None to leave the token to later rules. A string is a figure."""
 
-    def __init__(self, pattern: str, read: Callable[[Token], Said | str | None]) -> None:
+    def __init__(self, pattern: str, read: Callable[[RuleMatch], Said | str | None]) -> None:
         self.pattern, self.read = regex.compile(pattern, regex.V1), read
 
 

@@ -11,7 +11,7 @@ from takesmith.engine.text.alphabets import is_unspaced
 WordKind = Literal["plain", "figure", "letters", "noise", "stammer", "name"]
 
 
-class Word(NamedTuple):
+class SpokenWord(NamedTuple):
     start: int
     end: int
     written: str
@@ -56,7 +56,7 @@ class Doubt(NamedTuple):
         return f'"{self.written}" {self.problem}; {self.remedy}'
 
 
-Part = Word | Pause | Cue
+Part = SpokenWord | Pause | Cue
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Speech:
     doubts: tuple[Doubt, ...] = ()
 
     @cached_property
-    def words(self) -> list[Word]:
-        return [part for part in self.parts if isinstance(part, Word)]
+    def words(self) -> list[SpokenWord]:
+        return [part for part in self.parts if isinstance(part, SpokenWord)]
 
     @property
     def cues(self) -> list[Cue]:
@@ -83,9 +83,9 @@ class Speech:
     def excerpt(self) -> str:
         """The stretch of the line's text that these parts come from."""
         last = self.parts[-1]
-        end = last.end + (len(last.after) if isinstance(last, Word) else 0)
+        end = last.end + (len(last.after) if isinstance(last, SpokenWord) else 0)
         first = self.parts[0]
-        start = first.start - (len(first.before) if isinstance(first, Word) else 0)
+        start = first.start - (len(first.before) if isinstance(first, SpokenWord) else 0)
         return self.source[start:end].strip()
 
     def only(self, parts: list[Part]) -> "Speech":
@@ -102,7 +102,7 @@ class Speech:
         return pieces
 
 
-def spoken_form(word: Word) -> str:
+def spoken_form(word: SpokenWord) -> str:
     # "5km" is two words once it is written out.
     after = word.after or ("" if is_unspaced(word.said[-1]) else " ")
     return word.before + word.said + after

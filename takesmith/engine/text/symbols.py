@@ -1,7 +1,7 @@
 """Rules that hold in every language: decoration is not named, and nothing is cut short."""
 
 from takesmith.engine.text.alphabets import LETTER
-from takesmith.engine.text.rules import Rule, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
 
 MAX_DIGITS = 15  # anything longer is a code, said digit by digit
 MAX_LETTERS = 60  # voices give up within a longer word
@@ -17,17 +17,17 @@ _EMOTICON = (
 _EMOJI = r"(?:(?![©®™‼⁉])[\p{Extended_Pictographic}\p{Regional_Indicator}♡→←]\p{M}*\u200d?)+"
 
 
-def _decoration(token: Token) -> Said:
+def _decoration(token: RuleMatch) -> Said:
     """A symbol in mid-sentence may stand for a word, as in "I ♥ you"."""
     is_word = token.follows(r"\w ") and token.precedes(r" (?-i:\p{Ll})") and token.text not in "♪♫"
     return Said("", guess=WRITE_IT_OUT if is_word else None, flagged=is_word)
 
 
-def _censored(token: Token) -> Said:
+def _censored(token: RuleMatch) -> Said:
     return Said("", guess="write the word, or a sound to say in its place", flagged=True)
 
 
-def _long_word(token: Token) -> Said:
+def _long_word(token: RuleMatch) -> Said:
     return Said(token.text, "plain", guess="put spaces or hyphens in it")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from takesmith.script.books import documents, epub, plain
-from takesmith.script.books.blocks import Block, Book, Mark
+from takesmith.script.books.blocks import Block, Manuscript, Mark
 from takesmith.script.books.lines import book_rows
 from takesmith.script.books.outline import find_headings
 from takesmith.script.source import BookDetails, Row, Source
@@ -22,11 +22,11 @@ _BY_SUFFIX = {suffix: read for read, suffixes in FORMATS.values() for suffix in 
 _COVERS = ("cover.jpg", "cover.jpeg", "cover.png")
 
 
-def reader(read: Callable[[Source], Book]) -> Callable[[Source], Iterator[Row]]:
+def reader(read: Callable[[Source], Manuscript]) -> Callable[[Source], Iterator[Row]]:
     return lambda source: book_rows(read(source), source)
 
 
-def read_folder(source: Source) -> Book:
+def read_folder(source: Source) -> Manuscript:
     """An unpacked EPUB, or a file for each chapter, in the order of their names."""
     if (source.path / epub.CONTAINER).is_file():
         return epub.read_epub(source)
@@ -42,10 +42,10 @@ def read_folder(source: Source) -> Book:
             blocks += _as_chapter(_BY_SUFFIX[path.suffix.lower()](file), path)
         else:
             source.report.omissions.add("files that are no chapters", path.name)
-    return Book(blocks, BookDetails(source.path.resolve().name, cover=cover))
+    return Manuscript(blocks, BookDetails(source.path.resolve().name, cover=cover))
 
 
-def _as_chapter(book: Book, path: Path) -> list[Block]:
+def _as_chapter(book: Manuscript, path: Path) -> list[Block]:
     """The file's first heading names the chapter, or else its own title or name does."""
     find_headings(book.blocks)
     if book.blocks:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from takesmith.script.report import Place
+from takesmith.script.report import FilePlace
 from takesmith.script.source import BookDetails
 
 # Why a block is not read. These name the kinds in the report of what was left out.
@@ -22,7 +22,7 @@ class Mark(NamedTuple):
 
 @dataclass(slots=True)
 class Block:
-    place: Place
+    place: FilePlace
     kind: Literal["heading", "paragraph", "scene"]
     text: str = ""  # in Takesmith's markup
     mark: Mark | None = None
@@ -31,7 +31,7 @@ class Block:
 
 
 @dataclass
-class Book:
+class Manuscript:
     blocks: list[Block]
     details: BookDetails = field(default_factory=BookDetails)
     language: str | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from takesmith.script.archive import MAX_DEPTH, check_xml, open_archive
 from takesmith.script.books import html
-from takesmith.script.books.blocks import FRONT_MATTER, Book
+from takesmith.script.books.blocks import FRONT_MATTER, Manuscript
 from takesmith.script.source import BookDetails, Source, tidy
 
 MAX_WORD_ELEMENTS = 500_000  # each costs the parser about a kilobyte
@@ -21,16 +21,16 @@ _WORD_STYLES = [
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 
 
-def read_html(source: Source) -> Book:
+def read_html(source: Source) -> Manuscript:
     with source.reading_as("HTML"):
         root = html.parse(source.text)
         blocks = html.HtmlReader(source, is_manuscript=False).read(root)
     author = root.xpath("string(//meta[@name='author' or @name='dc.creator']/@content)")
     details = BookDetails(tidy(root.findtext("head/title") or "") or None, tidy(author) or None)
-    return Book(blocks, details, root.get("lang"))
+    return Manuscript(blocks, details, root.get("lang"))
 
 
-def read_markdown(source: Source) -> Book:
+def read_markdown(source: Source) -> Manuscript:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.footnote import footnote_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin
@@ -51,7 +51,9 @@ def read_markdown(source: Source) -> Book:
     if tokens and tokens[0].type == "front_matter":
         source.report.omissions.add(FRONT_MATTER, tokens[0].content)
         fields = _front_matter(tokens[0].content)
-    return Book(blocks, BookDetails(fields.get("title"), fields.get("author")), fields.get("lang"))
+    return Manuscript(
+        blocks, BookDetails(fields.get("title"), fields.get("author")), fields.get("lang")
+    )
 
 
 def _front_matter(text: str) -> dict[str, str]:
@@ -63,7 +65,7 @@ def _front_matter(text: str) -> dict[str, str]:
     return {}
 
 
-def read_docx(source: Source) -> Book:
+def read_docx(source: Source) -> Manuscript:
     """Tracked changes count as accepted. Comments, page headers and footers are never read."""
     import mammoth
 
@@ -82,7 +84,9 @@ def read_docx(source: Source) -> Book:
         blocks = html.HtmlReader(source, is_manuscript=True).read(root)
         title = tidy(root.xpath("string(//h1[@class='title'])"))
         properties = _properties(archive)
-    return Book(blocks, BookDetails(title or properties.get("title"), properties.get("creator")))
+    return Manuscript(
+        blocks, BookDetails(title or properties.get("title"), properties.get("creator"))
+    )
 
 
 def _properties(archive: Any) -> dict[str, str]:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, fromstring
 from takesmith.errors import InputError
 from takesmith.script.archive import check_xml, open_archive
 from takesmith.script.books import html
-from takesmith.script.books.blocks import FRONT_MATTER, Block, Book, Mark
+from takesmith.script.books.blocks import FRONT_MATTER, Block, Manuscript, Mark
 from takesmith.script.books.outline import is_chapter
 from takesmith.script.source import BookDetails, Source
 
@@ -18,7 +18,7 @@ ENCRYPTION = "META-INF/encryption.xml"
 ASIDES = "pages outside the reading order"
 
 
-def read_epub(source: Source) -> Book:
+def read_epub(source: Source) -> Manuscript:
     with source.reading_as("an EPUB"):
         return _Epub(source).book()
 
@@ -35,13 +35,13 @@ class _Epub:
         items = self._package.iterfind("{*}manifest/{*}item")
         self._items = {item.get("id"): item for item in items}
 
-    def book(self) -> Book:
+    def book(self) -> Manuscript:
         entries, matter = self._navigation()
         blocks = list(self._spine_blocks(matter))
         _mark_chapters(blocks, entries)
         title, language = (next(self._metadata(name), None) for name in ("title", "language"))
         author = ", ".join(self._metadata("creator")) or None
-        return Book(blocks, BookDetails(title, author, self._cover()), language)
+        return Manuscript(blocks, BookDetails(title, author, self._cover()), language)
 
     def _spine_blocks(self, matter: set[str]) -> Iterator[Block]:
         references = self._package.iterfind("{*}spine/{*}itemref")

@@ -9,7 +9,7 @@ from takesmith.engine.text.rich_text import without_tags
 from takesmith.errors import InputError
 from takesmith.script.archive import MAX_DEPTH
 from takesmith.script.books.blocks import BOILERPLATE, CODE, FRONT_MATTER, NOTES, Block, Mark
-from takesmith.script.report import Place
+from takesmith.script.report import FilePlace
 from takesmith.script.source import Source, tidy, word_set
 
 MAX_ELEMENTS = 1_000_000  # in one document
@@ -159,7 +159,7 @@ class HtmlReader:
         if not plain and tag != "hr":
             return
         name = f"{self._source.path}, {self._name}" if self._name else str(self._source.path)
-        block = Block(Place(name, self._row), "paragraph", self._markup(text), omitted=omitted)
+        block = Block(FilePlace(name, self._row), "paragraph", self._markup(text), omitted=omitted)
         block.anchors, self._anchors = self._anchors, []
         if tag == "hr":
             block.kind = "scene"

@@ -10,7 +10,7 @@ from textwrap import wrap
 from takesmith.engine.line import MAX_CHAPTER_CHARS, Break
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.script.books import matter, outline
-from takesmith.script.books.blocks import Block, Book
+from takesmith.script.books.blocks import Block, Manuscript
 from takesmith.script.books.outline import Chapter
 from takesmith.script.source import Row, Source, tidy
 
@@ -23,7 +23,7 @@ _SENTENCES = re.compile(
 )
 
 
-def book_rows(book: Book, source: Source) -> Iterator[Row]:
+def book_rows(book: Manuscript, source: Source) -> Iterator[Row]:
     """An id is the number of the chapter and of the paragraph, as in `012-0034`."""
     source.book = book.details
     # Many tools write "en" or "und" whatever the language, so only other codes are believed.
@@ -36,7 +36,7 @@ def book_rows(book: Book, source: Source) -> Iterator[Row]:
             yield Row(block.place, fields | stated | {"break_before": before})
 
 
-def _chapters(book: Book, source: Source) -> Iterator[Chapter]:
+def _chapters(book: Manuscript, source: Source) -> Iterator[Chapter]:
     """Their titles are all different.
 
     A heading with nothing under it opens the next chapter, and so do a few words before the first.
@@ -56,7 +56,7 @@ def _chapters(book: Book, source: Source) -> Iterator[Chapter]:
             waiting = []
 
 
-def _readable_blocks(book: Book, source: Source) -> list[Block]:
+def _readable_blocks(book: Manuscript, source: Source) -> list[Block]:
     blocks = list(matter.without_page_numbers(book.blocks, source.report.omissions))
     matter.omit_boilerplate(blocks)
     outline.find_headings(blocks)

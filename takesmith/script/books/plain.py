@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.rich_text import without_tags
-from takesmith.script.books.blocks import NOTES, Block, Book
+from takesmith.script.books.blocks import NOTES, Block, Manuscript
 from takesmith.script.books.matter import GUTENBERG_START
-from takesmith.script.report import Place
+from takesmith.script.report import FilePlace
 from takesmith.script.source import BookDetails, Source, tidy
 
 SAMPLED_CHARS = 200_000
@@ -42,7 +42,7 @@ def is_book(text: str) -> bool:
     return is_wrapped(text) or bool(GUTENBERG_START.search(text[:SAMPLED_CHARS]))
 
 
-def read_prose(source: Source) -> Book:
+def read_prose(source: Source) -> Manuscript:
     blocks: list[Block] = []
     for place, rows in _paragraphs(source):
         text = tidy(without_tags(_BROKEN_WORD.sub(_rejoin, "\n".join(rows))))
@@ -51,10 +51,10 @@ def read_prose(source: Source) -> Book:
         elif text := _without_insertions(text, source):
             blocks.append(Block(place, "paragraph", text))
     fields = dict(re.findall(r"(?m)^(Title|Author): *(.+)", source.text[:2000]))
-    return Book(blocks, BookDetails(fields.get("Title"), fields.get("Author")))
+    return Manuscript(blocks, BookDetails(fields.get("Title"), fields.get("Author")))
 
 
-def _paragraphs(source: Source) -> Iterator[tuple[Place, list[str]]]:
+def _paragraphs(source: Source) -> Iterator[tuple[FilePlace, list[str]]]:
     """A paragraph ends at an empty row, or with a sentence that stops short of the margin."""
     wrapped = is_book(source.text)
     width = _width(source.text[:SAMPLED_CHARS].split("\n"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
-from takesmith.script.report import Place
+from takesmith.script.report import FilePlace
 from takesmith.script.source import Row, Source, without_rich_text
 from takesmith.script.table import Columns, read_table, report_ignored
 
@@ -77,7 +77,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _from_object(place: Place, item: Any, source: Source) -> Row:
+def _from_object(place: FilePlace, item: Any, source: Source) -> Row:
     found = COLUMNS.renamed(source.columns).find(item) if isinstance(item, dict) else {}
     if not found:
         raise InputError('each line must be an object with a "text"')

@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.errors import InputError
 from takesmith.script.formats.captions import turns
-from takesmith.script.report import Place
+from takesmith.script.report import FilePlace
 from takesmith.script.source import Row, Source, tidy
 
 NOTE_SPANS_CUES = 3  # how many more cues a sound note may run on into
@@ -34,7 +34,7 @@ _UNSPOKEN_STYLE = re.compile(r"(?i)(?<![a-z])(?:signs?|songs?|karaoke|op|ed|type
 
 @dataclass
 class _Cue:
-    place: Place
+    place: FilePlace
     start_ms: int
     end_ms: int
     rows: list[str]
@@ -69,9 +69,9 @@ def read_ass(source: Source) -> Iterator[Row]:
     return _lines(sorted(cues.values(), key=lambda cue: cue.start_ms), source)
 
 
-def _timed_blocks(source: Source) -> list[tuple[Place, str, list[str]]]:
+def _timed_blocks(source: Source) -> list[tuple[FilePlace, str, list[str]]]:
     is_vtt = source.text.lstrip().startswith("WEBVTT")
-    found: list[tuple[Place, str, list[str]]] = []
+    found: list[tuple[FilePlace, str, list[str]]] = []
     for block in _blocks(source):
         place, first = block[0]
         if _MEANT_AS_TIMING.match(first):
@@ -86,9 +86,9 @@ def _timed_blocks(source: Source) -> list[tuple[Place, str, list[str]]]:
     return found
 
 
-def _blocks(source: Source) -> Iterator[list[tuple[Place, str]]]:
+def _blocks(source: Source) -> Iterator[list[tuple[FilePlace, str]]]:
     """Runs of rows that end at an empty row or before a timing, without cue numbers and names."""
-    block: list[tuple[Place, str]] = []
+    block: list[tuple[FilePlace, str]] = []
     for place, row in source.rows():
         row = row.strip()
         is_timing = _MEANT_AS_TIMING.match(row)

@@ -13,7 +13,7 @@ from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import require_installed, resolve
 from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
-from takesmith.engine.models.piper.reading import Draws, Reading
+from takesmith.engine.models.piper.reading import Draws, PiperReading
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.stages import prepare
 from takesmith.engine.renderer import Renderer, Watch
@@ -72,7 +72,7 @@ def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, mod
     take = renderer.render(order)
     path = [step.kept[0] for step in take.steps]
     assert len(set(path)) > 1
-    reading = Reading.of(model.draws(order, 3), 0)
+    reading = PiperReading.of(model.draws(order, 3), 0)
     for index, row in enumerate(path):
         reading = reading.redrawn(row, index * 800 * 22050 // 256_000)
     assert alike(from_pcm(take.pcm), whole(reading))
@@ -91,7 +91,7 @@ def test_single_is_row_zero_decoded_in_blocks(renderer, model):
     order = make_order(TEXT * 3, method="single")
     take = renderer.render(order)
     assert take.audio_s > 8 and len(take.steps) > 10
-    assert alike(from_pcm(take.pcm), whole(Reading.of(model.draws(order, 8), 0)))
+    assert alike(from_pcm(take.pcm), whole(PiperReading.of(model.draws(order, 8), 0)))
 
 
 def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):

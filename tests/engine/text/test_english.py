@@ -3,13 +3,17 @@
 
 import pytest
 
-from takesmith.engine.text import Pause, Word, doubts, read
+from takesmith.engine.text import Pause, SpokenWord, doubts, read
 from takesmith.engine.text.phonemes import phonemise
 
 
 def said(text, language="en", **lexicon):
     parts = read(text, language, lexicon).parts
-    words = [p.said if isinstance(p, Word) else "_" for p in parts if isinstance(p, Word | Pause)]
+    words = [
+        p.said if isinstance(p, SpokenWord) else "_"
+        for p in parts
+        if isinstance(p, SpokenWord | Pause)
+    ]
     return " ".join(words).replace(",", "")
 
 

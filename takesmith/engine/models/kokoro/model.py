@@ -11,7 +11,7 @@ from takesmith.engine.audio.gain import amplified
 from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames
 from takesmith.engine.directions import STRESS, Delivery
 from takesmith.engine.models.kokoro.network import Network
-from takesmith.engine.models.kokoro.plan import Encoding, Plan
+from takesmith.engine.models.kokoro.plan import Encoding, Prosody
 from takesmith.engine.models.kokoro.spec import (
     GRAPH,
     REPO,
@@ -24,7 +24,7 @@ from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
 from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
 from takesmith.engine.models.kokoro.utterances import utterances
 from takesmith.engine.models.kokoro.variation import reading, suitability
-from takesmith.engine.models.kokoro.voices import STYLE_SIZE, Part
+from takesmith.engine.models.kokoro.voices import STYLE_SIZE, BlendPart
 from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
@@ -38,7 +38,7 @@ LEAD_S, TRAIL_S = 0.08, 0.16  # the silence that is kept around an utterance
 INAUDIBLE_DB = -60  # below the faintest consonants
 TIMING_ROUNDS = 2
 
-Reading = list[Plan]  # one for each utterance of a passage
+Reading = list[Prosody]  # one for each utterance of a passage
 
 
 class Kokoro(WholeTakeModel):
@@ -145,7 +145,7 @@ def load_voice(settings: Settings) -> Samples:
     return np.average(tables, axis=0, weights=[part.weight for part in parts]).astype(np.float32)
 
 
-def _table(part: Part, model_dir: str | None) -> Samples:
+def _table(part: BlendPart, model_dir: str | None) -> Samples:
     path = Path(part.source) if part.is_file else _fetch_voice(part.source, model_dir)
     check_voice_file(path)
     table = np.fromfile(path, "<f4").reshape(-1, STYLE_SIZE)

@@ -13,7 +13,7 @@ from takesmith.engine.audio import Samples
 from takesmith.engine.models.kokoro import stages
 from takesmith.engine.models.kokoro.generator import Generator
 from takesmith.engine.models.kokoro.graph_generator import GraphGenerator
-from takesmith.engine.models.kokoro.plan import Encoding, Plan
+from takesmith.engine.models.kokoro.plan import Encoding, Prosody
 from takesmith.engine.models.kokoro.spec import GRAPH, VOCABULARY
 from takesmith.engine.models.kokoro.spectra import source_spectrum
 from takesmith.engine.models.kokoro.utterances import Symbols
@@ -65,13 +65,13 @@ class Network:
         durations = np.maximum(np.rint(lengths[0]), 1).astype(np.int64)
         return Encoding(symbols, utterance.pause_s, utterance.stressed, style, durations, *features)
 
-    def plan(self, encoding: Encoding, durations: Ints) -> Plan:
+    def plan(self, encoding: Encoding, durations: Ints) -> Prosody:
         """Predict the contours that go with these durations."""
         features = np.repeat(encoding.prosody_features, durations, axis=-1)
         pitch, energy = self._run("prosody", features=features, style=encoding.style)
-        return Plan(encoding, durations, pitch[0], energy[0])
+        return Prosody(encoding, durations, pitch[0], energy[0])
 
-    def acoustics(self, plan: Plan) -> Samples:
+    def acoustics(self, plan: Prosody) -> Samples:
         (features,) = self._run(
             "acoustics",
             features=np.repeat(plan.encoding.sound_features, plan.durations, axis=-1),
@@ -82,7 +82,7 @@ class Network:
         return features[0].T
 
     def decode(
-        self, plan: Plan, generator: Generator | GraphGenerator, rng: np.random.Generator
+        self, plan: Prosody, generator: Generator | GraphGenerator, rng: np.random.Generator
     ) -> Samples:
         """The silence at the ends is decoded too: without it, the speech is normalised wrongly."""
         acoustics = self.pool.submit(self.acoustics, plan)

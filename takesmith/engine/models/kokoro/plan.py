@@ -47,7 +47,7 @@ class Encoding:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Prosody:
     """Edit the contours freely, with `dataclasses.replace`.
 
     They are predicted from the durations, so get a plan with other durations from `Network.plan`.
@@ -84,7 +84,7 @@ class Plan:
         steps = np.repeat(self.encoding.stressed, self.durations * STEPS_PER_FRAME)
         return np.convolve(steps, np.ones(RAMP_STEPS) / RAMP_STEPS, "same")
 
-    def widened(self, factor: float) -> "Plan":
+    def widened(self, factor: float) -> "Prosody":
         """With the melody that many times as far from its median."""
         if factor == 1 or not self.voiced.any():
             return self
@@ -92,7 +92,7 @@ class Plan:
         excursion = np.clip(np.nan_to_num(self.semitones - np.nanmedian(self.semitones)), -6, 6)
         return self.shifted((factor - 1) * excursion)
 
-    def shifted(self, semitones: np.ndarray | float) -> "Plan":
+    def shifted(self, semitones: np.ndarray | float) -> "Prosody":
         """With the pitch raised by this much: one amount for all, or one for each step."""
         pitch = np.where(self.voiced, self.pitch * 2 ** (semitones / 12), self.pitch)
         return replace(self, pitch=pitch.astype(np.float32))

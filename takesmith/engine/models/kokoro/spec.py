@@ -5,7 +5,7 @@ from pathlib import Path
 from takesmith.engine.line import Line
 from takesmith.engine.methods import REPAIR
 from takesmith.engine.models.kokoro import voices
-from takesmith.engine.models.kokoro.voices import LANGUAGES, UNSPOKEN, Language, Part
+from takesmith.engine.models.kokoro.voices import LANGUAGES, UNSPOKEN, BlendPart, Language
 from takesmith.engine.models.spec import ModelSpec, VoiceInfo
 from takesmith.engine.order import primary_language
 from takesmith.engine.runtime.hub import Repo
@@ -17,7 +17,7 @@ GRAPH, VOCABULARY = "onnx/model.onnx", "tokenizer.json"
 DEFAULT_VOICE = "af_heart"
 
 
-def blend(settings: Settings) -> list[Part]:
+def blend(settings: Settings) -> list[BlendPart]:
     return voices.parse(settings.voice or DEFAULT_VOICE)
 
 

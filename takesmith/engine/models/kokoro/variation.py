@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from takesmith.engine.audio import levels
 from takesmith.engine.directions import STRESS, Delivery
 from takesmith.engine.models.kokoro.network import Network
-from takesmith.engine.models.kokoro.plan import FRAME_S, STEPS_PER_FRAME, Encoding, Plan, stretched
+from takesmith.engine.models.kokoro.plan import (
+    FRAME_S,
+    STEPS_PER_FRAME,
+    Encoding,
+    Prosody,
+    stretched,
+)
 from takesmith.engine.models.timing import lasting
 from takesmith.engine.scoring.delivery.scorer import SPANS, measure
 
@@ -20,7 +26,7 @@ KEY, RANGE, WORD_PITCH = 0.5, 0.12, 0.8
 
 def reading(
     network: Network, encoding: Encoding, delivery: Delivery, rng: np.random.Generator | None
-) -> Plan:
+) -> Prosody:
     """The model's own reading or, with `rng`, one with another rhythm and melody, as directed."""
     lengths = 1 / STRESS.pace**encoding.stressed
     if rng:
@@ -34,7 +40,7 @@ def reading(
     return plan.widened(delivery.range).shifted(delivery.pitch_st + STRESS.pitch_st * plan.stress)
 
 
-def _with_another_melody(plan: Plan, rng: np.random.Generator) -> Plan:
+def _with_another_melody(plan: Prosody, rng: np.random.Generator) -> Prosody:
     word_steps = np.bincount(plan.encoding.words, plan.durations) * STEPS_PER_FRAME
     middles = np.cumsum(word_steps) - word_steps / 2
     melody = np.interp(np.arange(len(plan.pitch)), middles, _accents(len(middles), rng))
@@ -47,7 +53,7 @@ def _accents(count: int, rng: np.random.Generator) -> NDArray[np.float64]:
     return rng.choice([-1, 1], count) * rng.uniform(0.5, 1.5, count)
 
 
-def suitability(plans: Sequence[Plan], asked: Mapping[str, float]) -> float:
+def suitability(plans: Sequence[Prosody], asked: Mapping[str, float]) -> float:
     """It rises with the reward that these plans can expect. Their level cannot be foreseen."""
     sounding = np.concatenate([plan.sounding for plan in plans])
     pitch = np.concatenate([plan.semitones[::STEPS_PER_FRAME] for plan in plans])

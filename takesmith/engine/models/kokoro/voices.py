@@ -55,7 +55,7 @@ _NAME = re.compile(r"[a-z][fm]_\w+")
 _PART = re.compile(rf"({_NAME.pattern}|.+?\.bin)(?:\((\d{{1,6}}(?:\.\d+)?)\))?(?: *\+ *(?=.)|\Z)")
 
 
-class Part(NamedTuple):
+class BlendPart(NamedTuple):
     """One voice of a blend."""
 
     source: str  # a name, or the path of a file
@@ -73,7 +73,7 @@ class Part(NamedTuple):
         return name[0] if known else None
 
 
-def parse(voice: str) -> list[Part]:
+def parse(voice: str) -> list[BlendPart]:
     """Read a voice such as `af_heart`, `mine.bin` or `af_heart(2)+mine.bin`."""
     parts = list(_parts(voice))
     if not 0 < len(parts) <= MAX_PARTS or not all(part.weight for part in parts):
@@ -81,12 +81,12 @@ def parse(voice: str) -> list[Part]:
     return parts
 
 
-def _parts(voice: str) -> Iterator[Part]:
+def _parts(voice: str) -> Iterator[BlendPart]:
     position = 0
     while position < len(voice):
         if not (match := _PART.match(voice, position)):
             raise unknown_voice(voice)
-        yield Part(match[1], float(match[2] or 1))
+        yield BlendPart(match[1], float(match[2] or 1))
         position = match.end()
 
 

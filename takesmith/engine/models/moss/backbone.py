@@ -10,7 +10,7 @@ from torch.nn.functional import linear, rms_norm, scaled_dot_product_attention, 
 class Backbone:
     def __init__(self, transformer: Any) -> None:
         self._transformer = transformer
-        self._layers = [_Layer(layer) for layer in transformer.layers]
+        self._layers = [_BackboneLayer(layer) for layer in transformer.layers]
 
     def new_cache(self, sequences: int, capacity: int) -> list[Tensor]:
         """For each layer [sequences, capacity, key heads then value heads, head size]."""
@@ -39,7 +39,7 @@ class Backbone:
         return _normalise(self._transformer.norm, x)
 
 
-class _Layer:
+class _BackboneLayer:
     """A frame is bound by the number of kernels, so projections are fused and sums are in place."""
 
     def __init__(self, layer: Any) -> None:

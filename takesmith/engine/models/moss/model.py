@@ -14,7 +14,7 @@ from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, R
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
 from takesmith.engine.models.moss.script import changes
-from takesmith.engine.models.moss.slots import Network, Slots
+from takesmith.engine.models.moss.slots import SlotNetwork, Slots
 from takesmith.engine.models.moss.spec import options_of, prompts_of, script_of
 from takesmith.engine.models.moss.talker import Decoding, Frame
 from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel
@@ -92,7 +92,7 @@ class MossModel(ForkingModel):
     def __init__(
         self, published: Any, codec: Any, pack: Packer, batch_lines: int, reference_s: float = MAX_S
     ) -> None:
-        self.network, self.codec, self.pack = Network(published), codec, pack
+        self.network, self.codec, self.pack = SlotNetwork(published), codec, pack
         self.batch_lines, self.device = batch_lines, str(next(published.parameters()).device)
         self._channels = published.config.n_vq
         self._clips = ClipCache(partial(encode_clip, codec, self._channels), RATE, reference_s)

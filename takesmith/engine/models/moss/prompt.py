@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import dataclass
 
-from takesmith.engine.models.moss.script import Part, spoken, total_s
+from takesmith.engine.models.moss.script import ScriptPart, spoken, total_s
 
 FRAMES_PER_S = 12.5
 MIN_FRAMES, MAX_FRAMES = 12, 750
@@ -40,7 +40,7 @@ def caption(text: str, direction: str, language: str, seconds: float | None) -> 
 
 
 def structured(
-    script: list[Part], direction: str, language: str, seconds: float | None
+    script: list[ScriptPart], direction: str, language: str, seconds: float | None
 ) -> list[Prompt]:
     """The neutral script loses its directions, and keeps its bursts and timing."""
     undirected = [part for part in script if part.kind != "direction"]

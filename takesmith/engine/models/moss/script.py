@@ -29,7 +29,7 @@ _LENGTH_WORD = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class ScriptPart:
     kind: Literal["speech", "direction", "burst", "pause"]
     text: str = ""
     seconds: float = 0.0
@@ -43,7 +43,7 @@ class Part:
         }[self.kind]
 
 
-def timed_script(speech: Speech, seconds: float | None = None) -> list[Part]:
+def timed_script(speech: Speech, seconds: float | None = None) -> list[ScriptPart]:
     """The script for this speech. With `seconds`, its words are stretched towards that total."""
     script = [*map(_within_limits, _laid_out([*_as_written(speech)]))]
     if seconds:
@@ -62,21 +62,21 @@ def changes(speech: Speech) -> Iterator[str]:
         yield f"{part} at the end was left out"
 
 
-def spoken(script: list[Part]) -> str:
+def spoken(script: list[ScriptPart]) -> str:
     return " ".join(part.text for part in script if part.kind == "speech")
 
 
-def total_s(script: list[Part]) -> float:
+def total_s(script: list[ScriptPart]) -> float:
     return round(sum(part.seconds for part in script), 1)
 
 
-def onsets(script: list[Part], kind: str) -> list[tuple[float, Part]]:
+def onsets(script: list[ScriptPart], kind: str) -> list[tuple[float, ScriptPart]]:
     """When the script asks for each part of this kind to start."""
     starts = accumulate((part.seconds for part in script), initial=0.0)
     return [(start, part) for start, part in zip(starts, script, strict=False) if part.kind == kind]
 
 
-def _as_written(speech: Speech) -> Iterator[Part]:
+def _as_written(speech: Speech) -> Iterator[ScriptPart]:
     """A part for each cue and sentence. The sentences up to the next cue share a duration."""
     given_s = None
     for is_cue, run in groupby(speech.parts, lambda part: isinstance(part, Cue)):
@@ -90,28 +90,28 @@ def _as_written(speech: Speech) -> Iterator[Part]:
             elif cue.kind == "burst" and cue.seconds is None:
                 yield _untimed_burst(cue.text)
             else:
-                yield Part(cue.kind, cue.text, cue.seconds or 0.0)
+                yield ScriptPart(cue.kind, cue.text, cue.seconds or 0.0)
 
 
-def _sentences(speech: Speech) -> list[Part]:
+def _sentences(speech: Speech) -> list[ScriptPart]:
     # In a script, the model would take an aside in brackets for a direction.
     sentences = [part.spoken for part in speech.sentences() if isinstance(part, Speech)]
     texts = [text.replace("(", "").replace(")", "") for text in sentences]
-    return [Part("speech", text, _natural_s(text)) for text in texts if text.strip()]
+    return [ScriptPart("speech", text, _natural_s(text)) for text in texts if text.strip()]
 
 
 def _natural_s(text: str) -> float:
     return max(SHORTEST_SPEECH_S, SECONDS_PER_WORD * len(text.split()))
 
 
-def _untimed_burst(label: str) -> Part:
+def _untimed_burst(label: str) -> ScriptPart:
     if length := _LENGTH_WORD.match(label):
         seconds = SHORTEST_BURST_S if length["short"] else LONG_BURST_S
-        return Part("burst", label[length.end() :], seconds)
-    return Part("burst", label, USUAL_BURST_S)
+        return ScriptPart("burst", label[length.end() :], seconds)
+    return ScriptPart("burst", label, USUAL_BURST_S)
 
 
-def _stretched(script: list[Part], speech_s: float) -> list[Part]:
+def _stretched(script: list[ScriptPart], speech_s: float) -> list[ScriptPart]:
     """With that many seconds of speech in all."""
     now_s = sum(part.seconds for part in script if part.kind == "speech")
     return [
@@ -120,7 +120,7 @@ def _stretched(script: list[Part], speech_s: float) -> list[Part]:
     ]
 
 
-def _within_limits(part: Part) -> Part:
+def _within_limits(part: ScriptPart) -> ScriptPart:
     natural_s = _natural_s(part.text)
     least, most = {
         "speech": (FASTEST * natural_s, SLOWEST * natural_s),
@@ -131,21 +131,23 @@ def _within_limits(part: Part) -> Part:
     return replace(part, seconds=min(max(part.seconds, least), most))
 
 
-def _is_silent(part: Part) -> bool:
+def _is_silent(part: ScriptPart) -> bool:
     return part.kind in ("pause", "direction")
 
 
-def _laid_out(script: list[Part]) -> list[Part]:
+def _laid_out(script: list[ScriptPart]) -> list[ScriptPart]:
     """Open with a pause, put each direction just before its sound, and end on a sound."""
-    parts: list[Part] = []
+    parts: list[ScriptPart] = []
     for _, run in groupby(script, _is_silent):
         parts += sorted(run, key=lambda part: part.kind == "direction")
     while parts and _is_silent(parts[-1]):
         parts.pop()
-    return parts if parts and parts[0].kind == "pause" else [Part("pause", "", LEAD_S), *parts]
+    return (
+        parts if parts and parts[0].kind == "pause" else [ScriptPart("pause", "", LEAD_S), *parts]
+    )
 
 
-def _segments(part: Part) -> list[Part]:
+def _segments(part: ScriptPart) -> list[ScriptPart]:
     """Speech in equal pieces that are short enough, timed to a tenth of a second."""
     if part.kind != "speech":
         return [part]
@@ -154,6 +156,6 @@ def _segments(part: Part) -> list[Part]:
     count = math.ceil(len(words) / math.floor(LONGEST_SEGMENT_S / word_s + 1e-6))
     cuts = [len(words) * index // count for index in range(count + 1)]
     return [
-        Part("speech", " ".join(words[start:end]), round(word_s * (end - start), 1))
+        ScriptPart("speech", " ".join(words[start:end]), round(word_s * (end - start), 1))
         for start, end in pairwise(cuts)
     ]

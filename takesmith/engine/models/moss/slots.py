@@ -27,7 +27,7 @@ from takesmith.engine.runtime.graphs import Function, graphed
 WINDOW = 1024  # attention reads the cache in multiples of this, with a graph for each
 
 
-class Network:
+class SlotNetwork:
     """The published model, and the two steps that stand in for its forward pass."""
 
     def __init__(self, published: Any) -> None:
@@ -45,7 +45,7 @@ class Network:
 
 
 class Slots:
-    def __init__(self, network: Network, lines: int, count: int, decoding: Decoding) -> None:
+    def __init__(self, network: SlotNetwork, lines: int, count: int, decoding: Decoding) -> None:
         self.count, self.decoding = count, decoding
         self.ends: dict[int, int] = {}  # for each slot in use, its first free place
         self._network, self._lines = network, lines

@@ -11,7 +11,7 @@ from pydantic import Field
 from takesmith.engine.line import Line
 from takesmith.engine.methods import WINNER, Ability
 from takesmith.engine.models.moss.prompt import LANGUAGES, Prompt, caption, frames_of, structured
-from takesmith.engine.models.moss.script import TOLERANCE_S, Part, timed_script, total_s
+from takesmith.engine.models.moss.script import TOLERANCE_S, ScriptPart, timed_script, total_s
 from takesmith.engine.models.spec import ModelSpec, Options
 from takesmith.engine.order import CLIP_PREFIX, Order
 from takesmith.engine.runtime.hub import Repo
@@ -60,7 +60,7 @@ def options_of(settings: Settings) -> MossOptions:
     return kind.model_validate(settings.options)
 
 
-def script_of(order: Order) -> list[Part] | None:
+def script_of(order: Order) -> list[ScriptPart] | None:
     """The timed script, if the model is given one."""
     if order.settings.model != "humaneness":
         return None

@@ -4,7 +4,7 @@ import re
 
 from takesmith.engine.text import Speech
 from takesmith.engine.text.phonemes import phonemise
-from takesmith.engine.text.speech import Part, Word
+from takesmith.engine.text.speech import Part, SpokenWord
 
 MARKS = ';:,.!?¡¿—…"«»“”()'  # those that `phonemizer` keeps, and that a line's speech can hold
 _OTHER_MARKS = re.compile(rf"[^\s{MARKS}]")
@@ -31,5 +31,5 @@ def _kept(marks: str) -> str:
     return _OTHER_MARKS.sub("", marks)
 
 
-def _joiner(word: Word) -> str:
+def _joiner(word: SpokenWord) -> str:
     return "-" if word.after == "-" else " "

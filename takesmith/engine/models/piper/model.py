@@ -19,7 +19,7 @@ from takesmith.engine.models.piper.reading import (
     STEADY,
     Draws,
     Manner,
-    Reading,
+    PiperReading,
     speaker_of,
 )
 from takesmith.engine.models.piper.rows import BLOCK_FRAMES, PiperRows
@@ -48,7 +48,7 @@ AXES_SEEDS = 3  # how many times the sample sentences are said to find the axes
 
 @dataclass(frozen=True, eq=False)
 class PiperPerformance:
-    reading: Reading
+    reading: PiperReading
     audio: Samples
 
     @property
@@ -108,7 +108,7 @@ class Piper(RedrawingModel, ForkingModel):
         line = order.line.model_copy(update={"language": order.language})
         plain = Order(line, settings)
         samples = [each for seed in range(AXES_SEEDS) for each in sample_orders(plain, seed)]
-        readings = [Reading.of(self.draws(sample, 1), 0) for sample in samples]
+        readings = [PiperReading.of(self.draws(sample, 1), 0) for sample in samples]
         spoken = ((each.latents(0, each.frames), _decode(each)) for each in readings)
         np.save(folder / "axes.npy", Axes.fit(spoken, self.sample_rate).weights)
 
@@ -122,15 +122,15 @@ class Piper(RedrawingModel, ForkingModel):
         return [cast(PiperRows, item.rows).advance(item.ms) for item in batch]
 
     def say(self, order: Order, draw: int) -> Utterance:
-        reading = Reading.of(self.draws(order, draw + 1), draw)
+        reading = PiperReading.of(self.draws(order, draw + 1), draw)
         return Utterance(_decode(reading), reading.phones(reading.frames))
 
     def perform(self, order: Order) -> PiperPerformance:
-        reading = Reading.of(self.draws(order, order.settings.n, REPAIRING, STEADY), 0)
+        reading = PiperReading.of(self.draws(order, order.settings.n, REPAIRING, STEADY), 0)
         return PiperPerformance(reading, _decode(reading))
 
 
-def _decode(reading: Reading) -> Samples:
+def _decode(reading: PiperReading) -> Samples:
     starts = range(0, reading.frames, BLOCK_FRAMES)
     blocks = [partial(reading.decode, at, min(at + BLOCK_FRAMES, reading.frames)) for at in starts]
     return join(reading.draws.voice.each(blocks))

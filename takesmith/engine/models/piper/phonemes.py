@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from piper import PhonemeType, PiperVoice
 
-from takesmith.engine.text import Pause, Speech, Word, espeak
+from takesmith.engine.text import Pause, Speech, SpokenWord, espeak
 from takesmith.engine.text.phonemes import Phrase, phonemise
 from takesmith.errors import TakesmithError
 
@@ -72,7 +72,7 @@ def _as_piper_reads(speech: Speech, piper: PiperVoice) -> Iterator[Sentence]:
     if any(word.ipa and word.kind == "name" for word in speech.words):
         raise TakesmithError("this voice cannot read IPA; respell the word in the lexicon instead")
     read: list[Sentence] = []
-    for is_word, group in groupby(speech.parts, lambda part: isinstance(part, Word)):
+    for is_word, group in groupby(speech.parts, lambda part: isinstance(part, SpokenWord)):
         parts = list(group)
         if is_word:
             with espeak.LOCK:

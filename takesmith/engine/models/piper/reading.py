@@ -174,12 +174,12 @@ def _whole_frames(lengths: np.ndarray, factor: float) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class PiperReading:
     draws: Draws
     choice: Ints  # a draw for each phoneme; never changed in place
 
     @classmethod
-    def of(cls, draws: Draws, draw: int) -> "Reading":
+    def of(cls, draws: Draws, draw: int) -> "PiperReading":
         return cls(draws, np.full(draws.durations.shape[1], draw))
 
     @cached_property
@@ -192,12 +192,12 @@ class Reading:
     def frames(self) -> int:
         return int(self.starts[-1])
 
-    def redrawn(self, draw: int, start: int, end: int | None = None) -> "Reading":
+    def redrawn(self, draw: int, start: int, end: int | None = None) -> "PiperReading":
         """With the phonemes that start in these frames taken from another draw."""
         choice = self.choice.copy()
         first, last = np.searchsorted(self.starts, [start, self.frames if end is None else end])
         choice[first:last] = draw
-        return Reading(self.draws, choice)
+        return PiperReading(self.draws, choice)
 
     def phones(self, frame: int) -> float:
         """How many speech sounds lie before the frame."""

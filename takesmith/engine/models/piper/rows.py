@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, Samples
-from takesmith.engine.models.piper.reading import Draws, Reading
+from takesmith.engine.models.piper.reading import Draws, PiperReading
 from takesmith.engine.models.protocol import Chunk, PendingChunk
 from takesmith.engine.order import Order
 
@@ -20,10 +20,10 @@ TAIL_AHEAD = 4  # enough that a tail does not fade out
 
 
 @dataclass(eq=False)
-class Row:
+class PiperRow:
     """A reading, with the stretch of it that was decoded last."""
 
-    reading: Reading
+    reading: PiperReading
     first: int = 0
     decoded: Samples = field(default_factory=lambda: EMPTY)
 
@@ -41,7 +41,7 @@ class Row:
 class PiperRows:
     def __init__(self, draws: Draws, order: Order) -> None:
         self._voice, self._exhaustive = draws.voice, order.settings.exhaustive
-        self._rows = [Row(Reading.of(draws, draw)) for draw in range(len(draws.manners))]
+        self._rows = [PiperRow(PiperReading.of(draws, draw)) for draw in range(len(draws.manners))]
         # With no style to choose by, the likeliest row is kept until a word goes wrong.
         noise = [manner.noise for manner in draws.manners]
         self._favourite = None if order.direction.leanings else noise.index(min(noise))
@@ -54,9 +54,9 @@ class PiperRows:
 
     def fork(self, parents: Sequence[int]) -> None:
         self._rows = [
-            Row(old.reading, old.first, old.decoded)
+            PiperRow(old.reading, old.first, old.decoded)
             if parent == draw
-            else Row(old.reading.redrawn(draw, self._edge))
+            else PiperRow(old.reading.redrawn(draw, self._edge))
             for draw, parent in enumerate(parents)
             for old in [self._rows[parent]]
         ]
@@ -72,7 +72,7 @@ class PiperRows:
         pending = [self._pending(draw, start) for draw in range(len(self._rows))]
         return [*self._voice.each([p.settle for p in pending])] if self._exhaustive else [*pending]
 
-    def _alone(self, row: Row, start: int, edge: int) -> Chunk:
+    def _alone(self, row: PiperRow, start: int, edge: int) -> Chunk:
         """No fork can change this row's future, so its audio settles right up to the edge."""
         reading, hop = row.reading, self._voice.config.hop_length
         end = min(edge, reading.frames)
@@ -91,7 +91,7 @@ class PiperRows:
             log_likelihood=reading.log_likelihood() if start < end else None,
         )
 
-    def _settle(self, row: Row, start: int, end: int, further: int) -> Chunk:
+    def _settle(self, row: PiperRow, start: int, end: int, further: int) -> Chunk:
         """Audio settles as far behind the edge as a fork there could be heard."""
         reading, hop = row.reading, self._voice.config.hop_length
         if start >= end:

@@ -13,7 +13,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
 
-from takesmith.engine.models.moss.script import TOLERANCE_S, Part, onsets, spoken
+from takesmith.engine.models.moss.script import TOLERANCE_S, ScriptPart, onsets, spoken
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.text.cues import burst_family
 
@@ -35,13 +35,13 @@ class Burst:
 class _Slot:
     """Where in the audio a requested burst belongs."""
 
-    request: Part
+    request: ScriptPart
     start_s: float
     end_s: float
 
 
 def burst_term(
-    script: list[Part],
+    script: list[ScriptPart],
     heard: Sequence[Burst],
     words: Sequence[Word] | None,
     edge_s: float = math.inf,
@@ -59,13 +59,15 @@ def burst_term(
     return max(0.0, float(earned.sum() - EXTRA_PENALTY * min(extra, len(slots))) / len(slots))
 
 
-def _by_clock(script: list[Part], edge_s: float) -> Iterator[_Slot]:
+def _by_clock(script: list[ScriptPart], edge_s: float) -> Iterator[_Slot]:
     for start_s, request in onsets(script, "burst"):
         if start_s + request.seconds + SETTLE_S <= edge_s:
             yield _Slot(request, start_s, start_s + request.seconds)
 
 
-def _by_words(script: list[Part], words: Sequence[Word], edge_s: float) -> Iterator[_Slot | None]:
+def _by_words(
+    script: list[ScriptPart], words: Sequence[Word], edge_s: float
+) -> Iterator[_Slot | None]:
     """The slots that are due. A finished take has None for a request whose word was never said."""
     said = _anchors(_tokens(spoken(script)), words)
     for index, request in enumerate(script):
@@ -84,7 +86,7 @@ def _by_words(script: list[Part], words: Sequence[Word], edge_s: float) -> Itera
             yield _Slot(request, start_s, start_s + request.seconds)
 
 
-def _until_speech_s(parts: list[Part]) -> float:
+def _until_speech_s(parts: list[ScriptPart]) -> float:
     return sum(part.seconds for part in takewhile(lambda part: part.kind != "speech", parts))
 
 

@@ -9,7 +9,7 @@ import regex
 from takesmith.engine.scoring.words import amounts, calendar, numbers
 from takesmith.engine.scoring.words.readings import Grammar, Readings, fold, phrases
 from takesmith.engine.scoring.words.sounds import with_sound
-from takesmith.engine.text import Word
+from takesmith.engine.text import SpokenWord
 from takesmith.engine.text.alphabets import PLAIN_WORD
 from takesmith.engine.text.english import abbreviations, dictionary, heteronyms
 from takesmith.engine.text.english.calendar import DAY_NAMES, MONTH_NAMES
@@ -53,7 +53,9 @@ _SYMBOLS = {
 }  # fmt: skip
 
 
-def wanted(word: Word, following: Word | None, sounds: str | None) -> Iterator[Readings]:
+def wanted(
+    word: SpokenWord, following: SpokenWord | None, sounds: str | None
+) -> Iterator[Readings]:
     """The units of a word of the line. Each has its usual spelling first."""
     said = _unaccented(word.said)
     if word.kind == "noise":
@@ -79,7 +81,7 @@ def wanted(word: Word, following: Word | None, sounds: str | None) -> Iterator[R
             yield _spellings(part[0], word)
 
 
-def _spellings(said: str, word: Word) -> Readings:
+def _spellings(said: str, word: SpokenWord) -> Readings:
     """Letters are in capitals, so that "U S" is never taken for "us"."""
     if word.kind != "plain" and said[0].isupper() and len(said.removesuffix("'s")) == 1:
         return [said]

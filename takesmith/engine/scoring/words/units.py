@@ -16,7 +16,7 @@ import regex
 from takesmith.engine.scoring.words import other_languages
 from takesmith.engine.scoring.words.readings import Grammar, Readings, fold
 from takesmith.engine.scoring.words.sounds import with_sound
-from takesmith.engine.text import Speech, Word, espeak
+from takesmith.engine.text import Speech, SpokenWord, espeak
 from takesmith.engine.text.alphabets import UNSPACED, is_unspaced, primary_language
 from takesmith.engine.text.language import language_for
 from takesmith.engine.text.phonemes import word_sounds
@@ -76,13 +76,13 @@ def wanted_units(speech: Speech) -> tuple[list[str], list[range], list[Unit]]:
     return written, places, units
 
 
-def _is_joined(word: Word, following: Word) -> bool:
+def _is_joined(word: SpokenWord, following: SpokenWord) -> bool:
     """Whether the two are one word on the page, as in "well-known" and "R2"."""
     is_character = is_unspaced(word.written[-1]) or is_unspaced(following.written[0])
     return not (is_character or _BETWEEN_WORDS.search(word.after))
 
 
-def _readings(word: Word, following: Word | None, language: str) -> Iterator[Readings]:
+def _readings(word: SpokenWord, following: SpokenWord | None, language: str) -> Iterator[Readings]:
     """For each unit of the word, its spellings. They all stand for the same sounds."""
     primary, said = primary_language(language), fold(word.said)
     sounds = word_sounds(word, following, espeak.voice_for(language))

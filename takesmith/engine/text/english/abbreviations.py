@@ -7,7 +7,7 @@ import regex
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.english.capitals import letters
 from takesmith.engine.text.english.numbers import STREET
-from takesmith.engine.text.rules import Rule, Said, Token, any_of
+from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 
 # These stand before a name.
 TITLES = {
@@ -68,12 +68,12 @@ FORMS = frozenset(
 )
 
 
-def _next_word(token: Token) -> str:
+def _next_word(token: RuleMatch) -> str:
     found = regex.match(r"\.?[ \"'“”‘)]*([\w']+)", token.right)
     return found[1] if found else ""
 
 
-def _ends_sentence(token: Token) -> bool:
+def _ends_sentence(token: RuleMatch) -> bool:
     """Whether the full stop at the end of the token is the sentence's too."""
     if not regex.search(r"[\w,;:!?—]", token.right):
         return True
@@ -84,7 +84,7 @@ def _ends_sentence(token: Token) -> bool:
     return before_word and dictionary.opens_sentence(following)
 
 
-def _unless_last(token: Token, said: Said) -> Said | None:
+def _unless_last(token: RuleMatch, said: Said) -> Said | None:
     """Declining a token with its full stop leaves it to the same rule without one."""
     return None if token.text.endswith(".") and _ends_sentence(token) else said
 
@@ -93,7 +93,7 @@ def _like(written: str, words: str) -> Said:
     return Said(words.capitalize() if written[0].isupper() else words, "plain")
 
 
-def _follows_name(token: Token) -> bool:
+def _follows_name(token: RuleMatch) -> bool:
     found = regex.search(r"(?r)([\w']+)(?:,| &| and)? \Z", token.left)
     if not found or found[1].lower() in TITLES:
         return False
@@ -104,12 +104,12 @@ def _follows_name(token: Token) -> bool:
     return found[1][0].isupper() and not (is_order or dictionary.opens_sentence(found[1]))
 
 
-def _precedes_name(token: Token) -> bool:
+def _precedes_name(token: RuleMatch) -> bool:
     following = _next_word(token)
     return following[:1].isupper() and token.precedes(r" ?\w")
 
 
-def _is_suffix(token: Token) -> bool:
+def _is_suffix(token: RuleMatch) -> bool:
     """As in "Baker St. He left" and "7 Maple Dr. North", but not "Mount St. Helens"."""
     if token[1].lower() not in SUFFIXES or not _follows_name(token):
         return False
@@ -118,7 +118,7 @@ def _is_suffix(token: Token) -> bool:
     return is_address or ends_here or token[1].lower() == "sr"
 
 
-def _title(token: Token) -> Said | None:
+def _title(token: RuleMatch) -> Said | None:
     form = token[1].lower()
     said, before_name = _like(token[1], TITLES[form]), _precedes_name(token)
     if form == "mrs":
@@ -133,13 +133,13 @@ def _title(token: Token) -> Said | None:
     return None if form in ("ft", "mt") else _unless_last(token, said)
 
 
-def _suffix(token: Token) -> Said | None:
+def _suffix(token: RuleMatch) -> Said | None:
     if not _follows_name(token) or token[1] in ("CO", "CT"):  # these are states too
         return None
     return _unless_last(token, _like(token[1], SUFFIXES[token[1].lower()]))
 
 
-def _label(token: Token) -> Said | None:
+def _label(token: RuleMatch) -> Said | None:
     form = token[1].lower()
     if (
         form == "no"
@@ -152,7 +152,7 @@ def _label(token: Token) -> Said | None:
     return _like(token[1], LABELS[form]) if token.text.endswith(".") or not needs_stop else None
 
 
-def _anywhere(token: Token) -> Said | None:
+def _anywhere(token: RuleMatch) -> Said | None:
     form = token[1].lower()
     is_initialism = token[1].isupper() and form not in _ALSO_IN_CAPITALS
     if is_initialism or token.text.lower() == "ok.":
@@ -161,26 +161,26 @@ def _anywhere(token: Token) -> Said | None:
     return said if form in _NEVER_LAST else _unless_last(token, said)
 
 
-def _possessive(token: Token) -> Said:
+def _possessive(token: RuleMatch) -> Said:
     return _like(token[1], SUFFIXES[token[1].lower()] + "'s")
 
 
-def _compass(token: Token) -> Said:
+def _compass(token: RuleMatch) -> Said:
     return Said({"N": "North", "S": "South", "E": "East", "W": "West"}[token[1]], "plain")
 
 
-def _cut_short(token: Token) -> Said:
+def _cut_short(token: RuleMatch) -> Said:
     return Said(_WITH_A_STOP[token[1]], "plain")
 
 
-def _initials(token: Token) -> Said | None:
+def _initials(token: RuleMatch) -> Said | None:
     """As in "U.S.A.", "p.m." and "Ph.D."."""
     said = letters(token.text, token.language)
     is_name = token.text.isupper() and not token.follows(r"\b(?:the|an?|in|\d+) ?")
     return said if is_name and not _ends_sentence(token) else _unless_last(token, said)
 
 
-def _initial(token: Token) -> Said | None:
+def _initial(token: RuleMatch) -> Said | None:
     """As in "J. Smith", but not "plan B. Then" or "so do I. Mara agrees"."""
     beside_another = token.precedes(r" ?(?-i:\p{Lu})\.") or token.follows(r"\b(?-i:\p{Lu})\. ?")
     if not beside_another and (
@@ -191,7 +191,7 @@ def _initial(token: Token) -> Said | None:
     return _unless_last(token, letters(token.text, token.language))
 
 
-def _with_and_without_stop(pattern: str, read: Callable[[Token], Said | None]) -> list[Rule]:
+def _with_and_without_stop(pattern: str, read: Callable[[RuleMatch], Said | None]) -> list[Rule]:
     return [Rule(rf"{pattern}\.(?!\.)", read), Rule(rf"{pattern}(?![\p{{L}}'])", read)]
 
 

@@ -14,7 +14,7 @@ from takesmith.engine.text.english.numbers import (
     quantity,
     spell,
 )
-from takesmith.engine.text.rules import Rule, Token, any_of
+from takesmith.engine.text.rules import Rule, RuleMatch, any_of
 
 # The main unit and its hundredth, each in the singular and the plural.
 CURRENCIES = {
@@ -60,13 +60,13 @@ _SCALE = rf"(?i:{any_of(SCALES.values())})"
 _MEASURES = "cup|teaspoon|tablespoon|pint|quart|inch|mile|pound|ounce|hour|gallon|acre|second|turn"
 
 
-def _is_attribute(token: Token) -> bool:
+def _is_attribute(token: RuleMatch) -> bool:
     """Whether the amount describes a noun, which makes its unit singular: "a $5 bill"."""
     noun = dictionary.tag(token.next).startswith(("NN", "JJ")) or token.next[:1].isupper()
     return noun and token.follows(r"\b(?:an?|the|this|that|my|your|his|her|our|their|every|each) ")
 
 
-def _money(token: Token) -> str:
+def _money(token: RuleMatch) -> str:
     one, many, *small = CURRENCIES[token["currency"]]
     country = {"US": "U S ", "A": "Australian ", "C": "Canadian "}.get(token["country"], "")
     name, scale = country + (one if _is_attribute(token) else many), token["scale"].lower()
@@ -91,7 +91,7 @@ def unit_name(written: str, is_plural: bool) -> str:
     return name + rest
 
 
-def _is_unit(token: Token) -> bool:
+def _is_unit(token: RuleMatch) -> bool:
     """Short units are also words, initials and labels: "5 in a row", "flat 2G", "4 m"."""
     unit = token["unit"]
     if unit.lower() in ("in", "ha", "mo") and token["gap"] == " ":
@@ -104,7 +104,7 @@ def _is_unit(token: Token) -> bool:
     return True
 
 
-def _measure(token: Token) -> str | None:
+def _measure(token: RuleMatch) -> str | None:
     if not _is_unit(token):
         return None
     amount = quantity(token["number"]) + token["scale"] if token["number"] else _part_of(token)
@@ -119,7 +119,7 @@ def _measure(token: Token) -> str | None:
     return _with_article(f"{amount} {shape}{unit_name(unit, is_plural)}")
 
 
-def _part_of(token: Token) -> str:
+def _part_of(token: RuleMatch) -> str:
     """A fraction as it is said before a unit."""
     if token["whole"]:
         return mixed_number(token["whole"], token["part"])
@@ -133,15 +133,15 @@ def _with_article(said: str) -> str:
     return regex.sub(r"(?<=\b(?:half|of)) a (?=[aeio]|hour)", " an ", said)
 
 
-def _before_measure(token: Token) -> str:
+def _before_measure(token: RuleMatch) -> str:
     return _with_article(f"{_part_of(token)} {token.next}").rpartition(" ")[0]
 
 
-def _height(token: Token) -> str:
+def _height(token: RuleMatch) -> str:
     return f"{spell(int(token[1]))} foot {spell(int(token[2]))}"
 
 
-def _feet_or_inches(token: Token) -> str | None:
+def _feet_or_inches(token: RuleMatch) -> str | None:
     """Quotation marks look the same, so a number that closes a quotation is left alone."""
     amount, mark, before = token[1], token[2], token.match.string[: token.match.start()]
     is_quoted = before.count('"') % 2 if mark == '"' else regex.search(r"(?<!\w)['‘]", before)
@@ -152,17 +152,17 @@ def _feet_or_inches(token: Token) -> str | None:
     return f"{quantity(amount)} {unit_name(unit, is_plural)}"
 
 
-def _part_of_inch(token: Token) -> str:
+def _part_of_inch(token: RuleMatch) -> str:
     return _with_article(f"{_part_of(token)} {unit_name('in', bool(token['whole']))}")
 
 
-def _scaled(token: Token) -> str:
+def _scaled(token: RuleMatch) -> str:
     if token.text in ("4K", "8K") and not counts_something(token):  # the screens
         return f"{quantity(token[1])} K"
     return f"{quantity(token[1])} {SCALES[token[2].lower()]}"
 
 
-def _rate(token: Token) -> str:
+def _rate(token: RuleMatch) -> str:
     return "per " + (_PERIODS.get(token[1].lower()) or unit_name(token[1], False))
 
 

@@ -4,7 +4,7 @@ import regex
 
 from takesmith.engine.text.alphabets import is_british
 from takesmith.engine.text.english.numbers import in_pairs, ordinal, plural, spell, two_digits
-from takesmith.engine.text.rules import Rule, Said, Token, any_of
+from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -38,11 +38,11 @@ def _year(written: str) -> str:
     return two_digits(int(written)) if len(written) == 2 else in_pairs(int(written))
 
 
-def _day_first(day: str, month: str, token: Token) -> str:
+def _day_first(day: str, month: str, token: RuleMatch) -> str:
     return f"{'' if token.previous.lower() == 'the' else 'the '}{day} of {month}"
 
 
-def _named_date(token: Token) -> str:
+def _named_date(token: RuleMatch) -> str:
     month = MONTH_NAMES[token["month"].lower()].title()
     days = " to ".join(ordinal(_number(token[name])) for name in ("day", "last") if token[name])
     if token.text[0].isdigit():
@@ -52,7 +52,7 @@ def _named_date(token: Token) -> str:
     return f"{said}{token['comma']} {_year(token['year'])}" if token["year"] else said
 
 
-def _date(token: Token, month: int, day: int, year: str) -> str | None:
+def _date(token: RuleMatch, month: int, day: int, year: str) -> str | None:
     if not (1 <= month <= 12 and 1 <= day <= 31):
         return None
     name = MONTHS[month - 1].title()
@@ -64,7 +64,7 @@ def _date(token: Token, month: int, day: int, year: str) -> str | None:
     return f"{said}, {_year(year)}" if year else said
 
 
-def _either_way_round(token: Token) -> Said | None:
+def _either_way_round(token: RuleMatch) -> Said | None:
     """The line's accent decides between 3 April and March 4, and the take is flagged for it."""
     first, second = int(token["first"]), int(token["second"])
     readings = [_date(token, *order, token["year"]) for order in ((first, second), (second, first))]
@@ -76,7 +76,7 @@ def _either_way_round(token: Token) -> Said | None:
     return Said(possible[0]) if possible else None
 
 
-def _decade(token: Token) -> str | None:
+def _decade(token: RuleMatch) -> str | None:
     number = int(token["number"])
     is_period = token.follows(_BEFORE_DECADE) or token.precedes(r" (?:music|style|fashion)\b")
     if number < 1000 and not (is_period or "'" in token.text):
@@ -84,7 +84,7 @@ def _decade(token: Token) -> str | None:
     return plural(in_pairs(number).removeprefix("one "))
 
 
-def _clock(token: Token) -> str:
+def _clock(token: RuleMatch) -> str:
     hour, minute = int(token["hour"]), int(token["minute"])
     if minute:
         is_military = token["hour"].startswith("0") and not token.precedes(_MERIDIEM) and hour
@@ -96,18 +96,18 @@ def _clock(token: Token) -> str:
     return f"{spell(hour)} hundred" if hour > 12 else f"{spell(hour)} o'clock"
 
 
-def _military(token: Token) -> str:
+def _military(token: RuleMatch) -> str:
     minute = int(token.text[2:])
     return f"{two_digits(int(token.text[:2]))} {two_digits(minute) if minute else 'hundred'}"
 
 
-def _duration(token: Token) -> str:
+def _duration(token: RuleMatch) -> str:
     counts = zip(map(int, token.text.split(":")), ("hour", "minute", "second"), strict=True)
     parts = [f"{spell(count)} {unit}{'s' * (count != 1)}" for count, unit in counts if count]
     return " ".join([*parts[:-1], "and", parts[-1]] if len(parts) > 1 else parts or ["zero"])
 
 
-def _short_name(token: Token) -> Said | None:
+def _short_name(token: RuleMatch) -> Said | None:
     names = DAY_NAMES | MONTH_NAMES
     beside = token.precedes(rf"[., ]* \d|\.?[-–, ]+(?:to )?(?:{any_of(names)})")
     in_date = beside or token.follows(rf"\b(?:{any_of(names)})\.?(?:[-–]| to | and )")

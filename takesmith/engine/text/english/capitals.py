@@ -5,7 +5,7 @@ import regex
 from takesmith.engine.text.alphabets import is_british
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.ipa import with_s
-from takesmith.engine.text.rules import Rule, Said, Token, any_of
+from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 from takesmith.engine.text.symbols import IN_THE_LEXICON
 
 _NAMES = """
@@ -53,14 +53,14 @@ def _with_ending(said: Said, ending: str) -> Said:
     return said._replace(words=said.words + "'s", ipa=with_s(str(said.ipa))) if ending else said
 
 
-def _is_shouted(token: Token) -> bool:
+def _is_shouted(token: RuleMatch) -> bool:
     """Whether a neighbour in the sentence is an ordinary word in capitals."""
     before = _WORD.findall(regex.split(r"[.!?] ", token.left)[-1])[-2:]
     after = _WORD.findall(regex.split(r"[.!?] ", token.right)[0])[:2]
     return any(word.isupper() and dictionary.is_word(word) for word in before + after)
 
 
-def _is_letters_here(token: Token) -> bool:
+def _is_letters_here(token: RuleMatch) -> bool:
     """For the strings that are both a word and an abbreviation."""
     word = token[1]
     if word in ("AM", "AD"):
@@ -75,7 +75,7 @@ def _is_letters_here(token: Token) -> bool:
     return word == "RIP" or is_department or (word in ("US", "IT", "LED") and before_noun)
 
 
-def _is_letters(token: Token, is_word: bool) -> bool:
+def _is_letters(token: RuleMatch, is_word: bool) -> bool:
     word = token[1]
     if not word.isascii() or token[2].lower() not in ("", "s", "'s"):
         return False
@@ -89,7 +89,7 @@ def _is_letters(token: Token, is_word: bool) -> bool:
     return len(word) < 4 or not (is_long or _PRONOUNCEABLE.fullmatch(word.lower()))
 
 
-def _capitals(token: Token) -> Said:
+def _capitals(token: RuleMatch) -> Said:
     word, ending = token[1], token[2].lower()
     is_word = dictionary.is_word(word + ending if ending not in ("s", "'s") else word)
     if _is_letters(token, is_word):
@@ -103,7 +103,7 @@ def _capitals(token: Token) -> Said:
     return Said(usual + ending, "plain", stressed=is_word and stands_out)
 
 
-def _names_something(token: Token) -> bool:
+def _names_something(token: RuleMatch) -> bool:
     """Whether "A" or "I" is a letter: "plan A", "an A in maths", "4A", "[I]"."""
     if token.follows(r"\d-?|[&\[]") and not token.precedes(r" \p{L}+[^\[]*\]"):
         return True
@@ -114,14 +114,14 @@ def _names_something(token: Token) -> bool:
     return token[1] == "A" and (mid_sentence or has_no_noun)
 
 
-def _single(token: Token) -> Said | None:
+def _single(token: RuleMatch) -> Said | None:
     is_also_word = token[1] in "AaIiOo" and not token[2]
     if is_also_word and not _names_something(token):
         return None
     return _with_ending(letters(token[1], token.language), token[2])
 
 
-def _spelled(token: Token) -> Said:
+def _spelled(token: RuleMatch) -> Said:
     return letters(token.text, token.language)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import regex
 
 from takesmith.engine.text.english import dictionary
-from takesmith.engine.text.rules import Rule, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
 
 # How each noise may be spelled, its usual spelling, and its sounds.
 _NOISES = [
@@ -65,7 +65,7 @@ def is_unusual(word: str) -> bool:
     return bool(is_clipped or noise(word) or _DRAWN_OUT.search(word))
 
 
-def _noise(token: Token) -> Said | None:
+def _noise(token: RuleMatch) -> Said | None:
     is_short = token.text.isupper() and len(token.text) < 4
     is_abbreviation = is_short and token.follows(r"\b(?:the|an?|\d+|[ap]\.?m\.?) ")  # "the ER"
     return None if is_abbreviation else noise(token.text)
@@ -77,7 +77,7 @@ def _likelihood(word: str) -> tuple[int, int]:
     return len(word) if frequency > 1_000_000 else 0, frequency
 
 
-def _drawn_out(token: Token) -> Said | None:
+def _drawn_out(token: RuleMatch) -> Said | None:
     """The likeliest word that "nooo" could be, if each run stands for one letter or two."""
     word = token.text.lower()
     if not _DRAWN_OUT.search(word) or dictionary.frequency(word) or len(_REPEAT.findall(word)) > 6:
@@ -90,7 +90,7 @@ def _drawn_out(token: Token) -> Said | None:
     return Said(best.capitalize() if token.text.istitle() else best, "plain", stressed=True)
 
 
-def _stammer(token: Token) -> Said | None:
+def _stammer(token: RuleMatch) -> Said | None:
     start, word = token.text.lower(), token["word"].lower()
     if start in ("i", "a") and word.partition("'")[0] == start:
         return Said(token.text, "plain", "ˈaɪ" if start == "i" else "ə")
@@ -103,14 +103,14 @@ def _stammer(token: Token) -> Said | None:
     return Said(start if regex.search("[aeiou]", start) else start + "uh", "stammer")
 
 
-def _broken_off(token: Token) -> Said | None:
+def _broken_off(token: RuleMatch) -> Said | None:
     """The consonants of a word that was never finished: "But I th—"."""
     if (token.text.isupper() and token.previous) or noise(token.text):
         return None  # "plan B—"
     return Said(token.text.lower() + "uh", "stammer")
 
 
-def _clipped(token: Token) -> Said | None:
+def _clipped(token: RuleMatch) -> Said | None:
     word = token.text.lower()
     if word in _CLIPPED:
         return Said(token.text, "plain", _CLIPPED[word])

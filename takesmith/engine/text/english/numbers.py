@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 
 from takesmith.engine.text.english import dictionary
-from takesmith.engine.text.rules import Rule, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
 from takesmith.engine.text.symbols import LONG_RUN, MAX_DIGITS, WRITE_IT_OUT
 
 INTEGER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,20}}+(?!\d)|\d{{1,{MAX_DIGITS}}}+(?!\d))"
@@ -103,7 +103,7 @@ def plural(said: str) -> str:
     return said + "s"
 
 
-def counts_something(token: Token) -> bool:
+def counts_something(token: RuleMatch) -> bool:
     """Whether a plural follows, perhaps after adjectives: "1250 armed men"."""
     found = regex.match(r"(?:[ -](\p{L}+))+", token.right)
     for word in found.captures(1)[:3] if found else []:
@@ -114,7 +114,7 @@ def counts_something(token: Token) -> bool:
     return False
 
 
-def _year_or_count(token: Token) -> Said | str:
+def _year_or_count(token: RuleMatch) -> Said | str:
     number, previous = int(token.text), token.previous.lower()
     year, count = in_pairs(number), spell(number)
     if token.follows(_YEAR_WORDS) or token.precedes(r" ?(?:bce?|b\.c|a\.d|(?-i:AD|CE))\b|'s"):
@@ -133,7 +133,7 @@ def _year_or_count(token: Token) -> Said | str:
     return Said(year, guess=WRITE_IT_OUT) if number < 1500 else count
 
 
-def _is_code(token: Token) -> bool:
+def _is_code(token: RuleMatch) -> bool:
     """Whether the number is said digit by digit."""
     written = token.text
     if len(written) == 5 and token.follows(r"(?-i:\p{Lu}\p{Ll}+, \p{Lu}\p{L}+) "):
@@ -148,7 +148,7 @@ def _is_code(token: Token) -> bool:
     return is_long or written == "911" or token.follows(_CODE_WORDS)
 
 
-def _is_label(token: Token) -> bool:
+def _is_label(token: RuleMatch) -> bool:
     """Whether it numbers a room, a flight or a house."""
     if token.follows(f"{_LABEL_WORDS}|(?-i:\\d\\p{{Lu}}+) "):
         return not dictionary.is_plural(token.next)
@@ -162,7 +162,7 @@ def _is_label(token: Token) -> bool:
     return token.precedes(STREET)
 
 
-def _integer(token: Token) -> Said | str:
+def _integer(token: RuleMatch) -> Said | str:
     written = token.text
     if written == "007":
         return "double oh seven"
@@ -180,7 +180,7 @@ def _integer(token: Token) -> Said | str:
     return Said(quantity(written), guess=WRITE_IT_OUT, flagged=True)  # it may well be a code
 
 
-def _telephone(token: Token) -> str | None:
+def _telephone(token: RuleMatch) -> str | None:
     groups = regex.findall(r"\d+", token.text)
     if len(groups) == 2 and groups[1][0] != "0" and not token.follows(_CODE_WORDS):
         is_round = all(int(group) % 50 == 0 for group in groups)
@@ -190,7 +190,7 @@ def _telephone(token: Token) -> str | None:
     return "plus " * token.text.startswith("+") + ", ".join(said)
 
 
-def _years(token: Token) -> str | None:
+def _years(token: RuleMatch) -> str | None:
     first, last = int(token["first"]), int(token["last"])
     if counts_something(token) and not token.follows(r"\b(?:the|in|years) "):
         return None
@@ -199,7 +199,7 @@ def _years(token: Token) -> str | None:
     return f"{in_pairs(first)} to {in_pairs(last)}" if first < last else None
 
 
-def _pair(token: Token) -> str | None:
+def _pair(token: RuleMatch) -> str | None:
     """Two numbers that are said with nothing between them, or a score."""
     first, second = int(token["first"]), int(token["second"])
     is_score = token["mark"] != "/" and token.follows(_SCORE_WORDS)
@@ -219,7 +219,7 @@ def mixed_number(whole: str, part: str) -> str:
     return f"{spell(int(whole))} and {said}"
 
 
-def _is_tally(token: Token, top: int, bottom: int) -> bool:
+def _is_tally(token: RuleMatch, top: int, bottom: int) -> bool:
     """Whether it is a score, such as 7/10 or 45/60, and no fraction."""
     if "/" not in token.text or token["ending"] or token.next == "of":
         return False
@@ -231,7 +231,7 @@ def _is_tally(token: Token, top: int, bottom: int) -> bool:
     return bottom in (5, 10, 100) or (bottom > 16 and top > 1)
 
 
-def _fraction(token: Token) -> str | None:
+def _fraction(token: RuleMatch) -> str | None:
     top, bottom = fraction_parts(token["part"])
     if token["whole"]:
         return mixed_number(token["whole"], token["part"]) if 0 < top < bottom else None
@@ -244,15 +244,15 @@ def _fraction(token: Token) -> str | None:
     return fraction(top, bottom)
 
 
-def _version(token: Token) -> str:
+def _version(token: RuleMatch) -> str:
     return " point ".join(map(quantity, token.text.split(".")))
 
 
-def _ordinal(token: Token) -> str:
+def _ordinal(token: RuleMatch) -> str:
     return ordinal(int(token[1].replace(",", "")))
 
 
-def _power(token: Token) -> str | None:
+def _power(token: RuleMatch) -> str | None:
     if token.follows(r"\d{4}|[.,]") or not token.follows(r"\d|\b\p{L}|mc"):
         return None  # a footnote's mark
     power = int(unicodedata.normalize("NFKC", token.text))

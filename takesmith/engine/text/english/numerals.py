@@ -7,7 +7,7 @@ import regex
 
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.english.numbers import in_pairs, ordinal, spell
-from takesmith.engine.text.rules import Rule, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
 from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
@@ -48,12 +48,12 @@ def value(numeral: str) -> int:
     return sum(-this if this < then else this for this, then in pairwise(values))
 
 
-def _stands_alone(token: Token) -> bool:
+def _stands_alone(token: RuleMatch) -> bool:
     """As the number of a chapter or of an item does."""
     return not token.left.strip("([ ") and token.precedes(r"[.:)](?: (?-i:\p{Lu})|$)|$| [-–—] ")
 
 
-def _is_pronoun(token: Token) -> bool:
+def _is_pronoun(token: RuleMatch) -> bool:
     """Whether "I" is the speaker, as in "the part I like" and "tell Henry I am here"."""
     following = dictionary.tag(token.next)
     if token.follows(r"\bno\. "):
@@ -66,12 +66,12 @@ def _is_pronoun(token: Token) -> bool:
     return not is_named or following in ("VB", "VBP", "MD")
 
 
-def _is_initial(token: Token) -> bool:
+def _is_initial(token: RuleMatch) -> bool:
     before_name = len(token[1]) == 1 and token.precedes(r"\. (?-i:\p{Lu})")
     return before_name and not dictionary.opens_sentence(token.right.split()[1])
 
 
-def _ranks_a_person(token: Token, number: int) -> bool:
+def _ranks_a_person(token: RuleMatch, number: int) -> bool:
     """As in "King Aldric IV" and "John Smith III", but not "Final Fantasy III"."""
     if token.previous.title() in _RULERS or token.follows(_TITLE):
         return number < 40 and token.previous[:1].isupper()
@@ -81,7 +81,7 @@ def _ranks_a_person(token: Token, number: int) -> bool:
     return first in _RULERS or is_only_a_name
 
 
-def _in_capitals(token: Token) -> Said | str | None:
+def _in_capitals(token: RuleMatch) -> Said | str | None:
     numeral = unicodedata.normalize("NFKC", token[1]).upper()
     is_certain = not token[1].isascii()  # Unicode has characters for numerals, such as Ⅳ
     if not WELL_FORMED.fullmatch(numeral) or (token[1] == "I" and _is_pronoun(token)):
@@ -102,7 +102,7 @@ def _in_capitals(token: Token) -> Said | str | None:
     return _without_cue(token, numeral)
 
 
-def _without_cue(token: Token, numeral: str) -> Said | str | None:
+def _without_cue(token: RuleMatch, numeral: str) -> Said | str | None:
     if numeral == "I" or (len(numeral) < 4 and regex.search("[CDM]", numeral)):
         return None
     said = spell(value(numeral)) + token[2]
@@ -116,13 +116,13 @@ def _without_cue(token: Token, numeral: str) -> Said | str | None:
     return None if len(numeral) == 1 or numeral in _ALSO_LETTERS else said
 
 
-def _in_small_letters(token: Token) -> str | None:
+def _in_small_letters(token: RuleMatch) -> str | None:
     numeral = token.text.upper()
     is_clear = "II" in numeral or token.follows(_HEADING) or _stands_alone(token)
     return spell(value(numeral)) if is_clear and WELL_FORMED.fullmatch(numeral) else None
 
 
-def _world_war(token: Token) -> str:
+def _world_war(token: RuleMatch) -> str:
     return "World War " + ("two" if token[1] in ("II", "2") else "one")
 
 

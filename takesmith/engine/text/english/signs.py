@@ -6,7 +6,7 @@ import regex
 
 from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.english.numbers import digits, two_digits
-from takesmith.engine.text.rules import Rule, Said, Token
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
 
 _BETWEEN_NUMBERS = {
     "-": "minus", "–": "minus", "−": "minus", "*": "times", "x": "times", "×": "times",
@@ -29,7 +29,7 @@ _AMOUNT = r"[$£€]?\.?\d"
 _DAY = r"\p{Lu}\p{Ll}+day|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan"
 
 
-def _address(token: Token) -> Said:
+def _address(token: RuleMatch) -> Said:
     address = regex.sub(r"^https?://|/$", "", token.text)
     said = " ".join(filter(None, map(_part_of_address, regex.findall(r"\p{L}+|\d+|\S", address))))
     if regex.search(r"[?=&%#]", address):
@@ -47,12 +47,12 @@ def _part_of_address(part: str) -> str:
     return part if is_word or is_sayable else " ".join(part.upper())
 
 
-def _code(token: Token) -> Said:
+def _code(token: RuleMatch) -> Said:
     said = " ".join(map(_part_of_address, regex.findall(r"\p{L}+|\d+", token.text)))
     return Said(said, guess="write it as it is said, or as a {placeholder}", flagged=True)
 
 
-def _hash(token: Token) -> str | None:
+def _hash(token: RuleMatch) -> str | None:
     if token.follows(r"\b(?-i:[A-G])"):
         return "sharp"
     if token.precedes(r" ?\d"):
@@ -60,7 +60,7 @@ def _hash(token: Token) -> str | None:
     return "hashtag" if token.precedes(r"\p{L}") else None
 
 
-def _between(token: Token) -> str | None:
+def _between(token: RuleMatch) -> str | None:
     """A sign with a number on either side."""
     is_sum = token.precedes(r"[^=;,\p{L}]*(?:=|equals|is )") or token.follows(r"=[^;,\p{L}]*")
     if is_sum or token.text not in "-–x×":
@@ -73,11 +73,11 @@ def _between(token: Token) -> str | None:
     return None if token.follows(" ") and not token.precedes(" ") else "to"  # "from 5 -3"
 
 
-def _short_year(token: Token) -> str:
+def _short_year(token: RuleMatch) -> str:
     return two_digits(int(token[1]))
 
 
-def _says(words: str) -> Callable[[Token], str]:
+def _says(words: str) -> Callable[[RuleMatch], str]:
     return lambda token: words
 
 
