@@ -31,7 +31,7 @@ Cases = dict[str, list[tuple[Floats, Floats]]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class PairedRuns:
     """One metric of one setting, in a run and in its baseline."""
 
     phase: str
@@ -146,7 +146,7 @@ def check_run(run: Study, baseline: Study, thresholds: Mapping[str, float]) -> l
         for setting, some in settings.items():
             if before := earlier.get(phase, {}).get(setting):
                 watched = list(_watched(some, before))
-                trials += [Trial(phase, setting, metric, some, before) for metric in watched]
+                trials += [PairedRuns(phase, setting, metric, some, before) for metric in watched]
                 checks.append(_check_lines(phase, setting, some, before))
                 heard = any(metric.name.endswith("wer") for metric in watched)
                 if not heard and any(row["take"] for row in some):
