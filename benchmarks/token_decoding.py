@@ -16,16 +16,16 @@ import torch
 from token_prompts import prompts
 
 from takesmith.engine.decoding.context import Context
-from takesmith.engine.decoding.distill.lesson import text_lesson
 from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.sampling import Noise
 from takesmith.engine.decoding.save_beam import save_beam
 from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
 from takesmith.engine.decoding.student import Student
 from takesmith.engine.decoding.teacher import Prediction, Teacher
 from takesmith.engine.decoding.trad_bs import trad_bs
+from takesmith.engine.distill.lesson import text_lesson
 from takesmith.engine.line import Line
-from takesmith.engine.models.sampling import Noise
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
 

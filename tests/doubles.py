@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from takesmith.engine.loading import Models
 from takesmith.engine.renderer import Renderer
-from takesmith.engine.runtime.loading import Models
 from takesmith.testing.tones import BYTE, BYTE_S, RATE, ToneRecogniser, speak
 from takesmith.testing.tones import ToneModel as FakeModel
 

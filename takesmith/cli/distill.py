@@ -15,8 +15,8 @@ from takesmith.cli.reading import FILE, read, reading_options
 from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
 from takesmith.cli.tables import format_option, print_rows
 from takesmith.engine.catalog import MODELS
-from takesmith.engine.decoding.distill.recipe import Recipe
 from takesmith.engine.decoding.options import TokenOptions
+from takesmith.engine.distill.recipe import Recipe
 from takesmith.engine.methods import SAVE_BEAM
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
@@ -25,8 +25,8 @@ from takesmith.errors import InputError, explain
 from takesmith.extras import TORCH, require
 
 if TYPE_CHECKING:
-    from takesmith.engine.decoding.distill.lesson import Lesson
-    from takesmith.engine.decoding.distill.run import Progress
+    from takesmith.engine.distill.lesson import Lesson
+    from takesmith.engine.distill.run import Progress
     from takesmith.script import Script
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -87,7 +87,7 @@ def distill(
         raise InputError("--lm takes no --voice or --model-dir")
     lesson = prepare(read(path, reading), speech, lm, runtime)
 
-    from takesmith.engine.decoding.distill.run import Distillation
+    from takesmith.engine.distill.run import Distillation
 
     with bars() as progress:
         report = Distillation(lesson, out, recipe, progress).run()
@@ -100,12 +100,12 @@ def prepare(script: "Script", settings: Settings, lm: str | None, runtime: Runti
     if lm:
         options = checked(TokenOptions, settings.options)
         require(TORCH, "Distilling")
-        from takesmith.engine.decoding.distill.lesson import text_lesson
+        from takesmith.engine.distill.lesson import text_lesson
 
         return text_lesson(lm, [line.text for line in script.lines], options, runtime)
     orders = speech_orders(script, settings)
     require(MODELS[settings.model].needs, f"Distilling from {settings.model}")
-    from takesmith.engine.decoding.distill.speech import speech_lesson
+    from takesmith.engine.distill.speech import speech_lesson
 
     return speech_lesson(orders, runtime)
 

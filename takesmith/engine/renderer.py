@@ -15,11 +15,10 @@ from takesmith.engine.directions import PLAIN
 from takesmith.engine.fitting import Fitter, needs_fitter
 from takesmith.engine.keys import take_versions
 from takesmith.engine.line import Line
+from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
-from takesmith.engine.runtime.loading import Models
-from takesmith.engine.scoring.delivery.usual import measure_usual
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
@@ -32,6 +31,7 @@ from takesmith.engine.settings import MAX_SECONDS, Settings
 from takesmith.engine.take import Scores, Take, Timings
 from takesmith.engine.text import Pause, Speech, doubts
 from takesmith.engine.text.passages import split
+from takesmith.engine.usual import measure_usual
 from takesmith.errors import TakesmithError
 
 __all__ = ["Renderer", "Watch"]

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from takesmith.engine.loading import MOST_LOADED, Models
 from takesmith.engine.runtime import Runtime, machine, sessions
-from takesmith.engine.runtime.loading import MOST_LOADED, Models
 from takesmith.errors import ModelUnavailableError
 
 

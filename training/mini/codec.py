@@ -1,8 +1,8 @@
 """Training the codec: an encoder from Piper's latents to codes, and the network that decodes them.
 
-The two first learn together through a noisy vector, and must keep each frame's phoneme as well as
-its sound. The codes are then clusters of those vectors, so that neighbouring codes sound alike and
-a slip of the LM seldom changes a word. The decoder goes on learning from the codes themselves.
+The two must keep each frame's phoneme as well as its sound. They first learn through a noisy
+vector. The codes start as clusters of those vectors, so that neighbouring codes sound alike and a
+slip of the LM seldom changes a word. Then all three go on learning together.
 """
 
 from collections.abc import Sequence
@@ -21,17 +21,26 @@ from takesmith.engine.models.mini.network import (
     CODES,
     FRAMES,
     WIDTH,
-    Network,
+    CodecNetwork,
 )
 from takesmith.engine.models.mini.prompt import FIRST_SYMBOL, PAD, VOCABULARY
 from training.mini.optimiser import Optimiser
 from training.mini.speaker import Encoded, Reading, Speaker
 
-NOISE = 0.13  # in each dimension of a unit vector: about what the codebook will lose
-JOINT_SHARE = 0.5  # of the steps
+ENCODER_WEIGHTS = "encoder.safetensors"
+NOISE = 0.15  # in each dimension of a unit vector: about what the codebook will lose
+NOISY_SHARE = 0.35  # of the steps
+CODEBOOK_RATE = 0.03
 BATCH_CODES = 1500
 RATE = 4e-3
-FEATURE_WEIGHT, OUTLINE_WEIGHT, PHONEME_WEIGHT = 4.0, 0.3, 0.2
+WEIGHTS = {
+    "features": 4.0,
+    "outline": 0.5,
+    "phonemes": 0.5,
+    "own phonemes": 0.5,
+    "codebook": 1.0,
+    "latents": 30.0,
+}
 SILENT_FRAMES = 8  # a frame that is further than this from any speech sound is silence
 SYMBOLS = VOCABULARY - FIRST_SYMBOL
 
@@ -83,42 +92,66 @@ def symbol_positions(passage: Encoded, reading: Reading) -> np.ndarray:
     return (np.cumsum(passage.ids != PAD) - 1)[reading.positions]
 
 
-def train_codec(examples: Sequence[Example], steps: int) -> tuple[Encoder, Network]:
-    encoder, network, phonemes = Encoder(), Network(), nn.Linear(WIDTH, FRAMES * SYMBOLS)
-    outlines = torch.cat([example.outline for example in examples]).float()
-    network.outline_deviation, network.outline_mean = torch.std_mean(outlines, 0)
-    everything = nn.ModuleList([encoder, network, phonemes])
-    optimiser = Optimiser(everything, nn.ModuleList([encoder.layers, network.blocks]), RATE)
-    batches, joint_steps = _batches(examples), round(JOINT_SHARE * steps)
+class Learner(nn.Module):
+    """Both halves of the codec, and the heads that read phonemes from them in training."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        super().__init__()
+        self.encoder, self.network = Encoder(), CodecNetwork()
+        outlines = torch.cat([example.outline for example in examples]).float()
+        self.network.outline_deviation, self.network.outline_mean = torch.std_mean(outlines, 0)
+        self.phonemes = nn.Linear(WIDTH, FRAMES * SYMBOLS)
+        self.own_phonemes = nn.Linear(WIDTH, SYMBOLS)  # from one code, with no neighbours
+        self.latents = nn.Linear(WIDTH, FRAMES * CHANNELS)
+
+    def forward(self, batch: Example, quantise: bool) -> dict[str, Tensor]:
+        """The losses that `WEIGHTS` names."""
+        network, exact = self.network, self.encoder(batch.latents.bfloat16())
+        near = self._quantised(exact) if quantise else exact + NOISE * torch.randn_like(exact)
+        # The encoder learns as if its vectors had come through unchanged.
+        embedded = network.into(exact + (near - exact).detach())
+        states = network.blocks(embedded)
+        frames, middles = network.frames(states), batch.symbols[:, FRAMES // 2 :: FRAMES]
+        outline = (batch.outline.float() - network.outline_mean) / network.outline_deviation
+        return {
+            "features": functional.mse_loss(frames.features, batch.features.float()),
+            "outline": functional.mse_loss(frames.outline, outline),
+            "phonemes": _cross_entropy(self.phonemes(states), batch.symbols),
+            "own phonemes": _cross_entropy(self.own_phonemes(embedded), middles),
+            "codebook": (exact - near.detach()).square().sum(-1).mean() * quantise,
+            "latents": functional.mse_loss(
+                self.latents(states).flatten(), batch.latents.float().flatten()
+            ),
+        }
+
+    @torch.no_grad()
+    def _quantised(self, vectors: Tensor) -> Tensor:
+        """The nearest codes, which also move a little towards the vectors that chose them."""
+        codebook = self.network.codebook
+        codes = _nearest(vectors, codebook)
+        moved = codebook.index_add(0, codes.flatten(), vectors.flatten(0, 1), alpha=CODEBOOK_RATE)
+        self.network.codebook = functional.normalize(moved, dim=-1)
+        return codebook[codes]
+
+
+def train_codec(examples: Sequence[Example], steps: int) -> tuple[Encoder, CodecNetwork]:
+    learner = Learner(examples)
+    encoder, network = learner.encoder, learner.network
+    optimiser = Optimiser(learner, nn.ModuleList([encoder.layers, network.blocks]), RATE)
+    batches, noisy_steps = _batches(examples), round(NOISY_SHARE * steps)
     for step in (bar := trange(steps, desc="Codec", mininterval=10)):
-        if step == joint_steps:
+        if step == noisy_steps:
             network.codebook = _clusters(encoder, examples)
-        batch = batches[torch.randint(len(batches), ())]
         with torch.autocast("cpu", torch.bfloat16):
-            if step < joint_steps:
-                vectors = encoder(batch.latents.bfloat16())
-                vectors = vectors + NOISE * torch.randn_like(vectors)
-            else:
-                vectors = network.codebook[
-                    encoder.codes(batch.latents.bfloat16(), network.codebook)
-                ]
-            states = network.states(vectors)
-            losses = _losses(network, states, phonemes(states), batch)
-        optimiser.step(losses @ torch.tensor([1, OUTLINE_WEIGHT, PHONEME_WEIGHT]), step / steps)
-        bar.set_postfix_str(str(losses.detach().numpy().round(3)), refresh=False)
+            losses = learner(batches[torch.randint(len(batches), ())], step >= noisy_steps)
+        optimiser.step(sum(WEIGHTS[name] * loss for name, loss in losses.items()), step / steps)
+        bar.set_postfix({name: loss.item() for name, loss in losses.items()}, refresh=False)
+    torch.save(learner.state_dict(), "/tmp/mini/learner.pt")
     return encoder, network
 
 
-def _losses(network: Network, states: Tensor, phonemes: Tensor, batch: Example) -> Tensor:
-    frames = network.frames(states)
-    outline = (batch.outline.float() - network.outline_mean) / network.outline_deviation
-    return torch.stack(
-        [
-            FEATURE_WEIGHT * functional.mse_loss(frames.features, batch.features.float()),
-            functional.mse_loss(frames.outline, outline),
-            functional.cross_entropy(phonemes.reshape(-1, SYMBOLS), batch.symbols.flatten()),
-        ]
-    )
+def _cross_entropy(logits: Tensor, symbols: Tensor) -> Tensor:
+    return functional.cross_entropy(logits.reshape(-1, SYMBOLS), symbols.flatten())
 
 
 def _batches(examples: Sequence[Example]) -> list[Example]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from takesmith.engine.methods import SAVE_BEAM
-from takesmith.engine.models.spec import LocalPath, Options
+from takesmith.engine.options import LocalPath, Options
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 

@@ -8,8 +8,8 @@ from typing import Protocol
 from takesmith.engine.decoding.masks import Mask
 from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.decoding.rounds import Round
+from takesmith.engine.decoding.sampling import Noise, Sampler
 from takesmith.engine.decoding.teacher import Teacher
-from takesmith.engine.models.sampling import Noise, Sampler
 
 
 @dataclass(frozen=True)

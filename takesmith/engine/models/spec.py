@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import METHODS, RETRY, Ability, MethodName
+from takesmith.engine.options import Options
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.hub import Repo
@@ -41,12 +40,6 @@ class VoiceInfo:
         return wanted in ("", own, primary_language(own))
 
 
-class Options(BaseModel):
-    """The base of a model's own settings, which users give as `--option name=value`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
 class AnyLanguageOptions(Options):
     """For a model whose voice does not tell which language it speaks."""
 
@@ -57,53 +50,72 @@ def stated_language(line: Line, settings: Settings) -> str:
     return line.language or str(settings.options.get("language", "en"))
 
 
-# The type of an option that names a file. A worker does not run in the submitter's folder.
-LocalPath = Annotated[
-    str, Field(min_length=1), AfterValidator(lambda path: str(Path(path).expanduser().absolute()))
-]
+@dataclass(frozen=True, kw_only=True)
+class Voices:
+    """What can speak."""
+
+    default_voice: str | None = None
+    voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
+    # The voice, with any relative path in it made absolute, since workers run in other folders.
+    absolute_voice: Callable[[Settings], str | None] = lambda settings: settings.voice
+    takes_clips: bool = False
+    needs_clip: bool = False  # it has no voice but a clip's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speaking:
+    """What it makes of a line."""
+
+    # Raises InputError if the model cannot serve the line; otherwise returns its language.
+    check: Callable[[Line, Settings], str] = stated_language
+    variation: Variation = Variation.SEEDED
+    profile: str = "delivery"
+    passage_chars: int | None = None  # the most that it can say at once, whatever `split_chars` is
+    whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
+    # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
+    sets_delivery: bool = False
+    reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
+    reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`
+    # Seconds of wordless sound, such as a groan, that are asked for before the first word.
+    lead_in_s: Callable[[Order], float] = lambda order: 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ingredients:
+    """What shapes a take besides its order. A take is reused only while these stay the same."""
+
+    repos: tuple[Repo, ...] = ()
+    packages: tuple[str, ...] = ()  # installed packages whose version shapes the take
+    # The user's files that it is loaded from, besides model_dir. It is loaded again if they change.
+    files: Callable[[Settings], list[str]] = lambda settings: []
+    inputs: Callable[[Order], list[str]] = lambda order: []  # the files that it reads for one take
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requirements:
+    """What it takes to load it."""
+
+    needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
+    # Raises MissingExtraError if this voice needs more than that.
+    require_for_voice: Callable[[Settings], None] = lambda settings: None
+    # A sentence for everything else that would stop it from loading, asked before any download.
+    obstacles: Callable[[Settings, Runtime], Iterable[str]] = lambda settings, runtime: ()
+    # Settings that differ in this need separately loaded models.
+    identity: Callable[[Settings], object] = lambda settings: None
+    path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
 
 
 @dataclass(frozen=True)
-class ModelSpec:
+class ModelSpec(Voices, Speaking, Ingredients, Requirements):
+    """These five fields are enough for most models. Those that it inherits are all optional."""
+
     name: str
     # "module:function", called with (Settings, Runtime) to get a SpeechModel. It is a string so
     # that submitting a job imports no model code.
     loader: str
     abilities: Ability = Ability.SAY  # what the loaded model implements
-    variation: Variation = Variation.SEEDED
     default_method: MethodName = RETRY.name
-    repos: tuple[Repo, ...] = ()
-    profile: str = "delivery"
-    # Raises InputError if the model cannot serve the line; otherwise returns its language.
-    check: Callable[[Line, Settings], str] = stated_language
-    # Settings that differ in this need separately loaded models.
-    identity: Callable[[Settings], object] = lambda settings: None
-    # The user's files that it is loaded from, besides model_dir. It is loaded again if they change.
-    files: Callable[[Settings], list[str]] = lambda settings: []
-    # The voice, with any relative path in it made absolute, since workers run in other folders.
-    absolute_voice: Callable[[Settings], str | None] = lambda settings: settings.voice
-    # The user's files that it reads for one take. A change to them changes the take's key.
-    inputs: Callable[[Order], list[str]] = lambda order: []
-    path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
-    # Seconds of wordless sound, such as a groan, that are asked for before the first word.
-    lead_in_s: Callable[[Order], float] = lambda order: 0.0
     options: type[Options] = Options
-    default_voice: str | None = None
-    voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
-    passage_chars: int | None = None  # the most that it can say at once, whatever `split_chars` is
-    whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
-    # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
-    sets_delivery: bool = False
-    takes_clips: bool = False
-    needs_clip: bool = False  # it has no voice but a clip's
-    reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
-    reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`
-    needs: tuple[str, ...] = ()  # the modules that it imports beyond the base install
-    # A sentence for everything else that would stop it from loading, asked before any download.
-    obstacles: Callable[[Settings, Runtime], Iterable[str]] = lambda settings, runtime: ()
-    # Raises MissingExtraError if this voice needs more than that.
-    require_for_voice: Callable[[Settings], None] = lambda settings: None
-    packages: tuple[str, ...] = ()  # installed packages whose version shapes the take
 
     @property
     def methods(self) -> list[MethodName]:

@@ -5,14 +5,14 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
 
-from takesmith.engine.decoding.distill import run
-from takesmith.engine.decoding.distill.lesson import Lesson
-from takesmith.engine.decoding.distill.recipe import Recipe
-from takesmith.engine.decoding.distill.rollouts import roll_out
 from takesmith.engine.decoding.masks import Mask
 from takesmith.engine.decoding.options import WEIGHTS, TokenOptions
 from takesmith.engine.decoding.save_beam import save_beam
 from takesmith.engine.decoding.student import Student
+from takesmith.engine.distill import run
+from takesmith.engine.distill.lesson import Lesson
+from takesmith.engine.distill.recipe import Recipe
+from takesmith.engine.distill.rollouts import roll_out
 from takesmith.errors import InputError, ModelUnavailableError
 from tests.engine.decoding import tiny
 

@@ -12,11 +12,11 @@ from takesmith.engine.catalog import resolve
 from takesmith.engine.decoding.options import WEIGHTS
 from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
+from takesmith.engine.loading import Models
 from takesmith.engine.models.neutts.phonemes import phonemes
 from takesmith.engine.models.protocol import Advance
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.loading import Models
 from takesmith.engine.settings import Settings
 from takesmith.engine.text import read
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError

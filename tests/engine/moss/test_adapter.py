@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from takesmith.engine.audio import to_numpy
+from takesmith.engine.decoding.sampling import Noise, Sampler
 from takesmith.engine.models.moss import codec, slots
 from takesmith.engine.models.moss.codec import FRAME_SAMPLES
 from takesmith.engine.models.moss.loaders import assemble
@@ -16,7 +17,6 @@ from takesmith.engine.models.moss.spec import prompts_of
 from takesmith.engine.models.moss.talker import Decoding
 from takesmith.engine.models.moss.verify import published_logits
 from takesmith.engine.models.protocol import Advance
-from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.runtime.graphs import inference
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import speak

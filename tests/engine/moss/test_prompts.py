@@ -168,10 +168,9 @@ def test_a_leading_groan_is_not_a_failed_recognition(make_order, runtime, text, 
         ({"language": "fr"}, {}, "speaks de, en, not fr"),
         ({"text": "(groan, 0.5 seconds)"}, {}, "no words to speak"),
         ({"voice": "anna"}, {}, "no voice named 'anna'"),
-        ({"text": "word " * 200}, {"split_chars": 900}, "--split-chars 700"),
         ({}, {"options": {"guidance": 0}}, "guidance"),
         ({}, {"model": "moss-v1.5", "options": {"guidance": 2}}, "guidance"),
-        ({}, {"method": "repair"}, "cannot do repair"),
+        ({}, {"method": "greedy"}, "cannot do greedy"),
     ],
 )
 def test_what_the_model_cannot_honour_is_refused_at_submit(line, settings, message):

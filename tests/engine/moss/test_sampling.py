@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
-from takesmith.engine.models.sampling import Noise, Sampler
+from takesmith.engine.decoding.sampling import Noise, Sampler
 
 
 @pytest.mark.parametrize("settings", [(1, 50, 0.95), (1.7, 5, 0.8), (0.5, 99, 1.0), (1, 9, 0.01)])

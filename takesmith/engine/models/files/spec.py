@@ -8,11 +8,11 @@ from takesmith.engine.line import Line
 from takesmith.engine.methods import SINGLE
 from takesmith.engine.models.spec import (
     AnyLanguageOptions,
-    LocalPath,
     ModelSpec,
     Variation,
     stated_language,
 )
+from takesmith.engine.options import LocalPath
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.decoding.teacher import Teacher, load_lm
-from takesmith.engine.models.mini.network import AHEAD, BEHIND, FRAMES, Frames, Network
+from takesmith.engine.models.mini.network import AHEAD, BEHIND, FRAMES, Frames, CodecNetwork
 from takesmith.engine.models.mini.prompt import END, prompt_ids
 from takesmith.engine.models.mini.spec import MiniOptions, folder_of
 from takesmith.engine.models.piper.spec import fetch_voice
@@ -30,7 +30,7 @@ class MiniCodec:
     """Its network turns codes into features, and Piper's decoder turns those into samples."""
 
     def __init__(self, folder: Path, voice: Voice) -> None:
-        self.network, self._voice = Network(), voice
+        self.network, self._voice = CodecNetwork(), voice
         self.network.load_state_dict(load_file(folder / CODEC_WEIGHTS))
         self.sample_rate: int = voice.config.sample_rate
         self.hop: int = FRAMES * voice.config.hop_length

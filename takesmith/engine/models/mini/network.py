@@ -23,11 +23,11 @@ class Frames(NamedTuple):
 
     features: Tensor
     # Level, pitch, voicing, and the share of a speech sound that the frame holds, on the scale
-    # of `Network.outline_mean` and `outline_deviation`.
+    # of `CodecNetwork.outline_mean` and `outline_deviation`.
     outline: Tensor
 
 
-class Block(nn.Module):
+class Residual(nn.Module):
     def __init__(self, ahead: int) -> None:
         super().__init__()
         self.ahead = ahead
@@ -41,14 +41,14 @@ class Block(nn.Module):
         return states + self.out(functional.gelu(self.mix(neighbours)))
 
 
-class Network(nn.Module):
+class CodecNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("codebook", torch.zeros(CODES, CODE_WIDTH))
         self.register_buffer("outline_mean", torch.zeros(4))
         self.register_buffer("outline_deviation", torch.ones(4))
         self.into = nn.Sequential(nn.Linear(CODE_WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
-        self.blocks = nn.Sequential(*map(Block, BLOCKS_AHEAD))
+        self.blocks = nn.Sequential(*map(Residual, BLOCKS_AHEAD))
         self.out = nn.Linear(WIDTH, FRAMES * (CHANNELS + 4))
 
     def states(self, vectors: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from takesmith.engine.audio import join
 from takesmith.engine.audio.clips import MAX_S, ClipCache
+from takesmith.engine.decoding.sampling import Noise, Sampler
 from takesmith.engine.models.moss.codec import BLOCK, FRAME_MS, FRAME_SAMPLES, RATE, Decoder, Stream
 from takesmith.engine.models.moss.codec import encode as encode_clip
 from takesmith.engine.models.moss.packing import Packer
@@ -18,7 +19,6 @@ from takesmith.engine.models.moss.slots import SlotNetwork, Slots
 from takesmith.engine.models.moss.spec import options_of, prompts_of, script_of
 from takesmith.engine.models.moss.talker import Decoding, Frame
 from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel
-from takesmith.engine.models.sampling import Noise, Sampler
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.settings import Settings

@@ -32,7 +32,7 @@ SHA256 = {
     "S3-Ref15-FullFT": "e1b2c4613545d1db21c6f60a5ab2c27b5320aa05c177717ae268b1ff870d406e",
 }
 S3_REFERENCE_S = 2.88  # what S3 was given in the published study; later checkpoints take 15 s
-MAX_PASSAGE_CHARS = 700  # about 120 words, the most that Humaneness Voice is offered for
+PASSAGE_CHARS = 700  # about 120 words, the most that Humaneness Voice is offered for
 
 
 class MossOptions(Options):
@@ -102,8 +102,6 @@ def _check(languages: Collection[str], line: Line, settings: Settings) -> str:
         raise InputError(
             f"{settings.model} has no voice named {settings.voice!r}; give an audio file to imitate"
         )
-    if min(len(line.text), settings.split_chars) > MAX_PASSAGE_CHARS:
-        raise InputError(f"{settings.model} needs --split-chars {MAX_PASSAGE_CHARS} or less")
     return language
 
 
@@ -118,6 +116,7 @@ HUMANENESS_SPEC = ModelSpec(
     identity=lambda settings: HumanenessOptions.model_validate(settings.options).checkpoint,
     options=HumanenessOptions,
     takes_clips=True,
+    passage_chars=PASSAGE_CHARS,
     needs=GPU,
     obstacles=Downloads(HUMANENESS, CODEC, gpu_gb=5.7, cpu_gb=11.4).obstacles,
     reads_cues=True,
@@ -133,6 +132,7 @@ MOSS_SPEC = ModelSpec(
     check=partial(_check, LANGUAGES),
     options=MossOptions,
     takes_clips=True,
+    passage_chars=PASSAGE_CHARS,
     needs=GPU,
     obstacles=Downloads(MOSS, CODEC, gpu_gb=13.3, cpu_gb=26.7).obstacles,
 )

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from takesmith.engine.models.sampling import Sampler
+from takesmith.engine.decoding.sampling import Sampler
 
 
 @dataclass(frozen=True)

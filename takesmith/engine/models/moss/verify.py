@@ -5,11 +5,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from takesmith.engine.decoding.sampling import Noise
 from takesmith.engine.line import Line
 from takesmith.engine.models.moss.codec import BLOCK, Stream
 from takesmith.engine.models.moss.model import MossModel, decoding_of
 from takesmith.engine.models.moss.spec import prompts_of
-from takesmith.engine.models.sampling import Noise
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.graphs import inference
 from takesmith.engine.settings import Settings

@@ -10,7 +10,6 @@ from typing import cast
 import numpy as np
 
 from takesmith.engine.audio import Samples, join
-from takesmith.engine.directions.sample import sample_orders
 from takesmith.engine.models.piper.axes import Axes
 from takesmith.engine.models.piper.reading import (
     OWN,
@@ -37,6 +36,7 @@ from takesmith.engine.models.protocol import (
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
+from takesmith.engine.samples import sample_orders
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 

@@ -7,6 +7,7 @@ from typing import cast
 
 from takesmith.engine.audio import EMPTY, join
 from takesmith.engine.decoding.options import WEIGHTS, TokenOptions
+from takesmith.engine.decoding.sampling import Noise
 from takesmith.engine.decoding.save_beam import save_beam
 from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
 from takesmith.engine.decoding.student import Student
@@ -14,7 +15,6 @@ from takesmith.engine.decoding.teacher import Teacher
 from takesmith.engine.decoding.trad_bs import trad_bs
 from takesmith.engine.methods import GREEDY, SAVE_BEAM, TRAD_BS
 from takesmith.engine.models.protocol import Advance, Chunk, ForkingModel, PendingChunk
-from takesmith.engine.models.sampling import Noise
 from takesmith.engine.models.token_lm.codec import Codec
 from takesmith.engine.models.token_lm.track import Track
 from takesmith.engine.order import Order

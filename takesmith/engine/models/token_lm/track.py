@@ -19,7 +19,7 @@ class Edge(NamedTuple):
     provisional: Samples = EMPTY
 
 
-class Decoded(NamedTuple):
+class Sound(NamedTuple):
     settled: Samples  # since the parent's
     tail: Samples
     edge: Edge
@@ -37,7 +37,7 @@ class Track:
         return Track(self.codec, (*self.codes, *new), self)
 
     @cached_property
-    def decoded(self) -> Decoded:
+    def decoded(self) -> Sound:
         reach, count = reach_of(self.codec), len(self.codes)
         edge, settled = self.parent.decoded.edge if self.parent else Edge(), []
         for end in range(edge.codes, count + 1, reach.window or max(1, count - edge.codes))[1:]:
@@ -46,7 +46,7 @@ class Track:
             settled.append(audio[:cut])
             edge = Edge(end, audio[cut:])
         tail = edge.provisional if edge.codes == count else self._window(edge, count)
-        return Decoded(join(settled), tail, edge)
+        return Sound(join(settled), tail, edge)
 
     def _window(self, edge: Edge, end: int) -> Samples:
         """From the last settled sample up to code `end`."""

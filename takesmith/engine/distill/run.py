@@ -12,14 +12,14 @@ from time import monotonic
 import torch
 from safetensors.torch import load_file, save_file
 
-from takesmith.engine.decoding.distill.lesson import Lesson
-from takesmith.engine.decoding.distill.recipe import Recipe
-from takesmith.engine.decoding.distill.rollouts import Rollouts, roll_out
-from takesmith.engine.decoding.distill.training import Trainer, fit_linear, guesses, new_student
 from takesmith.engine.decoding.masks import Mask
 from takesmith.engine.decoding.options import WEIGHTS
 from takesmith.engine.decoding.save_beam import save_beam
 from takesmith.engine.decoding.student import Student
+from takesmith.engine.distill.lesson import Lesson
+from takesmith.engine.distill.recipe import Recipe
+from takesmith.engine.distill.rollouts import Rollouts, roll_out
+from takesmith.engine.distill.training import Trainer, fit_linear, guesses, new_student
 from takesmith.engine.runtime.checkpoints import read_checkpoint
 from takesmith.errors import InputError
 

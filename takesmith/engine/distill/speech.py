@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import cast
 
-from takesmith.engine.decoding.distill.lesson import Lesson
+from takesmith.engine.distill.lesson import Lesson
+from takesmith.engine.loading import Models
 from takesmith.engine.models.token_lm.model import TokenModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.loading import Models
 from takesmith.engine.text import Speech
 from takesmith.engine.text.passages import split
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import median
 
 from takesmith.engine.audio import join, resample
-from takesmith.engine.directions.sample import sample_orders
 from takesmith.engine.keys import take_key, take_versions
 from takesmith.engine.models.protocol import (
     Advance,
@@ -18,6 +17,7 @@ from takesmith.engine.models.protocol import (
 )
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.samples import sample_orders
 from takesmith.engine.scoring.delivery.scorer import TYPICAL, contour, measure
 
 FILE = "delivery.json"

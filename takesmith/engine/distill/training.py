@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from takesmith.engine.decoding.distill.recipe import Recipe
-from takesmith.engine.decoding.distill.rollouts import Rollouts
 from takesmith.engine.decoding.masks import Mask
 from takesmith.engine.decoding.student import Student
 from takesmith.engine.decoding.teacher import Teacher
+from takesmith.engine.distill.recipe import Recipe
+from takesmith.engine.distill.rollouts import Rollouts
 
 RIDGE = 0.01
 STATE_WEIGHT = 10.0  # a state says far more than a ranking, and rollouts are dear
