@@ -100,6 +100,8 @@ def _mux(
     # A player that knows only Nero's list would take its first chapters for all of them.
     flags = "+faststart" + "+disable_chpl" * (len(chapters) > MAX_NERO_CHAPTERS)
     output = f"-map 0 -map_metadata 1 -map_chapters 1 -c copy -f ipod -movflags {flags}"
+    # FFmpeg 9 times chapters in the audio's time base. In that of ADTS, minutes overflow 32 bits.
+    output += " -time_base:a 1/1000"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "tags").write_bytes("".join(_metadata(tags, chapters, length_ms)).encode())
         if tags.cover:

@@ -84,6 +84,13 @@ def test_an_m4b_can_be_streamed_and_has_what_apple_asks_for(render, out):
     assert data.index(b"roll") < data.index(b"mdat") > data.index(b"moov")
 
 
+def test_a_long_chapter_keeps_its_length(db, out):
+    lines = [Line(id=str(n), text="Go.", chapter=f"C{n}") for n in range(2)]
+    export(db, stored_job(db, lines, [toned(200), toned(1)]), out, audio="m4b")
+    listed = ffmpeg(out / "scene.m4b", "-f", "ffmetadata").decode()
+    assert "TIMEBASE=1/1000\nSTART=202500\nEND=203500\ntitle=C1" in listed
+
+
 def test_titles_stay_text(db, out):
     titles = ["a=b; #1", "ends in \\", "[CHAPTER]", "C:\\new 日本"]
     lines = [Line(id=str(n), text="Go.", chapter=title) for n, title in enumerate(titles)]
