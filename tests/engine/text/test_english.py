@@ -1,9 +1,12 @@
 """How English is said. `_` marks a pause."""
 # ruff: noqa: E501
 
+import random
+
 import pytest
 
 from takesmith.engine.text import Pause, SpokenWord, doubts, read
+from takesmith.engine.text.english import heteronyms
 from takesmith.engine.text.phonemes import phonemise
 
 
@@ -186,3 +189,9 @@ def test_an_unknown_name_is_unsure_but_not_flagged():
 
 def test_sounds_are_no_doubt_for_a_model_that_is_given_letters():
     assert not doubts.flagged(read("Then Krzt spoke."), as_phonemes=False)
+
+
+def test_a_heteronyms_odds_do_not_depend_on_the_order_of_its_features():
+    features = list(heteronyms._weights()["live"])
+    orders = (random.Random(seed).sample(features, len(features)) for seed in range(20))
+    assert len({heteronyms._score("live", order) for order in orders}) == 1

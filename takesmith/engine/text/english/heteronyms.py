@@ -6,6 +6,7 @@ words whose second reading is a verb also share one set. `benchmarks/text/hetero
 
 import gzip
 import json
+import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -72,7 +73,8 @@ def pronounce(text: str, start: int, end: int) -> Said | None:
 
 def _score(name: str, present: set[str]) -> float:
     weights = _weights().get(name, {})
-    return sum(weights.get(feature, 0.0) for feature in present)
+    # A set's order differs between processes, and a plain sum's rounding with it.
+    return math.fsum(weights.get(feature, 0.0) for feature in present)
 
 
 def features(text: str, start: int, end: int) -> tuple[set[str], set[str]]:
