@@ -1,13 +1,13 @@
 """Books at size: `books.py reading`, or `books.py m4b HOURS...`.
 
 `reading` times each format at two sizes. `m4b` exports books of repeated takes, and compares the
-chapter marks that ffprobe finds with the lengths of the takes and pauses.
+chapter marks that FFmpeg finds with the lengths of the takes and pauses.
 """
 
-import json
 import math
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,6 +18,7 @@ from pathlib import Path
 from takesmith.db.database import Database
 from takesmith.db.results import Query, rows
 from takesmith.environment import Environment
+from takesmith.export.m4b import find_ffmpeg
 from takesmith.script import read_script
 from tests.books import docx, epub
 
@@ -25,6 +26,7 @@ TAKESMITH = (sys.executable, "-m", "takesmith")
 SETTINGS = ("--method", "single", "--recogniser", "none", "--profile", "none")
 PARAGRAPHS = (Path(__file__).parents[1] / "examples/chapter.txt").read_text("utf-8").split("\n")
 WORDS = " ".join(PARAGRAPHS).replace("[pause", "").replace("]", "").split()
+CHAPTER = r"TIMEBASE=1/(\d+)\nSTART=(\d+)"
 PARAGRAPHS_A_CHAPTER = 20
 CHAPTERS_AN_HOUR = 6
 PAUSE_S = 60  # after each paragraph. Silence fills as many frames as speech, and encodes faster.
@@ -85,14 +87,13 @@ def time_m4b(folder: Path, hours: list[int]) -> None:
         export = subprocess.Popen([*TAKESMITH, "export", job, *options])
         _, status, usage = os.wait4(export.pid, 0)
         assert status == 0
-        probe = ["ffprobe", "-v", "error", "-of", "json", "-show_chapters", "-show_format"]
-        found = json.loads(subprocess.check_output([*probe, out / "book.m4b"]))
-        starts = [float(chapter["start_time"]) for chapter in found["chapters"]]
+        probe = [find_ffmpeg(), "-v", "error", "-i", out / "book.m4b", "-f", "ffmetadata", "-"]
+        marks = re.findall(CHAPTER, subprocess.check_output(probe, text=True))
+        starts = [int(start) / int(base) for base, start in marks]
         error_s = max(abs(start - number * chapter_s) for number, start in enumerate(starts))
         print(
-            f"{float(found['format']['duration']) / 3600:.2f} hours, {len(starts)} chapters, "
-            f"marks within {1000 * error_s:.1f} ms, {usage.ru_maxrss / 1024:.0f} MB, "
-            f"{usage.ru_utime + usage.ru_stime:.0f} CPU s"
+            f"{len(starts) * chapter_s / 3600:.2f} hours, {len(starts)} chapters, "
+            f"marks within {1000 * error_s:.1f} ms, {usage.ru_maxrss / 1024:.0f} MB"
         )
 
 
