@@ -189,6 +189,15 @@ def test_a_run_that_shares_nothing_with_its_baseline_does_not_pass(cli, suite):
 
 
 @pytest.mark.parametrize("db_url", ["sqlite", "postgresql"], indirect=True)
+def test_words_that_nobody_checked_do_not_pass(cli, suite):
+    run = "bench", "run", suite(judges=[]), "--defaults"
+    cli(*run, "recogniser=none", "--pin")
+    shown = cli(*run, "recogniser=none", status=1)
+    assert "incomplete\nChecked: lines, speed\nUnchecked: words of single" in shown
+    cli(*run, "recogniser=parakeet", "--pin")
+    assert "passed\nChecked: lines, wer, speed" in cli(*run, "recogniser=parakeet")
+
+
 def test_a_baseline_cannot_be_deleted(cli, suite):
     cli("bench", "run", suite(), "--pin")
     assert "unpin it first" in cli("delete", 1, "--yes", status=2)

@@ -35,6 +35,32 @@ def test_a_study_finds_the_better_method_and_its_cost(cli, suite, planted):
     assert turned["whisper_small_wer"]["low"] == pytest.approx(-wer["high"])
 
 
+@pytest.mark.parametrize("db_url", ["sqlite", "postgresql"], indirect=True)
+def test_a_run_has_one_speed_wherever_it_is_shown(cli, suite):
+    lines = [{"id": "cold", "text": "cat " * 20 + "dog"}, *cases(2), *cases(3, words=9)[2:]]
+    cli("bench", "run", suite(cases=lines, settings=TWO))
+    compared = cli("compare", rows=True)
+    for row in cli("results", "--group-by", "setting", rows=True):
+        for name in ("search_s", "rtf", "first_commit_s"):
+            assert row[name] == pytest.approx(by_metric(compared, row["setting"])[name]["value"])
+    takes = cli("results", "--columns", "line,timed,chunk_ms", rows=True)
+    assert {(t["line"] == "cold", t["timed"], t["chunk_ms"]) for t in takes} == {
+        (True, False, None),
+        (False, True, None),
+    }
+
+
+def test_the_traces_of_a_whole_run_are_one_table(cli, suite):
+    cli("bench", "run", suite(settings=TWO), "--render-only")
+    rows = cli("trace", "--job", 1, "--method", "best-of-n", rows=True)
+    assert [(row["line"], row["row"]) for row in rows] == [
+        (f"c{line}", row) for line in range(3) for row in range(4)
+    ]
+    alone = cli("trace", rows[0]["take"], rows=True)
+    assert alone == [{name: row[name] for name in alone[0]} for row in rows[:4]]
+    assert "TAKE or filters" in cli("trace", status=2)
+
+
 def test_failed_lines_count_as_wrong_and_corpus_wer_weighs_words(cli, suite, planted):
     planted.broken = ("long",)
     path = suite(cases=[*cases(3, words=2), {"id": "long", "text": "cat " * 13 + "dog"}])

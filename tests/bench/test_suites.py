@@ -13,9 +13,44 @@ def shipped(db, name, **changes):
     return list(read_suite(db, name, Changes(**changes))[0].requests())
 
 
-def test_the_published_design(db):
-    phases = Counter(request.phase for request in shipped(db, "published"))
-    assert phases == {"quality": 3 * 2 * 6, "timing": 2 * 16, "burst": 2 * 6}
+def test_the_published_design(cli):
+    rows = cli("bench", "run", "published", "--dry-run", rows=True)
+    assert Counter(row["phase"] for row in rows) == {"quality": 7, "timing": 17, "burst": 6}
+    quality = [row for row in rows if row["phase"] == "quality"]
+    assert {(row["model"], row["takes"], row["unservable"]) for row in quality} == {
+        ("mini", 200, 2)
+    }
+    assert "speaks en" in quality[0]["reason"]
+    assert cli("status", rows=True) == []
+
+
+@pytest.mark.parametrize("name", ["published", "save-beam"])
+def test_the_published_studies_take_another_model(cli, name):
+    rows = cli("bench", "run", name, "--dry-run", "--defaults", "model=piper", rows=True)
+    served = {row["setting"].split()[0] for row in rows if row["takes"]}
+    assert "single" in served and "greedy" not in served
+    assert {row["model"] for row in rows} == {"piper"}
+
+
+def test_the_first_cases_keep_only_the_phases_that_have_any(db):
+    requests = shipped(db, "published", first=1)
+    assert {(r.phase, r.line.id) for r in requests} == {("quality", "anger"), ("timing", "anger")}
+
+
+def test_options_add_to_the_defaults_unless_those_are_another_models(db, suite):
+    settings = [{"options": {"noise": 0.5}}, {"model": "kokoro"}]
+    path = suite(defaults={"model": "piper", "options": {"speaker": 1}}, settings=settings)
+    piper, kokoro = (request.settings.options for request in shipped(db, str(path), first=1))
+    assert (piper, kokoro) == ({"speaker": 1, "noise": 0.5}, {})
+    changed = shipped(db, str(path), first=1, defaults="options.noise=2", settings=["single"])
+    assert changed[0].settings.options == {"speaker": 1, "noise": 2}
+
+
+def test_a_model_that_cannot_clone_says_a_seed_tts_list_in_its_own_voice(db, tmp_path):
+    (tmp_path / "meta.lst").write_text("a-1|Hello there.|absent.wav|Good morning.\n")
+    suite, warnings = read_suite(db, "save-beam", Changes(script=tmp_path / "meta.lst"))
+    assert {(r.line.text, r.line.voice) for r in suite.requests()} == {("Good morning.", None)}
+    assert "mini cannot clone" in warnings[-1]
 
 
 def test_the_varied_lines(db):
@@ -72,7 +107,7 @@ def test_a_whole_name_wins_over_a_part_of_one():
         ({"judges": ["ear"]}, "there is no judge ear"),
         ({"thresholds": {"were": 1}}, "there is no threshold were"),
         ({"reference": "top2"}, "none of the settings"),
-        ({"cases": None}, "either a script or [[cases]]"),
+        ({"cases": None}, "a script or [[cases]]"),
         ({"cases": None, "script": "absent.txt"}, "absent.txt"),
         ({"cases": [*cases(1), {"id": "c0", "text": "Another."}]}, "c0"),
         ({"settings": None, "phases": [{"name": "a", "cases": ["x"]}]}, "there is no case x"),

@@ -83,6 +83,23 @@ def test_top2_keeps_the_best_two_whichever_parent_they_had():
     assert [step.committed_samples / RATE for step in take.steps] == [0, 0.8, 1.6]
 
 
+@pytest.mark.parametrize("method", ["winner", "top2"])
+def test_a_beam_can_be_any_width(method):
+    steps = [[says(FIRST, gain) for gain in (0.1, 0.8, 0.2, 0.4)], [says(SECOND, end=True)] * 4]
+    take = search(f"{FIRST} {SECOND}", steps, method=method, beam=3)
+    assert kept(take)[0] == [1, 3, 2]
+    assert [candidate.parent for candidate in take.steps[1].candidates] == [1, 1, 3, 2]
+
+
+@pytest.mark.parametrize("chunk_ms", [160, 500, 1000])
+def test_a_chunk_can_be_any_length(chunk_ms):
+    order = resolve(Line(id="a", text=TEXT), Settings(method="winner", n=2, chunk_ms=chunk_ms))
+    take = fake_renderer(RUNTIME, FakeModel()).render(order)
+    assert take.scores.wer == 0 and not any(c.barred for s in take.steps for c in s.candidates)
+    for number, step in enumerate(take.steps[:-1], 1):
+        assert 0 <= round(1000 * step.edge_s) - number * chunk_ms < 80
+
+
 def test_lookahead_lets_the_next_chunk_choose_between_two_parents():
     gains = [[0.8, 0.7, 0.1, 0.1], [0.7, 0.2, 0.8, 0.1], [0.1, 0.2, 0.3, 0.1]]
     texts = zip([FIRST, SECOND, LAST], gains, strict=True)

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.decoding.teacher import Teacher, load_lm
-from takesmith.engine.models.mini.network import AHEAD, BEHIND, FRAMES, Frames, CodecNetwork
+from takesmith.engine.models.mini.network import AHEAD, BEHIND, FRAMES, CodecNetwork, Frames
 from takesmith.engine.models.mini.prompt import END, prompt_ids
 from takesmith.engine.models.mini.spec import MiniOptions, folder_of
 from takesmith.engine.models.piper.spec import fetch_voice
