@@ -5,7 +5,7 @@ from pathlib import Path
 from takesmith.engine.line import Line
 from takesmith.engine.methods import REPAIR
 from takesmith.engine.models.kokoro import voices
-from takesmith.engine.models.kokoro.voices import LANGUAGES, UNSPOKEN, BlendPart, Language
+from takesmith.engine.models.kokoro.voices import LANGUAGES, UNSPOKEN, BlendPart, VoiceLanguage
 from takesmith.engine.models.spec import ModelSpec, VoiceInfo
 from takesmith.engine.order import primary_language
 from takesmith.engine.runtime.hub import Repo
@@ -21,7 +21,7 @@ def blend(settings: Settings) -> list[BlendPart]:
     return voices.parse(settings.voice or DEFAULT_VOICE)
 
 
-def language_for(line: Line, settings: Settings) -> Language:
+def language_for(line: Line, settings: Settings) -> VoiceLanguage:
     """That of the blend's first voice. A file that tells none speaks the line's language."""
     letter, wanted = blend(settings)[0].language_letter, line.language
     if letter in UNSPOKEN:

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from takesmith.errors import InputError
 
 
-class Language(NamedTuple):
+class VoiceLanguage(NamedTuple):
     code: str
     espeak_voice: str
 
 
 # By the first letter of a voice's name. The second letter is f or m, for female or male.
 LANGUAGES = {
-    "a": Language("en-US", "en-us"),
-    "b": Language("en-GB", "en-gb-x-rp"),
-    "e": Language("es", "es"),
-    "f": Language("fr-FR", "fr"),
-    "h": Language("hi", "hi"),
-    "i": Language("it", "it"),
-    "p": Language("pt-BR", "pt-br"),
+    "a": VoiceLanguage("en-US", "en-us"),
+    "b": VoiceLanguage("en-GB", "en-gb-x-rp"),
+    "e": VoiceLanguage("es", "es"),
+    "f": VoiceLanguage("fr-FR", "fr"),
+    "h": VoiceLanguage("hi", "hi"),
+    "i": VoiceLanguage("it", "it"),
+    "p": VoiceLanguage("pt-BR", "pt-br"),
 }
 # These voices were trained on phonemes that espeak does not give.
 UNSPOKEN = {"j": "Japanese", "z": "Chinese"}
