@@ -20,8 +20,6 @@ from takesmith.engine.settings import Settings
 ENGINE_VERSION = "3"
 # These decide what is said: the phonemes, the words for a figure, and which words are spelled out.
 TEXT_PACKAGES = ("piper-tts", "num2words", "pyspellchecker")
-# The release that text/english/tags.txt.gz is copied from. Its tags choose a heteronym's sound.
-TAG_LEXICON = {"textblob": "0.20.1"}
 
 
 def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[str, str]:
@@ -42,7 +40,6 @@ def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[s
         "normaliser": NORMALISER_VERSION,
         **{repo.name: repo.revision for repo in repos},
         **{name: _installed(name) for name in (*TEXT_PACKAGES, *spec.packages)},
-        **TAG_LEXICON,
         **plugins,
         **(file_versions(settings) if loaded is None else loaded),
     }

@@ -19,15 +19,15 @@ from training.mini.passages import passages
 from training.mini.speaker import Speaker
 
 TIMINGS = 4  # how many sets of durations the voice draws for a passage
-CODEC_PASSAGES, STUDENT_PASSAGES = 3000, 3000
+CODEC_PASSAGES, STUDENT_PASSAGES = 14_000, 3000
 
 
 @click.command()
 @click.argument("books", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
-@click.option("--passages", "count", default=32_000, show_default=True)
-@click.option("--readings", default=6, show_default=True, help="Of each passage, for the LM.")
-@click.option("--codec-steps", default=2600, show_default=True)
+@click.option("--passages", "count", default=22_000, show_default=True)
+@click.option("--readings", default=8, show_default=True, help="Of each passage, for the LM.")
+@click.option("--codec-steps", default=3000, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 def main(
     books: list[Path], out: Path, count: int, readings: int, codec_steps: int, seed: int

@@ -146,7 +146,6 @@ def train_codec(examples: Sequence[Example], steps: int) -> tuple[Encoder, Codec
             losses = learner(batches[torch.randint(len(batches), ())], step >= noisy_steps)
         optimiser.step(sum(WEIGHTS[name] * loss for name, loss in losses.items()), step / steps)
         bar.set_postfix({name: loss.item() for name, loss in losses.items()}, refresh=False)
-    torch.save(learner.state_dict(), "/tmp/mini/learner.pt")
     return encoder, network
 
 

@@ -38,8 +38,12 @@ class MiniCodec:
         self.reach = Reach(BEHIND + decoder, AHEAD + decoder)
 
     def decode(self, codes: Sequence[int]) -> Samples:
-        features = self._frames(codes).features.mT[:, :, None].contiguous().numpy()
-        return self._voice.run("decoder", 0, features=features)[0].ravel()
+        return self.vocode(self._frames(codes).features[0].numpy())
+
+    def vocode(self, features: Samples) -> Samples:
+        """From a row for each frame."""
+        image = np.ascontiguousarray(features.T[None, :, None])
+        return self._voice.run("decoder", 0, features=image)[0].ravel()
 
     def outline(self, codes: Sequence[int]) -> Samples:
         scaled = self._frames(codes).outline.reshape(len(codes), FRAMES, -1).mean(1)
