@@ -24,7 +24,7 @@ from takesmith.engine.models.mini.network import (
     CodecNetwork,
 )
 from takesmith.engine.models.mini.prompt import FIRST_SYMBOL, PAD, VOCABULARY
-from training.mini.optimiser import Optimiser
+from training.mini.optimiser import Optimiser, by_length
 from training.mini.speaker import Encoded, Reading, Speaker
 
 ENCODER_WEIGHTS = "encoder.safetensors"
@@ -73,6 +73,9 @@ class Example:
     outline: Tensor
     symbols: Tensor
 
+    def __len__(self) -> int:
+        return len(self.latents)
+
     @classmethod
     def of(cls, speaker: Speaker, passage: Encoded, reading: Reading) -> "Example":
         sounds = reading.latents, speaker.features(reading), speaker.outline(passage, reading)
@@ -93,7 +96,7 @@ def symbol_positions(passage: Encoded, reading: Reading) -> np.ndarray:
 
 
 class Learner(nn.Module):
-    """Both halves of the codec, and the heads that read phonemes from them in training."""
+    """Both halves of the codec, and the heads that only training uses."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
         super().__init__()
@@ -102,7 +105,7 @@ class Learner(nn.Module):
         self.network.outline_deviation, self.network.outline_mean = torch.std_mean(outlines, 0)
         self.phonemes = nn.Linear(WIDTH, FRAMES * SYMBOLS)
         self.own_phonemes = nn.Linear(WIDTH, SYMBOLS)  # from one code, with no neighbours
-        self.latents = nn.Linear(WIDTH, FRAMES * CHANNELS)
+        self.latents = nn.Linear(WIDTH, FRAMES * CHANNELS)  # what the encoder was given
 
     def forward(self, batch: Example, quantise: bool) -> dict[str, Tensor]:
         """The losses that `WEIGHTS` names."""
@@ -155,14 +158,10 @@ def _cross_entropy(logits: Tensor, symbols: Tensor) -> Tensor:
 
 def _batches(examples: Sequence[Example]) -> list[Example]:
     """Examples of about one length, stacked. Each loses the few frames that make it too long."""
-    batches, waiting = [], []
-    for example in sorted(examples, key=lambda example: len(example.latents)):
-        waiting.append(example)
-        frames = len(waiting[0].latents)
-        if frames * len(waiting) >= BATCH_CODES * FRAMES:
-            columns = zip(*(vars(each).values() for each in waiting), strict=True)
-            batches.append(Example(*(torch.stack([t[:frames] for t in c]) for c in columns)))
-            waiting = []
+    batches = []
+    for group in by_length(examples, BATCH_CODES * FRAMES):
+        columns = zip(*(vars(each).values() for each in group), strict=True)
+        batches.append(Example(*(torch.stack([t[: len(group[0])] for t in c]) for c in columns)))
     return batches
 
 
@@ -170,7 +169,7 @@ def _batches(examples: Sequence[Example]) -> list[Example]:
 def _clusters(encoder: Encoder, examples: Sequence[Example]) -> Tensor:
     """k-means on the unit sphere."""
     vectors = torch.cat([encoder(example.latents.float()) for example in examples[:1500]])
-    centres = vectors[torch.randperm(len(vectors))[:CODES]]
+    centres = vectors[torch.randperm(max(CODES, len(vectors)))[:CODES] % len(vectors)]
     for _ in range(12):
         nearest = torch.cat([_nearest(part, centres) for part in vectors.split(512)])
         centres = functional.normalize((1e-3 * centres).index_add(0, nearest, vectors), dim=-1)

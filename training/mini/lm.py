@@ -1,7 +1,7 @@
 """Training the LM: a small Llama that reads Piper's symbols, and then says codes."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from transformers.models.llama.modeling_llama import apply_rotary_pos_emb
 from takesmith.engine.models.mini.network import CODES, FRAMES
 from takesmith.engine.models.mini.prompt import END, VOCABULARY, prompt_ids
 from training.mini.codec import Encoder, symbol_positions
-from training.mini.optimiser import Optimiser
+from training.mini.optimiser import Optimiser, by_length
 from training.mini.speaker import Encoded, Reading
 
 CONFIG = LlamaConfig(
@@ -86,7 +86,7 @@ def train_lm(lessons: Sequence[Lesson], codebook: Tensor, seed: int, folder: Pat
     """One pass over the lessons. The folder always holds a recent model, to listen to."""
     rng, model = np.random.default_rng(seed), _new_model(codebook)
     optimiser = Optimiser(model, model.model.layers, RATE)
-    groups = list(_groups(lessons))
+    groups = list(by_length(lessons, BATCH_TOKENS))
     losses = torch.compile(_losses, dynamic=True)
     for step, index in enumerate(bar := tqdm(rng.permutation(len(groups)), "LM", mininterval=10)):
         with torch.autocast("cpu", torch.bfloat16):
@@ -104,16 +104,6 @@ def _new_model(codebook: Tensor) -> LlamaForCausalLM:
     phases = 2 * torch.pi * torch.rand(CONFIG.hidden_size)
     model.get_input_embeddings().weight.data[:CODES] = 0.04 * torch.cos(waves + phases)
     return model
-
-
-def _groups(lessons: Sequence[Lesson]) -> Iterator[list[Lesson]]:
-    """Lessons of one length, so that nothing is spent on padding."""
-    group: list[Lesson] = []
-    for lesson in sorted(lessons, key=len):
-        group.append(lesson)
-        if len(group) * len(lesson) >= BATCH_TOKENS:
-            yield group
-            group = []
 
 
 def _losses(

@@ -1,7 +1,12 @@
-"""The optimiser and schedule that the codec and the LM share."""
+"""The optimiser, schedule and batches that the codec and the LM share."""
+
+from collections.abc import Iterator, Sequence, Sized
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+
+Item = TypeVar("Item", bound=Sized)
 
 WARM_UP, COOL_DOWN = 0.02, 0.6  # shares of the run
 
@@ -27,3 +32,15 @@ class Optimiser:
             part.param_groups[0]["lr"] = self._rate * share
             part.step()
             part.zero_grad()
+
+
+def by_length(items: Sequence[Item], total: int) -> Iterator[list[Item]]:
+    """Groups of about that total length, whose items are so alike that little goes on padding."""
+    group: list[Item] = []
+    for item in sorted(items, key=len):
+        group.append(item)
+        if len(group) * len(item) >= total:
+            yield group
+            group = []
+    if group:
+        yield group

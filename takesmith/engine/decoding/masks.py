@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -29,11 +31,12 @@ class Mask:
 
         Where the logits cover only some tokens, `columns` says which stands where.
         """
-        cells = []
-        for line, said in enumerate(histories):
-            barred = self.barred(said)
-            if columns is not None:
-                barred = {columns[token] for token in barred if token in columns}
-            cells += [line * logits.shape[1] + column for column in barred]
-        index = torch.tensor(cells, dtype=torch.long, device=logits.device)
-        return logits.flatten().index_fill(0, index, -torch.inf).view_as(logits)
+        barred = [self.barred(said) for said in histories]
+        if columns is not None:
+            barred = [{columns[token] for token in each if token in columns} for each in barred]
+        if not any(barred):
+            return logits.clone()
+        # NumPy reads a list many times faster than torch does, and a tree makes a long one.
+        starts = np.repeat(np.arange(len(barred)) * logits.shape[1], [*map(len, barred)])
+        cells = torch.from_numpy(starts + np.fromiter(chain(*barred), np.int64))
+        return logits.flatten().index_fill(0, cells.to(logits.device), -torch.inf).view_as(logits)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from time import perf_counter
+from typing import NamedTuple
 
 from torch import Tensor
 
@@ -14,8 +14,7 @@ from takesmith.engine.decoding.student import Student
 from takesmith.engine.decoding.tree import Branch, Node, TreeSearch, ancestry
 
 
-@dataclass(frozen=True)
-class Eligible:
+class Eligible(NamedTuple):
     """What the teacher would say after a node."""
 
     log_probs: dict[int, float]  # its masked top K, best first, as it scores them with no mask

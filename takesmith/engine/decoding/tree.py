@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +16,7 @@ from takesmith.engine.decoding.student import Student
 Branch = tuple[int, ...]  # the tokens from the root to a node; the root itself is ()
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     branch: Branch
     log_prob: float = 0.0  # the student's, of the last token
     score: float = 0.0  # the student's, of the whole branch
