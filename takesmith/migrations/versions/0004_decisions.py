@@ -1,16 +1,17 @@
 """Scripts and the decisions about their lines, derived from the retakes that jobs hold."""
 
-from collections import defaultdict
-from itertools import groupby
+import hashlib
+import json
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from alembic import op
-
-# These give the keys that later submissions look for, so a copy of them here would be wrong.
-from takesmith.choices.lines import Entry, Outline, revise, wording
-from takesmith.db.orders import digest
+from rapidfuzz.distance import Levenshtein
 
 revision = "0004"
 down_revision = "0003"
@@ -222,7 +223,7 @@ def add_script(connection: sa.Connection, tables: Any, key: str | None, job_ids:
     connection.execute(scripts.update().filter_by(id=script_id).values(lapses=lapses))
 
 
-def key_lines(connection: sa.Connection, lines: sa.Table, job_id: int, old: Outline) -> Outline:
+def key_lines(connection: sa.Connection, lines: sa.Table, job_id: int, old: Any) -> Any:
     rows = connection.execute(sa.select(lines).filter_by(job_id=job_id).order_by(lines.c.id)).all()
     outline = revise(
         old,
@@ -293,3 +294,142 @@ def retaken_lines(
         .order_by(orders.c.line_id, orders.c.id)
     )
     return [list(line) for _, line in groupby(connection.execute(query), attrgetter("line_id"))]
+
+
+# The rest is how lines were recognised across edits when this revision was released. It is a copy
+# of `choices/lines.py`, where it is explained, so that later changes there leave this result alone.
+
+MAX_EDITS = 5000
+Pairs = Iterator[tuple[int, int]]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+
+
+class Entry(NamedTuple):
+    name: str  # the line's id
+    speaker: str | None
+    wording: str
+    serial: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.wording}-{self.serial}"
+
+
+class Outline(NamedTuple):
+    lines: Sequence[Entry] = ()
+    removed: Sequence[Entry] = ()
+    lacks_emphasis: bool = False  # it was read by release 0.1.0, which dropped the marks
+
+
+def wording(text: str, direction: str | None, pronunciations: Mapping[str, str]) -> str:
+    written = json.dumps([text, direction or "", sorted(pronunciations.items())])
+    return hashlib.sha256(written.encode()).hexdigest()[:24]
+
+
+def revise(outline: Outline, new: Sequence[Entry]) -> Outline:
+    known = [*outline.lines, *outline.removed]
+    counts = Counter(line.wording for line in new)
+    repeated = {words for words, count in counts.items() if count > 1}
+    repeated |= {line.wording for line in known if line.serial}
+    unclaimed = {i: line for i, line in enumerate(known) if line.wording in repeated}
+    pending = {j for j, line in enumerate(new) if line.wording in repeated}
+    lines = list(new)
+
+    def settle(pairs: Pairs) -> None:
+        for i, j in pairs if pending and unclaimed else ():
+            if j in pending and i in unclaimed:
+                lines[j] = new[j]._replace(serial=unclaimed.pop(i).serial)
+                pending.remove(j)
+
+    settle(by_id(outline, new))
+    for match in (by_speaker, by_neighbours, by_alignment):
+        settle(match(outline.lines, new))
+    settle(in_order(unclaimed, {j: new[j] for j in sorted(pending)}))
+    serials = Counter(line.wording for line in known)  # numbers are given out from 0, with no gaps
+    for j in sorted(pending):
+        lines[j] = new[j]._replace(serial=serials[new[j].wording])
+        serials[new[j].wording] += 1
+    return Outline(lines, list(unclaimed.values()))
+
+
+def by_id(outline: Outline, new: Sequence[Entry]) -> Pairs:
+    if not ids_are_positions(outline.lines, new):
+        yield from shared(
+            [(line.wording, line.name) for line in (*outline.lines, *outline.removed)],
+            [(line.wording, line.name) for line in new],
+        )
+
+
+def ids_are_positions(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
+    if (start := counts_from(old)) is not None and start == counts_from(new):
+        return True
+    names = {line.name for line in old}
+    pairs = shared(wordings(old), wordings(new))
+    return any(new[j].name != old[i].name and new[j].name in names for i, j in pairs)
+
+
+def counts_from(lines: Sequence[Entry]) -> int | None:
+    numbers = (re.findall("[0-9]+", line.name) for line in lines)
+    starts = {int(found[-1]) - index if found else None for index, found in enumerate(numbers)}
+    return starts.pop() if len(starts) == 1 else None
+
+
+def by_speaker(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+    pairs = shared(*([(line.wording, line.speaker) for line in lines] for lines in (old, new)))
+    yield from ((i, j) for i, j in pairs if new[j].speaker)
+
+
+def by_neighbours(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+    before, after = wordings(old), wordings(new)
+    for here, there in stretches(before, after):
+        if all(before[i] == after[j] for i, j in zip(here, there, strict=True)):
+            yield from zip(here, there, strict=True)
+
+
+def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+    anchors = [(-1, -1), *shared(old, new), (len(old), len(new))]
+    for (i, j), (end_i, end_j) in pairwise(anchors):
+        if end_i - i == end_j - j:
+            yield range(i + 1, end_i), range(j + 1, end_j)
+
+
+def by_alignment(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+    if Levenshtein.distance(wordings(old), wordings(new), score_cutoff=MAX_EDITS) > MAX_EDITS:
+        return
+    before, after = dict(enumerate(wordings(old))), dict(enumerate(wordings(new)))
+    for i, j in set(shared(wordings(old), wordings(new))) - set(align(before, after)):
+        del before[i], after[j]
+    yield from align(before, after)
+
+
+def align(old: Mapping[int, str], new: Mapping[int, str]) -> Pairs:
+    edits = Levenshtein.editops(list(old.values()), list(new.values()), score_hint=1)
+    before, after = list(old), list(new)
+    for a, b, size in edits.as_matching_blocks():
+        yield from zip(before[a : a + size], after[b : b + size], strict=True)
+
+
+def in_order(old: Mapping[int, Entry], new: Mapping[int, Entry]) -> Pairs:
+    queues: dict[str, deque[int]] = defaultdict(deque)
+    for i, line in old.items():
+        queues[line.wording].append(i)
+    for j, line in new.items():
+        if queue := queues[line.wording]:
+            yield queue.popleft(), j
+
+
+def wordings(lines: Sequence[Entry]) -> list[str]:
+    return [line.wording for line in lines]
+
+
+def shared(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    before, after = unique_positions(old), unique_positions(new)
+    return ((i, after[value]) for value, i in before.items() if value in after)
+
+
+def unique_positions(values: Sequence[Hashable]) -> dict[Hashable, int]:
+    counts = Counter(values)
+    return {value: index for index, value in enumerate(values) if counts[value] == 1}
