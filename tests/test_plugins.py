@@ -92,3 +92,24 @@ def test_a_broken_plugin_is_named_and_cannot_replace_a_built_in(run):
     refused = run(command_line("submit", "scene.txt", "--model", "broken"), status=2).stderr
     assert "broken of the package mixed is broken: ModuleNotFoundError" in refused
     run(command_line("submit", "scene.txt", "--model", "piper"))
+
+
+def test_editing_a_plugin_that_is_installed_for_editing_gives_new_takes(site, tmp_path):
+    editable = shutil.copytree(site, tmp_path / "editable")
+    (editable / "mixed-2.0.dist-info/direct_url.json").write_text(
+        '{"dir_info": {"editable": true}}'
+    )
+    code = (
+        "from takesmith.engine import catalog, keys; from takesmith.library import Line, Settings;"
+        "order = catalog.resolve(Line(id='a', text='Hi.'), Settings(profile='brevity'));"
+        "print(keys.take_key(order))"
+    )
+
+    def key():
+        variables = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{editable}"}
+        return subprocess.check_output([sys.executable, "-c", code], env=variables)
+
+    before = key()
+    assert key() == before
+    (editable / "measures.py").write_text(MEASURES.replace("16000", "8000"))
+    assert key() != before

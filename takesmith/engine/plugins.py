@@ -1,8 +1,12 @@
 """Finding models, scorers and judges by entry point. The built-in ones are found the same way."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from takesmith.errors import InputError
@@ -30,6 +34,18 @@ def _entry_points() -> Any:
 
 def _package(entry: "EntryPoint") -> str:
     return entry.dist.name if entry.dist else entry.module
+
+
+def _edits(entry: "EntryPoint") -> str:
+    """Stands for the code of an editable install, which changes with no new version."""
+    origin = json.loads((entry.dist and entry.dist.read_text("direct_url.json")) or "{}")
+    spec = origin.get("dir_info", {}).get("editable") and find_spec(entry.module.partition(".")[0])
+    if not spec:
+        return ""
+    folders = spec.submodule_search_locations or ()
+    files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+    code = b"".join(file.read_bytes() for file in files or [Path(str(spec.origin))])
+    return f"+{hashlib.sha256(code).hexdigest()[:12]}"
 
 
 class Registry(Mapping[str, Spec]):
@@ -86,8 +102,11 @@ class Registry(Mapping[str, Spec]):
     def plugin_version(self, name: str) -> dict[str, str]:
         """The package that a plugin comes from, with its version. Empty for a built-in spec."""
         if name not in self._versions:
-            dist = self._entries[name].dist
+            entry = self._entries[name]
+            dist = entry.dist
             self._versions[name] = (
-                {dist.name: dist.version} if dist and dist.name != OWN_PACKAGE else {}
+                {dist.name: dist.version + _edits(entry)}
+                if dist and dist.name != OWN_PACKAGE
+                else {}
             )
         return self._versions[name]
