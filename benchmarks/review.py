@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.queueing.fill import copy
+from takesmith.actions.choices import approve
 from takesmith.db import tables
 from takesmith.db.database import Database
 from takesmith.db.jobs import get_job
@@ -61,6 +62,7 @@ PLAY = """(count) => new Promise((resolve) => {
 
 
 def fill(db: Database) -> None:
+    approve(db, 1, {"1": None})  # to be copied, like the line and its take
     numbers = sa.select(sa.literal(2).label("n")).cte(recursive=True)
     numbers = numbers.union_all(sa.select(numbers.c.n + 1).where(numbers.c.n < LINES))
     n, takes, lines, orders = numbers.c.n, tables.takes, tables.lines, tables.orders
@@ -81,9 +83,15 @@ def fill(db: Database) -> None:
         copy(connection, orders, numbers, orders.c.id == 1, id=n, **links)
         first = (tables.audio.c.take_id == 1) & (n <= WITH_AUDIO)
         copy(connection, tables.audio, numbers, first, take_id=n)
-        approved = sa.select(sa.literal(1), lines.c.key, takes.c.pcm_sha256)
-        approved = approved.join(takes, takes.c.id == lines.c.id).where(lines.c.id % 10 == 0)
-        connection.execute(tables.approvals.insert().from_select(tables.approvals.c, approved))
+        named = {"line_key": name, "line_name": name, "uid": name, "take_id": n}
+        copy(
+            connection,
+            tables.choices,
+            numbers,
+            (tables.choices.c.take_id == 1) & (n % 10 == 0),
+            **named,
+        )
+        connection.execute(tables.choices.delete().filter_by(take_id=1))
 
 
 def opening_ms(page: Page, link: str) -> float:

@@ -1,5 +1,6 @@
 """The Python interface. It uses the same database, takes and choices as the commands do."""
 
+import inspect
 import logging
 import os
 from collections import defaultdict
@@ -7,77 +8,31 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack, get_args
+from typing import Any, TypeAlias, get_args
 
-from pydantic import JsonValue, ValidationError
+from pydantic import ValidationError
 
-from takesmith.actions import export as exporting
-from takesmith.actions.choices import choice_warnings
-from takesmith.actions.scripts import submit_script
+from takesmith.actions import render as action
 from takesmith.db import results as table
 from takesmith.db.database import Database
-from takesmith.db.jobs import list_errors
 from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import with_absolute_paths
 from takesmith.engine.line import Line
-from takesmith.engine.methods import MethodName
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.settings import RecogniserName, Settings
+from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
-from takesmith.errors import InputError, TakesmithError, explain
-from takesmith.export.job import export_job
+from takesmith.errors import InputError, explain
+from takesmith.errors import TakesmithError as TakesmithError  # the package offers it from here
+from takesmith.export.finishing import encode
 from takesmith.export.options import AudioFormat, ExportOptions
 from takesmith.script import Script, prepare, read_cast, read_lexicon, read_script
 from takesmith.script.report import Report
 from takesmith.script.source import Source
-from takesmith.worker.dispatch import wait, wake
 
 log = logging.getLogger(__name__)
 
 AnyPath: TypeAlias = str | os.PathLike[str]
-LISTED = 5  # reasons for failure in one error
-
-
-class RenderArguments(TypedDict, total=False):
-    """The fields of `Settings`, and then where and whether to render."""
-
-    model: str
-    model_dir: AnyPath
-    voice: str
-    method: MethodName
-    n: int
-    beam: int | None
-    chunk_ms: int
-    seed: int
-    max_seconds: float
-    exhaustive: bool
-    recogniser: RecogniserName
-    profile: str
-    weights: Mapping[str, float]
-    split_chars: int
-    options: Mapping[str, JsonValue]
-    fit: bool
-    take_direction: str
-    variant: int
-
-    device: str
-    scorer_device: str
-    threads: int
-    reuse: bool
-    takes: int
-
-
-class ReadArguments(TypedDict, total=False):
-    """How to read a script's file. Each stands for the command's option of much the same name."""
-
-    script_format: str
-    encoding: str
-    columns: Mapping[str, str]
-    language: str
-    chapters: Sequence[str]
-    keep: Sequence[str]
-    dialogue_voice: str
 
 
 @dataclass(frozen=True)
@@ -107,7 +62,7 @@ class Result:
         formats = {f".{name}": name for name in get_args(AudioFormat)}
         if not (audio := formats.get(Path(path).suffix.lower())):
             raise InputError(f"The name {path} must end in one of {', '.join(formats)}")
-        Path(path).write_bytes(exporting.encode(self.pcm(), self.sample_rate, audio))
+        Path(path).write_bytes(encode(self.pcm(), self.sample_rate, audio))
 
 
 def speak(
@@ -117,13 +72,16 @@ def speak(
     language: str | None = None,
     pronunciations: Mapping[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
-    **arguments: Unpack[RenderArguments],
+    **arguments: Any,
 ) -> Result:
-    """Render one line. The models stay loaded for the next call."""
+    """Render one line. The models stay loaded for the next call.
+
+    `arguments` are the fields of `Settings`, and device, scorer_device, threads, reuse and takes.
+    """
     with _checking():
         line = Line(id="line", text=text, direction=direction, language=language)
     script = prepare([line], lexicon=pronunciations, variables=variables)
-    (result,) = _render(script, None, dict(arguments))
+    (result,) = _render(script, None, arguments, None, ExportOptions())
     return result
 
 
@@ -132,28 +90,31 @@ def render(
     out: AnyPath | None = None,
     *,
     export: ExportOptions | None = None,
-    reading: ReadArguments | None = None,
+    reading: Mapping[str, Any] | None = None,
     cast: AnyPath | None = None,
     lexicon: AnyPath | None = None,
     variables: Mapping[str, str] | None = None,
-    **arguments: Unpack[RenderArguments],
+    **arguments: Any,
 ) -> list[Result]:
     """Render a script file or a list of lines, and export it to the folder `out` if one is given.
 
-    Raises TakesmithError at the end if a line failed. Calling again renders only what is missing.
+    `reading` holds keywords of `read_script`, and `arguments` are as for `speak`. Raises
+    TakesmithError at the end if a line or a file failed. Calling again does only what is left.
     """
     if export and out is None:
         raise InputError("`export` needs a folder as `out`")
     folder, cast_file, lexicon_file = (None if p is None else Path(p) for p in (out, cast, lexicon))
     if isinstance(script, str | os.PathLike):
         path: Path | None = Path(script)
+        if unknown := set(reading or ()) - set(inspect.signature(read_script).parameters):
+            raise InputError(f"`reading` has no key {', '.join(sorted(unknown))}")
         read = read_script(
             Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables, **reading or {}
         )
     else:
         path = folder  # lines that have no file of their own are known by where they go
         read = _from_lines(script, cast_file, lexicon_file, variables)
-    return _render(read, path, dict(arguments), folder, export or ExportOptions())
+    return _render(read, path, arguments, folder, export or ExportOptions())
 
 
 def results(
@@ -203,31 +164,27 @@ def _render(
     script: Script,
     path: Path | None,
     arguments: dict[str, Any],
-    out: Path | None = None,
-    options: ExportOptions | None = None,
+    out: Path | None,
+    options: ExportOptions,
 ) -> list[Result]:
     env, reuse = Environment.read(), arguments.pop("reuse", True)
-    takes = arguments.pop("takes", options.takes if options else 1)
+    takes = arguments.pop("takes", options.takes)
     where = {n: arguments.pop(n) for n in ("device", "scorer_device", "threads") if n in arguments}
     runtime = Runtime(env.home / "cache", **where)
     if folder := arguments.get("model_dir"):
         arguments["model_dir"] = os.fspath(folder)
     with _checking():
         settings = with_absolute_paths(Settings(**arguments))
-        if out and options:
-            options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
+        options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
+    _warn([*script.warnings, *script.omissions.messages()])
     with closing(Database.open(env)) as db:
-        if out and path and options:
-            exporting.check_destination(db, out, path, script, options)
-        how = {"reuse": reuse, "resume": reuse, "renders_on": None if env.broker else runtime}
-        submitted = submit_script(db, script, settings, path, takes=takes, **how)
-        _warn([*script.warnings, *script.omissions.messages(), *submitted.warnings])
-        wake(env, db)
-        wait(env, db, submitted.job_id, runtime=runtime, keep_loaded=True)
-        _warn(choice_warnings(db, submitted.job_id))
-        if out and options:
-            _export(db, submitted.job_id, out, options)
-        return _shipped(env, db, submitted.job_id, len(script.lines))
+        progress = action.Progress(_warn)
+        outcome = action.render(
+            env, db, script, settings, path, out, options, runtime, progress, reuse
+        )
+        _warn(outcome.warnings)
+        outcome.check()
+        return _shipped(env, db, outcome.job.id)
 
 
 def _warn(messages: Iterable[str]) -> None:
@@ -235,28 +192,11 @@ def _warn(messages: Iterable[str]) -> None:
         log.warning("%s", message)
 
 
-def _export(db: Database, job_id: int, out: Path, options: ExportOptions) -> None:
-    summary = export_job(db, job_id, out, options)
-    _warn(f"{out / name} is left from an earlier export, and out of date" for name in summary.stale)
-    if kept := [*summary.blocked, *summary.kept, *filter(None, [summary.more_complete])]:
-        raise TakesmithError(
-            f"Did not replace {', '.join(kept)} in {out}, "
-            "which someone else changed or which has lines that this job lacks"
-        )
-
-
-def _shipped(env: Environment, db: Database, job_id: int, lines: int) -> list[Result]:
-    shipped = list(_takes(env, db, job_id, ships=True))
-    if len(shipped) < lines:
-        errors = list(list_errors(db, job_id).items())[:LISTED]
-        reasons = "; ".join(f"line {names[0]}: {reason}" for reason, names in errors)
-        raise TakesmithError(
-            f"{lines - len(shipped)} of job {job_id}'s {lines} lines have no take: "
-            f"{reasons or 'it was cancelled'}"
-        )
+def _shipped(env: Environment, db: Database, job_id: int) -> list[Result]:
     others = defaultdict(list)
     for take in _takes(env, db, job_id, ships=False):
         others[take.line].append(take)
+    shipped = _takes(env, db, job_id, ships=True)
     return [replace(take, alternates=tuple(others[take.line])) for take in shipped]
 
 

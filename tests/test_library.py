@@ -11,7 +11,6 @@ from click.testing import CliRunner
 import takesmith
 from takesmith.cli.main import main
 from takesmith.engine.settings import Settings
-from takesmith.library import RenderArguments
 from takesmith.worker.embedded import unload
 from tests.services import ROOT
 from tests.stand_ins import FAKE_RENDERER
@@ -44,8 +43,12 @@ def test_importing_the_package_imports_nothing_else():
     assert all(getattr(takesmith, name) for name in takesmith.__all__)
 
 
-def test_every_setting_is_a_typed_argument():
-    assert Settings.model_fields.keys() <= RenderArguments.__annotations__.keys()
+def test_every_setting_and_reading_option_is_an_argument(tmp_path):
+    (tmp_path / "cues.srt").write_text("1\n00:00:01,000 --> 00:00:09,000\nHello there.\n")
+    [take] = takesmith.render("cues.srt", reading={"each_cue": True}, **dict(Settings()))
+    assert take.hypothesis == "Hello there."
+    with pytest.raises(takesmith.InputError, match="no key chapter"):
+        takesmith.render("cues.srt", reading={"chapter": "1"})
 
 
 def test_a_take_is_reused_unless_that_is_declined():
@@ -76,7 +79,7 @@ def test_a_take_chosen_with_the_commands_ships_from_python():
 def test_a_failed_line_raises_once_the_others_are_exported(tmp_path, monkeypatch):
     monkeypatch.setenv("TEST_RENDERER", "tests.doubles:tone_listening_renderer")
     soundfile.write("0002.wav", np.ones(800), 16_000)
-    with pytest.raises(takesmith.TakesmithError, match=r"1 of job 1's 2 .* line 0001: There is no"):
+    with pytest.raises(takesmith.TakesmithError, match="Line 0001 failed: There is no"):
         takesmith.render(["One.", "Two."], "out", model="files", options={"folder": "."})
     assert Path("out/0002.mp3").exists()
 

@@ -149,3 +149,13 @@ def test_voices_lists_the_models_that_answer(env, monkeypatch):
         ("server", "ann")
     ]
     assert "Cannot list the voices of piper" in result.stderr
+
+
+def test_equal_lines_cost_a_server_one_request(env, server):
+    Path("barks.txt").write_text("Halt there.\n" * 40)
+    run(env, "render", "barks.txt", "--out", "out", *SERVER)
+    before = {path: path.stat().st_ino for path in Path("out").glob("*.mp3")}
+    Path("barks.txt").write_text("Halt there.\n" * 40 + "Pass on.\n")
+    run(env, "render", "barks.txt", "--out", "out", *SERVER)
+    assert server.inputs == ["Halt there.", "Pass on."]
+    assert len(before) == 40 and all(path.stat().st_ino == old for path, old in before.items())

@@ -1,7 +1,8 @@
-"""Asking for another take of a line, and choosing the one that ships."""
+"""Asking for another take of a line, choosing the one that ships, and approving it."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -12,15 +13,23 @@ from pydantic import BaseModel, ConfigDict, Field
 from takesmith.actions.flags import flagged_lines
 from takesmith.actions.planning import plan_again
 from takesmith.actions.variants import require_variety
-from takesmith.choices.decisions import Decision, Kind, applicable, choice
 from takesmith.choices.lines import wording_of
-from takesmith.db.choices import has_audio, read_decisions, record, replaced_choices, ship
+from takesmith.db import choices as stored
+from takesmith.db.choices import audio_checksum, slot_of
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, check_queue_cap, get_job
-from takesmith.db.orders import Planned, StoredOrder, insert_orders, line_orders, take_orders
+from takesmith.db.jobs import NotFoundError, check_queue_cap, require_job
+from takesmith.db.orders import (
+    Planned,
+    StoredOrder,
+    add_orders,
+    line_orders,
+    shipping_order,
+    take_orders,
+)
 from takesmith.db.scripts import lock_script
-from takesmith.engine.catalog import model_spec
+from takesmith.db.tables import choices, lines
+from takesmith.engine.catalog import model_spec, varies
 from takesmith.engine.methods import MethodName
 from takesmith.engine.settings import SEEDS
 from takesmith.engine.variants import MAX_TAKES
@@ -62,6 +71,17 @@ class Retake(BaseModel):
 SAME_AGAIN = Retake()
 
 
+@contextmanager
+def deciding(db: Database, job_id: int) -> Iterator[sa.Connection]:
+    """A transaction that holds the lock on the choices of the job's script."""
+    require_job(db, job_id, None)
+    with db.write() as connection:
+        lock_script(connection, job_id)
+        if not connection.scalar(sa.select(lines.c.setup_id).filter_by(job_id=job_id).limit(1)):
+            raise InputError(f"Job {job_id} is a study, so its takes cannot be changed or chosen")
+        yield connection
+
+
 def retake(
     db: Database,
     job_id: int,
@@ -70,111 +90,108 @@ def retake(
     how: Retake = SAME_AGAIN,
 ) -> list[str]:
     """Order more takes of each line, with seeds that it has not had. Returns the lines' ids."""
-    job = get_job(db, job_id)
     if flagged:
         names = [*names, *(line.name for line in flagged_lines(db, job_id) if line.retake_helps)]
     names = list(dict.fromkeys(names))
-    if not names:
-        return []
-    with db.write() as connection:
-        lock_script(connection, job_id)
+    with deciding(db, job_id) as connection:
         found = line_orders(connection, job_id, names)
-        if missing := [name for name in names if name not in found]:
-            raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
-        plan = list(plan_retakes(db, connection, [found[name] for name in names], how))
-        for voice in {planned.settings.voice for planned in plan}:
-            read_clip(db, voice, job.owner)  # a clip that has been deleted is refused now
-        line_ids = {name: orders[0].line_id for name, orders in found.items()}
-        insert_orders(connection, job_id, plan, line_ids, job.priority)
-        check_queue_cap(connection, job_id)
+        added = list(plan_retakes(db, connection, [found[name] for name in names], how))
+        for voice, owner in {(planned.settings.voice, order.owner) for order, planned in added}:
+            read_clip(db, voice, owner)  # a clip that has been deleted is refused now
+        add_orders(connection, added)
+        if added:
+            check_queue_cap(connection, job_id)
     return names
 
 
 def plan_retakes(
-    db: Database, connection: sa.Connection, lines: Sequence[Sequence[StoredOrder]], how: Retake
-) -> Iterator[Planned]:
-    """Record the requests for each line, given as its orders, and plan what meets them."""
-    history = read_decisions(connection, lines[0][0].script_id)
-    # Equal lines would give equal takes, so they do not use each other's seeds.
-    by_wording: dict[str, list[Decision]] = defaultdict(list)
-    for key, decisions in history.items():
-        by_wording[wording_of(key)] += decisions
-    given_out: dict[str, set[int]] = defaultdict(set)
-    for orders in lines:
-        require_retakeable(orders)
+    db: Database, connection: sa.Connection, retaken: Sequence[Sequence[StoredOrder]], how: Retake
+) -> Iterator[tuple[StoredOrder, Planned]]:
+    """Each line is given as its orders. A retake's number is how far its seed is from the first."""
+    counted = sa.select(*choices.c["setup_id", "line_key", "retakes"]).where(
+        choices.c.setup_id.in_({orders[0].setup_id for orders in retaken}), choices.c.retakes > 0
+    )
+    # Equal lines would give equal takes, so they count their retakes together.
+    counts = connection.execute(counted.order_by(choices.c.retakes))
+    last = Counter({(setup_id, wording_of(key)): n for setup_id, key, n in counts})
+    for orders in retaken:
         shipping = next(order for order in orders if order.ships)
-        asked, wording = shipping.asked, wording_of(shipping.line_key)
-        if not choice(applicable(history.get(shipping.line_key, ()), asked)):
-            keep(db, connection, shipping)
-        used = {d.body["seed"] for d in applicable(by_wording[wording], asked)}
+        require_variety(shipping.model)
+        keep(db, connection, shipping)
+        equals, first = (
+            (shipping.setup_id, wording_of(shipping.line_key)),
+            shipping.asked.resolved["seed"],
+        )
+        used = {order.body["seed"] for order in orders}
         # Between equally good takes the last one ships, and that should be the one as directed.
         for variant in (*range(1, how.takes), 0):
-            seed = next_seed(asked.resolved["seed"], used | given_out[wording])
-            given_out[wording].add(seed)
-            body = how.applied_to(shipping) | {"seed": seed, "variant": variant}
-            yield plan_retake(db, connection, shipping, body)
-
-
-def plan_retake(
-    db: Database, connection: sa.Connection, shipping: StoredOrder, body: dict[str, Any]
-) -> Planned:
-    try:
-        planned = plan_again(shipping.line, body, shipping.asked)
-    except InputError as error:
-        raise InputError(f"Line {shipping.name}: {error}") from error
-    request = replace(shipping, body=planned.settings.model_dump(mode="json"), take_id=None)
-    decision_id = record(db, connection, Kind.RETAKE, request)
-    return replace(
-        planned,
-        ships=False,
-        decision_id=decision_id,
-        phase=shipping.phase,
-        setting=shipping.setting,
-    )
-
-
-def require_retakeable(orders: Sequence[StoredOrder]) -> None:
-    first = orders[0]
-    if sum(order.ships for order in orders) > 1:
-        raise InputError(f"Line {first.name} has several settings, so it cannot be retaken")
-    if first.error and not first.take_key:
-        raise InputError(f"Line {first.name}: {first.error}")
-    require_variety(first.model)
+            number = next(n for n in count(last[equals] + 1) if (first + n) % SEEDS not in used)
+            last[equals] = number
+            body = how.applied_to(shipping) | {"seed": (first + number) % SEEDS, "variant": variant}
+            try:
+                planned = plan_again(shipping.line, body, shipping.asked)
+            except InputError as error:
+                raise InputError(f"Line {shipping.name}: {error}") from error
+            yield shipping, replace(planned, own=False, retake=number)
+        stored.save_choice(
+            db, connection, slot_of(shipping), line_name=shipping.name, retakes=number
+        )
 
 
 def keep(db: Database, connection: sa.Connection, shipping: StoredOrder) -> None:
     """The take that the user has heard stays until a retake replaces it, even over an upgrade."""
-    if has_audio(connection, shipping.take_id):
-        ship(connection, shipping, record(db, connection, Kind.KEPT, shipping))
-
-
-def next_seed(first: int, used: set[int]) -> int:
-    return next(seed % SEEDS for seed in count(first + 1) if seed % SEEDS not in used)
+    choice = stored.read_choice(connection, slot_of(shipping))
+    if not (choice and choice.how) and audio_checksum(connection, shipping.take_id):
+        stored.choose_take(db, connection, shipping, shipping.take_id)
 
 
 def choose(db: Database, job_id: int, take_id: int, name: str | None = None) -> str:
     """Make this take the one that its line ships, in every job of the script. Returns its id."""
-    get_job(db, job_id)
-    with db.write() as connection:
-        lock_script(connection, job_id)
-        found = [o for o in take_orders(connection, job_id, take_id) if name in (None, o.name)]
-        if not found:
-            raise NotFoundError(
-                f"{f'Line {name}' if name else f'Job {job_id}'} has no take {take_id}"
+    with deciding(db, job_id) as connection:
+        order = order_with_take(connection, job_id, take_id, name)
+        require_variety(order.model)
+        stored.overrule_retakes(connection, slot_of(order))
+        stored.choose_take(db, connection, order, take_id)
+    return order.name
+
+
+def approve(db: Database, job_id: int, takes: dict[str, int | None]) -> None:
+    """Approve a take of each line, or with None the one that it ships.
+
+    It is chosen as well, so that no upgrade or unfinished retake replaces it.
+    """
+    with deciding(db, job_id) as connection:
+        for name, take_id in takes.items():
+            take_id = (
+                shipping_order(connection, job_id, name).take_id if take_id is None else take_id
             )
-        if len(names := sorted({order.name for order in found})) > 1:
-            raise InputError(f"Take {take_id} serves the lines {', '.join(names)}; name one")
-        require_variety(found[0].model)
-        if not has_audio(connection, take_id):
-            raise InputError(f"The audio of take {take_id} was deleted, so it cannot ship")
-        ship(connection, found[0], record(db, connection, Kind.CHOSEN, found[0]))
-    return names[0]
+            if take_id is None:
+                raise InputError(f"Line {name} has no take yet")
+            order = order_with_take(connection, job_id, take_id, name)
+            if varies(order.model):  # a recording that is replaced must not stay
+                stored.overrule_retakes(connection, slot_of(order))
+                stored.choose_take(db, connection, order, take_id)
+            stored.decide(
+                db, connection, order, approved_sha256=audio_checksum(connection, take_id)
+            )
 
 
-def choice_warnings(db: Database, job_id: int) -> list[str]:
-    """Name each line that ships something other than the audio that the user chose."""
-    return [
-        f"Line {name}: the audio of the take that you chose was deleted, and it came out "
-        "differently when rendered again. Listen to it, then choose it or retake it."
-        for name in replaced_choices(db, job_id)
-    ]
+def withdraw_approval(db: Database, job_id: int, name: str) -> None:
+    """The line keeps the take that it ships."""
+    with deciding(db, job_id) as connection:
+        order = shipping_order(connection, job_id, name)
+        if stored.read_choice(connection, slot_of(order)):
+            stored.decide(db, connection, order, approved_sha256=None)
+
+
+def order_with_take(
+    connection: sa.Connection, job_id: int, take_id: int, name: str | None
+) -> StoredOrder:
+    found = [o for o in take_orders(connection, job_id, take_id) if name in (None, o.name)]
+    if not found:
+        raise NotFoundError(f"{f'Line {name}' if name else f'Job {job_id}'} has no take {take_id}")
+    if len(names := sorted({order.name for order in found})) > 1:
+        raise InputError(f"Take {take_id} serves the lines {', '.join(names)}; name one")
+    if not audio_checksum(connection, take_id):
+        raise InputError(f"The audio of take {take_id} was deleted, so it cannot ship")
+    return found[0]

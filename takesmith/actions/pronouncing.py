@@ -1,26 +1,23 @@
-"""Deciding how a word is said, from a job that is being reviewed."""
+"""Deciding how a word is said, which makes a new version of the script."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from typing import Any
 
 import sqlalchemy as sa
 
-from takesmith.actions.carrying import Carrier
-from takesmith.actions.choices import Retake, retake
-from takesmith.actions.planning import make_plan
-from takesmith.actions.submit import Submission, outline_entry, submit
-from takesmith.choices.lines import Entry, revise
+from takesmith.actions.applying import apply_choices
+from takesmith.actions.choices import deciding
+from takesmith.actions.submit import PlannedJob, Submission, plan_job, store_job, submit
+from takesmith.choices.lines import OutlineLine
 from takesmith.choices.pronunciations import Pronunciation, with_entries
-from takesmith.db import pronunciations as stored
-from takesmith.db.clips import read_clip
+from takesmith.choices.takes import how_made, time_after
+from takesmith.db import scripts
+from takesmith.db.choices import decide, read_choice, slot_of
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, check_queue_cap, get_job
-from takesmith.db.orders import Request, StoredOrder, insert_orders, line_orders, require_line
-from takesmith.db.results import mark_flagged
-from takesmith.db.reuse import reuse_takes
-from takesmith.db.scripts import read_script, save_script
-from takesmith.db.tables import orders
+from takesmith.db.jobs import ConflictError, NotFoundError, cancel_orders, check_queue_cap
+from takesmith.db.orders import STORED_ORDERS, Request, StoredOrder, line_orders, read_orders
+from takesmith.db.tables import jobs, lines, orders
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.lexicon import Lexicon
@@ -30,16 +27,20 @@ from takesmith.script.source import tidy
 
 
 @dataclass(frozen=True)
-class Pronounced:
+class NewVersion:
+    job: int  # the one to go on with
     lines: list[str]  # the ids of those that are now said differently
     warnings: list[str]
 
 
 def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
     """Every entry that the job's lines use or that was decided for it; and the decided ones."""
+    carried = sa.select(lines.c.pronunciations).filter_by(job_id=job_id)
     with db.read() as connection:
-        decided = {word: e.say for word, e in stored.decided_for_job(connection, job_id).items()}
-        return decided | stored.entries_in_use(connection, job_id), decided
+        entries = scripts.read_pronunciations(connection, scripts.script_of(job_id))
+        used = connection.scalars(carried.where(sa.cast(lines.c.pronunciations, sa.Text) != "{}"))
+        decided = {word: entry.say for word, entry in entries.items() if entry.say}
+        return decided | {word: say for each in used for word, say in each.items()}, decided
 
 
 def try_pronunciation(
@@ -48,84 +49,125 @@ def try_pronunciation(
     """Render one line with the entry, in a job of its own. Deciding on it reuses that take."""
     word, say = tidy(word), tidy(say)
     check_entry(word, say)
-    with db.read() as connection:
-        order = _shipping(require_line(connection, job_id, name))
-    line = with_entries(order.line, order.line.pronunciations | {word: say})
+    with deciding(db, job_id) as connection:
+        found = line_orders(connection, job_id, [name])[name]
+    line = with_entries(found[0].line, found[0].line.pronunciations | {word: say})
     if word not in line.pronunciations:
         raise InputError(f"Line {name} does not have the word {word}")
-    request = _as_asked(order, line)
-    if how := _redirection(order):
-        change = {"voice": how.voice, "take_direction": how.direction}
-        request = replace(request, settings=request.settings.model_copy(update=change))
-    trial = Submission([request], owner=order.owner, priority=priority)
+    request = _as_asked(found[0], line)
+    request = replace(request, settings=request.settings.model_copy(update=_redirection(found)))
+    trial = Submission([request], owner=found[0].owner, priority=priority, temporary=True)
     return submit(db, trial).job_id
 
 
-def pronounce(db: Database, job_id: int, word: str, say: str | None) -> Pronounced:
-    """Render again every line of the job that has the word, and keep the entry for its script.
+def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersion:
+    """Keep the entry for the script, and submit again each of its current jobs that it changes.
 
-    With no `say`, the decision is withdrawn, and the lines get back their takes and choices.
+    With no `say`, the entry is withdrawn, and the lines get back their takes and choices.
     """
     word, say = tidy(word), say if say is None else tidy(say)
     if say is not None:
         check_entry(word, say)
-    job, finder = get_job(db, job_id), Lexicon({word: word})
-    with db.write() as connection:
-        script_id = read_script(connection, job_id).id
-        earlier = stored.decided_for_job(connection, job_id).get(word)
-        if say is None and not earlier:
-            raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
-        texts = list(stored.job_texts(connection, job_id))
-        names = [entry.name for entry, text in texts if any(finder.find(text))]
-        if say is not None and not names:
-            raise InputError(f"No line of job {job_id} has the word {word}")
-        having = [_shipping(found) for found in line_orders(connection, job_id, names).values()]
-        changed = []
-        replaces: dict[str, str] = {}
-        for order in having:
-            own = _without(order.line, word, earlier)
-            line = own if say is None else with_entries(own, own.pronunciations | {word: say})
-            replaces |= dict(own.pronunciations.items() - line.pronunciations.items())
-            if line.pronunciations != order.line.pronunciations:
-                changed.append((order, line))
-        if say is not None and earlier:
-            replaces = earlier.replaces | replaces
-        entry = None if say is None else Pronunciation(say, replaces)
-        stored.save_decided(connection, script_id, word, entry)
-        warnings = _replan(db, connection, [e for e, _ in texts], changed, job.priority)
-    for order, _ in changed:
-        _redirect_again(db, order)
-    return Pronounced([line.id for _, line in changed], warnings)
+    with deciding(db, job_id) as connection:
+        script = scripts.read_script(connection, job_id)
+        decided = scripts.read_pronunciations(connection, script.id)
+        current = scripts.current_jobs(connection, script.id)
+    earlier = decided.get(word, Pronunciation("", {}, 0))
+    if not (say or earlier.say):
+        raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
+    change = _Change(word, say or "", earlier)
+    distinct = {job.fingerprint: job for job in current}.values()
+    drafts = [change.draft(db, job) for job in distinct if _has_word(db, job.id, word)]
+    if say and not drafts:
+        raise InputError(f"No line of job {job_id} has the word {word}")
+    entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
+    edited = {key: line for draft in drafts for key, line in draft.edited.items()}
+    whole = [edited.get(line.key, line) for line in script.outline.lines]
+    planned = [(d, d.plan(db, decided | {word: entry}, whole)) for d in drafts if d.edited]
+    with deciding(db, job_id) as connection:
+        if [j.id for j in scripts.current_jobs(connection, script.id)] != [j.id for j in current]:
+            raise ConflictError("A newer version of this script has just come in. Try again.")
+        scripts.save_pronunciations(connection, script.id, {word: entry})
+        warnings = [w for draft, plan in planned for w in draft.store(db, connection, plan)]
+        newer = connection.scalar(sa.select(jobs.c.newer_id).filter_by(id=job_id))
+    names = list(dict.fromkeys(line.name for line in edited.values()))
+    return NewVersion(newer or job_id, names, warnings)
 
 
-def _shipping(found: Sequence[StoredOrder]) -> StoredOrder:
-    if found[0].setting:
-        raise InputError("The lines of a study cannot be changed")
-    return next(order for order in found if order.ships)
+@dataclass
+class _Draft:
+    """The next version of a job."""
+
+    old: sa.Row
+    requests: list[Request]
+    edited: dict[str, OutlineLine]  # the lines that change, by their old keys
+
+    def plan(
+        self, db: Database, decided: dict[str, Pronunciation], whole: list[OutlineLine]
+    ) -> PlannedJob:
+        same = {n: getattr(self.old, n) for n in ("name", "owner", "priority", "live", "takes")}
+        again = Submission(self.requests, temporary=bool(self.old.expires_at), **same)
+        planned = plan_job(db, again, decided)
+        # If the job has only some chapters, the lines of the others must keep their choices.
+        is_part = set(planned.outline) < {line._replace(serial=0) for line in whole}
+        return replace(planned, outline=whole) if is_part else planned
+
+    def store(self, db: Database, connection: sa.Connection, planned: PlannedJob) -> Sequence[str]:
+        """Put the new job in the old one's place, also in the queue. Returns its warnings."""
+        submitted = store_job(db, connection, scripts.read_script(connection, self.old.id), planned)
+        assert submitted  # it has no idempotency key
+        job_id, names = submitted.job_id, [line.name for line in self.edited.values()]
+        before, after = (line_orders(connection, each, names) for each in (self.old.id, job_id))
+        for name in names:
+            own = after[name][0]
+            choice = read_choice(connection, slot_of(own))
+            # A new pronunciation must not undo a voice or a direction that a retake gave the line.
+            if (kept := _redirection(before[name])) and not (choice and choice.how):
+                decide(db, connection, own, how=how_made(own.asked.resolved) | kept)
+        apply_choices(connection, job_id, None)
+        connection.execute(jobs.update().filter_by(id=self.old.id).values(newer_id=job_id))
+        cancel_orders(connection, self.old.id)
+        check_queue_cap(connection, job_id)
+        return submitted.warnings
 
 
-def _redirection(order: StoredOrder) -> Retake | None:
-    """The voice and direction of a retake, if they are not those that the script gives."""
-    voice, direction = order.body["voice"], order.body.get("take_direction")
-    is_plain = voice == order.asked.resolved.get("voice") and direction is None
-    return None if is_plain else Retake(voice=voice, direction=direction)
+class _Change:
+    """Gives lines the new entry for a word, in place of an earlier one or the script's own."""
 
+    def __init__(self, word: str, say: str, earlier: Pronunciation) -> None:
+        self.word, self.say, self.earlier = word, say, earlier
+        self.finder = Lexicon({word: word})
+        self.replaces = dict(earlier.replaces) if say else {}  # the script's entries that give way
 
-def _redirect_again(db: Database, earlier: StoredOrder) -> None:
-    """A new pronunciation must not undo a voice or a direction that was chosen for the line."""
-    if how := _redirection(earlier):
+    def draft(self, db: Database, job: sa.Row) -> _Draft:
+        own = STORED_ORDERS.where(orders.c.job_id == job.id, orders.c.own)
+        draft = _Draft(job, [], {})
         with db.read() as connection:
-            now = _shipping(require_line(connection, earlier.job_id, earlier.name))
-        if not now.decision_id:  # or else a choice for this wording has come back
-            retake(db, earlier.job_id, [earlier.name], how=how)
+            for order in read_orders(connection, own.order_by(orders.c.line_id)):
+                line = self.apply(order.line)
+                draft.requests.append(_as_asked(order, line))
+                if line != order.line:
+                    draft.edited[order.line_key] = OutlineLine.of(line)
+        return draft
+
+    def apply(self, line: Line) -> Line:
+        if not any(self.finder.find(line.text)):
+            return line
+        if line.pronunciations.get(self.word) == self.earlier.say:
+            others = {form: say for form, say in line.pronunciations.items() if form != self.word}
+            line = with_entries(line, self.earlier.replaces | others)
+        if not self.say:
+            return line
+        changed = with_entries(line, line.pronunciations | {self.word: self.say})
+        self.replaces |= dict(line.pronunciations.items() - changed.pronunciations.items())
+        return changed
 
 
-def _without(line: Line, word: str, decided: Pronunciation | None) -> Line:
-    """The line as its script gave it."""
-    if not decided or line.pronunciations.get(word) != decided.say:
-        return line
-    others = {form: say for form, say in line.pronunciations.items() if form != word}
-    return with_entries(line, decided.replaces | others)
+def _has_word(db: Database, job_id: int, word: str) -> bool:
+    finder = Lexicon({word: word})
+    with db.read() as connection:
+        texts = connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()
+    return any(any(finder.find(text)) for text in texts)
 
 
 def _as_asked(order: StoredOrder, line: Line) -> Request:
@@ -135,35 +177,9 @@ def _as_asked(order: StoredOrder, line: Line) -> Request:
     return Request(line, Settings(**given, fit=order.asked.resolved.get("fit", True)))
 
 
-def _replan(
-    db: Database,
-    connection: sa.Connection,
-    entries: Sequence[Entry],
-    changed: Sequence[tuple[StoredOrder, Line]],
-    priority: int,
-) -> list[str]:
-    """Treat the changed lines as a new version of the script would be, but within their job."""
-    if not changed:
-        return []
-    first = changed[0][0]
-    script = read_script(connection, first.job_id)
-    if set(entries) <= set(script.outline.lines):  # the job may hold only some of its chapters
-        entries = script.outline.lines
-    edited = {line.id: outline_entry(line) for _, line in changed}
-    outline = revise(script.outline, [edited.get(e.name, e._replace(serial=0)) for e in entries])
-    carrier = Carrier(connection, script, outline)
-    carrier.limit_to({order.line_key for order, _ in changed})
-    clips = cache(partial(read_clip, db, owner=first.owner))
-    plan = list(make_plan([_as_asked(order, line) for order, line in changed], clips))
-    plan = list(carrier.carry(plan, reuse=True))
-    stored.rewrite_lines(connection, {o.line_id: line for o, line in changed}, carrier.keys)
-    line_ids = {order.name: order.line_id for order, _ in changed}
-    insert_orders(connection, first.job_id, plan, line_ids, priority)
-    if first.reuse:
-        reuse_takes(connection, first.job_id, first.owner)
-    stored.drop_repeated_orders(connection, line_ids.values())
-    mark_flagged(connection, orders.c.job_id == first.job_id)
-    check_queue_cap(connection, first.job_id)
-    lapses = sorted({*script.lapses, *carrier.lapses().values()})
-    save_script(connection, replace(script, outline=outline, lapses=lapses))
-    return carrier.warnings()
+def _redirection(found: Sequence[StoredOrder]) -> dict[str, Any]:
+    """The voice and direction of a line's latest retake or its choice, if not the script's own."""
+    order = max(found, key=lambda order: (order.retake or 0, order.ships))
+    voice, direction = order.body["voice"], order.body.get("take_direction")
+    is_plain = voice == order.asked.resolved.get("voice") and direction is None
+    return {} if is_plain else {"voice": voice, "take_direction": direction}

@@ -13,6 +13,7 @@ from takesmith.choices.asked import flat
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
 from takesmith.db.results import Row
+from takesmith.db.reuse import READ_BACK_DEVICE
 from takesmith.db.review import line_rows
 from takesmith.db.tables import State
 from takesmith.db.takes import read_audio
@@ -69,7 +70,7 @@ class TakeDetail:
 
 
 @dataclass(frozen=True)
-class Place:
+class WordSpan:
     """Where a word starts and ends in the line's text."""
 
     start: int
@@ -80,7 +81,7 @@ class Place:
 class LineDetail:
     line: LineSummary
     pronunciations: dict[str, str]
-    words: list[Place]
+    words: list[WordSpan]
     varies: bool  # whether its model can give another take
     takes: list[TakeDetail]  # oldest first
 
@@ -104,7 +105,7 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     return LineDetail(
         _summary(rows),
         first["pronunciations"],
-        [Place(word.start, word.end) for word in speech.words],
+        [WordSpan(word.start, word.end) for word in speech.words],
         varies(first["model"]),
         [_take(db, row, speech) for row in sorted(rows, key=lambda row: row["take"] or inf)],
     )
@@ -148,7 +149,9 @@ def _take(db: Database, row: Row, speech: Speech) -> TakeDetail:
 
 def _notes(row: Row) -> Iterator[str]:
     yield from direction_problems(row["take_direction"], row["model"])
-    if row["reused"]:
+    if row["device"] == READ_BACK_DEVICE:
+        yield "this take was read back from an exported file, so it has no word times or trace"
+    elif row["reused"]:
         yield "this take was rendered earlier, and has been reused"
     if row["take"] and not row["has_audio"]:
         yield "the audio of this take was deleted"

@@ -4,8 +4,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from takesmith.actions.submit import Submission, Submitted, submit
-from takesmith.db.books import Book, save_book
+from takesmith.actions.submit import Submission
+from takesmith.db.books import StoredBook
 from takesmith.db.clips import read_clip, store_clips
 from takesmith.db.database import Database
 from takesmith.db.jobs import get_job
@@ -20,18 +20,16 @@ if TYPE_CHECKING:
     from takesmith.script import Script
 
 
-def submit_script(
+def script_submission(
     db: Database, script: "Script", settings: Settings, path: Path | None, **how: Any
-) -> Submitted:
-    """`how` holds further fields of Submission. Without a path, the job shares no choices."""
+) -> Submission:
+    """Check the script, and store its clips. Without a path, its job shares no choices."""
     files = ClipFiles()
     requests = [request for request, _ in check_script(script, settings, files, db)]
     store_clips(db, files.loaded())
+    book = StoredBook(script.chapters, *(script.book or ())) if script.chapters else None
     name = script_name(path) if path else ""
-    submitted = submit(db, Submission(requests, name=name, whole=script.whole, **how))
-    if script.chapters:
-        save_book(db, submitted.job_id, Book(script.chapters, *(script.book or ())))
-    return submitted
+    return Submission(requests, name=name, whole=script.whole, book=book, **how)
 
 
 def load_voice(db: Database, job_id: int, voice: str) -> str:

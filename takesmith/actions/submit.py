@@ -1,36 +1,34 @@
 """Turning lines and settings into a job of orders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import sqlalchemy as sa
 
-from takesmith.actions.carrying import Carrier
+from takesmith.actions.applying import apply_choices, name_lapses
 from takesmith.actions.directions import direction_warnings
 from takesmith.actions.planning import make_plan
-from takesmith.actions.restyled import adopt_choices
-from takesmith.actions.variants import plan_variants, with_variants
-from takesmith.choices.lines import Entry, revise, wording
-from takesmith.choices.pronunciations import Decided
+from takesmith.actions.variants import plan_variants
+from takesmith.choices.lines import OutlineLine, revise
+from takesmith.choices.pronunciations import Decided, Pronunciation
+from takesmith.db import scripts
+from takesmith.db.books import StoredBook, save_book
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
-from takesmith.db.jobs import check_priority, check_queue_cap, get_job, retry, set_priority
-from takesmith.db.orders import Request, digest, insert_lines, insert_orders, line_row
-from takesmith.db.pronunciations import decided_for_script
+from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
+from takesmith.db.orders import Planned, Request, digest, insert_lines, insert_orders, line_row
 from takesmith.db.results import mark_flagged
-from takesmith.db.reuse import reuse_takes
-from takesmith.db.scripts import open_script, save_script
-from takesmith.db.submissions import insert_job, job_with_key, resumable_job
-from takesmith.db.tables import orders
+from takesmith.db.reuse import earlier_take, reusable_take, reuse_takes
+from takesmith.db.submissions import insert_job, job_with_key, resume_job
+from takesmith.db.tables import State, orders
 from takesmith.engine.catalog import require_installed
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
 from takesmith.errors import InputError
+from takesmith.migrations.first_reading import rekey_choices
 
-
-class ConflictError(InputError):
-    """The idempotency key was used before, for other lines or settings."""
+TEMPORARY_S = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -48,11 +46,34 @@ class Submission:
     renders_on: Runtime | None = None  # if this process is to render it, and so needs its extras
     # All of the script's lines, if only some are requested. The others keep their choices.
     whole: Sequence[Line] | None = None
+    book: StoredBook | None = None
+    temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
+    held: bool = False  # its orders stay out of the queue until `retry` is called
+    sound: str | None = None  # that of the export that it is for; see db.reuse
+
+    @property
+    def is_study(self) -> bool:
+        """A study measures its settings. It is no version of a script, and has no choices."""
+        return any(request.setting for request in self.requests) or len(self.requests) > len(
+            {request.line.id for request in self.requests}
+        )
 
     @property
     def script(self) -> str:
-        """A study measures its settings, so it shares no choices with earlier runs."""
-        return "" if any(request.setting for request in self.requests) else self.name
+        return "" if self.temporary or self.is_study else self.name
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    """All the work that can be done before the database is locked."""
+
+    submission: Submission
+    rows: list[dict]  # of its lines
+    orders: list[Planned]
+    outline: list[OutlineLine]
+    decided: Mapping[str, Pronunciation]  # the entries that it was planned with
+    fingerprint: str
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -66,70 +87,101 @@ def submit(
 ) -> Submitted:
     """Enqueue everything or, on an error, nothing.
 
-    `also` is called with a new job's id, inside the transaction that makes it.
+    `also` is called with the job's id, inside the transaction that makes it.
     """
-    check_priority(submission.priority)
-    submission, warnings = with_decided_pronunciations(db, submission)
-    submitted = place(db, submission, also)
-    if submission.resume:
-        retry(db, submitted.job_id)
-        if submission.priority not in (0, get_job(db, submitted.job_id).priority):
-            set_priority(db, submitted.job_id, submission.priority)
-    return replace(submitted, warnings=[*warnings, *submitted.warnings])
+    name, owner = submission.script, submission.owner
+    with db.read() as connection:
+        decided = scripts.read_pronunciations(
+            connection, scripts.find_script(connection, name, owner)
+        )
+    planned = plan_job(db, submission, decided)
+    with db.write() as connection:
+        script = scripts.open_script(db, connection, name, owner)
+        submitted = store_job(db, connection, script, planned)
+        if submitted is None:
+            return replay(connection, planned)
+        if also:
+            also(connection, submitted.job_id)
+        check_queue_cap(connection, submitted.job_id)
+    return submitted
 
 
-def with_decided_pronunciations(db: Database, given: Submission) -> tuple[Submission, list[str]]:
-    """What was decided in review holds for every later version of the script."""
-    if not (entries := decided_for_script(db, given.script, given.owner)):
-        return given, []
-    decided = Decided(entries)
-    requests = [replace(request, line=decided.apply(request.line)) for request in given.requests]
-    whole = given.whole and list(map(decided.apply, given.whole))
-    return replace(given, requests=requests, whole=whole), decided.warnings()
-
-
-def place(
-    db: Database, submission: Submission, also: Callable[[sa.Connection, int], None] | None
-) -> Submitted:
-    clips = cache(partial(read_clip, db, owner=submission.owner))
-    plan = list(make_plan(submission.requests, clips, submission.keep_unservable, submission.live))
-    if submission.renders_on:
+def plan_job(db: Database, given: Submission, decided: Mapping[str, Pronunciation]) -> PlannedJob:
+    """The pronunciations that were decided in review hold for every later version of a script."""
+    check_priority(given.priority)
+    lexicon = Decided(decided)
+    requests = [replace(request, line=lexicon.apply(request.line)) for request in given.requests]
+    clips = cache(partial(read_clip, db, owner=given.owner))
+    plan = list(make_plan(requests, clips, given.keep_unservable, given.live))
+    if given.renders_on:
         # Resolved settings are cached, so a large job has few distinct objects.
         for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():
-            require_installed(settings, submission.renders_on)
-    variants = list(plan_variants(plan, submission.takes))
-    unfollowed = direction_warnings((r.line, r.settings.model) for r in submission.requests)
-    lines = distinct_lines(submission.requests)
+            require_installed(settings, given.renders_on)
+    plan += list(plan_variants(plan, given.takes))  # last, so that what ships is ready first
+    lines = distinct_lines(requests)
     rows = list(map(line_row, lines))
-    entries = list(map(outline_entry, submission.whole or lines))
-    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in (*plan, *variants)]])
-    given = ("name", "owner", "idempotency_key", "priority", "live", "reuse")
-    job = {name: getattr(submission, name) for name in given} | {"fingerprint": fingerprint}
-    with db.write() as connection:
-        script = open_script(db, connection, submission.script, submission.owner)
-        outline = revise(script.outline, entries)
-        script = adopt_choices(connection, script, submission.whole or lines, outline)
-        carrier = Carrier(connection, script, outline)
-        plan = with_variants(list(carrier.carry(plan, submission.reuse)), variants)
-        keys = {line.id: carrier.keys[line.id] for line in lines}
-        job_id = None
-        if submission.resume:
-            job_id = resumable_job(connection, script.id, fingerprint, keys, plan)
-        if job_id is None:
-            job_id = insert_job(db, connection, job | {"script_id": script.id})
-            if job_id is None:
-                return replay(connection, submission, fingerprint)
-            if also:
-                also(connection, job_id)
-            line_ids = insert_lines(connection, job_id, rows, keys)
-            insert_orders(connection, job_id, plan, line_ids, submission.priority)
-            if submission.reuse:
-                reuse_takes(connection, job_id, submission.owner)
-            mark_flagged(connection, orders.c.job_id == job_id)
-            check_queue_cap(connection, job_id)
-        lapses = list(carrier.lapses().values())
-        save_script(connection, replace(script, outline=outline, lapses=lapses))
-        return Submitted(job_id, [*unfollowed, *carrier.warnings()])
+    outline = list(map(OutlineLine.of, map(lexicon.apply, given.whole) if given.whole else lines))
+    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
+    unfollowed = direction_warnings((r.line, r.settings.model) for r in requests)
+    warnings = [*lexicon.warnings(), *unfollowed]
+    return PlannedJob(given, rows, plan, outline, decided, fingerprint, warnings)
+
+
+def store_job(
+    db: Database, connection: sa.Connection, script: scripts.StoredScript, planned: PlannedJob
+) -> Submitted | None:
+    """Store a version of the script, which must be locked. None if its idempotency key is taken."""
+    given = planned.submission
+    if scripts.read_pronunciations(connection, script.id) != planned.decided:
+        raise ConflictError("A pronunciation of this script was changed meanwhile. Try again.")
+    outline = revise(script.outline, planned.outline)
+    if script.has_old_keys:
+        rekey_choices(connection, script, given.whole or [r.line for r in given.requests], outline)
+    keys = {line.name: line.key for line in outline.lines}
+    setups = {} if given.is_study else line_setups(connection, script.id, planned.orders)
+    rows = [r | {"key": keys[r["name"]], "setup_id": setups.get(r["name"])} for r in planned.rows]
+    copied = ("name", "owner", "idempotency_key", "priority", "live", "reuse", "takes")
+    job = {name: getattr(given, name) for name in copied} | {
+        "script_id": script.id,
+        "fingerprint": planned.fingerprint,
+        "expires_at": db.now + TEMPORARY_S if given.temporary else None,
+    }
+    job_id = resumed = resume_job(db, connection, job, rows, given.sound) if given.resume else None
+    if job_id is None:
+        if (job_id := insert_job(db, connection, job)) is None:
+            return None
+        fill_job(connection, job_id, rows, planned, is_first=not script.outline.lines)
+        scripts.outdate_jobs(connection, script, job_id, outline)
+    scripts.save_outline(connection, script.id, outline)
+    if given.book:
+        save_book(db, connection, script.id, given.book)
+    apply_choices(connection, job_id, given.sound)
+    if given.held and not resumed:  # another command may be waiting for that one
+        move(connection, job_id, [State.WAITING], state=State.CANCELLED)
+    return Submitted(job_id, [*planned.warnings, *name_lapses(connection, job_id, script.outline)])
+
+
+def fill_job(
+    connection: sa.Connection, job_id: int, rows: list[dict], planned: PlannedJob, is_first: bool
+) -> None:
+    """Store the lines and orders. A line keeps the take that it had, or else gets an equal one."""
+    given = planned.submission
+    line_ids = insert_lines(connection, job_id, rows)
+    insert_orders(connection, job_id, planned.orders, line_ids, given.priority)
+    if given.reuse and not is_first:
+        reuse_takes(connection, job_id, earlier_take(given.sound))
+    if given.reuse:
+        reuse_takes(connection, job_id, reusable_take(orders.c.take_key, given.owner))
+    mark_flagged(connection, orders.c.job_id == job_id)
+
+
+def line_setups(
+    connection: sa.Connection, script_id: int, plan: Sequence[Planned]
+) -> dict[str, int]:
+    """The setup of each line, by its id. The lines of a plan share a few `Asked` objects."""
+    distinct = {id(planned.asked): planned.asked for planned in plan}
+    found = {n: scripts.find_setup(connection, script_id, asked) for n, asked in distinct.items()}
+    return {planned.line.id: found[id(planned.asked)] for planned in plan}
 
 
 def distinct_lines(requests: Sequence[Request]) -> list[Line]:
@@ -140,14 +192,11 @@ def distinct_lines(requests: Sequence[Request]) -> list[Line]:
     return list(by_id.values())
 
 
-def outline_entry(line: Line) -> Entry:
-    return Entry(line.id, line.speaker, wording(line.text, line.direction, line.pronunciations))
-
-
-def replay(connection: sa.Connection, submission: Submission, fingerprint: str) -> Submitted:
+def replay(connection: sa.Connection, planned: PlannedJob) -> Submitted:
     """Answer with the job that the idempotency key already names, and store nothing."""
-    job_id, earlier = job_with_key(connection, submission.owner, submission.idempotency_key)
-    if earlier != fingerprint:
+    given = planned.submission
+    job_id, earlier = job_with_key(connection, given.owner, given.idempotency_key)
+    if earlier != planned.fingerprint:
         raise ConflictError(f"This idempotency key was used for job {job_id}, which differs")
     connection.rollback()
     return Submitted(job_id)

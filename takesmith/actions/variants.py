@@ -19,19 +19,13 @@ def require_variety(model: str) -> None:
 
 
 def plan_variants(plan: Sequence[Planned], takes: int) -> Iterator[Planned]:
-    """Every variant of each order, the plain one included. None of them ships."""
+    """The other variants of each order."""
     if not 1 <= takes <= MAX_TAKES:
         raise InputError(f"A line can have from 1 to {MAX_TAKES} takes, not {takes}")
     for planned in plan if takes > 1 else ():
         require_variety(planned.settings.model)
         body = planned.settings.model_dump(mode="json")
-        for variant in range(takes):
+        for variant in range(1, takes):
             seed = (body["seed"] + SEED_STEP * variant) % SEEDS
             varied = body | {"variant": variant, "seed": seed}
-            yield replace(plan_again(planned.line, varied, planned.asked), ships=False)
-
-
-def with_variants(plan: Sequence[Planned], variants: Sequence[Planned]) -> list[Planned]:
-    """Add the variants that the plan lacks. They come last, so that what ships is ready first."""
-    present = {(planned.line.id, planned.take_key) for planned in plan}
-    return [*plan, *(v for v in variants if (v.line.id, v.take_key) not in present)]
+            yield replace(plan_again(planned.line, varied, planned.asked), own=False)

@@ -14,11 +14,10 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from takesmith.actions.submit import ConflictError
 from takesmith.api import deciding, files, jobs, lines, results, speech, stream, takes, voices
 from takesmith.api.guard import Db, Problem
 from takesmith.db.database import Database, DatabaseUnavailableError
-from takesmith.db.jobs import NotFoundError, QueueCapError
+from takesmith.db.jobs import ConflictError, NotFoundError, QueueCapError
 from takesmith.db.live import AttemptEndedError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from takesmith.actions import approvals, choices, pronouncing
+from takesmith.actions import choices, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
@@ -33,14 +33,14 @@ class Choice(BaseModel):
     take: int
 
 
-class Entry(BaseModel):
+class LexiconEntry(BaseModel):
     model_config = example({"word": "bridge", "say": "bridj"})
 
     word: Label
     say: Label = Field(description="A respelling, or IPA between slashes.")
 
 
-class Trial(Entry):
+class PronunciationTrial(LexiconEntry):
     model_config = example({"line": "0001", "word": "bridge", "say": "bridj"})
 
     line: Label
@@ -71,38 +71,42 @@ def choose(job: JobId, choice: Choice, db: Db) -> LineDetail:
 @router.put("/jobs/{job}/approval")
 def approve(job: JobId, choice: Choice, db: Db) -> LineDetail:
     """Choose this take, and mark the line as approved for as long as it ships."""
-    approvals.approve(db, job, choice.line, choice.take)
+    choices.approve(db, job, {choice.line: choice.take})
     return line_detail(db, job, choice.line)
 
 
 @router.delete("/jobs/{job}/approval")
 def withdraw_approval(job: JobId, line: Label, db: Db) -> LineDetail:
     """The line keeps the take that it ships."""
-    approvals.withdraw_approval(db, job, line)
+    choices.withdraw_approval(db, job, line)
     return line_detail(db, job, line)
 
 
 @router.post("/jobs/{job}/pronunciation-trials", status_code=201)
-def try_pronunciation(job: JobId, trial: Trial, env: Env, db: Db, token: Caller) -> JobStatus:
-    """Render one line with this entry, as a new job. The job in the path does not change."""
+def try_pronunciation(
+    job: JobId, trial: PronunciationTrial, env: Env, db: Db, token: Caller
+) -> JobStatus:
+    """Render one line with this entry, as a temporary job. The job in the path does not change."""
     tried = pronouncing.try_pronunciation(db, job, trial.line, trial.word, trial.say, urgent(token))
     wake(env, db)
     return status(db, tried)
 
 
 @router.put("/jobs/{job}/pronunciation")
-def pronounce(job: JobId, entry: Entry, env: Env, db: Db, token: Caller) -> pronouncing.Pronounced:
-    """Render every line that has the word again. Later jobs of the script get the entry too."""
+def pronounce(
+    job: JobId, entry: LexiconEntry, env: Env, db: Db, token: Caller
+) -> pronouncing.NewVersion:
+    """Submit a new version of the script, in which every line says the word in this way."""
     result = pronouncing.pronounce(db, job, entry.word, entry.say)
-    queue(env, db, token, job, result.lines)
+    queue(env, db, token, result.job, result.lines)
     return result
 
 
 @router.delete("/jobs/{job}/pronunciation")
 def withdraw_pronunciation(
     job: JobId, word: Label, env: Env, db: Db, token: Caller
-) -> pronouncing.Pronounced:
-    """Go back to the script's own reading of the word, and to the takes that went with it."""
+) -> pronouncing.NewVersion:
+    """Submit a new version with the script's own reading of the word, and the takes that had it."""
     result = pronouncing.pronounce(db, job, word, None)
-    queue(env, db, token, job, result.lines)
+    queue(env, db, token, result.job, result.lines)
     return result

@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse
 from pathvalidate import sanitize_filename
 from pydantic import BaseModel, Field
 
-from takesmith.actions.archive import export_archive
 from takesmith.actions.directions import direction_warnings
 from takesmith.actions.pronouncing import lexicon
+from takesmith.actions.render import export_archive
 from takesmith.api.guard import Db, JobId, file_body, guarded_router
 from takesmith.api.submission import MAX_LINES, VOICE, Label, example
 from takesmith.api.takes import Scratch
@@ -33,7 +33,7 @@ class ReadLine(BaseModel):
     unsure: str = Field(description="The words whose reading is a guess.")
 
 
-class Reading(BaseModel):
+class ScriptReading(BaseModel):
     lines: list[ReadLine]
     names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
     flagged: dict[str, list[str]] = Field(description="The lines that will be flagged, by reason.")
@@ -45,7 +45,7 @@ class JobLexicon(BaseModel):
     decided: dict[str, str] = Field(description="Those that were decided in review.")
 
 
-class Delivery(ExportOptions):
+class DeliveryOptions(ExportOptions):
     model_config = example({"audio": "wav"})
 
 
@@ -59,7 +59,7 @@ async def read_upload(
     model: Annotated[
         Label, Query(description="Some are given sounds, and some letters.")
     ] = "piper",
-) -> Reading:
+) -> ScriptReading:
     """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
     path = folder / (sanitize_filename(name.strip("."), max_len=200) or "script")
     await run_in_threadpool(path.write_bytes, await request.body())
@@ -69,7 +69,7 @@ async def read_upload(
         raise InputError(without_folder(str(error), path)) from error
 
 
-def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> Reading:
+def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
     script = read_script(path, script_format=script_format, encoding=encoding)
     if len(script.lines) > MAX_LINES:
         raise InputError(f"A job has at most {MAX_LINES:,} lines; split the script")
@@ -86,7 +86,9 @@ def read(path: Path, script_format: str | None, encoding: str | None, model: str
         ReadLine(line=line.model_dump(exclude_defaults=True), **row)
         for line, row in zip(lines, preview.rows(), strict=True)
     ]
-    return Reading(lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings)
+    return ScriptReading(
+        lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings
+    )
 
 
 def without_folder(message: str, path: Path) -> str:
@@ -123,8 +125,13 @@ def download_lexicon(job: JobId, db: Db) -> Response:
     response_class=FileResponse,
     responses={200: {"content": {"application/zip": {}}}},
 )
-def download_delivery(job: JobId, options: Delivery, db: Db, folder: Scratch) -> FileResponse:
-    """What `takesmith export` writes, as a zip. Takesmith-Missing counts lines with no audio."""
+def download_delivery(
+    job: JobId, options: DeliveryOptions, db: Db, folder: Scratch
+) -> FileResponse:
+    """What `takesmith export` writes, as a zip. Takesmith-Missing counts lines with no audio.
+
+    An older version of a script is refused, unless `replace` is true.
+    """
     if any(isinstance(value, Path) for _, value in options):
         raise InputError("These options name a file; the API takes no paths")
     path, missing = export_archive(db, job, folder, options)

@@ -75,6 +75,8 @@ class GuardedRoute(APIRoute):
             response = await handle(StrictRequest(request.scope, request.receive))
             # A browser's cache would give one token's audio to the next.
             response.headers["Cache-Control"] = "no-store"
+            if newer := getattr(request.state, "newer", None):  # see `visible_job`
+                response.headers["Takesmith-Newer-Job"] = str(newer)
             return response
 
         return guarded
@@ -108,8 +110,9 @@ Caller = Annotated[Token, from_request(lambda request: request.state.token)]
 Owner = Annotated[int | None, from_request(lambda request: request.state.token.id)]
 
 
-def visible_job(job: int, db: Db, owner: Owner) -> int:
-    return require_job(db, job, owner)
+def visible_job(job: int, request: Request, db: Db, owner: Owner) -> int:
+    request.state.newer = require_job(db, job, owner).newer
+    return job
 
 
 JobId = Annotated[int, Depends(visible_job)]  # the path's job, if the token may see it

@@ -7,11 +7,11 @@ from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
-from takesmith.actions.choices import choice_warnings
 from takesmith.actions.submit import submit
 from takesmith.api.guard import Caller, Db, Env, JobId, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
 from takesmith.db import cleanup, jobs
+from takesmith.db.choices import choice_warnings
 from takesmith.db.database import Database
 from takesmith.db.tables import State
 from takesmith.db.tokens import Token
@@ -25,7 +25,7 @@ MAX_WAIT_S = 60
 router = guarded_router("jobs")
 
 
-class Job(BaseModel):
+class JobSummary(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     id: int
@@ -36,9 +36,10 @@ class Job(BaseModel):
     counts: dict[State, int]
     priority: int
     created_at: float = Field(description="Seconds since 1970.")
+    newer: int | None = Field(description="The script's current job, if this one is outdated.")
 
 
-class JobStatus(Job):
+class JobStatus(JobSummary):
     errors: dict[str, list[str]] = Field(description="The ids of failed lines, by reason.")
     warnings: list[str]
     ahead: int = Field(description="How many lines come before its next one in the queue.")
@@ -46,11 +47,12 @@ class JobStatus(Job):
 
 
 def status(db: Database, job_id: int, owner: int | None = None) -> JobStatus:
-    job = Job.model_validate(jobs.get_job(db, job_id, owner))
-    warnings = [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
+    job = jobs.get_job(db, job_id, owner)
+    warnings = [*filter(None, [jobs.outdated_note(job)])]
+    warnings += [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
     warnings += choice_warnings(db, job_id)
     return JobStatus(
-        **dict(job),
+        **dict(JobSummary.model_validate(job)),
         errors=jobs.list_errors(db, job_id),
         warnings=warnings,
         ahead=orders_ahead(db, job_id),
@@ -90,9 +92,9 @@ def list_jobs(
     owner: Owner,
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 20,
     offset: Annotated[int, Query(ge=0, le=jobs.MAX_ID)] = 0,
-) -> list[Job]:
-    """This token's jobs, newest first."""
-    return [Job.model_validate(job) for job in jobs.list_jobs(db, owner, limit, offset)]
+) -> list[JobSummary]:
+    """This token's jobs, newest first. Temporary ones are left out."""
+    return [JobSummary.model_validate(job) for job in jobs.list_jobs(db, owner, limit, offset)]
 
 
 @router.get("/jobs/{job}")

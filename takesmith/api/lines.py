@@ -15,7 +15,7 @@ MAX_LINES_AT_ONCE = 200
 router = guarded_router("review")
 
 
-class LineFilter(BaseModel):
+class LineQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     flagged: bool | None = Field(None, description="It ships a flagged take, and is not approved.")
@@ -32,7 +32,7 @@ def get_overview(job: JobId, db: Db) -> review.Overview:
 
 
 @router.get("/jobs/{job}/line-ids")
-def find_lines(job: JobId, wanted: Annotated[LineFilter, Query()], db: Db) -> list[str]:
+def find_lines(job: JobId, wanted: Annotated[LineQuery, Query()], db: Db) -> list[str]:
     """The ids of all the lines that pass the filters, in script order."""
     return review.find_lines(db, job, review.LineFilter(**dict(wanted)))
 

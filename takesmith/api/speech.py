@@ -11,7 +11,6 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.types import Receive, Scope, Send
 
-from takesmith.actions.export import encode
 from takesmith.actions.submit import submit
 from takesmith.api.guard import DOWNLOAD, Caller, Db, Env, guarded_router
 from takesmith.api.stream import LiveResponse, as_mp3, commits, find_order, next_audio
@@ -31,6 +30,7 @@ from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
 from takesmith.errors import InputError
+from takesmith.export.finishing import encode
 from takesmith.worker.dispatch import wake
 
 Format = Literal["mp3", "pcm", "wav", "flac", "opus"]
@@ -87,13 +87,13 @@ def to_settings(asked: SpeechRequest) -> Settings:
     return settings.model_copy(update={"model": model, "voice": voice, "options": options})
 
 
-def place(env: Environment, db: Database, token: Token, asked: SpeechRequest) -> int:
+def submit_speech(env: Environment, db: Database, token: Token, asked: SpeechRequest) -> int:
     settings = to_settings(asked)
     is_paced = asked.speed != 1 and catalog.model_spec(settings.model).sets_delivery
     direction = added(asked.instructions, f"{asked.speed:g}x" if is_paced else None)
     line = NewLine(text=asked.input, direction=direction)
     live = asked.response_format in STREAMED
-    job = NewJob(lines=[line], settings=settings, priority=urgent(token), live=live)
+    job = NewJob(lines=[line], settings=settings, priority=urgent(token), live=live, temporary=True)
     job_id = submit(db, to_submission(job, token, None)[0]).job_id
     if unserved := unserved_models(db, job_id):
         jobs.cancel(db, job_id)
@@ -110,12 +110,12 @@ def place(env: Environment, db: Database, token: Token, asked: SpeechRequest) ->
 async def create_speech(
     asked: SpeechRequest, request: Request, env: Env, db: Db, token: Caller
 ) -> Response:
-    """Say one line. It becomes a job, which the header Takesmith-Job names.
+    """Say one line. It becomes a job for a day, which the header Takesmith-Job names.
 
     MP3 and PCM are streamed as the search commits them. The other formats are sent once the take
     has been checked, with its flags in the header Takesmith-Flags.
     """
-    job_id = await run_in_threadpool(place, env, db, token, asked)
+    job_id = await run_in_threadpool(submit_speech, env, db, token, asked)
     format_, headers = asked.response_format, DOWNLOAD | {"Takesmith-Job": str(job_id)}
     try:
         order_id = await run_in_threadpool(find_order, db, job_id, None, token.id)

@@ -54,6 +54,9 @@ class NewJob(BaseModel):
     takes: int = Field(1, ge=1, le=MAX_TAKES, description="Different takes of each line.")
     live: bool = Field(True, description="Let streams start before a take ends.")
     reuse: bool = Field(True, description="Use this token's takes of the same lines.")
+    temporary: bool = Field(
+        False, description="Keep it out of the list, and delete it after a day."
+    )
 
     @field_validator("lines", mode="before")
     @classmethod
@@ -71,7 +74,7 @@ def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submissio
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
-    how = job.model_dump(include={"name", "takes", "live", "reuse"})
+    how = job.model_dump(include={"name", "takes", "live", "reuse", "temporary"})
     how["priority"] = capped(job.priority, token)
     if how["priority"] < job.priority and "priority" in job.model_fields_set:
         raise InputError(f"This token's highest priority is {token.max_priority}")

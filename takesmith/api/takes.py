@@ -10,11 +10,11 @@ from typing import Annotated, Literal
 from fastapi import Depends
 from fastapi.responses import FileResponse
 
-from takesmith.actions.export import encode
 from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace, require_take
 from takesmith.engine.take import Step
+from takesmith.export.finishing import encode
 
 # Not Ogg: no two encodings of it are alike, so ranges from separate requests would not fit.
 Format = Literal["mp3", "wav", "flac"]

@@ -1,7 +1,8 @@
 """The settings that a user asked for, apart from the defaults that filled in the rest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any
 
 
@@ -20,8 +21,9 @@ class Asked:
         """
         if None not in (self.files, other.files) and self.files != other.files:
             return False
-        given = flat(self.given), flat(other.given)
-        resolved = [flat(side.resolved) | {"language": side.language} for side in (self, other)]
+        sides = self.portable(), other.portable()
+        given = [flat(side.given) for side in sides]
+        resolved = [flat(side.resolved) | {"language": side.language} for side in sides]
         return all(
             any(
                 name in ours and ours[name] == theirs.get(name)
@@ -29,6 +31,18 @@ class Asked:
             )
             for name in given[0].keys() | given[1].keys()
         )
+
+    def portable(self) -> "Asked":
+        """As it would be on any machine. `files` says whether the files are the same."""
+        return replace(self, given=without_paths(self.given), resolved=without_paths(self.resolved))
+
+
+def without_paths(value: Any) -> Any:
+    """Settings in which each absolute path is cut down to its last part."""
+    if isinstance(value, dict):
+        return {name: without_paths(each) for name, each in value.items()}
+    is_path = isinstance(value, str) and PurePath(value).is_absolute()
+    return PurePath(value).name if is_path else value
 
 
 def flat(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,12 +14,14 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from takesmith.engine.line import Line
+
 MAX_EDITS = 5000  # aligning versions that differ by more would take quadratic time
 
 Pairs = Iterator[tuple[int, int]]  # a position in the old version, and one in the new
 
 
-class Entry(NamedTuple):
+class OutlineLine(NamedTuple):
     """A line in the outline of a script. The outline holds no text."""
 
     name: str  # the line's id
@@ -31,12 +33,15 @@ class Entry(NamedTuple):
     def key(self) -> str:
         return f"{self.wording}-{self.serial}"
 
+    @classmethod
+    def of(cls, line: Line) -> "OutlineLine":
+        return cls(line.id, line.speaker, wording(line.text, line.direction, line.pronunciations))
+
 
 class Outline(NamedTuple):
-    lines: Sequence[Entry] = ()
+    lines: Sequence[OutlineLine] = ()
     # Lines that were removed, newest first. One that is put back gets its number again.
-    removed: Sequence[Entry] = ()
-    lacks_emphasis: bool = False  # it was read by release 0.1.0, which dropped the marks
+    removed: Sequence[OutlineLine] = ()
 
 
 def wording(text: str, direction: str | None, pronunciations: Mapping[str, str]) -> str:
@@ -49,7 +54,7 @@ def wording_of(key: str) -> str:
     return key.partition("-")[0]
 
 
-def revise(outline: Outline, new: Sequence[Entry]) -> Outline:
+def revise(outline: Outline, new: Sequence[OutlineLine]) -> Outline:
     """The outline of the next version, in which equal lines keep the numbers that they had."""
     known = [*outline.lines, *outline.removed]
     counts = Counter(line.wording for line in new)
@@ -57,18 +62,18 @@ def revise(outline: Outline, new: Sequence[Entry]) -> Outline:
     repeated |= {line.wording for line in known if line.serial}
     unclaimed = {i: line for i, line in enumerate(known) if line.wording in repeated}
     pending = {j for j, line in enumerate(new) if line.wording in repeated}
-    lines = list(new)
+    lines = [line._replace(serial=0) for line in new]
 
-    def settle(pairs: Pairs) -> None:
+    def pair_up(pairs: Pairs) -> None:
         for i, j in pairs if pending and unclaimed else ():
             if j in pending and i in unclaimed:
                 lines[j] = new[j]._replace(serial=unclaimed.pop(i).serial)
                 pending.remove(j)
 
-    settle(by_id(outline, new))
+    pair_up(by_id(outline, new))
     for match in (by_speaker, by_neighbours, by_alignment):
-        settle(match(outline.lines, new))
-    settle(in_order(unclaimed, {j: new[j] for j in sorted(pending)}))
+        pair_up(match(outline.lines, new))
+    pair_up(in_order(unclaimed, {j: new[j] for j in sorted(pending)}))
     serials = Counter(line.wording for line in known)  # numbers are given out from 0, with no gaps
     for j in sorted(pending):
         lines[j] = new[j]._replace(serial=serials[new[j].wording])
@@ -76,14 +81,14 @@ def revise(outline: Outline, new: Sequence[Entry]) -> Outline:
     return Outline(lines, list(unclaimed.values()))
 
 
-def edited_names(old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
+def edited_names(old: Sequence[OutlineLine], new: Sequence[OutlineLine]) -> dict[str, str]:
     """The new id of each line that was edited in its place, by the key that it had."""
     keys = ([line.key for line in lines] for lines in (old, new))
     pairs = (pair for here, there in stretches(*keys) for pair in zip(here, there, strict=True))
     return {old[i].key: new[j].name for i, j in pairs}
 
 
-def by_id(outline: Outline, new: Sequence[Entry]) -> Pairs:
+def by_id(outline: Outline, new: Sequence[OutlineLine]) -> Pairs:
     if not ids_are_positions(outline.lines, new):
         yield from shared(
             [(line.wording, line.name) for line in (*outline.lines, *outline.removed)],
@@ -91,7 +96,7 @@ def by_id(outline: Outline, new: Sequence[Entry]) -> Pairs:
         )
 
 
-def ids_are_positions(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
+def ids_are_positions(old: Sequence[OutlineLine], new: Sequence[OutlineLine]) -> bool:
     """Whether the ids are renumbered when a line is inserted, as in subtitles and plain text."""
     if (start := counts_from(old)) is not None and start == counts_from(new):
         return True
@@ -100,19 +105,19 @@ def ids_are_positions(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
     return any(new[j].name != old[i].name and new[j].name in names for i, j in pairs)
 
 
-def counts_from(lines: Sequence[Entry]) -> int | None:
+def counts_from(lines: Sequence[OutlineLine]) -> int | None:
     """The first id's number, if the ids count up one by one."""
     numbers = (re.findall("[0-9]+", line.name) for line in lines)
     starts = {int(found[-1]) - index if found else None for index, found in enumerate(numbers)}
     return starts.pop() if len(starts) == 1 else None
 
 
-def by_speaker(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+def by_speaker(old: Sequence[OutlineLine], new: Sequence[OutlineLine]) -> Pairs:
     pairs = shared(*([(line.wording, line.speaker) for line in lines] for lines in (old, new)))
     yield from ((i, j) for i, j in pairs if new[j].speaker)
 
 
-def by_neighbours(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+def by_neighbours(old: Sequence[OutlineLine], new: Sequence[OutlineLine]) -> Pairs:
     """A stretch between the same two unique lines is the same, even if all of it has moved."""
     before, after = wordings(old), wordings(new)
     for here, there in stretches(before, after):
@@ -128,7 +133,7 @@ def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, r
             yield range(i + 1, end_i), range(j + 1, end_j)
 
 
-def by_alignment(old: Sequence[Entry], new: Sequence[Entry]) -> Pairs:
+def by_alignment(old: Sequence[OutlineLine], new: Sequence[OutlineLine]) -> Pairs:
     """The lines that stay in place under the fewest insertions, removals, edits and moves."""
     if Levenshtein.distance(wordings(old), wordings(new), score_cutoff=MAX_EDITS) > MAX_EDITS:
         return
@@ -147,7 +152,7 @@ def align(old: Mapping[int, str], new: Mapping[int, str]) -> Pairs:
         yield from zip(before[a : a + size], after[b : b + size], strict=True)
 
 
-def in_order(old: Mapping[int, Entry], new: Mapping[int, Entry]) -> Pairs:
+def in_order(old: Mapping[int, OutlineLine], new: Mapping[int, OutlineLine]) -> Pairs:
     """Whatever is left was moved, renamed or put back."""
     queues: dict[str, deque[int]] = defaultdict(deque)
     for i, line in old.items():
@@ -157,7 +162,7 @@ def in_order(old: Mapping[int, Entry], new: Mapping[int, Entry]) -> Pairs:
             yield queue.popleft(), j
 
 
-def wordings(lines: Sequence[Entry]) -> list[str]:
+def wordings(lines: Sequence[OutlineLine]) -> list[str]:
     return [line.wording for line in lines]
 
 

@@ -10,8 +10,9 @@ from takesmith.engine.text.prose import Prose
 
 @dataclass(frozen=True)
 class Pronunciation:
-    say: str
+    say: str  # empty if it was withdrawn, which other copies of the project must learn as well
     replaces: dict[str, str]  # the script's own entries that gave way when this was decided
+    decided_at: float
 
 
 class Decided:
@@ -19,10 +20,12 @@ class Decided:
 
     def __init__(self, entries: Mapping[str, Pronunciation]) -> None:
         self._entries = entries
-        self._lexicon = Lexicon({word: entry.say for word, entry in entries.items()})
+        self._lexicon = Lexicon({word: entry.say for word, entry in entries.items() if entry.say})
         self._conflicts: dict[str, str] = {}  # what the script says instead, by word
 
     def apply(self, line: Line) -> Line:
+        if not self._entries:
+            return line
         found = {word for _, _, word in self._lexicon.find(line.text)}
         own, winning = line.pronunciations, {}
         for word in found:

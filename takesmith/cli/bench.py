@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from takesmith.cli.common import connect, count, note, option_group, runtime_options
+from takesmith.cli.common import connect, note, option_group, runtime_options
 from takesmith.cli.progress import conclude, follow, progress_bar
 from takesmith.cli.studies import print_comparisons, print_notes
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.phrases import count
 
 if TYPE_CHECKING:
     from takesmith.actions.studies import StudyRunner

@@ -26,12 +26,18 @@ def connect() -> tuple[Environment, "Database"]:
     return env, db
 
 
+def connect_to_job(job_id: int) -> tuple[Environment, "Database"]:
+    """Refuse a job that does not exist, and say if it is an older version of its script."""
+    from takesmith.db.jobs import outdated_note, require_job
+
+    env, db = connect()
+    if outdated := outdated_note(require_job(db, job_id, None)):
+        note(outdated)
+    return env, db
+
+
 def note(message: str) -> None:
     click.echo(message, err=True)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def option_group(

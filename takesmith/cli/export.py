@@ -1,27 +1,18 @@
 """`export`, and the options that `render` shares with it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 from pydantic import ValidationError
 
-from takesmith.cli.common import Command, connect, count, note, option_group
+from takesmith.cli.common import Command, connect_to_job, option_group
 from takesmith.cli.jobs import job_argument
-from takesmith.cli.progress import note_all, note_some, progress_bar, report_choices
+from takesmith.cli.progress import export_bar, show_outcome
 from takesmith.cli.reading import FILE, chapter_option
 from takesmith.cli.settings import takes_option
-from takesmith.errors import InputError, TakesmithError, explain
+from takesmith.errors import InputError, explain
 from takesmith.export.options import ExportFormat, ExportOptions, Layout, Rate, SubtitleFormat, Unit
-
-if TYPE_CHECKING:
-    from takesmith.db.database import Database
-    from takesmith.export.job import Summary
-
-WARNINGS = {
-    "overrun": "too long for the cue and the silence after it",
-    "quiet": "short of the loudness target",
-}
 
 
 def make_options(pause: tuple[str, ...], bitrate: str | None, **values: Any) -> ExportOptions:
@@ -92,7 +83,7 @@ file_options = option_group(
         click.option("--layout", type=click.Choice(get_args(Layout)), help="Write a dataset."),
         click.option("--skip-flagged", is_flag=True, help="Leave flagged takes out."),
         click.option(
-            "--replace", is_flag=True, help="Replace files that another script exported there."
+            "--replace", is_flag=True, help="Replace another script's files, or a newer version's."
         ),
     ],
 )
@@ -115,45 +106,10 @@ def export(job_id: int, out: Path, exporting: ExportOptions, **filters: tuple[st
 
     Run it again, and it writes only what is missing or has changed.
     """
-    from takesmith.actions.export import require_complete
-
-    _, db = connect()
-    summary = deliver(db, job_id, out, exporting.model_copy(update=filters))
-    report_choices(db, job_id)
-    require_complete(summary)
-
-
-def deliver(db: "Database", job_id: int, out: Path, exporting: ExportOptions) -> "Summary":
+    from takesmith.actions import render
     from takesmith.db.jobs import get_job
-    from takesmith.export.job import export_job
 
-    with progress_bar("Export", get_job(db, job_id).total, leave=False, delay=1) as bar:
-        summary = export_job(db, job_id, out, exporting, bar.update)
-    report(summary, out)
-    return summary
-
-
-def report(summary: "Summary", out: Path) -> None:
-    if summary.more_complete:
-        note(f"Exported nothing: {out / summary.more_complete} has lines that this job lacks")
-        return
-    skipped = f", skipping {summary.states['skipped']:,}" if summary.states["skipped"] else ""
-    lines = count(summary.states["done"] - summary.alternates, "line")
-    alternates = f" and {count(summary.alternates, 'alternate take')}" if summary.alternates else ""
-    note(f"Exported {lines}{alternates}{skipped}; see {out / summary.manifest}")
-    note_all([f"ACX: {name} {measures}" for name, measures in summary.acx.items()])
-    note_some(
-        [f"{out / name} is kept, as it has lines that this export lacks" for name in summary.kept]
-    )
-    for flag, meaning in WARNINGS.items():
-        if summary.flags[flag]:
-            note(f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}")
-    if summary.stale:
-        note(f"Left from an earlier export, and out of date, in {out}: {', '.join(summary.stale)}")
-    note_some([f"{out / name} was changed by someone else, and is kept" for name in summary.edited])
-    note_some(
-        [f"{out / name} is out of date, but someone else changed it" for name in summary.blocked]
-    )
-    if summary.blocked:
-        files = count(len(summary.blocked), "file")
-        raise TakesmithError(f"Did not replace {files}. Move or delete them, and export again.")
+    _, db = connect_to_job(job_id)
+    with export_bar(get_job(db, job_id)) as on_line:
+        outcome = render.export(db, job_id, out, exporting.model_copy(update=filters), on_line)
+    show_outcome(outcome)

@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from takesmith.cli.common import connect, count, note, runtime_options
-from takesmith.cli.progress import conclude, follow, no_worker, report_choices, report_errors
+from takesmith.cli.common import connect, connect_to_job, note, runtime_options
+from takesmith.cli.progress import conclude, follow, no_worker, note_all, note_some
 from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.phrases import count, failures
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
     from takesmith.db.jobs import Job
 
-STATUS = "job state total done running waiting failed cancelled unservable priority submitted name"
+STATUS = (
+    "job state total done running waiting failed cancelled unservable priority submitted name newer"
+)
 ALWAYS = ("job", "state", "total", "done")  # people are spared the other columns when all zero
 
 job_argument = click.argument("job_id", metavar="JOB", type=int)
@@ -36,12 +39,13 @@ wait_option = click.option(
 @format_option
 def status(job_id: int | None, wait: bool, limit: int, runtime: Runtime, format_: str) -> None:
     """Show how a job stands, or list the latest jobs."""
-    from takesmith.db.jobs import get_job, list_jobs
+    from takesmith.db.choices import choice_warnings
+    from takesmith.db.jobs import get_job, list_errors, list_jobs
     from takesmith.db.workers import list_workers
 
     if wait and job_id is None:
         raise click.UsageError("Name the JOB to wait for")
-    env, db = connect()
+    env, db = connect() if job_id is None else connect_to_job(job_id)
     if job_id is None:
         print_jobs(env, db, list_jobs(db, limit=limit), format_)
         for worker in list_workers(db):
@@ -52,8 +56,8 @@ def status(job_id: int | None, wait: bool, limit: int, runtime: Runtime, format_
         conclude(db, job)
     else:
         print_jobs(env, db, [get_job(db, job_id)], format_)
-        report_choices(db, job_id)
-        report_errors(db, job_id)
+        note_all(choice_warnings(db, job_id))
+        note_some(failures(list_errors(db, job_id)))
 
 
 def print_jobs(env: Environment, db: "Database", jobs: list["Job"], format_: str) -> None:
@@ -70,7 +74,7 @@ def job_row(job: "Job") -> dict[str, Any]:
     submitted = datetime.fromtimestamp(job.created_at).astimezone().isoformat(timespec="seconds")
     row = {"job": job.id, "state": job.state, "total": job.total, "submitted": submitted}
     counts = {state.value: number for state, number in job.counts.items()}
-    return {**row, "priority": job.priority, "name": job.name, **counts}
+    return {**row, "priority": job.priority, "name": job.name, "newer": job.newer, **counts}
 
 
 def shortened(row: dict[str, Any]) -> dict[str, Any]:
@@ -84,8 +88,7 @@ def cancel(job_id: int) -> None:
     """Stop a job. Its finished takes stay, and `retry` takes it up again."""
     from takesmith.db import jobs
 
-    _, db = connect()
-    jobs.get_job(db, job_id)
+    _, db = connect_to_job(job_id)
     note(f"Cancelled {count(jobs.cancel(db, job_id), 'line')}")
 
 
@@ -97,8 +100,7 @@ def retry(job_id: int, wait: bool | None, runtime: Runtime) -> None:
     """Queue a job's failed and cancelled lines again."""
     from takesmith.db import jobs
 
-    env, db = connect()
-    jobs.get_job(db, job_id)
+    env, db = connect_to_job(job_id)
     note(f"Queued {count(jobs.retry(db, job_id), 'line')} again")
     if job := start(env, db, job_id, wait, runtime):
         conclude(db, job)
@@ -121,8 +123,7 @@ def priority(job_id: int, level: int) -> None:
     """Change a job's priority to LEVEL, from -100 to 100. Higher goes first."""
     from takesmith.db import jobs
 
-    _, db = connect()
-    jobs.get_job(db, job_id)
+    _, db = connect_to_job(job_id)
     jobs.set_priority(db, job_id, level)
 
 

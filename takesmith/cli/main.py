@@ -20,6 +20,7 @@ COMMANDS = {
     "delete": "jobs:delete",
     "retake": "takes:retake",
     "choose": "takes:choose",
+    "approve": "takes:approve",
     "review": "review:review",
     "trace": "trace:trace",
     "export": "export:export",

@@ -3,23 +3,25 @@
 import signal
 import sys
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from takesmith.cli.common import count, note
+from takesmith.cli.common import note
 from takesmith.cli.tables import as_text
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.phrases import failures, some
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from takesmith.actions.render import Outcome
     from takesmith.db.database import Database
     from takesmith.db.jobs import Job
 
-LISTED = 20
 PATIENCE_S = 5  # a worker that was started with the job needs a moment to report in
 BAR = (
     "{desc} {percentage:3.0f}% |{bar:20}| {n}/{total}{postfix}, {elapsed} so far, {remaining} left"
@@ -32,6 +34,12 @@ def progress_bar(title: str, total: int, **options: Any) -> "tqdm":
 
     interval_s = 0.1 if sys.stderr.isatty() else 10
     return tqdm(desc=title, total=total, bar_format=BAR, mininterval=interval_s, **options)
+
+
+@contextmanager
+def export_bar(job: "Job") -> Iterator[Callable[[], object]]:
+    with progress_bar("Export", job.total, leave=False, delay=1) as bar:
+        yield bar.update
 
 
 def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | None = None) -> "Job":
@@ -88,29 +96,6 @@ def no_worker(env: Environment, db: "Database", job: "Job") -> str | None:
     return f"Job {job.id} has no worker that serves {', '.join(models)}. Run: takesmith {remedy}"
 
 
-def report_errors(db: "Database", job_id: int) -> None:
-    from takesmith.db.jobs import list_errors
-
-    note_some(failures(list_errors(db, job_id)))
-
-
-def failures(errors: dict[str, list[str]]) -> list[str]:
-    return [f"{name_lines(names)} failed: {reason}" for reason, names in errors.items()]
-
-
-def name_lines(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))  # a study has many orders for each line
-    if len(names) == 1:
-        return f"Line {names[0]}"
-    return f"{count(len(names), 'line')} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})"
-
-
-def report_choices(db: "Database", job_id: int) -> None:
-    from takesmith.actions.choices import choice_warnings
-
-    note_all(choice_warnings(db, job_id))
-
-
 def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> None:
     from takesmith.actions.flags import flagged_lines
 
@@ -126,20 +111,19 @@ def note_all(messages: Sequence[str]) -> None:
 
 
 def note_some(messages: Sequence[str]) -> None:
-    note_all(messages[:LISTED])
-    if len(messages) > LISTED:
-        note(f"... and {len(messages) - LISTED:,} more")
+    note_all(some(messages))
+
+
+def show_outcome(outcome: "Outcome") -> None:
+    """Exits with 1 if any line has no audio, or any file is not what was asked for."""
+    note_all([*outcome.warnings, *outcome.notes, *outcome.missing, *outcome.faults])
+    if outcome.missing or outcome.faults:
+        raise click.exceptions.Exit(1)
 
 
 def conclude(db: "Database", job: "Job", lines: Collection[str] = ()) -> None:
-    """Sum up a job that has ended, or some of its lines. Exits with 1 if any line has no take."""
-    from takesmith.db.tables import State
+    """Sum up a job that has ended, or some of its lines."""
+    from takesmith.actions.render import job_outcome
 
     report_flags(db, job.id, lines)
-    report_choices(db, job.id)
-    report_errors(db, job.id)
-    tally = ", ".join(f"{number:,} {state}" for state, number in job.counts.items() if number)
-    note(f"Job {job.id}: {tally}")
-    if job.state != State.DONE:
-        note(f"To try the rest again: takesmith retry {job.id}")
-        raise click.exceptions.Exit(1)
+    show_outcome(job_outcome(db, job.id))

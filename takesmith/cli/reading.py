@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import note, option_group
-from takesmith.cli.progress import count, name_lines, note_all, note_some
+from takesmith.cli.progress import note_all, note_some
 from takesmith.cli.tables import FOR_PEOPLE, print_rows
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.phrases import count, name_lines
 
 if TYPE_CHECKING:
     from takesmith.script import Script

@@ -6,8 +6,15 @@ from typing import Any
 import click
 
 from takesmith.cli.common import connect, note, option_group, runtime_options
-from takesmith.cli.export import deliver, export_options
-from takesmith.cli.progress import conclude, follow, no_worker, note_all
+from takesmith.cli.export import export_options
+from takesmith.cli.progress import (
+    export_bar,
+    follow,
+    no_worker,
+    note_all,
+    report_flags,
+    show_outcome,
+)
 from takesmith.cli.reading import SCRIPT, dry_run_options, preview, read, reading_options
 from takesmith.cli.results import RIVALS, print_takes
 from takesmith.cli.settings import settings_options, takes_option
@@ -50,33 +57,32 @@ def render(
 
     Run it again, after an interruption or an edit, and it renders only what is missing.
     """
-    from takesmith.actions.export import check_destination, require_complete
-    from takesmith.actions.scripts import submit_script
+    from takesmith.actions import render as action
     from takesmith.db.jobs import get_job
     from takesmith.db.tables import State
-    from takesmith.worker.dispatch import wake
 
     script = read(path, reading, any(previewing.values()))
     if any(previewing.values()):
         preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
-    check_destination(db, out, path, script, exporting)
-    how = {"resume": queueing["reuse"], "renders_on": None if env.broker else runtime}
-    submitted = submit_script(db, script, settings, path, takes=exporting.takes, **how, **queueing)
-    note_all(submitted.warnings)
-    job_id = submitted.job_id
-    job = get_job(db, job_id)
-    note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
-    wake(env, db)
-    job = follow(env, db, job_id, runtime)
-    summary = deliver(db, job_id, out, exporting)
+
+    def wait(job_id: int) -> None:
+        job = get_job(db, job_id)
+        note(f"Job {job_id}: {job.unfinished:,} to render, {job.counts[State.DONE]:,} done before")
+        follow(env, db, job_id, runtime)
+
+    progress = action.Progress(note_all, wait, export_bar)
+    outcome = action.render(
+        env, db, script, settings, path, out, exporting, runtime, progress, **queueing
+    )
+    job = outcome.job
     if job.counts[State.DONE] and exporting.takes > 1:
-        print_takes(db, {"job": [job_id]}, format_, RIVALS)
+        print_takes(db, {"job": [job.id]}, format_, RIVALS)
     elif job.counts[State.DONE]:
-        print_takes(db, {"job": [job_id], "ships": [True]}, format_)
-    conclude(db, job)
-    require_complete(summary)
+        print_takes(db, {"job": [job.id], "ships": [True]}, format_)
+    report_flags(db, job.id)
+    show_outcome(outcome)
 
 
 @click.command()
@@ -97,7 +103,8 @@ def submit(
     format_: str,
 ) -> None:
     """Put a script in the queue, and print the job's id."""
-    from takesmith.actions.scripts import submit_script
+    from takesmith.actions import submit as action
+    from takesmith.actions.scripts import script_submission
     from takesmith.db.jobs import get_job
     from takesmith.worker.dispatch import wake
 
@@ -106,7 +113,9 @@ def submit(
         preview(script, settings, format_, previewing["write_lexicon"])
         return
     env, db = connect()
-    submitted = submit_script(db, script, settings, path, takes=takes, **queueing)
+    submitted = action.submit(
+        db, script_submission(db, script, settings, path, takes=takes, **queueing)
+    )
     note_all(submitted.warnings)
     job_id = submitted.job_id
     click.echo(job_id)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from takesmith.cli.common import Decorator, connect, filter_options
+from takesmith.cli.common import Decorator, connect, filter_options, note
 from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
 
 if TYPE_CHECKING:
@@ -37,11 +37,12 @@ def names_option(flag: str, help_: str) -> Decorator:
 @format_option
 def results(filters: dict[str, Sequence[Any]], format_: str, **shape: Any) -> None:
     """List takes with their scores and timings."""
-    from takesmith.db.jobs import get_job
+    from takesmith.db.jobs import outdated_note, require_job
 
     _, db = connect()
     for job_id in filters.get("job", ()):
-        get_job(db, job_id)
+        if outdated := outdated_note(require_job(db, job_id, None)):
+            note(outdated)
     print_takes(db, filters, format_, BRIEF_GROUP if shape["group_by"] else BRIEF, **shape)
 
 

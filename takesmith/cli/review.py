@@ -27,7 +27,7 @@ def review(job_id: int | None, port: int, browser: bool, runtime: Runtime) -> No
 
     log_to_stderr()
     env, db = connect()
-    page = "" if job_id is None else f"?job={require_job(db, job_id, None)}"
+    page = "" if job_id is None else f"?job={require_job(db, job_id, None).id}"
     secret = server.own_secret(env)
     with server.bind("127.0.0.1", port) as listener:
         link = f"{server.address(listener)}{page}#token={secret}"

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from takesmith.bench.metrics import METRICS
-from takesmith.cli.common import connect, count, filter_options, note
+from takesmith.cli.common import connect, filter_options, note
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
+from takesmith.phrases import count
 
 if TYPE_CHECKING:
     from takesmith.bench.study import Filters

@@ -1,11 +1,11 @@
-"""`retake` and `choose`."""
+"""`retake`, `choose` and `approve`."""
 
 from typing import Any
 
 import click
 from pydantic import ValidationError
 
-from takesmith.cli.common import connect, count, note, runtime_options
+from takesmith.cli.common import connect_to_job, note, runtime_options
 from takesmith.cli.jobs import job_argument, start, wait_option
 from takesmith.cli.progress import conclude, report_flags
 from takesmith.cli.results import RIVALS, print_takes
@@ -14,6 +14,7 @@ from takesmith.cli.tables import as_text, format_option
 from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
 from takesmith.errors import InputError, explain
+from takesmith.phrases import count
 
 CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"}  # option: column
 
@@ -48,7 +49,7 @@ def retake(
 
     if not (lines or flagged):
         raise click.UsageError("Name some lines, or pass --flagged")
-    env, db = connect()
+    env, db = connect_to_job(job_id)
     if changes["voice"]:
         changes["voice"] = load_voice(db, job_id, changes["voice"])
     try:
@@ -74,5 +75,20 @@ def choose(job_id: int, take_id: int, line: str | None) -> None:
     """Make TAKE the one that its line ships."""
     from takesmith.actions import choices
 
-    _, db = connect()
+    _, db = connect_to_job(job_id)
     note(f"Line {as_text(choices.choose(db, job_id, take_id, line))} ships take {take_id}")
+
+
+@click.command()
+@job_argument
+@click.argument("lines", metavar="LINE...", nargs=-1, required=True)
+def approve(job_id: int, lines: tuple[str, ...]) -> None:
+    """Approve the takes that these lines ship, and keep them.
+
+    An approved line leaves the list of flagged ones, for as long as that audio ships.
+    """
+    from takesmith.actions import choices
+
+    _, db = connect_to_job(job_id)
+    choices.approve(db, job_id, dict.fromkeys(lines))
+    note(f"Approved {count(len(set(lines)), 'line')}")

@@ -1,171 +1,178 @@
-"""Recording decisions about lines, and keeping every job of their script in step with them.
+"""A script's choices: one row for each line that the user has decided something about.
 
-The decisions are the truth. `orders.ships` repeats their result, so that reading it is quick.
-Every change here needs the script's lock.
+`results.SHIPS` joins them to the orders. Every change here needs the script's lock.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import fields, replace
-from itertools import groupby
-from operator import attrgetter
+import uuid
 from typing import Any
 
 import sqlalchemy as sa
 
-from takesmith.choices.asked import Asked
-from takesmith.choices.decisions import Decision, Kind, Merits, applicable, outcome
+from takesmith.choices.takes import REMAKE, TakeFaults, how_made, retake_wins, time_after
 from takesmith.db.database import Database
-from takesmith.db.jobs import UNFINISHED
-from takesmith.db.orders import STORED_ORDERS, Planned, StoredOrder, insert_orders, read_orders
-from takesmith.db.results import AUDIO_S, OVERRUN, mark_flagged
-from takesmith.db.tables import State, decisions, jobs, lines, orders, takes
+from takesmith.db.orders import STORED_ORDERS, Planned, StoredOrder, add_orders, read_orders
+from takesmith.db.results import AUDIO_S, CHOICE_OF_LINE, OVERRUN, SHIPS, mark_flagged
+from takesmith.db.reuse import drop_repeated_takes
+from takesmith.db.scripts import script_of
+from takesmith.db.tables import State, choices, lines, orders, setups, takes
 from takesmith.engine.settings import Settings
 
+Condition = sa.ColumnElement[bool]
+Slot = tuple[int | None, str]  # the setup and the key by which a line finds its choice
+
 HAS_AUDIO = takes.c.take_key.is_not(None)
+IS_IDLE = orders.c.state.in_([State.WAITING, State.FAILED, State.CANCELLED])
+HAS_CHOSEN = choices.c.how.is_not(None)
+UNDECIDED = {"decided_at": 0, "retakes": 0, "won_by": 0, "replaced": False, "lapsed": False}
 
 
-def read_decisions(
-    connection: sa.Connection, script_id: int, line_key: str | None = None
-) -> dict[str, list[Decision]]:
-    """The decisions about each of the script's lines, or about one, oldest first."""
-    query = sa.select(*(decisions.c[field.name] for field in fields(Decision)))
-    query = query.filter_by(script_id=script_id).order_by(decisions.c.id)
-    by_line = defaultdict(list)
-    for row in connection.execute(query.filter_by(line_key=line_key) if line_key else query):
-        values: dict[str, Any] = {
-            **row._asdict(),
-            "kind": Kind(row.kind),
-            "asked": Asked(**row.asked),
-        }
-        by_line[row.line_key].append(Decision(**values))
-    return dict(by_line)
+def slot_of(order: StoredOrder) -> Slot:
+    return order.setup_id, order.line_key
 
 
-def playable_takes(connection: sa.Connection, script_id: int) -> dict[int, str]:
-    """The keys of the decided takes that still have audio. The lock keeps it in place."""
-    decided = sa.select(decisions.c.take_id).filter_by(script_id=script_id)
-    query = sa.select(takes.c.id, takes.c.take_key).where(takes.c.id.in_(decided), HAS_AUDIO)
-    return dict(connection.execute(query.with_for_update(read=True, of=takes)).all())
+def lines_in(slot: Slot) -> Condition:
+    """The same line, in every job that has it."""
+    return (lines.c.setup_id == slot[0]) & (lines.c.key == slot[1])
 
 
-def unfinished_decisions(connection: sa.Connection, script_id: int) -> set[int]:
-    """The ids of the decisions for which an order is waiting or running."""
-    query = sa.select(decisions.c.id).join(orders, orders.c.decision_id == decisions.c.id)
-    where = decisions.c.script_id == script_id, orders.c.state.in_(UNFINISHED)
-    return set(connection.scalars(query.where(*where)))
+def chosen_lines(job_id: int, *columns: Any) -> sa.Select:
+    """The job's lines that have a row of `choices`. It reads no others, however many there are."""
+    source = setups.join(choices).join(lines, CHOICE_OF_LINE)
+    query = sa.select(*columns).select_from(source)
+    return query.where(setups.c.script_id == script_of(job_id), lines.c.job_id + 0 == job_id)
 
 
-def has_audio(connection: sa.Connection, take_id: int | None) -> bool:
-    return bool(connection.scalar(sa.select(takes.c.id).where(takes.c.id == take_id, HAS_AUDIO)))
+def script_choices(connection: sa.Connection, script_id: int) -> dict[Slot, sa.Row]:
+    query = sa.select(choices).join(setups).where(setups.c.script_id == script_id)
+    return {(row.setup_id, row.line_key): row for row in connection.execute(query)}
 
 
-def replaced_choices(db: Database, job_id: int) -> list[str]:
-    """The ids of the lines whose chosen take was deleted, and came out differently when remade."""
-    query = (
-        sa.select(lines.c.name)
-        .select_from(orders.join(lines).join(decisions))
-        .where(orders.c.job_id == job_id, orders.c.ships, decisions.c.kind == Kind.REPLACED)
+def read_choice(connection: sa.Connection, slot: Slot) -> sa.Row | None:
+    query = sa.select(choices).filter_by(setup_id=slot[0], line_key=slot[1])
+    return connection.execute(query).first()
+
+
+def save_choice(db: Database, connection: sa.Connection, slot: Slot, **values: Any) -> None:
+    """Change these columns, or add the row. They must include `line_name`."""
+    row = UNDECIDED | {"setup_id": slot[0], "line_key": slot[1], "uid": uuid.uuid4().hex[:12]}
+    insert = db.insert(choices).values(row | values)
+    connection.execute(
+        insert.on_conflict_do_update(index_elements=choices.primary_key, set_=values)
     )
-    with db.read() as connection:
-        return list(connection.scalars(query.order_by(lines.c.id)))
 
 
-def record(
-    db: Database,
-    connection: sa.Connection,
-    kind: Kind,
-    order: StoredOrder,
-    answers: int | None = None,
-) -> int:
-    """Add a decision about the order's line, settings and take, and return its id."""
-    row: dict[str, Any] = {
-        name: getattr(order, name) for name in ("script_id", "line_key", "body", "take_id")
+def decide(db: Database, connection: sa.Connection, order: StoredOrder, **values: Any) -> None:
+    """Change the choice of the order's line, and note when."""
+    earlier = read_choice(connection, slot_of(order))
+    values |= {
+        "line_name": order.name,
+        "decided_at": time_after(earlier.decided_at if earlier else 0),
     }
-    insert = decisions.insert().values(
-        **row,
-        kind=kind,
-        line_name=order.name,
-        asked=vars(order.asked),
-        answers=answers,
-        pcm_sha256=sa.select(takes.c.pcm_sha256).filter_by(id=order.take_id).scalar_subquery(),
-        created_at=db.now,
-    )
-    return connection.execute(insert.returning(decisions.c.id)).scalar_one()
+    save_choice(db, connection, slot_of(order), **values)
 
 
-def copy_decisions(connection: sa.Connection, script_id: int, old_key: str, new_key: str) -> None:
-    """Repeat for another line the decisions that name a take."""
-    query = sa.select(decisions).filter_by(script_id=script_id, line_key=old_key)
-    for row in connection.execute(query.order_by(decisions.c.id)).mappings().all():
-        if row["kind"] != Kind.RETAKE:
-            copied = {name: value for name, value in row.items() if name != "id"}
-            connection.execute(decisions.insert(), copied | {"line_key": new_key})
-
-
-def ship(connection: sa.Connection, chosen: StoredOrder, decision_id: int) -> None:
-    """Make the order's take ship in every job that has the same line with the same settings."""
-    query = STORED_ORDERS.where(
-        lines.c.key == chosen.line_key, jobs.c.script_id == chosen.script_id
-    )
-    found = list(read_orders(connection, query.order_by(orders.c.line_id, orders.c.id)))
-    for _, group in groupby(found, attrgetter("line_id")):
-        rivals = list(group)
-        if any(rival.asked.agrees_with(chosen.asked) for rival in rivals):
-            ship_among(connection, rivals, chosen, decision_id)
-
-
-def ship_among(
-    connection: sa.Connection, rivals: list[StoredOrder], chosen: StoredOrder, decision_id: int
+def choose_take(
+    db: Database, connection: sa.Connection, order: StoredOrder, take_id: int | None, **more: Any
 ) -> None:
-    """`rivals` are the orders of one job's line. The take is added to them if they lack it."""
-    first = rivals[0]
-    of_line = orders.update().where(orders.c.line_id == first.line_id)
-    connection.execute(of_line.where(orders.c.ships).values(ships=False))
-    if same := next((rival for rival in rivals if rival.take_id == chosen.take_id), None):
-        shipping = {"ships": True, "freed": False, "decision_id": decision_id}
-        connection.execute(of_line.where(orders.c.id == same.id).values(shipping))
-        return
-    planned = Planned(
-        chosen.line.model_copy(update={"id": first.name}),
-        Settings(**chosen.body),
-        first.asked,
-        chosen.take_key,
-        take_id=chosen.take_id,
-        decision_id=decision_id,
+    """Make a take that was made as this order says the choice of its line."""
+    take = {"how": how_made(order.body), "take_id": take_id, "won_by": 0, "replaced": False}
+    decide(db, connection, order, pcm_sha256=audio_checksum(connection, take_id), **take | more)
+    list_chosen_takes(connection, lines_in(slot_of(order)))
+
+
+def audio_checksum(connection: sa.Connection, take_id: int | None) -> str | None:
+    """None unless the take's audio is kept. The lock keeps it in place."""
+    query = sa.select(takes.c.pcm_sha256).where(takes.c.id == take_id, HAS_AUDIO)
+    return connection.scalar(query.with_for_update(read=True))
+
+
+def overrule_retakes(connection: sa.Connection, slot: Slot) -> None:
+    """The line's unfinished retakes are still rendered, but can no longer become its choice."""
+    of_line = orders.c.line_id.in_(sa.select(lines.c.id).where(lines_in(slot)))
+    connection.execute(orders.update().where(of_line, orders.c.retake > REMAKE).values(retake=None))
+
+
+def list_chosen_takes(connection: sa.Connection, which: Condition) -> None:
+    """Let the jobs of these lines play and export their chosen takes, wherever those were made."""
+    chosen = sa.select(lines.c.id, choices.c.take_id, choices.c.how).where(CHOICE_OF_LINE, which)
+    list_takes(connection, chosen.subquery())
+
+
+def list_takes(connection: sa.Connection, wanted: sa.Subquery) -> None:
+    """Add a finished order for each line id, take and settings, unless the line has that take."""
+    line_id, take_id, how = wanted.c
+    other = orders.alias()
+    is_listed = sa.exists().where(other.c.line_id == line_id, other.c.take_id == take_id)
+    query = sa.select(line_id, take_id, how, takes.c.take_key).where(
+        takes.c.id == take_id, ~is_listed
     )
-    insert_orders(connection, first.job_id, [planned], {first.name: first.line_id}, -first.rank)
-    mark_flagged(connection, orders.c.line_id == first.line_id)
+    if not (missing := connection.execute(query.order_by(take_id)).all()):
+        return
+    of_lines = orders.c.line_id.in_(query.with_only_columns(line_id).correlate(None))
+    own = {
+        o.line_id: o for o in read_orders(connection, STORED_ORDERS.where(of_lines, orders.c.own))
+    }
+    added = []
+    for line, take, made, key in missing:
+        order = own[line]
+        unvoiced = order.line.model_copy(update={"voice": None})  # the settings give the take's
+        settings = Settings(**order.asked.resolved | made)
+        added.append(
+            (order, Planned(unvoiced, settings, order.asked, key, take_id=take, own=False))
+        )
+    add_orders(connection, added)
+    for job_id in {order.job_id for order in own.values()}:
+        mark_flagged(connection, (orders.c.job_id == job_id) & ~orders.c.own)
 
 
-def settle(db: Database, connection: sa.Connection, claim: StoredOrder, take_id: int) -> None:
-    """Record what becomes of the take that a retake, or the remaking of a choice, has given."""
-    share_take(connection, claim.decision_id, take_id)
-    history = read_decisions(connection, claim.script_id, claim.line_key)[claim.line_key]
-    cause = next(decision for decision in history if decision.id == claim.decision_id)
-    sha256 = connection.execute(sa.select(takes.c.pcm_sha256).filter_by(id=take_id)).scalar_one()
-    [new] = merits(connection, orders.c.id == claim.id)
-    shipping = merits(connection, orders.c.line_id == claim.line_id, orders.c.ships, HAS_AUDIO)
-    kind = outcome(cause, applicable(history, claim.asked), sha256, new, next(iter(shipping), None))
-    if kind:
-        finished = replace(claim, take_id=take_id)
-        decision_id = record(db, connection, kind, finished, answers=cause.id)
-        if kind != Kind.REJECTED:
-            ship(connection, finished, decision_id)
+def judge_retake(db: Database, connection: sa.Connection, claim: StoredOrder, take_id: int) -> None:
+    """Decide whether the take that a retake has just given becomes its line's choice."""
+    number = connection.scalar(sa.select(orders.c.retake).filter_by(id=claim.id))
+    choice = read_choice(connection, slot_of(claim))
+    if number is None or not choice:  # the user has chosen since, or another job was quicker
+        return
+    finish_copies(connection, claim, number, take_id)
+    if number == REMAKE:
+        is_exact = choice.pcm_sha256 == audio_checksum(connection, take_id)
+        if is_exact:  # the decision is the same, and so keeps its time
+            save_choice(db, connection, slot_of(claim), line_name=claim.name, take_id=take_id)
+            list_chosen_takes(connection, lines_in(slot_of(claim)))
+        elif not choice.take_id:
+            choose_take(db, connection, claim, take_id, replaced=bool(choice.pcm_sha256))
+        return
+    new = take_faults(connection, orders.c.id == claim.id)
+    old = take_faults(connection, (orders.c.line_id == claim.line_id) & SHIPS & HAS_AUDIO)
+    if not (new and old) or retake_wins(new, old, is_later=number > choice.won_by):
+        choose_take(db, connection, claim, take_id, won_by=number)
 
 
-def share_take(connection: sa.Connection, decision_id: int | None, take_id: int) -> None:
-    """Other jobs of the script may hold an order for the same decision. They need not render it."""
-    same = orders.c.decision_id == decision_id
-    idle = orders.c.state.in_([State.WAITING, State.FAILED, State.CANCELLED])
+def finish_copies(connection: sa.Connection, claim: StoredOrder, number: int, take_id: int) -> None:
+    """Other jobs of the script may wait for the same retake. They need not render or judge it."""
+    of_line = orders.c.line_id.in_(sa.select(lines.c.id).where(lines_in(slot_of(claim))))
+    copies = orders.update().where(of_line, orders.c.retake == number)
     done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
-    connection.execute(orders.update().where(same, idle).values(done))
-    mark_flagged(connection, same)
+    connection.execute(copies.where(IS_IDLE).values(done))
+    connection.execute(copies.values(retake=None))
+    mark_flagged(connection, of_line)
+    drop_repeated_takes(connection, of_line)
 
 
-def merits(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> Iterable[Merits]:
-    query = sa.select(takes.c.word_errors, AUDIO_S, OVERRUN).where(*where)
+def take_faults(connection: sa.Connection, which: Condition) -> TakeFaults | None:
+    query = sa.select(takes.c.word_errors, AUDIO_S, OVERRUN).where(which)
+    row = connection.execute(query.select_from(orders.join(lines).join(takes))).first()
+    return TakeFaults(*row) if row else None
+
+
+def choice_warnings(db: Database, job_id: int) -> list[str]:
+    """Name each line that ships something other than the audio that the user chose."""
+    is_coming = sa.exists().where(orders.c.line_id == lines.c.id, orders.c.retake.is_not(None))
+    is_lost = HAS_CHOSEN & choices.c.take_id.is_(None) & ~is_coming
+    query = chosen_lines(job_id, lines.c.name, is_lost).where(choices.c.replaced | is_lost)
+    with db.read() as connection:
+        found = connection.execute(query.order_by(lines.c.id)).all()
     return [
-        Merits(*row)
-        for row in connection.execute(query.select_from(orders.join(lines).join(takes)))
+        f"Line {name}: the audio of the take that you chose was deleted, and "
+        + ("this job has another take" if lost else "it came out differently when rendered again")
+        + ". Listen to it, then choose it or retake it."
+        for name, lost in found
     ]

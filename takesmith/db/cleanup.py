@@ -12,18 +12,19 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import cancel
-from takesmith.db.scripts import lock_script
+from takesmith.db.scripts import lock_script, restore_older_version
 from takesmith.db.space import delete_in_place, shrink
 from takesmith.db.tables import (
     State,
     audio,
     baselines,
     candidates,
-    decisions,
+    choices,
     jobs,
     orders,
     pronunciations,
     scripts,
+    setups,
     steps,
     takes,
 )
@@ -32,7 +33,7 @@ from takesmith.errors import InputError
 BATCH_ORDERS = 256
 BATCH_SAMPLES = 10_000_000  # about 12 MB of FLAC
 SHRINK_WAIT_S = 3
-IS_CHOSEN = orders.c.ships & orders.c.decision_id.is_not(None)
+IS_CHOSEN = sa.exists().where(choices.c.take_id == orders.c.take_id)
 
 
 @dataclass(frozen=True)
@@ -68,26 +69,40 @@ def drop_audio(db: Database, job_id: int) -> None:
     shrink(db, SHRINK_WAIT_S)
 
 
-def delete_job(db: Database, job_id: int) -> None:
+def delete_job(db: Database, job_id: int, wait_s: float = SHRINK_WAIT_S) -> None:
     """Delete the job and its own takes, unless it is a benchmark's baseline."""
     with db.read() as connection:
         if connection.scalar(sa.select(baselines.c.suite).filter_by(run_id=job_id)):
             raise InputError(f"Job {job_id} is a benchmark's baseline; unpin it first")
     emptied = {"state": State.CANCELLED, "take_id": None, "flagged": False}
-    release(db, job_id, sa.true(), emptied)  # first, since cancelling a large job needs space
+    release(db, job_id, ~IS_CHOSEN, emptied)  # first, since cancelling a large job needs space
     cancel(db, job_id)
-    release(db, job_id, sa.true(), emptied)  # the takes that arrived meanwhile
+    # The chosen takes go last, so that no other ships in their place if this is interrupted.
+    release(db, job_id, sa.true(), emptied)
     with db.write() as connection:
         lock_script(connection, job_id)
+        restore_older_version(connection, job_id)
         delete = jobs.delete().where(jobs.c.id == job_id).returning(jobs.c.script_id)
         drop_unused_script(connection, connection.scalar(delete))
-    shrink(db, SHRINK_WAIT_S)
+    shrink(db, wait_s)
+
+
+def delete_expired(db: Database, most: int = 100) -> None:
+    """Delete some of the jobs that were made to be heard once, and have had their day."""
+    with db.read() as connection:
+        expired = sa.select(jobs.c.id).where(jobs.c.expires_at < db.now).limit(most)
+        job_ids = connection.scalars(expired).all()
+    for job_id in job_ids:
+        delete_job(db, job_id, wait_s=0)
 
 
 def drop_unused_script(connection: sa.Connection, script_id: int | None) -> None:
     """A script outlives its jobs while it has choices that a later job could take up."""
     has_jobs = sa.exists().where(jobs.c.script_id == script_id)
-    decided = (sa.exists().where(t.c.script_id == script_id) for t in (decisions, pronunciations))
+    decided = (
+        sa.exists().where(setups.c.script_id == script_id, choices.c.setup_id == setups.c.id),
+        sa.exists().where(pronunciations.c.script_id == script_id),
+    )
     has_choices = sa.or_(*decided) & scripts.c.key.is_not(None)
     connection.execute(scripts.delete().where(scripts.c.id == script_id, ~has_jobs, ~has_choices))
 
@@ -129,7 +144,8 @@ def free_takes(connection: sa.Connection, these: sa.ColumnElement[bool]) -> None
     """Delete those that no order has, and the audio and traces of those that none holds on to."""
     used = sa.exists().where(orders.c.take_id == takes.c.id)
     connection.execute(takes.delete().where(these, ~used))
-    unheld = takes.update().where(these, ~used.where(~orders.c.freed)).values(take_key=None)
+    is_held = used.where(~orders.c.freed) | sa.exists().where(choices.c.take_id == takes.c.id)
+    unheld = takes.update().where(these, ~is_held).values(take_key=None)
     ids = connection.scalars(unheld.returning(takes.c.id)).all()
     for table in (audio, steps, candidates):
         connection.execute(table.delete().where(table.c.take_id.in_(ids)))

@@ -1,44 +1,74 @@
 """What export needs beyond the results table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
+from takesmith.choices.asked import Asked
 from takesmith.db.database import Database
-from takesmith.db.tables import jobs, lines, orders, takes
+from takesmith.db.jobs import Job
+from takesmith.db.results import CHOICE_OF_LINE, COLUMNS, Row
+from takesmith.db.scripts import script_of
+from takesmith.db.tables import choices, jobs, lines, orders, settings, takes
+from takesmith.engine.settings import Settings
 
 
-def scripts_with_takes(db: Database, checksums: Collection[str]) -> list[str]:
-    """The names of the jobs that have takes with all these `pcm_sha256` values, newest first."""
+def export_rows(db: Database, job_id: int, columns: Collection[str]) -> Iterator[Row]:
+    """The job's orders in script order. Those that have the same settings share the objects."""
+    own = {
+        **{name: lines.c[name] for name in ("key", "pronunciations")},
+        **{name: choices.c[name] for name in ("uid", "decided_at", "approved_sha256")},
+        "chosen_sha256": choices.c.pcm_sha256,
+        "freed": orders.c.freed,
+        "take_key": takes.c.take_key,
+    }
+    known = COLUMNS | own
+    query = sa.select(orders.c.settings_id, *(known[n].label(n) for n in columns if n in known))
+    source = orders.join(lines).join(settings).outerjoin(choices, CHOICE_OF_LINE)
+    query = query.select_from(source.outerjoin(takes, takes.c.id == orders.c.take_id))
+    query = query.where(orders.c.job_id == job_id).order_by(orders.c.line_id, orders.c.id)
+    shared: dict[int, Row] = {}
+    with db.read() as connection:
+        for row in map(dict, connection.execute(query).mappings()):
+            if (settings_id := row.pop("settings_id")) not in shared:
+                found = sa.select(settings.c.body, settings.c.asked).filter_by(id=settings_id)
+                body, asked = connection.execute(found).one()
+                shared[settings_id] = {"body": body, "asked": _in_brief(Asked(**asked))}
+            yield row | shared[settings_id]
+
+
+def _in_brief(asked: Asked) -> Asked:
+    """A setting at its default is never among those that the user named, so it can be left out."""
+    defaults = Settings().model_dump(mode="json")
+    resolved = {name: v for name, v in asked.resolved.items() if v != defaults.get(name)}
+    return replace(asked, resolved=resolved).portable()
+
+
+def owner_of_files(db: Database, job: Job) -> str:
+    """The name of the job's script. Names that API clients gave are unique only per token."""
+    if job.name:
+        return job.name if job.owner is None else f"{job.name} of token {job.owner}"
+    first = sa.select(sa.func.min(jobs.c.id)).filter_by(script_id=script_of(job.id).correlate(None))
+    with db.read() as connection:
+        return f"job {connection.scalar(first)}"
+
+
+def script_with_takes(db: Database, checksums: Collection[str], likeliest: str) -> str | None:
+    """The name of a script whose jobs have takes with all these `pcm_sha256` values."""
     query = (
         sa.select(jobs.c.name)
         .select_from(jobs.join(orders).join(takes))
         .where(takes.c.pcm_sha256.in_(checksums), jobs.c.name != "", jobs.c.owner.is_(None))
         .group_by(jobs.c.name)
         .having(sa.func.count(takes.c.pcm_sha256.distinct()) == len(checksums))
-        .order_by(sa.func.max(jobs.c.id).desc())
+        .order_by(jobs.c.name != likeliest, sa.func.max(jobs.c.id).desc())
     )
     with db.read() as connection:
-        return list(connection.scalars(query))
+        return connection.scalar(query)
 
 
-def what_was_heard(db: Database, order_id: int) -> tuple[Any, ...]:
-    """The hypothesis and word times of the order's take, and its line's pronunciations."""
-    query = sa.select(*takes.c["hypothesis", "word_times"], lines.c.pronunciations)
+def word_times(db: Database, take_id: int) -> Any:
     with db.read() as connection:
-        source = query.select_from(orders.join(lines).join(takes))
-        return tuple(connection.execute(source.where(orders.c.id == order_id)).one())
-
-
-def job_chapters(db: Database, job_id: int) -> tuple[list[str], bool]:
-    """The titles of the job's chapters, in order, and whether its lines came from a book."""
-    query = (
-        sa.select(lines.c.chapter, sa.func.count(lines.c.break_before))
-        .where(lines.c.job_id == job_id, lines.c.chapter.is_not(None))
-        .group_by(lines.c.chapter)
-        .order_by(sa.func.min(lines.c.id))
-    )
-    with db.read() as connection:
-        breaks = dict(connection.execute(query).all())
-    return list(breaks), any(breaks.values())
+        return connection.scalar(sa.select(takes.c.word_times).filter_by(id=take_id))

@@ -20,6 +20,10 @@ class NotFoundError(InputError):
     """There is no such thing, or it belongs to someone else."""
 
 
+class ConflictError(InputError):
+    """The request does not fit what was stored before it, such as a newer version of a script."""
+
+
 class QueueCapError(InputError):
     """The job's token would have more lines in the queue than it may."""
 
@@ -32,6 +36,7 @@ class Job:
     priority: int
     live: bool
     created_at: float
+    newer: int | None  # the job with the script's current version, if this one is outdated
     counts: dict[State, int]  # of lines, or of a study's orders; every state is present
 
     @property
@@ -55,19 +60,27 @@ def get_job(db: Database, job_id: int, owner: int | None = None) -> Job:
     return found[0]
 
 
-def require_job(db: Database, job_id: int, owner: int | None) -> int:
+def require_job(db: Database, job_id: int, owner: int | None) -> sa.Row:
     """Refuse as `get_job` does, without counting the job's lines."""
     with db.read() as connection:
-        if not connection.scalar(visible_jobs(owner).where(has_id(jobs.c.id, job_id))):
-            raise NotFoundError(f"There is no job {job_id}")
-    return job_id
+        row = connection.execute(visible_jobs(owner).where(has_id(jobs.c.id, job_id))).first()
+    if not row:
+        raise NotFoundError(f"There is no job {job_id}")
+    return row
+
+
+def outdated_note(job: Job | sa.Row) -> str | None:
+    """What to tell whoever asks something of an older version of a script."""
+    note = f"Job {job.id} is an older version of its script. The current one is job {job.newer}."
+    return note if job.newer else None
 
 
 def list_jobs(
     db: Database, owner: int | None = None, limit: int = 20, offset: int = 0
 ) -> list[Job]:
-    """Newest first."""
-    return read_jobs(db, visible_jobs(owner).order_by(jobs.c.id.desc()).limit(limit).offset(offset))
+    """Newest first, without those that expire."""
+    lasting = visible_jobs(owner).where(jobs.c.expires_at.is_(None))
+    return read_jobs(db, lasting.order_by(jobs.c.id.desc()).limit(limit).offset(offset))
 
 
 def has_id(column: sa.Column, value: int) -> sa.ColumnElement[bool]:
@@ -77,6 +90,7 @@ def has_id(column: sa.Column, value: int) -> sa.ColumnElement[bool]:
 
 def visible_jobs(owner: int | None) -> sa.Select:
     query = sa.select(*jobs.c["id", "name", "owner", "priority", "live", "created_at"])
+    query = query.add_columns(jobs.c.newer_id.label("newer"))
     return query if owner is None else query.where(jobs.c.owner == owner)
 
 
@@ -92,7 +106,7 @@ def count_lines(connection: sa.Connection, job_ids: list[int]) -> dict[int, dict
     # Counting all orders reads only an index. The few retaken lines are corrected for afterwards.
     of_jobs, labels = orders.c.job_id.in_(job_ids), (orders.c.job_id, orders.c.state)
     every = sa.select(*labels, sa.null(), sa.func.count()).where(of_jobs).group_by(*labels)
-    retaken = sa.select(orders.c.line_id).where(of_jobs, ~orders.c.ships).correlate(None)
+    retaken = sa.select(orders.c.line_id).where(of_jobs, ~orders.c.own).correlate(None)
     several = sa.select(*labels, orders.c.line_id, sa.literal(1)).where(
         orders.c.line_id.in_(retaken)
     )
@@ -127,9 +141,13 @@ def list_errors(
 def cancel(db: Database, job_id: int) -> int:
     """Cancel the unfinished orders, and count them. Workers let go of theirs between chunks."""
     with db.write() as connection:
-        count = move(connection, job_id, UNFINISHED, state=State.CANCELLED)
-        drop_dead_commits(connection)
-        return count
+        return cancel_orders(connection, job_id)
+
+
+def cancel_orders(connection: sa.Connection, job_id: int) -> int:
+    count = move(connection, job_id, UNFINISHED, state=State.CANCELLED)
+    drop_dead_commits(connection)
+    return count
 
 
 def drop_dead_commits(connection: sa.Connection) -> None:

@@ -10,12 +10,12 @@ from typing import TypeAlias
 import sqlalchemy as sa
 
 from takesmith.db import tables
-from takesmith.db.choices import settle
+from takesmith.db.choices import judge_retake
 from takesmith.db.database import Database
 from takesmith.db.jobs import drop_dead_commits
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
 from takesmith.db.results import mark_flagged
-from takesmith.db.reuse import reusable_take
+from takesmith.db.reuse import drop_repeated_takes, reusable_take
 from takesmith.db.scripts import lock_script
 from takesmith.db.space import require_room
 from takesmith.db.tables import State, orders, refusals
@@ -29,7 +29,7 @@ Condition: TypeAlias = sa.ColumnElement[bool]
 
 IS_WAITING = orders.c.state == State.WAITING
 IS_RUNNING = orders.c.state == State.RUNNING
-WAITING = sa.select(orders.c.rank, orders.c.id).where(IS_WAITING)
+WAITING = sa.select(orders.c.rank, orders.c.id, orders.c.take_key).where(IS_WAITING)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,12 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
         )
     )
     with db.write() as connection:
-        return lease(db, connection, claimant, lock(connection, alike, count))
+        if not first.reuse:
+            return lease(db, connection, claimant, lock(connection, alike, count))
+        # Equal lines share one take, so only the first of them is rendered.
+        others = lock(connection, alike.where(orders.c.take_key != first.take_key), count)
+        distinct = {order.take_key: order for order in reversed(others)}
+        return lease(db, connection, claimant, list(distinct.values()))
 
 
 def lock(connection: sa.Connection, queue: sa.Select, count: int) -> Sequence[sa.Row]:
@@ -119,7 +124,8 @@ def finish(db: Database, claim: Claim, take: Take, take_key: str) -> bool:
     flac = encode_flac(take)
     require_room(db, len(flac))
     with db.write() as connection:
-        lock_choices(connection, claim)
+        if claim.retake is not None:  # its take may change the line's choice
+            lock_script(connection, claim.job_id)
         if not still_held(connection, claim):
             return False
         take_id = insert_take(db, connection, take, flac, take_key, claim.owner)
@@ -129,20 +135,17 @@ def finish(db: Database, claim: Claim, take: Take, take_key: str) -> bool:
 
 def finish_by_reuse(db: Database, claim: Claim) -> bool:
     """End the order with an equal take, if one was stored after the order was placed."""
-    if not claim.reuse:
-        return False
+    equal = reusable_take(claim.take_key, claim.owner)
+    with db.read() as connection:  # the usual case needs no lock on the script
+        if not (claim.reuse and connection.scalar(equal)):
+            return False
     with db.write() as connection:
-        lock_choices(connection, claim)
-        take_id = connection.scalar(reusable_take(claim.take_key, claim.owner))
+        lock_script(connection, claim.job_id)
+        take_id = connection.scalar(equal)
         if take_id and still_held(connection, claim):
             complete(db, connection, claim, take_id, reused=True)
+            drop_repeated_takes(connection, orders.c.line_id == claim.line_id)
     return take_id is not None
-
-
-def lock_choices(connection: sa.Connection, claim: Claim) -> None:
-    """An order that carries out a decision can change which take ships."""
-    if claim.decision_id:
-        lock_script(connection, claim.job_id)
 
 
 def still_held(connection: sa.Connection, claim: Claim) -> bool:
@@ -155,8 +158,8 @@ def complete(
     values = {"state": State.DONE, "take_id": take_id, "reused": reused, "error": None}
     end_attempts(connection, orders.c.id == claim.id, values)
     mark_flagged(connection, orders.c.id == claim.id)
-    if claim.decision_id:
-        settle(db, connection, claim, take_id)
+    if claim.retake is not None:
+        judge_retake(db, connection, claim, take_id)
 
 
 def hand_back(db: Database, held: Condition) -> None:

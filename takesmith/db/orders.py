@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -14,6 +14,7 @@ from takesmith.db import tables
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
+from takesmith.db.results import SHIPS
 from takesmith.db.tables import State, jobs, lines, orders
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
@@ -27,6 +28,8 @@ STORED_ORDERS = sa.select(
     *jobs.c["script_id", "owner", "live", "reuse"],
     *lines.c["name", *LINE_FIELDS],
     lines.c.key.label("line_key"),
+    lines.c.setup_id,
+    SHIPS.label("ships"),
     *tables.settings.c["phase", "setting", "voice", "language", "body", "asked"],
 ).select_from(
     orders.join(lines).join(tables.settings).join(jobs, jobs.c.id == orders.c.job_id),
@@ -56,8 +59,8 @@ class Planned:
     setting: str | None = None
     error: str | None = None
     take_id: int | None = None  # a take that exists already, which leaves nothing to render
-    decision_id: int | None = None
-    ships: bool = True
+    own: bool = True  # see the table, as for the next
+    retake: int | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class StoredOrder:
     line: Line
     script_id: int
     line_key: str
+    setup_id: int | None
     asked: Asked
     body: dict[str, Any]  # the resolved settings
     voice: str | None
@@ -83,7 +87,8 @@ class StoredOrder:
     take_key: str
     take_id: int | None
     error: str | None
-    decision_id: int | None
+    own: bool
+    retake: int | None
     ships: bool
     owner: int | None
     live: bool
@@ -97,13 +102,16 @@ class StoredOrder:
 
 def read_orders(connection: sa.Connection, query: sa.Select) -> Iterator[StoredOrder]:
     """Run a query that is built on STORED_ORDERS."""
-    own = [field.name for field in fields(StoredOrder) if field.name not in ("line", "asked")]
+    plain = [field.name for field in fields(StoredOrder) if field.name not in ("line", "asked")]
+    asked: dict[int, Asked] = {}  # orders share the object, as they share the row
     for row in connection.execute(query).mappings():
         line = Line(
             id=row["name"], **{key: row[key] for key in (*LINE_FIELDS, "voice", "language")}
         )
         yield StoredOrder(
-            line=line, asked=Asked(**row["asked"]), **{name: row[name] for name in own}
+            line=line,
+            asked=asked.setdefault(row["settings_id"], Asked(**row["asked"])),
+            **{name: row[name] for name in plain},
         )
 
 
@@ -122,20 +130,19 @@ def job_orders(db: Database, job_id: int) -> Generator[StoredOrder, None, None]:
 def line_orders(
     connection: sa.Connection, job_id: int, names: Sequence[str]
 ) -> dict[str, list[StoredOrder]]:
-    """The orders of those of these lines that the job has, oldest first."""
+    """The orders of each of these lines, oldest first."""
     found = defaultdict(list)
     for start in range(0, len(names), BATCH):
         named = lines.c.job_id == job_id, lines.c.name.in_(names[start : start + BATCH])
         for order in read_orders(connection, STORED_ORDERS.where(*named).order_by(orders.c.id)):
             found[order.name].append(order)
+    if missing := [name for name in names if name not in found]:
+        raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
     return dict(found)
 
 
-def require_line(connection: sa.Connection, job_id: int, name: str) -> list[StoredOrder]:
-    """The line's orders, oldest first."""
-    if not (found := line_orders(connection, job_id, [name])):
-        raise NotFoundError(f"Job {job_id} has no line {name}")
-    return found[name]
+def shipping_order(connection: sa.Connection, job_id: int, name: str) -> StoredOrder:
+    return next(order for order in line_orders(connection, job_id, [name])[name] if order.ships)
 
 
 def take_orders(connection: sa.Connection, job_id: int, take_id: int) -> Iterator[StoredOrder]:
@@ -152,11 +159,10 @@ def line_row(line: Line) -> dict[str, Any]:
 
 
 def insert_lines(
-    connection: sa.Connection, job_id: int, rows: Sequence[dict[str, Any]], keys: Mapping[str, str]
+    connection: sa.Connection, job_id: int, rows: Sequence[dict[str, Any]]
 ) -> dict[str, int]:
-    """Store rows that `line_row` made. Returns each row's id, by its line's id in the script."""
-    keyed = [row | {"key": keys[row["name"]]} for row in rows]
-    connection.execute(lines.insert().values(job_id=job_id), keyed)
+    """Returns each row's id, by its line's id in the script."""
+    connection.execute(lines.insert().values(job_id=job_id), rows)
     stored = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
     return dict(connection.execute(stored).all())
 
@@ -169,8 +175,10 @@ def insert_orders(
     priority: int,
 ) -> None:
     """Add orders for lines that the job already has."""
+    if not plan:
+        return
     settings_ids: dict[tuple, int] = {}
-    own = ("take_key", "model_set", "error", "take_id", "decision_id", "ships")
+    copied = ("take_key", "model_set", "error", "take_id", "own", "retake")
     rows = []
     for planned in plan:
         line, settings = planned.line, planned.settings
@@ -179,7 +187,7 @@ def insert_orders(
             settings_ids[key] = insert_settings(connection, job_id, planned)
         state = State.DONE if planned.take_id else State.WAITING
         rows.append(
-            {name: getattr(planned, name) for name in own}
+            {name: getattr(planned, name) for name in copied}
             | {
                 "line_id": line_ids[line.id],
                 "settings_id": settings_ids[key],
@@ -190,6 +198,17 @@ def insert_orders(
         )
     fresh = {"rank": -priority, "attempt": 0, "failures": 0, "flagged": False, "freed": False}
     connection.execute(orders.insert().values(job_id=job_id, **fresh), rows)
+
+
+def add_orders(connection: sa.Connection, added: Iterable[tuple[StoredOrder, Planned]]) -> None:
+    """Add each planned order to the line and the job of the stored one."""
+    by_job = defaultdict(list)
+    for beside, planned in added:
+        by_job[beside.job_id].append((beside, planned))
+    for job_id, pairs in by_job.items():
+        priority = connection.execute(sa.select(jobs.c.priority).filter_by(id=job_id)).scalar_one()
+        line_ids = {beside.name: beside.line_id for beside, _ in pairs}
+        insert_orders(connection, job_id, [planned for _, planned in pairs], line_ids, priority)
 
 
 def insert_settings(connection: sa.Connection, job_id: int, planned: Planned) -> int:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
-from takesmith.db.tables import approvals, jobs, lines, orders, runs, scores, settings, takes
+from takesmith.db.tables import choices, jobs, lines, orders, runs, scores, settings, takes
 from takesmith.engine.methods import METHODS
 from takesmith.errors import InputError
 
@@ -22,12 +22,23 @@ ROUNDING_S = 0.001  # cue times are whole milliseconds
 # A chosen take stays when its cue changes, so this flag is not stored with the take.
 OVERRUN = sa.func.coalesce(ROOM_S + ROUNDING_S < AUDIO_S, sa.false())
 FLAGGED = (takes.c.flags != "") | OVERRUN
+CHOICE_OF_LINE = (choices.c.setup_id == lines.c.setup_id) & (choices.c.line_key == lines.c.key)
+# The one rule for what ships: the take that is chosen for the line, or else the job's own.
+SHIPS = sa.func.coalesce(
+    sa.select(choices.c.take_id == sa.func.coalesce(orders.c.take_id, 0))
+    .where(CHOICE_OF_LINE)
+    .correlate_except(choices)
+    .scalar_subquery(),
+    orders.c.own,
+    type_=sa.Boolean,
+)
 APPROVED = (
     sa.exists()
-    .where(jobs.c.id == orders.c.job_id, approvals.c.script_id == jobs.c.script_id)
-    .where(approvals.c.line_key == lines.c.key, approvals.c.pcm_sha256 == takes.c.pcm_sha256)
-    .correlate_except(jobs, approvals)
+    .where(CHOICE_OF_LINE, choices.c.approved_sha256 == takes.c.pcm_sha256)
+    .correlate_except(choices)
 )
+# Flagged takes are a to-do list, so a take leaves it once it is replaced or approved.
+TO_CHECK = (orders.c.flagged == sa.true()) & SHIPS & ~APPROVED
 UNCHUNKED = [name for name, method in METHODS.items() if "chunk_ms" in method.unused]
 # Where one setting of a study had a cold take, none is timed, so that all are timed on like lines.
 COLD_TURNS = (
@@ -71,7 +82,8 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     **named(takes, "pcm_sha256 sample_rate samples"),
     **named(lines, "cue_start_s cue_end_s cues chapter break_before voice_text"),
     "room_s": ROOM_S,
-    **named(orders, "ships reused"),
+    "ships": SHIPS,
+    "reused": orders.c.reused,
     "approved": sa.type_coerce(APPROVED, sa.Boolean),
     "has_audio": takes.c.take_key.is_not(None),
     "settings": settings.c.body,
@@ -100,7 +112,7 @@ class Query:
 
 def results(db: Database, query: Query) -> tuple[list[str], Iterator[Row]]:
     """The column names, and the rows, which stream in flat memory."""
-    statement = Builder(query, score_names(db)).statement()
+    statement = StatementBuilder(query, score_names(db)).statement()
     return list(statement.selected_columns.keys()), stream(db, statement, query)
 
 
@@ -142,7 +154,7 @@ def score_names(db: Database) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Builder:
+class StatementBuilder:
     query: Query
     score_names: list[str]
 
@@ -165,9 +177,7 @@ class Builder:
         return statement.select_from(source).limit(query.limit).offset(query.offset or None)
 
     def still_to_check(self) -> Iterator[sa.ColumnElement[bool]]:
-        """Flagged takes are a to-do list, so a take leaves it once it is replaced or approved."""
-        yield orders.c.flagged & orders.c.ships
-        yield ~APPROVED
+        yield TO_CHECK
         if not any(self.query.filters.get(name) for name in ("job", "take")):
             yield orders.c.job_id.in_(sa.select(sa.func.max(jobs.c.id)).group_by(jobs.c.script_id))
 

@@ -2,7 +2,12 @@
 
 import sqlalchemy as sa
 
-from takesmith.db.tables import State, orders, takes
+from takesmith.db.tables import State, lines, orders, takes
+
+# A take that was read back from an exported file has no key of its own, so it serves only its own
+# line. The rest of its key stands for the options that coloured the file, if any did.
+READ_BACK = "read back:"
+READ_BACK_DEVICE = "export"
 
 
 def reusable_take(take_key: sa.ColumnElement | str, owner: int | None) -> sa.Select:
@@ -16,12 +21,46 @@ def reusable_take(take_key: sa.ColumnElement | str, owner: int | None) -> sa.Sel
     )
 
 
-def reuse_takes(connection: sa.Connection, job_id: int, owner: int | None) -> None:
-    """An order that carries out a decision is left to a worker, which records the outcome."""
-    take = reusable_take(orders.c.take_key, owner)
+def is_coloured(sound: str | None) -> sa.ColumnElement[bool]:
+    """Whether a take was read back from a file of another sound than the one that is wanted."""
+    if sound is None:
+        return sa.false()
+    key = takes.c.take_key
+    return key.startswith(READ_BACK) & key.not_in([READ_BACK, READ_BACK + sound])
+
+
+def earlier_take(sound: str | None) -> sa.Select:
+    """The take that an equal order of the same line had in the script's latest version."""
+    line, old_line, old = lines.alias(), lines.alias(), orders.alias()
+    is_same_line = (old_line.c.key == line.c.key) & (old_line.c.setup_id == line.c.setup_id)
+    is_read_back = takes.c.take_key.startswith(READ_BACK) & ~is_coloured(sound)
+    return (
+        sa.select(takes.c.id)
+        .select_from(line.join(old_line, is_same_line).join(old, old.c.line_id == old_line.c.id))
+        .join(takes, takes.c.id == old.c.take_id)
+        .where(line.c.id == orders.c.line_id, old.c.take_key == orders.c.take_key)
+        .where((takes.c.take_key + "" == old.c.take_key) | is_read_back)
+        .order_by(old_line.c.id.desc(), old.c.id)
+        .limit(1)
+        .with_for_update(read=True, of=takes)
+    )
+
+
+def reuse_takes(connection: sa.Connection, job_id: int, take: sa.Select) -> None:
+    """Finish each of the job's waiting orders for which this query finds a take."""
     connection.execute(
         orders.update()
         .where(orders.c.job_id == job_id, orders.c.state == State.WAITING, take.exists())
-        .where(orders.c.decision_id.is_(None))
         .values(state=State.DONE, take_id=take.scalar_subquery(), reused=True)
     )
+
+
+def drop_repeated_takes(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """Where two orders of a line have come to the same take, keep its own or else the first."""
+    other = orders.alias()
+    is_repeated = sa.exists().where(
+        other.c.line_id == orders.c.line_id,
+        other.c.take_id == orders.c.take_id,
+        other.c.own | (other.c.id < orders.c.id),
+    )
+    connection.execute(orders.delete().where(which, ~orders.c.own, is_repeated))

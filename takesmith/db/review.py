@@ -6,13 +6,15 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
+from takesmith.db.choices import chosen_lines
 from takesmith.db.database import Database
-from takesmith.db.results import APPROVED, COLUMNS, Row
-from takesmith.db.tables import approvals, jobs, lines, orders, settings, takes
+from takesmith.db.results import COLUMNS, SHIPS, TO_CHECK, Row
+from takesmith.db.tables import choices, lines, orders, settings, takes
 
 SHOWN = (
     "line speaker chapter text take_direction language model settings order state error approved "
-    "take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style reward"
+    "take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style reward "
+    "device"
 )
 
 
@@ -37,17 +39,14 @@ class Overview:
 
 def flagged_ids(job_id: int) -> sa.Select:
     query = sa.select(orders.c.line_id).select_from(orders.join(lines).join(takes))
-    return query.where(orders.c.job_id == job_id, orders.c.flagged & orders.c.ships, ~APPROVED)
+    return query.where(orders.c.job_id == job_id, TO_CHECK)
 
 
 def approved_ids(job_id: int) -> sa.Select:
-    """Starting from the approvals, it reads no more lines than have one."""
-    script_id = sa.select(jobs.c.script_id).filter_by(id=job_id).scalar_subquery()
-    keys = sa.select(approvals.c.line_key).where(approvals.c.script_id == script_id)
-    query = sa.select(orders.c.line_id).select_from(lines.join(orders).join(takes))
-    return query.where(
-        lines.c.key.in_(keys), lines.c.job_id + 0 == job_id, orders.c.ships, APPROVED
+    query = (
+        chosen_lines(job_id, lines.c.id).join(orders).join(takes, takes.c.id == orders.c.take_id)
     )
+    return query.where(choices.c.approved_sha256 == takes.c.pcm_sha256, SHIPS)
 
 
 def overview(db: Database, job_id: int) -> Overview:

@@ -1,62 +1,131 @@
-"""Scripts, which tie together the jobs that share choices."""
+"""Scripts, which own choices and pronunciations, and whose versions are jobs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from takesmith.choices.lines import Entry, Outline
+from takesmith.choices.asked import Asked
+from takesmith.choices.lines import Outline, OutlineLine
+from takesmith.choices.pronunciations import Pronunciation
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.db.tables import jobs, lines, scripts
+from takesmith.db.tables import jobs, lines, pronunciations, scripts, settings, setups
+from takesmith.engine.text.alphabets import primary_language
 
 
-@dataclass(frozen=True)
-class StoredScript:
+class StoredScript(NamedTuple):
     id: int
     outline: Outline  # of the version that was submitted last
-    lapses: Sequence[str]  # the lapsed choices that the user has been told of
+    has_old_keys: bool
 
 
 def open_script(
     db: Database, connection: sa.Connection, name: str, owner: int | None
 ) -> StoredScript:
     """Find or add the script, and lock it. With no name, it is a new one that no job will share."""
-    key = script_key(name, owner) if name else None
-    insert = db.insert(scripts).values(key=key, outline=Outline(), lapses=[])
+    key = digest([owner, name]) if name else None
+    insert = db.insert(scripts).values(key=key, outline=Outline())
     upsert = insert.on_conflict_do_update(index_elements=["key"], set_={"key": key})
     return _stored(connection.execute(upsert.returning(scripts)).one())
 
 
-def script_key(name: str, owner: int | None) -> str:
-    return digest([owner, name])
+def find_script(connection: sa.Connection, name: str, owner: int | None) -> int | None:
+    return connection.scalar(sa.select(scripts.c.id).filter_by(key=digest([owner, name])))
+
+
+def script_of(job_id: int) -> sa.ScalarSelect:
+    return sa.select(jobs.c.script_id).where(jobs.c.id == job_id).scalar_subquery()
 
 
 def read_script(connection: sa.Connection, job_id: int) -> StoredScript:
-    """The job's script, which this locks."""
-    lock_script(connection, job_id)
-    query = sa.select(scripts).join(jobs).where(jobs.c.id == job_id)
-    return _stored(connection.execute(query).one())
+    return _stored(connection.execute(scripts.select().filter_by(id=script_of(job_id))).one())
 
 
 def _stored(row: sa.Row) -> StoredScript:
-    present, removed, *rest = row.outline
-    outline = Outline([Entry(*e) for e in present], [Entry(*e) for e in removed], *rest)
-    return StoredScript(row.id, outline, row.lapses)
+    outline = Outline(*([OutlineLine(*line) for line in part] for part in row.outline))
+    return StoredScript(row.id, outline, bool(row.has_old_keys))
 
 
-def save_script(connection: sa.Connection, script: StoredScript) -> None:
-    change = scripts.update().where(scripts.c.id == script.id, scripts.c.key.is_not(None))
-    connection.execute(change.values(outline=script.outline, lapses=script.lapses))
+def save_outline(connection: sa.Connection, script_id: int, outline: Outline) -> None:
+    change = scripts.update().filter_by(id=script_id)
+    connection.execute(change.values(outline=outline, has_old_keys=None))
 
 
 def lock_script(connection: sa.Connection, job_id: int) -> None:
     """Wait for other changes to the choices of the job's script. Take this lock before others."""
-    script_id = sa.select(jobs.c.script_id).where(jobs.c.id == job_id).scalar_subquery()
-    connection.scalar(sa.select(scripts.c.id).where(scripts.c.id == script_id).with_for_update())
+    connection.scalar(sa.select(scripts.c.id).filter_by(id=script_of(job_id)).with_for_update())
 
 
-def find_text(connection: sa.Connection, script_id: int, line_key: str) -> str | None:
-    """A line's text, if some job of the script still has it."""
-    query = sa.select(lines.c.text).join(jobs).where(jobs.c.script_id == script_id)
-    return connection.scalar(query.where(lines.c.key == line_key).limit(1))
+def find_setup(connection: sa.Connection, script_id: int, asked: Asked) -> int:
+    """The script's setup that agrees with what is asked, added if it is new."""
+    query = sa.select(setups).filter_by(script_id=script_id).order_by(setups.c.id)
+    agreeing = [row for row in connection.execute(query) if Asked(**row.asked).agrees_with(asked)]
+    if agreeing:
+        return min(agreeing, key=lambda row: row.asked["given"] != asked.given).id
+    insert = setups.insert().values(script_id=script_id, asked=vars(asked))
+    return connection.execute(insert.returning(setups.c.id)).scalar_one()
+
+
+def read_pronunciations(
+    connection: sa.Connection, script_id: int | sa.ScalarSelect | None
+) -> dict[str, Pronunciation]:
+    query = sa.select(*pronunciations.c["word", "say", "replaces", "decided_at"])
+    found = connection.execute(query.filter_by(script_id=script_id))
+    return {word: Pronunciation(*entry) for word, *entry in found}
+
+
+def save_pronunciations(
+    connection: sa.Connection, script_id: int, entries: Mapping[str, Pronunciation]
+) -> None:
+    for word, entry in entries.items():
+        connection.execute(pronunciations.delete().filter_by(script_id=script_id, word=word))
+        connection.execute(
+            pronunciations.insert().values(script_id=script_id, word=word), vars(entry)
+        )
+
+
+def current_jobs(connection: sa.Connection, script_id: int) -> Sequence[sa.Row]:
+    """Oldest first. There are several if the script is rendered by chapter or by language."""
+    query = sa.select(jobs).filter_by(script_id=script_id, newer_id=None)
+    return connection.execute(query.order_by(jobs.c.id)).all()
+
+
+def job_keys(connection: sa.Connection, job_id: int) -> dict[str, str]:
+    """The key of each of the job's lines, by its id in the script."""
+    query = sa.select(lines.c.name, lines.c.key).filter_by(job_id=job_id)
+    return dict(connection.execute(query).all())
+
+
+def outdate_jobs(
+    connection: sa.Connection, script: StoredScript, job_id: int, outline: Outline
+) -> None:
+    """Mark the jobs that this new one replaces. `script` still has the outline before it."""
+
+    def languages(job_id: int) -> set[str]:
+        query = sa.select(settings.c.language).filter_by(job_id=job_id)
+        return {primary_language(language) for language in connection.scalars(query)}
+
+    *earlier, new = current_jobs(connection, script.id)
+    earlier = [job for job in earlier if job.fingerprint != new.fingerprint]
+    if not earlier:
+        return
+    before, now = ({line.name: line.key for line in o.lines} for o in (script.outline, outline))
+    names = job_keys(connection, job_id).keys()
+    for job in earlier:
+        keys = job_keys(connection, job.id)
+        is_edited = not keys.items() <= now.items() or keys == before != now
+        if (is_edited or keys.keys() <= names) and languages(job.id) & languages(job_id):
+            older = (
+                jobs.c.script_id == script.id,
+                (jobs.c.id == job.id) | (jobs.c.newer_id == job.id),
+            )
+            connection.execute(jobs.update().where(*older).values(newer_id=job_id))
+
+
+def restore_older_version(connection: sa.Connection, job_id: int) -> None:
+    """Before a job is deleted, make the last of those that it replaced current again."""
+    older = jobs.c.script_id == script_of(job_id), jobs.c.newer_id == job_id
+    last = connection.scalar(sa.select(sa.func.max(jobs.c.id)).where(*older))
+    newer = sa.case((jobs.c.id != last, last), else_=None) if last else None
+    connection.execute(jobs.update().where(*older).values(newer_id=newer))

@@ -1,12 +1,13 @@
 """Adding a job, or finding the earlier one that a submission repeats."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
 
+from takesmith.db.cleanup import IS_CHOSEN
 from takesmith.db.database import Database
-from takesmith.db.orders import Planned
+from takesmith.db.reuse import is_coloured
 from takesmith.db.tables import jobs, lines, orders, takes
 
 
@@ -23,24 +24,27 @@ def job_with_key(connection: sa.Connection, owner: int | None, key: str | None) 
     return job_id, fingerprint
 
 
-def resumable_job(
+def resume_job(
+    db: Database,
     connection: sa.Connection,
-    script_id: int,
-    fingerprint: str,
-    keys: Mapping[str, str],
-    plan: Sequence[Planned],
+    job: Mapping[str, Any],
+    rows: list[dict[str, Any]],
+    sound: str | None,
 ) -> int | None:
-    """The script's latest job, if it has these lines, orders and decisions, and all its audio."""
-    of_script = sa.select(jobs.c.id, jobs.c.fingerprint).filter_by(script_id=script_id)
+    """Submit the script's latest job again, if it has these lines and orders and all its audio."""
+    of_script = sa.select(jobs).filter_by(script_id=job["script_id"])
     latest = connection.execute(of_script.order_by(jobs.c.id.desc()).limit(1)).first()
-    if not latest or latest.fingerprint != fingerprint:
+    if not latest or latest.fingerprint != job["fingerprint"]:
         return None
-    of_job = orders.c.job_id == latest.id
-    freed = sa.select(orders.c.id).join(takes).where(orders.c.freed | takes.c.take_key.is_(None))
-    if connection.scalar(freed.where(of_job).limit(1)):
+    is_unfit = orders.c.own & is_coloured(sound) & ~IS_CHOSEN
+    lacking = orders.c.freed | takes.c.take_key.is_(None) | is_unfit
+    unusable = sa.select(orders.c.id).join(takes).where(orders.c.job_id == latest.id, lacking)
+    slots = sa.select(lines.c.key, lines.c.setup_id).filter_by(job_id=latest.id)
+    wanted = [(row["key"], row["setup_id"]) for row in rows]
+    if (
+        connection.scalar(unusable.limit(1))
+        or connection.execute(slots.order_by(lines.c.id)).all() != wanted
+    ):
         return None
-    stored = connection.execute(sa.select(lines.c.name, lines.c.key).filter_by(job_id=latest.id))
-    decided = sa.select(orders.c.decision_id, orders.c.ships).where(of_job)
-    held = {(row.decision_id, row.ships) for row in connection.execute(decided.distinct())}
-    wanted = {(planned.decision_id, planned.ships) for planned in plan if planned.decision_id}
-    return latest.id if dict(stored.all()) == keys and wanted <= held else None
+    connection.execute(jobs.update().filter_by(id=latest.id).values(created_at=db.now))
+    return latest.id

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    true,
 )
 from sqlalchemy.types import TypeEngine
 
@@ -63,7 +64,7 @@ scripts = Table(
     Column("id", Integer, primary_key=True),
     Column("key", Text, unique=True),  # of its owner and name; null for a job that stands alone
     required("outline", JSON),  # see choices.lines
-    required("lapses", JSON),  # the lapsed choices that the user has been told of
+    Column("has_old_keys", Boolean),  # see migrations.first_reading
 )
 
 # What the latest version of a script says about itself, for the tags of exported files.
@@ -91,6 +92,9 @@ jobs = Table(
     required("reuse", Boolean),
     required("created_at", Double),
     Column("script_id", Integer, ForeignKey("scripts.id"), index=True),
+    required("takes", Integer),  # of each line
+    Column("newer_id", Integer),  # the job with the script's current version, if this is outdated
+    Column("expires_at", Double, index=True),  # only for a job that was made to be heard once
     UniqueConstraint("owner", "idempotency_key"),
     sqlite_autoincrement=True,
 )
@@ -117,6 +121,7 @@ lines = Table(
     Column("break_before", Text),
     Column("voice_text", Text),
     Column("key", Text, nullable=False, index=True),  # the same in every job of the script
+    Column("setup_id", Integer),  # with the key, it names the line's choice; a study has none
     UniqueConstraint("job_id", "name"),
 )
 
@@ -160,8 +165,8 @@ orders = Table(
     Column("error", Text),
     Column("take_id", Integer, ForeignKey("takes.id"), index=True),
     required("reused", Boolean),
-    required("ships", Boolean),  # false while another take of the line is preferred
-    Column("decision_id", Integer, ForeignKey("decisions.id"), index=True),  # that it carries out
+    required("own", Boolean),  # the job's own order for its line, which ships if none is chosen
+    Column("retake", Integer),  # its number, for as long as its take may yet become the choice
     required("flagged", Boolean),  # repeated from the take and the line, so that it has an index
     required("freed", Boolean),  # its job no longer needs the take's audio
     Index(None, "state", "model", "rank", "id"),
@@ -169,35 +174,37 @@ orders = Table(
     sqlite_autoincrement=True,
 )
 
-partial_index("ix_orders_flagged", orders.c.job_id, orders.c.flagged & orders.c.ships)
-partial_index("ix_orders_spare", orders.c.job_id, ~orders.c.ships)
+partial_index("ix_orders_flagged", orders.c.job_id, orders.c.flagged == true())
+partial_index("ix_orders_spare", orders.c.job_id, ~orders.c.own)
+partial_index("ix_orders_retake", orders.c.job_id, orders.c.retake.is_not(None))
 
-# What the user decided about a script's lines; see choices.decisions. Rows are only added.
-decisions = Table(
-    "decisions",
+# Each voice and set of settings that a script has been asked for with; see choices.asked.
+setups = Table(
+    "setups",
     metadata,
     Column("id", Integer, primary_key=True),
-    parent("script_id", "scripts.id"),
-    required("line_key", Text),
-    required("line_name", Text),
-    required("kind", Text),
+    parent("script_id", "scripts.id", index=True),
     required("asked", JSON),
-    required("body", JSON),
-    Column("take_id", Integer, ForeignKey("takes.id", ondelete="SET NULL"), index=True),
-    Column("pcm_sha256", Text),
-    Column("answers", Integer),
-    required("created_at", Double),
-    Index(None, "script_id", "line_key"),
-    sqlite_autoincrement=True,
 )
 
-# The audio that the user has approved for a line. A line is approved while that audio ships.
-approvals = Table(
-    "approvals",
+# What the user decided about a line, in every job that has its key and its setup.
+choices = Table(
+    "choices",
     metadata,
-    parent("script_id", "scripts.id", primary_key=True),
+    parent("setup_id", "setups.id", primary_key=True),
     Column("line_key", Text, primary_key=True),
-    Column("pcm_sha256", Text, primary_key=True),
+    required("line_name", Text),  # the line's id when it was last decided on
+    required("uid", Text),  # the same in every database that learns the choice from an export
+    required("decided_at", Double),
+    Column("how", JSON(none_as_null=True)),  # see choices.takes; null while no take is chosen
+    # A chosen take keeps its audio. If it is deleted all the same, `how` makes it again.
+    Column("take_id", Integer, ForeignKey("takes.id", ondelete="SET NULL"), index=True),
+    Column("pcm_sha256", Text),
+    Column("approved_sha256", Text),  # the line is approved while this audio ships
+    required("retakes", Integer),  # the highest number that a retake of the line has had
+    required("won_by", Integer),  # the number of the retake that is chosen; 0 if the user chose
+    required("replaced", Boolean),  # the take was made again, and came out differently
+    required("lapsed", Boolean),  # the user has been told that the choice no longer applies
 )
 
 # The lexicon entries that were decided in review; see choices.pronunciations.
@@ -206,8 +213,9 @@ pronunciations = Table(
     metadata,
     parent("script_id", "scripts.id", primary_key=True),
     Column("word", Text, primary_key=True),
-    required("say", Text),
+    required("say", Text),  # empty once it is withdrawn
     required("replaces", JSON),
+    required("decided_at", Double),
 )
 
 takes = Table(

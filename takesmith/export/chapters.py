@@ -1,12 +1,11 @@
 """A file for each chapter."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 
 from takesmith.export import acx
-from takesmith.export.entries import Entry
+from takesmith.export.entries import ExportLine
 from takesmith.export.options import ExportOptions
 from takesmith.export.snapshot import Snapshot
 
@@ -14,19 +13,20 @@ MAX_PART_S = (acx.MAX_MINUTES - 1) * 60  # leaves room for the silence at both e
 
 
 def chapter_parts(
-    snapshot: Snapshot, options: ExportOptions, is_partial: bool
+    snapshot: Snapshot, options: ExportOptions, selection: str
 ) -> Iterator[tuple[str | None, int, Snapshot]]:
     """The title, the number of the part and the lines of each file.
 
     A chapter has one part, unless it is too long for ACX.
     """
-    for title in snapshot.chapters:
-        for part, group in groupby(_numbered(snapshot.chapter(title), options), itemgetter(0)):
-            with closing(Snapshot((entry for _, entry in group), is_partial)) as lines:
-                yield title, part, lines
+    for title, lines in snapshot.by_chapter().items():
+        for part, group in groupby(_numbered(lines, options), itemgetter(0)):
+            yield title, part, Snapshot((entry for _, entry in group), selection)
 
 
-def _numbered(entries: Iterable[Entry], options: ExportOptions) -> Iterator[tuple[int, Entry]]:
+def _numbered(
+    entries: Iterable[ExportLine], options: ExportOptions
+) -> Iterator[tuple[int, ExportLine]]:
     part, length_s = 1, 0.0
     for entry in entries:
         own_s = entry.audio_s + options.pause_s(entry.break_before) if entry.ready else 0

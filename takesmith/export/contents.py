@@ -1,12 +1,11 @@
 """What an export will hold, as far as that is known before any take is read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import NamedTuple
 
-from takesmith.db.books import Book
+from takesmith.db.books import StoredBook
+from takesmith.db.orders import digest
 from takesmith.errors import InputError
 from takesmith.export.options import ExportOptions
 from takesmith.script.chapters import select_chapters
@@ -19,61 +18,54 @@ class Label(NamedTuple):
     speaker: str | None = None
     language: str | None = None
     chapter: str | None = None
+    break_before: str | None = None
+    suffix: str = ""  # of one of the line's other takes
 
 
-@dataclass
 class Contents:
-    name: str  # the job's, after which the files that hold all its lines are named
-    options: ExportOptions
-    all_labels: Callable[[], Iterable[Label]]
-    present: Sequence[str] = ()  # the chapters that the job has
-    book: Book = field(default_factory=Book)
-
-    @cached_property
-    def titles(self) -> Sequence[str]:
-        """The chapters by whose numbers the job's own go. It may have only some of the book's."""
-        return self.book.chapters if set(self.present) <= set(self.book.chapters) else self.present
-
-    @property
-    def is_partial(self) -> bool:
-        """Whether the script has lines that were not selected."""
-        return (
-            self.filters_lines
-            or bool(self.options.chapters)
-            or len(self.titles) > len(self.present)
+    def __init__(
+        self, name: str, options: ExportOptions, labels: Sequence[Label], book: StoredBook
+    ) -> None:
+        """Files that hold all the lines are named after `name`. Refuses a filter that is wrong."""
+        self.name, self.book = name, book
+        self.options = options.for_script(any(x.chapter and x.break_before for x in labels))
+        present = list(dict.fromkeys(label.chapter for label in labels if label.chapter))
+        # The chapters by whose numbers the job's own go. It may have only some of the book's.
+        self.titles = book.chapters if set(present) <= set(book.chapters) else present
+        self._chapters = (
+            select_chapters(self.titles, options.chapters) if options.chapters else None
         )
-
-    @property
-    def filters_lines(self) -> bool:
-        return bool(self.options.speakers or self.options.lines)
-
-    def labels(self) -> Iterator[Label]:
-        return filter(self.selects, self.all_labels())
+        self.labels = list(filter(self.selects, labels))
+        self._check_filters(labels)
+        self.filters_lines = bool(options.speakers or options.lines)
+        self.selection = ""  # stands for the selected lines, unless they are the whole script
+        if self.filters_lines:
+            self.selection = digest([options.speakers, options.lines, options.chapters])[:8]
+        elif options.chapters or len(self.titles) > len(present):
+            held = {label.chapter for label in self.labels}
+            numbers = [str(n) for n, title in enumerate(self.titles, 1) if title in held]
+            self.selection = "-".join(numbers) if 0 < len(numbers) < 5 else digest(numbers)[:8]
 
     def selects(self, label: Label) -> bool:
         speakers, lines = self.options.speakers, self.options.lines
         return (
             (not speakers or any(_is_speaker(label, name) for name in speakers))
             and (not lines or any(_is_line(label, name) for name in lines))
-            and (not self.options.chapters or label.chapter in self._selected_chapters)
+            and (self._chapters is None or label.chapter in self._chapters)
         )
 
-    def check_selection(self) -> None:
-        """Refuse a filter that matches nothing, which is likely to be mistyped."""
+    def _check_filters(self, labels: Sequence[Label]) -> None:
+        """A filter that matches nothing is likely to be mistyped."""
         filters = (
             ("speaker", self.options.speakers, _is_speaker),
             ("line", self.options.lines, _is_line),
         )
         for kind, names, matches in filters:
             for name in names:
-                if not any(matches(label, name) for label in self.all_labels()):
+                if not any(matches(label, name) for label in labels):
                     raise InputError(f"The job has no {kind} {name!r}")
-        if self.is_partial and not any(self.labels()):
+        if labels and not self.labels:
             raise InputError("No line of the job passes all of the filters")
-
-    @cached_property
-    def _selected_chapters(self) -> set[str]:
-        return select_chapters(self.titles, self.options.chapters)
 
 
 def _is_speaker(label: Label, name: str) -> bool:

@@ -16,6 +16,7 @@ from takesmith.engine.text.alphabets import primary_language
 from takesmith.export.audio_files import write_audio
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
+from takesmith.export.record import RecordedFile
 from takesmith.export.snapshot import Snapshot
 
 NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?%?(?!\w)")
@@ -23,7 +24,7 @@ NUMERAL = re.compile(r"(?<!\w)\d(?:[\d,.]*\d)?%?(?!\w)")
 
 def write_ljspeech(snapshot: Snapshot, folder: Folder, names: Names) -> None:
     """id|text|normalised text"""
-    with folder.write_text(names.whole, snapshot.content) as file:
+    with folder.write_text(snapshot.entry(names.whole, content="")) as file:
         for entry in snapshot.ready():
             spelled = normalised(entry.text, entry.language)
             file.write(_row(names.stem(entry.label), entry.words, spelled))
@@ -57,11 +58,11 @@ def write_seed_tts_eval(
             return ""
         name = f"prompt-wavs/{voice.removeprefix(CLIP_PREFIX)[:16]}.wav"
         audio, rate = read_mono(io.BytesIO(clip), READ_S)  # untrimmed, to match its text
-        with folder.write(name, snapshot.content) as pending:
-            write_audio(pending.file, to_pcm(audio), "wav", rate)
+        with folder.write(RecordedFile(file=name)) as file:
+            write_audio(file, to_pcm(audio), "wav", rate)
         return name
 
-    with folder.write_text(names.whole, snapshot.content) as file:
+    with folder.write_text(snapshot.entry(names.whole, content="")) as file:
         for entry in snapshot.ready():
             said = " ".join((entry.voice_text or "").split())
             file.write(_row(names.stem(entry.label), said, prompt(entry.voice), entry.words))

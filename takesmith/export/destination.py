@@ -1,93 +1,93 @@
 """Opening an output folder for a script, or refusing it before anything is rendered or written."""
 
-import csv
 import errno
+import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 
 from takesmith.db.database import Database
-from takesmith.db.exports import scripts_with_takes
 from takesmith.errors import InputError, TakesmithError
 from takesmith.export import m4b
 from takesmith.export.contents import Contents
-from takesmith.export.folder import Folder
+from takesmith.export.folder import Folder, locked
 from takesmith.export.names import Names
+from takesmith.export.old_ledger import ELSEWHERE, is_ledger, read_ledger
+from takesmith.export.record import RECORD, RecordedFile, read_record
 
 EXAMPLES = 5
-SAMPLED_ROWS = 200  # of a manifest, to tell which script it came from
 
 
 @contextmanager
 def destination(
     db: Database, out: Path, script: str, contents: Contents
 ) -> Iterator[tuple[Folder, Names]]:
-    """Open the folder, unless something stands in the way of the export.
-
-    `script` will own the files.
-    """
+    """Lock the folder for this script, unless something stands in the way of the export."""
     options = contents.options
-    contents.check_selection()
     if options.audio_format == "m4b":
         m4b.find_ffmpeg()
         m4b.book_tags(contents)
     with ExitStack() as stack:
         with _explaining_disk_errors(out, InputError):
-            folder = stack.enter_context(closing(Folder(out, script)))
+            stack.enter_context(locked(out))
+            folder = Folder(out, script, _recorded(db, out, script))
         with _explaining_disk_errors(out, TakesmithError):
-            names = stack.enter_context(closing(Names(contents)))
-            _find_owners(db, folder)
-            if contents.is_partial and folder.holds_more_than_a_selection(names.manifest):
-                names.avoid_the_whole_script()
-            _check_names(folder, names.outputs, options.replace)
+            names = Names(contents)
+            if contents.selection:
+                _name_selection(folder, names, contents.selection)
+            _check_names(folder, list(names.outputs()), options.replace)
             if folder.other_owner(names.manifest):  # scripts with different ids may share a folder
                 names.avoid_another_script()
-            _check_names(folder, lambda: [names.manifest], options.replace)
+            _check_names(folder, [names.manifest], options.replace)
             yield folder, names
 
 
-def _check_names(folder: Folder, names: Callable[[], Iterable[str]], replace: bool) -> None:
-    if taken := list(islice(filter(folder.is_foreign, names()), EXAMPLES)):
+def _recorded(db: Database, out: Path, script: str) -> Iterable[RecordedFile]:
+    if not (path := out / RECORD).exists():
+        return ()
+    return read_ledger(db, out, script) if is_ledger(path) else read_record(path)
+
+
+def _name_selection(folder: Folder, names: Names, selection: str) -> None:
+    """A selection never takes the names of the whole script, or of another joined selection."""
+
+    def held() -> set[str]:
+        usual = filter(folder.has, [names.manifest, *[names.whole] * names.joined])
+        return {entry.selection for entry in map(folder.entry, usual) if entry}
+
+    if "" in held():
+        names.add_to_title(".selection")
+    if names.joined and held() - {selection}:
+        names.add_to_title(f".selection-{selection}")
+
+
+def _check_names(folder: Folder, names: list[str], replace: bool) -> None:
+    if taken := list(islice(filter(folder.is_foreign, names), EXAMPLES)):
         raise InputError(
             f"{folder.path} holds files that Takesmith did not write and will not replace, such as "
             f"{', '.join(taken)}. Move them, or choose another folder."
         )
-    for name in names():
+    for name in names:
         if folder.leads_outside(name):
             raise InputError(
                 f"{folder.path / name} lies behind a link that leads out of the folder"
             )
         if other := folder.other_owner(name):
-            if not replace:
+            if other == ELSEWHERE and not replace:
                 raise InputError(
-                    f"{folder.path / name} was exported from another script, {other}. Choose "
+                    f"An earlier release exported {folder.path / name}, and this database does not "
+                    "know which takes there were chosen. Export the script once where it was "
+                    "rendered, or add --replace to give those choices up."
+                )
+            if not replace:
+                shown = os.path.normpath(folder.path / other) if other.startswith("..") else other
+                raise InputError(
+                    f"{folder.path / name} was exported from another script, {shown}. Choose "
                     "another folder, or add --replace if this script takes the place of that one."
                 )
-            folder.ledger.take_over(other)
-
-
-def _find_owners(db: Database, folder: Folder) -> None:
-    """Work out which scripts own the files that the ledger lists without an owner.
-
-    A manifest names its files and their takes, and the database knows whose takes those are.
-    """
-    for manifest in folder.ledger.unowned("*manifest.csv"):
-        # The user may have deleted the manifest, or saved it in another form.
-        with suppress(FileNotFoundError, UnicodeError, csv.Error, KeyError):
-            sample = islice(_exported_rows(folder.path / manifest), SAMPLED_ROWS)
-            scripts = scripts_with_takes(db, {row["pcm_sha256"] for row in sample})
-            if scripts:
-                script = folder.ledger.script if folder.ledger.script in scripts else scripts[0]
-                files = (row["file"] for row in _exported_rows(folder.path / manifest))
-                folder.ledger.assign(files, script)
-                folder.ledger.assign([manifest, *Names.companions(manifest)], script)
-
-
-def _exported_rows(manifest: Path) -> Iterator[dict[str, str]]:
-    with manifest.open(encoding="utf-8", newline="") as file:
-        yield from (row for row in csv.DictReader(file, restval="") if row["file"])
+            folder.take_over(other)
 
 
 @contextmanager
@@ -95,15 +95,9 @@ def _explaining_disk_errors(out: Path, kind: type[TakesmithError]) -> Iterator[N
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        if _is_disk_full(error):
+        if getattr(error, "errno", None) == errno.ENOSPC:
             raise TakesmithError(
                 f"Cannot export to {out}: the disk is full. The files there are whole. "
                 "Free some space, and run the command again."
             ) from error
         raise kind(f"Cannot export to {out}: {error}") from error
-
-
-def _is_disk_full(error: OSError | sqlite3.Error) -> bool:
-    if isinstance(error, OSError):
-        return error.errno == errno.ENOSPC
-    return error.sqlite_errorcode == sqlite3.SQLITE_FULL

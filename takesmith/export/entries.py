@@ -1,24 +1,32 @@
-"""A job's lines, each with the take that ships, streamed from the database."""
+"""A job's lines, each with the take that ships."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
+from takesmith.choices.asked import Asked
+from takesmith.choices.lines import wording_of
+from takesmith.choices.pronunciations import Pronunciation
+from takesmith.choices.takes import how_made
 from takesmith.db.database import Database
-from takesmith.db.exports import what_was_heard
+from takesmith.db.exports import export_rows, word_times
 from takesmith.db.orders import digest
-from takesmith.db.results import ROUNDING_S, Query, rows
+from takesmith.db.results import ROUNDING_S
+from takesmith.db.reuse import READ_BACK
+from takesmith.db.scripts import read_pronunciations, script_of
 from takesmith.db.takes import read_audio
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Break
 from takesmith.engine.text import read
+from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.prose import Prose
 from takesmith.export.captions import CaptionWord, timed_sentences
 from takesmith.export.contents import Label
 from takesmith.export.finishing import Finished, finish
-from takesmith.export.folder import Content
 from takesmith.export.options import ExportOptions
+from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
 
 MANIFEST = (
     *("line", "file", "state", "start_s", "duration_s", "flags", "speaker", "text", "direction"),
@@ -26,16 +34,17 @@ MANIFEST = (
 )
 
 
-@dataclass(frozen=True)
-class Entry:
-    """Columns of the results table. Those of the take mean nothing unless the state is done."""
+@dataclass(frozen=True, slots=True)
+class ExportLine:
+    """A row of `export_rows`. What describes the take means nothing unless the state is done."""
 
     line: str
+    key: str
     order: int
     state: str
     text: str
+    pronunciations: dict[str, str]
     speaker: str | None
-    direction: str | None
     take_direction: str | None
     voice: str | None
     voice_text: str | None
@@ -46,18 +55,25 @@ class Entry:
     cues: Sequence[tuple[float, float, str]]  # of a sentence that has several
     chapter: str | None
     break_before: Break | None
+    body: dict[str, Any]
+    asked: Asked
     ships: bool
-    method: str
-    n: int
-    seed: int
+    freed: bool
     take: int
-    has_audio: bool
-    approved: bool
+    take_key: str | None
     pcm_sha256: str
     sample_rate: int
     samples: int
     flags: str
+    hypothesis: str | None
     wer: float | None
+    word_errors: int | None
+    uid: str | None  # of the line's choice, as are the next three
+    decided_at: float
+    chosen_sha256: str | None
+    approved_sha256: str | None
+    decided: dict[str, Pronunciation]  # the entries from review for words that the line has
+    suffix: str = ""  # tells it from the line's other takes
 
     @property
     def ready(self) -> bool:
@@ -65,7 +81,9 @@ class Entry:
 
     @property
     def label(self) -> Label:
-        return Label(self.line, self.speaker, self.language, self.chapter)
+        return Label(
+            self.line, self.speaker, self.language, self.chapter, self.break_before, self.suffix
+        )
 
     @property
     def audio_s(self) -> float:
@@ -76,12 +94,15 @@ class Entry:
         return Prose(self.text, self.language).caption
 
     @property
-    def content(self) -> Content:
-        return Content(digest([self.line, self.text, self.pcm_sha256]))
+    def content(self) -> str:
+        return digest([self.line + self.suffix, self.text, self.pcm_sha256])
+
+    @property
+    def level_db(self) -> float:
+        return interpret(self.take_direction).delivery.level_db
 
     def finished(self, db: Database, rate: int, options: ExportOptions) -> Finished:
-        level_db = interpret(self.take_direction).delivery.level_db
-        return finish(*read_audio(db, self.take), rate, self.text, options, level_db)
+        return finish(*read_audio(db, self.take), rate, self.text, options, self.level_db)
 
     def sentences(
         self, db: Database, start_s: float, end_s: float, cut_s: float
@@ -90,62 +111,104 @@ class Entry:
 
         `cut_s` is how much was trimmed from the start of the take.
         """
-        hypothesis, times, pronunciations = what_was_heard(db, self.order)
-        speech = read(self.text, self.language, pronunciations)
+        speech = read(self.text, self.language, self.pronunciations)
+        times = word_times(db, self.take)
         sentences = [
             [
                 word._replace(start_s=min(end_s, start_s + max(0, word.start_s - cut_s)))
                 for word in words
             ]
-            for words in timed_sentences(speech, hypothesis, times, self.audio_s)
+            for words in timed_sentences(speech, self.hypothesis, times, self.audio_s)
         ]
         for first in sentences[:1]:
             first[0] = first[0]._replace(start_s=start_s)
         return sentences
 
-    def shipped(self, file: str, duration_s: float, flags: Sequence[str]) -> dict[str, object]:
-        """Its row of the manifest. Trimming can end an overrun, so that is judged afresh."""
-        flags = [*(flag for flag in self.flags.split() if flag != "overrun"), *flags]
-        if self.room_s is not None and duration_s > self.room_s + ROUNDING_S:
-            flags.append("overrun")
-        own = {"file": file, "duration_s": round(duration_s, 6), "flags": " ".join(flags)}
-        return vars(self) | own
+    def recorded(self) -> RecordedLine:
+        choice = None
+        if (
+            self.uid
+            and self.decided_at
+            and self.ships
+            and self.chosen_sha256 in (None, self.pcm_sha256)
+        ):
+            choice = RecordedChoice(
+                uid=self.uid,
+                decided_at=self.decided_at,
+                chosen=bool(self.chosen_sha256),
+                approved_sha256=self.approved_sha256,
+            )
+        flags = " ".join(flag for flag in self.flags.split() if flag != "overrun")
+        same = ("line", "suffix", "speaker", "take", "pcm_sha256", "wer", "word_errors", "asked")
+        return RecordedLine(
+            **{name: getattr(self, name) for name in same},
+            choice=choice,
+            pronunciations=self.decided,
+            how=how_made(self.body),
+            flags=flags,
+            hypothesis=self.hypothesis if flags else None,
+            wording=wording_of(self.key),
+            context=context(self.room_s, self.voice_text, self.body),
+        )
+
+    def manifest_row(
+        self, file: RecordedFile | None = None, recorded: RecordedLine | None = None
+    ) -> dict[str, object]:
+        row = self.body | {name: getattr(self, name) for name in MANIFEST if hasattr(self, name)}
+        row |= {
+            "line": self.line + self.suffix,
+            "direction": self.take_direction,
+            "ships": self.ships,
+        }
+        if not (file and recorded and (placed := recorded.placement or file.placement)):
+            return row
+        # Trimming can end an overrun, so that is judged afresh.
+        is_over = self.room_s is not None and placed.duration_s > self.room_s + ROUNDING_S
+        flags = [*recorded.flags.split(), *["quiet"] * placed.quiet, *["overrun"] * is_over]
+        row |= {"file": file.file, "flags": " ".join(flags), **placed.model_dump()}
+        if (self.take_key or "").startswith(READ_BACK):
+            # It keeps the number that it had elsewhere, so that the manifests agree.
+            row |= {"take": recorded.take, "is_copy": self.take_key != READ_BACK}
+        return row
 
 
-def job_entries(
-    db: Database,
-    job_id: int,
-    options: ExportOptions,
-    selects: Callable[[Label], bool] = lambda label: True,
-) -> Iterator[Entry]:
+def context(room_s: float | None, voice_text: str | None, settings: dict[str, Any]) -> str:
+    """Stands for what shapes a take, though a change to it ends no choice."""
+    room_s = room_s and round(room_s, 3) if settings.get("fit", True) else None
+    return digest([room_s, voice_text])[:12] if room_s or voice_text else ""
+
+
+def export_lines(db: Database, job_id: int, options: ExportOptions) -> Iterator[ExportLine]:
     """In script order. A line's alternates follow it."""
-    query = Query(
-        {"job": [job_id], "ships": [True] if options.takes == 1 else []},
-        columns=[field.name for field in fields(Entry)],
-        every_order=True,
+    with db.read() as connection:
+        decided = read_pronunciations(connection, script_of(job_id))
+    lexicon = Lexicon({word: word for word in decided})
+    found = (
+        ExportLine(**row, decided={w: decided[w] for *_, w in lexicon.find(row["text"])})
+        for row in export_rows(db, job_id, [field.name for field in fields(ExportLine)])
     )
-    entries = (_with_state(Entry(**row), options) for row in rows(db, query))
-    for _, group in groupby(filter(lambda e: selects(e.label), entries), attrgetter("line")):
-        orders = list(group)
-        shipping = [entry for entry in orders if entry.ships]
+    for _, group in groupby(found, attrgetter("line")):
+        orders = [_with_state(line, options) for line in group]
+        shipping = [line for line in orders if line.ships]
         if len(shipping) > 1:  # a study renders each line under several settings
-            yield from (replace(e, line=f"{e.line}-{e.order}") for e in shipping)
+            yield from (replace(line, suffix=f"-{line.order}") for line in shipping)
         else:
             yield from shipping
             yield from _alternates(orders)[: options.takes - 1]
 
 
-def _alternates(orders: list[Entry]) -> list[Entry]:
+def _alternates(orders: list[ExportLine]) -> list[ExportLine]:
     """The line's other takes, with the unflagged ones first. No audio comes twice."""
-    shipping = {entry.pcm_sha256 for entry in orders if entry.ships}
-    others = {e.pcm_sha256: e for e in orders if e.ready and e.pcm_sha256 not in shipping}
-    ranked = sorted(others.values(), key=lambda entry: bool(entry.flags))
-    return [replace(e, line=f"{e.line}.alt{number}") for number, e in enumerate(ranked, 2)]
+    others = {line.pcm_sha256: line for line in orders if line.ready and not line.freed}
+    shipping = {line.pcm_sha256 for line in orders if line.ships}
+    ranked = sorted((others[n] for n in others if n not in shipping), key=lambda e: bool(e.flags))
+    return [replace(line, suffix=f".alt{number}") for number, line in enumerate(ranked, 2)]
 
 
-def _with_state(entry: Entry, options: ExportOptions) -> Entry:
-    if entry.ready and entry.flags and options.skip_flagged and not entry.approved:
-        return replace(entry, state="skipped")
-    if entry.ready and not entry.has_audio:
-        return replace(entry, state="dropped")
-    return entry
+def _with_state(line: ExportLine, options: ExportOptions) -> ExportLine:
+    is_approved = line.approved_sha256 == line.pcm_sha256
+    if line.ready and line.flags and options.skip_flagged and not is_approved:
+        return replace(line, state="skipped")
+    if line.ready and not line.take_key:
+        return replace(line, state="dropped")
+    return line

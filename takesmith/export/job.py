@@ -1,28 +1,29 @@
-"""Exporting a job to a folder, in flat memory."""
+"""Exporting a job to a folder. Only one take's audio is in memory at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from takesmith.db.books import read_book
 from takesmith.db.database import Database
-from takesmith.db.exports import job_chapters
-from takesmith.db.jobs import Job, get_job
+from takesmith.db.exports import owner_of_files
+from takesmith.db.jobs import ConflictError, Job, get_job
 from takesmith.export import datasets
 from takesmith.export.acx import Measures
 from takesmith.export.chapters import chapter_parts
-from takesmith.export.contents import Contents, Label
+from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
-from takesmith.export.entries import MANIFEST, job_entries
+from takesmith.export.entries import MANIFEST, export_lines
 from takesmith.export.folder import Folder
-from takesmith.export.joined import make_plan, write_joined
+from takesmith.export.joined import write_joined
+from takesmith.export.joined_file import JoinedFile
 from takesmith.export.m4b import book_tags
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
 from takesmith.export.per_line import recover_dropped, write_lines
-from takesmith.export.recording import Recording
+from takesmith.export.record import RecordedFile
 from takesmith.export.snapshot import Snapshot
 from takesmith.export.tables import write_csv
 
@@ -30,16 +31,17 @@ Row = dict[str, object]
 
 
 @dataclass
-class Summary:
+class ExportSummary:
     manifest: str
     edited: list[str]  # see Folder
     blocked: list[str]
+    states: Counter[str]  # of lines
     # Set if nothing was written, because this file has lines for which the job has no audio.
     more_complete: str | None = None
     stale: list[str] = field(default_factory=list)  # earlier files that do not match the job
-    states: Counter[str] = field(default_factory=Counter)  # of lines
     flags: Counter[str] = field(default_factory=Counter)  # of the lines that were exported
     alternates: int = 0  # how many of the lines that are done are alternate takes
+    copies: int = 0  # takes that were encoded again from audio that an earlier export had coloured
     kept: list[str] = field(default_factory=list)  # chapters' files that have more than the job
     acx: dict[str, Measures] = field(default_factory=dict)  # by file
 
@@ -50,107 +52,130 @@ def export_job(
     out: Path,
     options: ExportOptions,
     on_line: Callable[[], object] = lambda: None,
-) -> Summary:
-    """Write the takes that there are. The manifest lists every line, with or without one."""
+    on_open: Callable[[Folder], object] = lambda folder: None,
+    is_fresh: bool = False,
+) -> ExportSummary:
+    """Write the takes that there are. The manifest lists every line, with or without one.
+
+    `on_open` is called once the folder is locked. A job `is_fresh` if its script was just read.
+    """
     job = get_job(db, job_id)
-    chapters, is_book = job_chapters(db, job_id)
-    options = options.for_script(is_book)
-
-    def labels() -> Iterator[Label]:
-        return (entry.label for entry in job_entries(db, job_id, options))
-
-    contents = Contents(job.name, options, labels, chapters, read_book(db, job_id))
-    with destination(db, out, _script_name(job), contents) as (folder, names):
+    labels = [line.label for line in export_lines(db, job_id, options)]
+    contents = Contents(job.name, options, labels, read_book(db, job_id))
+    with destination(db, out, owner_of_files(db, job), contents) as (folder, names):
+        on_open(folder)
         # Read only now, since waiting for the folder can take long.
-        entries = job_entries(db, job_id, options, contents.selects)
-        if options.unit == "line":
-            entries = recover_dropped(entries, folder, names, options)
-        with closing(Snapshot(entries, contents.is_partial)) as snapshot:
-            return _Export(db, job, contents, snapshot, folder, names).run(on_line)
+        job, options = get_job(db, job_id), contents.options
+        lines = (line for line in export_lines(db, job_id, options) if contents.selects(line.label))
+        recovered = (
+            recover_dropped(lines, folder, names, options) if options.unit == "line" else lines
+        )
+        snapshot = Snapshot(recovered, contents.selection)
+        export = _Export(db, job, contents, snapshot, folder, names, on_line)
+        if not options.replace and (job.newer or not is_fresh):
+            export.refuse_to_undo()
+        try:
+            export.run()
+        except BaseException:
+            with suppress(OSError):  # then the journal keeps what was written
+                folder.save()
+            raise
+        folder.save()
+        return export.summary
 
 
-def _script_name(job: Job) -> str:
-    """What owns the job's files. Names that API clients gave are unique only per token."""
-    if not job.name:
-        return f"job {job.id}"
-    return job.name if job.owner is None else f"{job.name} of token {job.owner}"
-
-
+@dataclass
 class _Export:
-    def __init__(
-        self,
-        db: Database,
-        job: Job,
-        contents: Contents,
-        snapshot: Snapshot,
-        folder: Folder,
-        names: Names,
-    ) -> None:
-        self.db, self.job, self.contents, self.options = db, job, contents, contents.options
-        self.snapshot, self.folder, self.names = snapshot, folder, names
-        self.summary = Summary(
-            names.manifest, folder.edited, folder.blocked, states=snapshot.states
+    db: Database
+    job: Job
+    contents: Contents
+    snapshot: Snapshot
+    folder: Folder
+    names: Names
+    on_line: Callable[[], object]
+
+    def __post_init__(self) -> None:
+        self.options, self.folder.since = self.contents.options, round(self.job.created_at, 3)
+        self.summary = ExportSummary(
+            self.names.manifest, self.folder.edited, self.folder.blocked, self.snapshot.states
         )
 
-    def run(self, on_line: Callable[[], object]) -> Summary:
+    def refuse_to_undo(self) -> None:
+        """An older version never replaces what a newer one exported, here or on another machine."""
+        planned = set(self.names.outputs())
+        # The manifest of an outdated job would leave out the lines that were added after it.
+        lists_all = self.job.newer and not self.contents.selection
+        for entry in self.folder.own_entries():
+            is_newer = self.job.newer if entry.since is None else entry.since > self.folder.since
+            differs = entry.content and entry.content not in self.snapshot.contents
+            is_met = entry.file in planned or (lists_all and not entry.stale)
+            if is_newer and differs and is_met and self.folder.has(entry.file):
+                remedy = (
+                    f"Export job {self.job.newer}" if self.job.newer else "Render the script again"
+                )
+                raise ConflictError(
+                    f"{self.folder.path / entry.file} is from a newer version of the script than "
+                    f"job {self.job.id}. {remedy}, or add --replace to go back to this version."
+                )
+
+    def run(self) -> None:
         snapshot, folder, names = self.snapshot, self.folder, self.names
-        if names.whole and folder.is_more_complete(names.whole, snapshot.content):
+        if names.whole and folder.is_more_complete(snapshot.entry(names.whole)):
             self.summary.more_complete = names.whole
-            return self.summary
-        with (
-            folder.write_text(names.manifest, snapshot.content) as file,
-            closing(self._write_audio()) as rows,
-        ):
-            write_csv(file, MANIFEST, self._tally(rows, on_line))
+            return
+        # Beside files of lines or chapters, its entry stays the same when a take changes. So two
+        # people can choose takes at the same time.
+        manifest = snapshot.entry(names.manifest, **{} if names.joined else {"content": ""})
+        with folder.write_text(manifest) as file:
+            write_csv(file, MANIFEST, self._tally(self._write_audio()))
         if self.options.layout == "ljspeech":
             datasets.write_ljspeech(snapshot, folder, names)
         elif self.options.layout == "seed-tts-eval":
             datasets.write_seed_tts_eval(self.db, self.job.owner, snapshot, folder, names)
-        if not self.contents.is_partial:
-            self.summary.stale += self._stale_files()
-        return self.summary
+        if not self.contents.selection:
+            self.summary.stale = folder.sort_out_unused(self._is_stale)
 
-    def _write_audio(self) -> Generator[Row, None, None]:
+    def _write_audio(self) -> Iterator[Row]:
         """Yields the manifest's rows."""
         if self.options.unit == "line":
-            yield from write_lines(self.db, self.snapshot, self.folder, self.names, self.options)
+            for row in write_lines(
+                self.db, self.snapshot.lines, self.folder, self.names, self.options
+            ):
+                self.on_line()
+                yield row
         elif self.options.unit == "script":
-            yield from self._record(self.snapshot, self.names.whole)
+            yield from self._join(self.snapshot, self.names.whole)
         else:
-            parts = chapter_parts(self.snapshot, self.options, self.contents.filters_lines)
-            for title, part, lines in parts:
-                yield from self._record(lines, self.names.chapter_file(title, part))
+            selection = self.contents.selection if self.contents.filters_lines else ""
+            for title, part, lines in chapter_parts(self.snapshot, self.options, selection):
+                yield from self._join(lines, self.names.chapter_file(title, part))
 
-    def _record(self, lines: Snapshot, name: str) -> Iterator[Row]:
-        plan = make_plan(lines, self.options)
-        if self.folder.is_more_complete(name, lines.content):
+    def _join(self, lines: Snapshot, name: str) -> Iterator[Row]:
+        entry = lines.entry(name)
+        if self.folder.is_more_complete(entry):
             self.summary.kept.append(name)
-            plan = None
-        if not plan:
-            yield from map(vars, lines)
-            return
-        tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
-        recording = Recording(self.folder, name, self.names.subtitles(name), self.options, tags)
-        yield from write_joined(self.db, lines, recording, plan)
-        if recording.measures:
-            self.summary.acx[name] = recording.measures
+        elif any(lines.ready()):
+            tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
+            target = JoinedFile(self.folder, self.options, tags)
+            write_joined(self.db, lines, target, entry, self.names.subtitles(name), self.on_line)
+        if entry.acx:
+            self.summary.acx[name] = entry.acx
+        recorded = iter(entry.lines)
+        for line in lines.by_cue():
+            yield line.manifest_row(entry, next(recorded, None) if line.ready else None)
 
-    def _tally(self, rows: Iterable[Row], on_line: Callable[[], object]) -> Iterator[Row]:
+    def _tally(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
             self.summary.flags.update(str(row["flags"]).split() if "file" in row else ())
             self.summary.alternates += not row["ships"]
-            on_line()
+            self.summary.copies += bool(row.get("is_copy") and row["file"] in self.folder.written)
             yield row
 
-    def _stale_files(self) -> Iterator[str]:
+    def _is_stale(self, unused: RecordedFile) -> bool:
         """An unused file is stale unless it holds the current takes in another format or layout."""
         names, snapshot = self.names, self.snapshot
-        whole = (names.whole, names.subtitles(names.whole))
-        for file in self.folder.unused():
-            if file.name in whole:
-                yield file.name
-            elif names.is_named_like_a_line(file.name):
-                if not snapshot.is_joined(file.content):
-                    yield file.name
-            elif file.script and not snapshot.holds(file.content):
-                yield file.name
+        if unused.file in (names.whole, names.subtitles(names.whole)):
+            return True
+        if names.is_named_like_a_line(unused.file):
+            return unused.content not in snapshot.joined_contents
+        return bool(unused.content) and unused.content not in snapshot.contents

@@ -1,89 +1,120 @@
 """Many lines in one file, encoded once, with subtitles."""
 
-import hashlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 
 import numpy as np
 
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
+from takesmith.engine.take import Pcm
 from takesmith.engine.text.prose import Prose
 from takesmith.errors import InputError
 from takesmith.export.audio_files import file_rate
-from takesmith.export.entries import Entry
+from takesmith.export.entries import ExportLine
+from takesmith.export.joined_file import JoinedFile
 from takesmith.export.options import ExportOptions
-from takesmith.export.recording import Plan, Recording
+from takesmith.export.record import Placement, RecordedFile
 from takesmith.export.snapshot import Snapshot
 from takesmith.export.subtitles import Subtitles
 from takesmith.export.timeline import Timeline, Turns
 
 MAX_CUE_HOURS = 100  # a later cue is a slip, and would fill the disk with silence
 
-
-def make_plan(snapshot: Snapshot, options: ExportOptions) -> Plan | None:
-    """None if there is no take to join."""
-    takes, rate, spoken_s, last_cue_s = hashlib.sha256(), 0, 0.0, 0.0
-    for entry, gap_s in _with_gaps(snapshot, options):
-        if not entry.ready:
-            continue
-        takes.update(repr((entry.pcm_sha256, entry.cue_start_s, entry.cue_end_s)).encode())
-        if entry.room_s is not None:
-            takes.update(b"in turns")  # so that a file in which late takes were mixed is replaced
-        if entry.chapter or entry.break_before:
-            takes.update(repr((entry.chapter, gap_s)).encode())
-        rate = max(rate, entry.sample_rate)
-        spoken_s += entry.audio_s + gap_s
-        last_cue_s = max(last_cue_s, entry.cue_start_s or 0, entry.cue_end_s or 0)
-        if last_cue_s > MAX_CUE_HOURS * 3600:
-            raise InputError(f"The cue of line {entry.line} lies beyond {MAX_CUE_HOURS} hours")
-    if not rate:
-        return None
-    rate = file_rate(options.audio_format, options.fixed_rate or rate, options.kbps)
-    recipe = digest([takes.hexdigest(), rate, options.gap_ms, options.sound])
-    return Plan(rate, round((last_cue_s + spoken_s) * rate), recipe)
+Spaced = list[tuple[ExportLine, float]]  # lines in the order of playing, each after its silence
 
 
 def write_joined(
-    db: Database, snapshot: Snapshot, recording: Recording, plan: Plan
-) -> Generator[dict[str, object], None, None]:
-    """Write the audio and its subtitles, yielding the manifest's rows."""
-    rate, options = plan.rate, recording.options
-    with (
-        recording.subtitles(snapshot.content) as subtitles,
-        recording.audio(snapshot.content, plan) as write,
-    ):
-        timeline, turns = Timeline(rate, write), Turns()
-        timeline.settle(round(recording.head_s * rate))
-        last_s = 0.0
-        for entry, gap_s in _with_gaps(snapshot, options):
-            if not entry.ready:
-                yield vars(entry)
-                continue
-            finished = entry.finished(db, rate, options)
-            samples = len(finished.pcm)
-            if entry.cue_start_s is None:
-                start = timeline.end + round(gap_s * rate)
-                end_s = (start + samples) / rate
-                if subtitles:
-                    sentences = entry.sentences(db, start / rate, end_s, finished.cut_s)
-                    subtitles.add_sentences(sentences, end_s)
-            else:
-                cue_s = entry.cue_start_s, max(entry.cue_start_s, entry.cue_end_s or 0)
-                due, until = (round((recording.head_s + edge) * rate) for edge in cue_s)
-                start = turns.start(due, until, samples)
-                # A late line's subtitles stay for as long as they would have, or until it ends.
-                end_s = max(until, start + min(samples, until - due or samples)) / rate
-                if subtitles:
-                    _add_cues(subtitles, entry, start / rate, end_s)
-            timeline.place(finished.pcm, start)
-            recording.mark(entry.chapter, start / rate)
-            last_s = max(last_s, end_s)
-            row = entry.shipped(recording.name, samples / rate, finished.flags)
-            yield row | {"start_s": round(start / rate, 6)}
-        timeline.settle(max(timeline.end, round(last_s * rate)) + round(recording.tail_s * rate))
+    db: Database,
+    snapshot: Snapshot,
+    target: JoinedFile,
+    audio: RecordedFile,
+    subtitle_name: str,
+    on_line: Callable[[], object],
+) -> None:
+    """Write the audio and its subtitles unless they are up to date, and fill in `audio`."""
+    folder, options = target.folder, target.options
+    spaced = list(_with_gaps(snapshot, options))
+    rate = options.fixed_rate or max(entry.sample_rate for entry, _ in spaced)
+    rate = file_rate(options.audio_format, rate, options.kbps)
+    takes = [
+        (e.pcm_sha256, e.cue_start_s, e.cue_end_s, e.chapter, gap_s, options.sound(e.level_db))
+        for e, gap_s in spaced
+    ]
+    audio.recipe = digest([takes, rate, target.tags, target.tail_s])
+    audio.sound, audio.lines = options.sound_key, [entry.recorded() for entry, _ in spaced]
+    text = snapshot.entry(subtitle_name or audio.file)
+    text.recipe = digest([audio.recipe, snapshot.content, options.word_times])
+    old_audio = folder.up_to_date(audio.file, audio.recipe)
+    with ExitStack() as stack:
+        subtitles, kind = None, options.subtitle_format
+        if old_text := folder.up_to_date(subtitle_name, text.recipe):
+            folder.keep(text, old_text)
+        elif kind:
+            subtitles = Subtitles(
+                stack.enter_context(folder.write_text(text)), kind, options.word_times
+            )
+        write: Callable[[Pcm], None] = _discard
+        if not old_audio:
+            write = stack.enter_context(target.writing(audio, rate, _most_samples(spaced, rate)))
+        if subtitles or not old_audio:
+            for index, placed in enumerate(_lay_out(db, spaced, target, rate, write, subtitles)):
+                audio.lines[index].placement = placed
+                on_line()
+    if old_audio:
+        for line, old in zip(audio.lines, old_audio.lines, strict=False):
+            line.placement = old.placement
+        audio.acx = old_audio.acx
+        folder.keep(audio, old_audio)
 
 
-def _add_cues(subtitles: Subtitles, entry: Entry, start_s: float, end_s: float) -> None:
+def _discard(pcm: Pcm) -> None:
+    """For when the takes are laid out only to time their subtitles."""
+
+
+def _most_samples(spaced: Spaced, rate: int) -> int:
+    last_cue_s, late = max((max(e.cue_start_s or 0, e.cue_end_s or 0), e.line) for e, _ in spaced)
+    if last_cue_s > MAX_CUE_HOURS * 3600:
+        raise InputError(f"The cue of line {late} lies beyond {MAX_CUE_HOURS} hours")
+    return round((last_cue_s + sum(entry.audio_s + gap_s for entry, gap_s in spaced)) * rate)
+
+
+def _lay_out(
+    db: Database,
+    spaced: Spaced,
+    target: JoinedFile,
+    rate: int,
+    write: Callable[[Pcm], None],
+    subtitles: Subtitles | None,
+) -> Iterator[Placement]:
+    timeline, turns = Timeline(rate, write), Turns()
+    timeline.flush(round(target.head_s * rate))
+    last_s = 0.0
+    for entry, gap_s in spaced:
+        finished = entry.finished(db, rate, target.options)
+        samples = len(finished.pcm)
+        if entry.cue_start_s is None:
+            start = timeline.end + round(gap_s * rate)
+            end_s = (start + samples) / rate
+            if subtitles:
+                sentences = entry.sentences(db, start / rate, end_s, finished.cut_s)
+                subtitles.add_sentences(sentences, end_s)
+        else:
+            cue_s = entry.cue_start_s, max(entry.cue_start_s, entry.cue_end_s or 0)
+            due, until = (round((target.head_s + edge) * rate) for edge in cue_s)
+            start = turns.start(due, until, samples)
+            # A late line's subtitles stay for as long as they would have, or until it ends.
+            end_s = max(until, start + min(samples, until - due or samples)) / rate
+            if subtitles:
+                _add_cues(subtitles, entry, start / rate, end_s)
+        timeline.add(finished.pcm, start)
+        target.mark(entry.chapter, start / rate)
+        last_s = max(last_s, end_s)
+        yield finished.placed(rate, start)
+    timeline.flush(max(timeline.end, round(last_s * rate)) + round(target.tail_s * rate))
+
+
+def _add_cues(subtitles: Subtitles, entry: ExportLine, start_s: float, end_s: float) -> None:
     """Write the line's own subtitles, moved into the time in which it plays."""
     if not entry.cues:
         subtitles.add(start_s, end_s, entry.words)
@@ -92,11 +123,11 @@ def _add_cues(subtitles: Subtitles, entry: Entry, start_s: float, end_s: float) 
         subtitles.add(moved[0], moved[1], Prose(text, entry.language).caption)
 
 
-def _with_gaps(snapshot: Snapshot, options: ExportOptions) -> Iterator[tuple[Entry, float]]:
-    """Each line in the order of playing, and the silence before it if it has no cue."""
-    last: Entry | None = None
-    for entry in snapshot.by_cue():
+def _with_gaps(snapshot: Snapshot, options: ExportOptions) -> Iterator[tuple[ExportLine, float]]:
+    """Each take in the order of playing, and the silence before it if it has no cue."""
+    last: ExportLine | None = None
+    for entry in (entry for entry in snapshot.by_cue() if entry.ready):
         is_new_chapter = last and last.chapter != entry.chapter
         gap_s = options.pause_s("chapter" if is_new_chapter else entry.break_before)
         yield entry, gap_s if last else 0
-        last = entry if entry.ready else last
+        last = entry

@@ -81,7 +81,9 @@ def m4b_writer(
         encoder.stdin.write(pcm.astype("<i2").tobytes())
 
     with tempfile.TemporaryFile(dir=path.parent) as aac:
-        with _ffmpeg(*f"{encode} -f adts -".split(), stdin=subprocess.PIPE, stdout=aac) as encoder:
+        with running_ffmpeg(
+            *f"{encode} -f adts -".split(), stdin=subprocess.PIPE, stdout=aac
+        ) as encoder:
             yield write
         aac.seek(0)
         _mux(aac, rate, round(samples * 1000 / rate), chapters, tags, path)
@@ -109,7 +111,7 @@ def _mux(
             Path(folder, name).write_bytes(tags.cover)
             inputs += f" -i {name} -map 2 -disposition:v attached_pic"
         options = [*inputs.split(), *output.split(), "-brand", "M4B ", "-y", f"file:{path}"]
-        with _ffmpeg(*options, stdin=aac, cwd=folder):
+        with running_ffmpeg(*options, stdin=aac, cwd=folder):
             pass
 
 
@@ -129,7 +131,7 @@ def _escaped(text: str) -> str:
 
 
 @contextmanager
-def _ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
+def running_ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
     """Run FFmpeg until its input ends. If it fails or is killed, raise the reason."""
     command = [find_ffmpeg(), "-v", "error", "-xerror", *options]
     with tempfile.TemporaryFile() as errors:

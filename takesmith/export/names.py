@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sqlite3
 import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
@@ -11,7 +10,7 @@ from typing import get_args
 from pathvalidate import sanitize_filename
 
 from takesmith.export.contents import Contents, Label
-from takesmith.export.options import NAME_FIELD, ExportFormat, SubtitleFormat
+from takesmith.export.options import NAME_FIELD, ExportFormat
 
 MAX_STEM_BYTES = 200
 MANIFEST = "manifest.csv"
@@ -38,18 +37,14 @@ class Names:
         self._template = list(filter(None, re.split(r"[/\\]", _AUDIO_SUFFIX.sub("", template))))
         self.joined = self._options.unit == "script"
         self._folder = "wavs/" if self._options.layout == "ljspeech" else ""
-        self._title = self._fill(Label("")) if self.joined else safe_stem(self._script)
+        self._plain_title = self._fill(Label("")) if self.joined else safe_stem(self._script)
+        self._title = self._plain_title
         self.manifest = f"{self._title}.{MANIFEST}" if self.joined else MANIFEST
-        # A temporary database spills to disk, which keeps memory flat for any number of lines.
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE stems (folded TEXT PRIMARY KEY, id TEXT)")
+        self._owners: dict[str, tuple[str, str]] = {}  # the line and the suffix that have each stem
         if self._options.unit == "line":
-            for label in contents.labels():  # ids that are good names already have the first claim
-                if safe_stem(label.line) == label.line:
+            for label in contents.labels:  # ids that are good names already have the first claim
+                if safe_stem(label.line) == label.line and not label.suffix:
                     self.stem(label)
-
-    def close(self) -> None:
-        self._db.close()
 
     @property
     def whole(self) -> str:
@@ -61,21 +56,14 @@ class Names:
         """For when another script has the usual manifest."""
         self.manifest = f"manifest.{safe_stem(self._script)}.csv"
 
-    def avoid_the_whole_script(self) -> None:
-        """For when only some lines are exported, and the folder has the files for them all."""
-        self._title += ".selection"
+    def add_to_title(self, ending: str) -> None:
+        """For when only some lines are exported, and the usual names hold others."""
+        self._title = self._plain_title + ending
         self.manifest = f"{self._title}.{MANIFEST}"
-
-    @staticmethod
-    def companions(manifest: str) -> list[str]:
-        """The files that may have been written with a manifest, though it does not list them."""
-        if manifest == MANIFEST:
-            return list(LISTS.values())
-        return [manifest.removesuffix(MANIFEST) + kind for kind in get_args(SubtitleFormat)]
 
     def outputs(self) -> Iterator[str]:
         """Every file but the manifest."""
-        labels = self._contents.labels()
+        labels = self._contents.labels
         if self._options.unit == "line":
             yield from filter(None, [self.whole])
             yield from map(self.line_file, labels)
@@ -102,13 +90,13 @@ class Names:
         return self._options.unit == "line" and is_as_deep and is_alike
 
     def stem(self, label: Label) -> str:
-        return self._free_stem(self._fill(label), label.line)
+        return self._free_stem(self._fill(label), label.line, label.suffix)
 
     def _fill(self, label: Label) -> str:
         """Each part of the path is made safe by itself, so no value can add or leave a folder."""
         unnamed = self._script if self._options.unit == "chapter" else UNKNOWN
         values: Mapping[str, str] = {
-            "id": label.line,
+            "id": label.line + label.suffix,
             "speaker": label.speaker or UNKNOWN,
             "language": label.language or UNKNOWN,
             "chapter": (label.chapter or unnamed).rstrip(". "),
@@ -116,17 +104,17 @@ class Names:
             "script": self._script,
         }
         parts = (NAME_FIELD.sub(lambda field: values[field[1]], part) for part in self._template)
-        return "/".join(map(safe_stem, parts))
+        *folders, stem = map(safe_stem, parts)
+        # A folder must not have the name of a manifest beside it.
+        return "/".join([*(name + "_" * name.lower().endswith(".csv") for name in folders), stem])
 
-    def _free_stem(self, plain: str, owner: str) -> str:
+    def _free_stem(self, plain: str, owner: str, suffix: str = "") -> str:
         stem = plain
-        while not self._claim(stem, owner):
+        while self._owners.setdefault(_folded(stem), (owner, suffix)) != (owner, suffix):
             stem = f"{plain}-{hashlib.sha256((owner + stem).encode()).hexdigest()[:8]}"
         return stem
 
-    def _claim(self, stem: str, owner: str) -> bool:
-        # Windows and macOS tell neither cases nor forms of an accent apart.
-        folded = unicodedata.normalize("NFD", stem.upper().casefold())
-        self._db.execute("INSERT OR IGNORE INTO stems VALUES (?, ?)", (folded, owner))
-        (first,) = self._db.execute("SELECT id FROM stems WHERE folded = ?", (folded,)).fetchone()
-        return first == owner
+
+def _folded(stem: str) -> str:
+    """Windows and macOS tell neither cases nor forms of an accent apart."""
+    return unicodedata.normalize("NFD", stem.upper().casefold())

@@ -63,7 +63,7 @@ class ExportOptions(BaseModel):
     chapters: tuple[str, ...] = ()
     takes: int = Field(1, ge=1, le=MAX_TAKES)
     skip_flagged: bool = False
-    replace: bool = False  # the files that another script exported under the same names
+    replace: bool = False  # the files of another script, or of a newer version of this one
 
     @field_validator("name")
     @classmethod
@@ -146,10 +146,15 @@ class ExportOptions(BaseModel):
         """ACX sets the silence at each end of a file, so a take must bring none of its own."""
         return self.trim or bool(self.preset)
 
+    def sound(self, level_db: float = 0) -> tuple[object, ...]:
+        """What shapes the samples of a take with this directed level, its rate aside."""
+        lufs = self.lufs and self.lufs + level_db
+        return lufs, self.trim, self.fade_ms, *filter(None, (self.bitrate, self.preset))
+
     @property
-    def sound(self) -> tuple[object, ...]:
-        """What shapes a take's samples, its rate aside. Ledgers hold digests of this."""
-        return self.lufs, self.trim, self.fade_ms, *filter(None, (self.bitrate, self.preset))
+    def sound_key(self) -> str:
+        """Stands for all that these options do to a take's audio."""
+        return " ".join(map(str, (self.audio_format, self.fixed_rate, *self.sound())))
 
     @property
     def fixed_rate(self) -> int | None:

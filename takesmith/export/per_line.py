@@ -6,47 +6,49 @@ from dataclasses import replace
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.export.audio_files import file_rate, write_audio
-from takesmith.export.entries import Entry
+from takesmith.export.entries import ExportLine
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
+from takesmith.export.record import RecordedFile
 
 
 def write_lines(
-    db: Database, entries: Iterable[Entry], folder: Folder, names: Names, options: ExportOptions
+    db: Database, lines: Iterable[ExportLine], folder: Folder, names: Names, options: ExportOptions
 ) -> Generator[dict[str, object], None, None]:
     """Write the files that are missing or out of date, yielding the manifest's rows."""
-    for entry in entries:
-        name = names.line_file(entry.label)  # even with no take, so that no other line gets it
-        if not entry.ready:
-            yield vars(entry)
+    for line in lines:
+        name = names.line_file(line.label)  # even with no take, so that no other line gets it
+        if not line.ready:
+            yield line.manifest_row()
             continue
-        rate, recipe = _rate(entry, options), _recipe(entry, options)
-        facts = folder.reuse(name, recipe, entry.content)
-        if facts is None:
-            with folder.write(name, entry.content, recipe) as pending:
-                finished = entry.finished(db, rate, options)
-                write_audio(pending.file, finished.pcm, options.audio_format, rate, options.kbps)
-                facts = pending.facts = {
-                    "duration_s": len(finished.pcm) / rate,
-                    "flags": finished.flags,
-                }
-        yield entry.shipped(name, **facts)
+        rate, recipe = _rate(line, options), _recipe(line, options)
+        new = RecordedFile(file=name, recipe=recipe, sound=options.sound_key, content=line.content)
+        new.lines = [line.recorded()]
+        if (old := folder.up_to_date(name, recipe)) and old.placement:
+            new.placement = old.placement
+            folder.keep(new, old)
+        else:
+            with folder.write(new) as file:
+                finished = line.finished(db, rate, options)
+                write_audio(file, finished.pcm, options.audio_format, rate, options.kbps)
+                new.placement = finished.placed(rate)
+        yield line.manifest_row(new, new.lines[0])
 
 
 def recover_dropped(
-    entries: Iterable[Entry], folder: Folder, names: Names, options: ExportOptions
-) -> Iterator[Entry]:
+    lines: Iterable[ExportLine], folder: Folder, names: Names, options: ExportOptions
+) -> Iterator[ExportLine]:
     """A line whose stored audio was freed still counts as done if its file is up to date."""
-    for entry in entries:
-        name = names.line_file(entry.label)
-        exported = entry.state == "dropped" and folder.is_up_to_date(name, _recipe(entry, options))
-        yield replace(entry, state="done") if exported else entry
+    for line in lines:
+        name = names.line_file(line.label)
+        is_exported = line.state == "dropped" and folder.up_to_date(name, _recipe(line, options))
+        yield replace(line, state="done") if is_exported else line
 
 
-def _rate(entry: Entry, options: ExportOptions) -> int:
-    return file_rate(options.audio_format, options.fixed_rate or entry.sample_rate, options.kbps)
+def _rate(line: ExportLine, options: ExportOptions) -> int:
+    return file_rate(options.audio_format, options.fixed_rate or line.sample_rate, options.kbps)
 
 
-def _recipe(entry: Entry, options: ExportOptions) -> str:
-    return digest([entry.pcm_sha256, _rate(entry, options), options.sound])
+def _recipe(line: ExportLine, options: ExportOptions) -> str:
+    return digest([line.pcm_sha256, _rate(line, options), options.sound(line.level_db)])

@@ -1,4 +1,4 @@
-"""Takes laid end to end or at given times, handed on as soon as they are settled."""
+"""Takes laid end to end or at given times, handed on as soon as they are final."""
 
 from collections.abc import Callable
 from heapq import heappop, heappush
@@ -12,30 +12,30 @@ SILENCE = np.zeros(2**18, np.int16)
 
 
 class Timeline:
-    """Positions are counted in samples, so nothing drifts. Only unsettled audio is held."""
+    """Positions are counted in samples, so nothing drifts. Only unfinished audio is held."""
 
     def __init__(self, rate: int, write: Callable[[Pcm], None]) -> None:
         self._rate = rate
         self._write = write
-        self._settled = 0
-        self._open: Pcm = SILENCE[:0]  # from _settled on; a later take may still overlap it
+        self._flushed = 0
+        self._open: Pcm = SILENCE[:0]  # from _flushed on; a later take may still overlap it
 
     @property
     def end(self) -> int:
-        return self._settled + len(self._open)
+        return self._flushed + len(self._open)
 
-    def place(self, pcm: Pcm, start: int) -> None:
+    def add(self, pcm: Pcm, start: int) -> None:
         """Add a take that starts no earlier than the last. Takes that overlap are mixed."""
-        self.settle(start)
+        self.flush(start)
         self._open = _mix(self._open, pcm, self._rate) if len(self._open) else pcm
 
-    def settle(self, until: int) -> None:
+    def flush(self, until: int) -> None:
         """Hand on everything before this position, with silence where there is no take."""
-        while self._settled < until:
-            piece = (self._open if len(self._open) else SILENCE)[: until - self._settled]
+        while self._flushed < until:
+            piece = (self._open if len(self._open) else SILENCE)[: until - self._flushed]
             self._write(piece)
             self._open = self._open[len(piece) :]
-            self._settled += len(piece)
+            self._flushed += len(piece)
 
 
 class Turns:

@@ -1,4 +1,4 @@
-"""The chores that go on beside rendering: heartbeats and the sweep."""
+"""The chores that go on beside rendering: heartbeats, the sweep, and deleting expired jobs."""
 
 import logging
 import threading
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from takesmith.db import leases, workers
+from takesmith.db.cleanup import delete_expired
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.leases import Claim, Claimant
 from takesmith.errors import TakesmithError
@@ -14,6 +15,7 @@ log = logging.getLogger(__name__)
 
 HEARTBEAT_S = 1.0  # also how soon a worker learns that its order was cancelled
 SWEEP_S = 5.0
+EXPIRY_S = 30.0
 
 
 class LeaseLostError(TakesmithError):
@@ -100,7 +102,10 @@ def registered(
 
     chore()
     try:
-        with every(min(SWEEP_S, claimant.lease_s / 5), chore):
+        with (
+            every(min(SWEEP_S, claimant.lease_s / 5), chore),
+            every(EXPIRY_S, lambda: delete_expired(db)),
+        ):
             yield
     finally:
         workers.sign_off(db, claimant.name)

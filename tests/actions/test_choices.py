@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from takesmith.actions.choices import choice_warnings, choose, retake
+from takesmith.actions.choices import choose, retake
 from takesmith.actions.flags import flagged_lines
 from takesmith.actions.submit import Submission, Submitted, submit
 from takesmith.db import cleanup
+from takesmith.db.choices import choice_warnings
 from takesmith.db.jobs import NotFoundError, get_job
 from takesmith.db.orders import Request
 from takesmith.engine import catalog, keys

@@ -5,6 +5,7 @@ product. Each take's samples spell out its text, seed and version, so a file say
 """
 
 import itertools
+import os
 import shutil
 import tempfile
 import zlib
@@ -29,9 +30,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from takesmith.actions.choices import choice_warnings, choose, retake
+from takesmith.actions.choices import choose, retake
 from takesmith.actions.submit import Submission, submit
 from takesmith.db import cleanup, leases
+from takesmith.db.choices import choice_warnings
 from takesmith.db.database import Database
 from takesmith.db.orders import Request, to_order
 from takesmith.db.results import Query, rows
@@ -43,8 +45,10 @@ from tests.editing import single_edits
 from tests.queueing import QUICK, make_take
 from tests.services import EMPTY_DATABASE
 
+EXAMPLES = int(os.environ.get("TEST_EXAMPLES", "1"))  # how many times the usual number to run
 TWIN = "Yes."
 SAMPLES = 400
+ANY_VERSION = ExportOptions(audio="wav", replace=True)
 COMMANDS = ["edit", "retake", "choose"] * 3 + [
     "render",
     "delete",
@@ -265,7 +269,7 @@ class Session(RuleBasedStateMachine):
         job = self.any_job()
         if self.maybe():
             with suppress(KilledError):
-                export_job(self.db, job, self.out, ExportOptions(audio="wav"), die)
+                export_job(self.db, job, self.out, ANY_VERSION, die)
         else:
             self.check_export(job)
 
@@ -277,7 +281,7 @@ class Session(RuleBasedStateMachine):
             self.check_export(self.job)
 
     def check_export(self, job):
-        summary = export_job(self.db, job, self.out, ExportOptions(audio="wav"))
+        summary = export_job(self.db, job, self.out, ANY_VERSION)
         files = {path.stem: read(path) for path in self.out.glob("*.wav")}
         current = {name: said for name, said in files.items() if f"{name}.wav" not in summary.stale}
         assert len(current) >= summary.states["done"]
@@ -287,20 +291,28 @@ class Session(RuleBasedStateMachine):
             assert (seed, version) == (wish.take or (0, version))
 
 
-@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 10), ("postgresql", 2)])
-@pytest.mark.parametrize("has_ids", [True, False])
-def test_the_take_that_the_user_decided_on_ships(kind, examples, has_ids, request, monkeypatch):
-    monkeypatch.setattr(keys, "ENGINE_VERSION", keys.ENGINE_VERSION)  # to be put back
+def run_sequences(start, kind, examples, request):
+    """`start` makes the state machine, given a function that makes an empty database at a path."""
     template = request.getfixturevalue("migrated_sqlite" if kind == "sqlite" else "postgres_url")
 
-    def make_database(folder):
+    def make_database(path):
         if kind == "sqlite":
-            return f"sqlite:///{shutil.copy(template, folder)}"
+            return f"sqlite:///{shutil.copy(template, path)}"
         with psycopg.connect(template) as connection:
             connection.execute(EMPTY_DATABASE)
         return template
 
     how = settings(
-        max_examples=examples, stateful_step_count=25, suppress_health_check=list(HealthCheck)
+        max_examples=examples * EXAMPLES,
+        stateful_step_count=25,
+        suppress_health_check=list(HealthCheck),
+        phases=["generate"],  # every step is random, so there is nothing to shrink
     )
-    run_state_machine_as_test(lambda: Session(make_database, has_ids), settings=how)
+    run_state_machine_as_test(lambda: start(make_database), settings=how)
+
+
+@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 10), ("postgresql", 2)])
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_the_take_that_the_user_decided_on_ships(kind, examples, has_ids, request, monkeypatch):
+    monkeypatch.setattr(keys, "ENGINE_VERSION", keys.ENGINE_VERSION)  # to be put back
+    run_sequences(lambda make_database: Session(make_database, has_ids), kind, examples, request)

@@ -1,9 +1,9 @@
 import pytest
 
-from takesmith.actions.submit import ConflictError, Submission, submit
+from takesmith.actions.submit import Submission, submit
 from takesmith.db import tables
 from takesmith.db.cleanup import drop_audio
-from takesmith.db.jobs import NotFoundError, get_job, list_errors, list_jobs
+from takesmith.db.jobs import ConflictError, NotFoundError, get_job, list_errors, list_jobs
 from takesmith.db.orders import Request, job_orders, to_order
 from takesmith.engine import catalog, keys
 from takesmith.engine.line import Line

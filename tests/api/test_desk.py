@@ -130,8 +130,10 @@ def test_filtering_and_fixing_a_pronunciation_on_a_phone(review, page):
     wait_for_sound(page, "dialog")
     assert not serious_findings(page)
     page.get_by_role("button", name="Use everywhere").click()
+    job = wait_until(lambda: get_job(review.db, job).newer)
     wait_until(lambda: "Izolda the fair is here." in column(review.db, "hypothesis", job=job))
-    expect(page.get_by_role("article", name="Take 2")).to_contain_text("ships")
+    expect(page.locator("#standing")).to_contain_text(f"Job {job} ")
+    expect(page.get_by_role("article", name="Take 1")).to_contain_text("ships")
     for name in ("Approve", "Undo", "‹ Lines"):
         expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
 
@@ -141,7 +143,14 @@ def test_filtering_and_fixing_a_pronunciation_on_a_phone(review, page):
     assert download.value.path().read_text("utf-8-sig") == "word,say\nYsolde,Izolda the fair\n"
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("article", name="Take 1")).to_contain_text("ships")
+    expect(page.locator("#status")).to_contain_text("Undid the pronunciation")
+    undone = get_job(review.db, job).newer
+    assert column(review.db, "hypothesis", job=undone)[0] == "Ysolde is here."
+
+    page.goto(review.link.replace("#", f"?job={job}#"))
+    expect(page.locator("#job-warnings")).to_contain_text("an older version")
+    page.get_by_role("link", name="Open it").click()
+    expect(page.locator("#standing")).to_contain_text(f"Job {undone} ")
 
 
 def test_from_an_upload_to_a_delivery(review, wide_page, tmp_path):

@@ -38,6 +38,7 @@ class Desk:
         app = create_app(env, db, own_secret="own")
         self.client = TestClient(app, headers={"Authorization": "Bearer own"})
         (folder / "scene.csv").write_text(SCENE, "utf-8")
+        self.job = 1
         self.render()
 
     def cli(self, *arguments):
@@ -50,17 +51,22 @@ class Desk:
         out = self.folder / "out"
         return self.cli("render", self.folder / "scene.csv", "--out", out, *QUICK, *options)
 
-    def ask(self, method, route, job=1, **body):
-        response = self.client.request(method, f"/jobs/{job}/{route}", json=body or None)
+    def ask(self, method, route, job=None, **body):
+        """As the page does, it goes on with the version that a pronunciation makes."""
+        response = self.client.request(
+            method, f"/jobs/{job or self.job}/{route}", json=body or None
+        )
         assert response.is_success, response.text
+        if route.startswith("pronunciation") and method != "POST":
+            self.job = response.json()["job"]
         while self.worker.step():
             pass
         return response.json()
 
-    def takes(self, line, job=1):
+    def takes(self, line, job=None):
         return self.ask("GET", f"takes?line={line}", job)["takes"]
 
-    def shipping(self, line, job=1):
+    def shipping(self, line, job=None):
         (take,) = (take for take in self.takes(line, job) if take["ships"])
         return take
 
@@ -138,7 +144,7 @@ def test_a_pronunciation_is_tried_decided_kept_and_withdrawn(desk):
     assert (desk.shipping("a")["take"], desk.shipping("b")["take"]) == (tried["take"], other)
     assert "Izolda" in desk.shipping("c/1")["hypothesis"]
     assert desk.ask("DELETE", "pronunciation?word=Ysolde")["lines"] == ["a", "c/1"]
-    assert desk.shipping("a")["take"] == chosen and len(desk.takes("a")) == 3
+    assert desk.shipping("a")["take"] == chosen and len(desk.takes("a")) == 2
 
     desk.ask("PUT", "pronunciation", **entry)
     said = desk.render()
@@ -155,7 +161,7 @@ def test_the_later_of_a_decision_and_a_lexicon_wins_and_is_named(desk):
     lexicon = desk.folder / "lexicon.csv"
     render_with(b"word,say\nYsolde,Old\nhill,hil\n")
     desk.ask("PUT", "pronunciation", job=2, word="Ysolde", say="Desk")
-    downloaded = desk.client.get("/jobs/2/lexicon.csv").content
+    downloaded = desk.client.get(f"/jobs/{desk.job}/lexicon.csv").content
     said, word = render_with(b"word,say\nYsolde,Old\n")
     assert word == "Desk" and "as decided in review" in said
     said, word = render_with(downloaded)
@@ -163,8 +169,9 @@ def test_the_later_of_a_decision_and_a_lexicon_wins_and_is_named(desk):
     assert word == "Desk" and "review" not in said
     said, word = render_with(b"word,say\nYsolde,New\n")
     assert word == "New" and "as the lexicon now says" in said
-    desk.ask("DELETE", "pronunciation?word=Ysolde", job=2)
-    assert desk.shipping("a", 2)["hypothesis"].startswith("Old")
+    render_with(b"word,say\nYsolde,Old\n")
+    desk.ask("DELETE", "pronunciation?word=Ysolde")
+    assert desk.shipping("a")["hypothesis"].startswith("Old")
 
 
 def test_a_pronunciation_keeps_a_direction_that_was_chosen(desk):
@@ -183,7 +190,7 @@ def test_a_pronunciation_can_be_decided_while_the_job_waits(client, db):
     with db.read() as connection:
         assert not leases.still_held(connection, running)
     assert [finish_next(db).line.pronunciations for _ in lines] == [{"Ysolde": "Iz"}] * 2
-    assert client.get("/jobs/1").json()["state"] == "done"
+    assert client.get("/jobs/2").json()["state"] == "done"
 
 
 def test_bad_decisions_change_nothing(desk):

@@ -102,4 +102,4 @@ def test_what_cannot_be_honoured_is_refused(speech, change, message):
 
 def test_with_no_worker_it_says_so_and_leaves_nothing_queued(client):
     assert client.post("/v1/audio/speech", json=ASK).status_code == 503
-    assert [job["unfinished"] for job in client.get("/jobs").json()] == [0]
+    assert client.get("/jobs/1").json()["unfinished"] == 0 and client.get("/jobs").json() == []

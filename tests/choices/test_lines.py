@@ -3,13 +3,13 @@ from itertools import product
 
 import pytest
 
-from takesmith.choices.lines import Entry, Outline, revise, wording
+from takesmith.choices.lines import Outline, OutlineLine, revise, wording
 from tests.editing import single_edits
 
 
 def version(texts, names=None, speakers=None):
     names = names or [f"{number:04}" for number in range(1, len(texts) + 1)]
-    return list(map(Entry, names, speakers or [None] * len(texts), texts))
+    return list(map(OutlineLine, names, speakers or [None] * len(texts), texts))
 
 
 def serials(*versions):

@@ -6,7 +6,10 @@ import numpy as np
 import pysubs2
 import pytest
 import soundfile
+from fastapi.testclient import TestClient
 
+import takesmith
+from takesmith.api.app import create_app
 from takesmith.engine.line import Line
 from takesmith.errors import InputError, TakesmithError
 from takesmith.export import m4b
@@ -149,6 +152,18 @@ def test_a_file_that_misses_acx_fails_the_command(env, db, out):
     job = stored_job(db, ["[pause 1.5s] Late."], [take])
     result = run(env, "export", job, "--out", out, "--preset", "acx")
     assert result.exit_code == 1 and "FAILS on head" in result.output
+    client = TestClient(
+        create_app(env, db, own_secret="own"), headers={"Authorization": "Bearer own"}
+    )
+    refusal = client.post(f"/jobs/{job}/delivery", json={"preset": "acx"})
+    assert refusal.status_code == 422 and "ACX" in refusal.json()["detail"]
+
+
+def test_a_file_that_misses_acx_is_an_error_in_python(env, out, monkeypatch):
+    monkeypatch.setenv("TAKESMITH_DB", env.db)
+    monkeypatch.setattr("takesmith.export.acx.HEAD_S", 0.1)
+    with pytest.raises(takesmith.TakesmithError, match="do not meet ACX"):
+        takesmith.render(["Good evening."], out, export=takesmith.ExportOptions(preset="acx"))
 
 
 def test_a_chapter_too_long_for_acx_is_split(render, out, monkeypatch):

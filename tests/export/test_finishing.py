@@ -35,7 +35,7 @@ def test_the_decoded_file_has_the_loudness_and_does_not_clip(tmp_path, audio, lu
     decoded, _ = soundfile.read(tmp_path / "a")
     assert pyloudnorm.Meter(RATE).integrated_loudness(decoded) == pytest.approx(lufs, abs=0.3)
     assert np.abs(soxr.resample(decoded, 1, 8)).max() < 0.95
-    assert not result.flags
+    assert not result.quiet
 
 
 @pytest.mark.parametrize("audio", ["mp3", "ogg"])
@@ -57,13 +57,13 @@ def test_a_clip_shorter_than_the_meters_block_gets_the_same_gain():
 
 def test_a_target_that_limiting_cannot_reach_is_flagged():
     result = finished(peaky(2), lufs=-5)
-    assert result.flags == ("quiet",)
+    assert result.quiet
     assert measure(from_pcm(result.pcm), RATE) > -16
 
 
 def test_silence_stays_silence():
     result = finished(np.zeros(RATE, np.int16), lufs=-16, trim=True)
-    assert (len(result.pcm), result.pcm.any(), result.flags) == (RATE, False, ("quiet",))
+    assert (len(result.pcm), result.pcm.any(), result.quiet) == (RATE, False, True)
 
 
 @settings(max_examples=40)

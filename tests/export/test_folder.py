@@ -1,5 +1,7 @@
 """Export never makes a folder worse."""
 
+import hashlib
+import json
 import shutil
 import sqlite3
 import time
@@ -11,10 +13,12 @@ import soundfile
 
 from takesmith.db.cleanup import drop_audio
 from takesmith.db.jobs import cancel
+from takesmith.engine.line import Line
 from takesmith.errors import InputError
-from takesmith.export.folder import Folder
+from takesmith.export.folder import locked
 from takesmith.export.job import export_job
 from takesmith.export.options import ExportOptions
+from takesmith.export.record import RECORD, read_record
 from tests.exporting import export, manifest, named, run, stored_job, toned, visible
 from tests.queueing import finish_all
 
@@ -27,9 +31,16 @@ def contents(out):
 
 
 def forget_owners(out):
-    """Leave the ledger as version 0.1.0 wrote it."""
-    with closing(sqlite3.connect(out / ".takesmith-export")) as ledger:
-        ledger.execute("DROP TABLE owners")
+    """Turn the record into a ledger as release 0.1.0 wrote it."""
+    entries = list(read_record(out / RECORD))
+    (out / RECORD).unlink()
+    with closing(sqlite3.connect(out / RECORD)) as ledger, ledger:
+        ledger.execute("CREATE TABLE files (name, sha256, recipe, facts)")
+        for entry in entries:
+            sha256 = hashlib.sha256((out / entry.file).read_bytes()).hexdigest()
+            facts = entry.placement and {"duration_s": entry.placement.duration_s, "flags": []}
+            row = entry.file, sha256, entry.recipe, json.dumps(facts or {})
+            ledger.execute("INSERT INTO files VALUES (?, ?, ?, ?)", row)
 
 
 @pytest.mark.parametrize("earlier_version", [False, True])
@@ -142,7 +153,7 @@ def test_an_edited_file_does_not_pass_for_an_earlier_take(db, out):
     export(db, first, out)
     export(db, second, out)
     (out / "a.mp3").write_text("the second take, mastered")
-    assert export(db, first, out).blocked == ["a.mp3"]
+    assert export(db, first, out, replace=True).blocked == ["a.mp3"]
 
 
 def test_an_export_is_of_one_moment(db, out):
@@ -155,9 +166,27 @@ def test_an_export_is_of_one_moment(db, out):
 def test_exports_into_one_folder_take_turns(db, out, caplog):
     job = stored_job(db, named("a"))
     with ThreadPoolExecutor() as pool:
-        with closing(Folder(out, "another")):
+        with locked(out):
             waiting = [pool.submit(export, db, job, out) for _ in range(3)]
             time.sleep(1)
             assert not any(future.done() for future in waiting)
         assert all(future.result(20).states == {"done": 1} for future in waiting)
     assert "Waiting for another export" in caplog.text
+
+
+def test_a_refused_render_hands_over_no_files(env, db, out, tmp_path):
+    export(db, stored_job(db, named("0001"), name=str(tmp_path / "old.txt")), out)
+    before = (out / RECORD).read_bytes()
+    (new := tmp_path / "new.txt").write_text("One line.\n")
+    for bad in (("--voice", "nobody"), ("--priority", 101)):
+        assert run(env, "render", new, "--out", out, "--replace", *bad).exit_code == 2
+    assert (out / RECORD).read_bytes() == before
+
+
+def test_joined_chapters_share_a_folder(db, out):
+    lines = [Line(id=str(n), text="Now.", chapter=f"Part {n}") for n in (1, 2, 3)]
+    job = stored_job(db, lines, [toned(seconds) for seconds in (1, 2, 3)])
+    for chapter in "123321":
+        export(db, job, out, join=True, chapters=[chapter])
+    lengths = {path.stem: soundfile.info(path).duration for path in out.glob("*.mp3")}
+    assert lengths == {"scene": 1, "scene.selection-2": 2, "scene.selection-3": 3}

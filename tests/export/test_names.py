@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from takesmith.db.books import StoredBook
 from takesmith.export.contents import Contents, Label
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
@@ -29,7 +30,7 @@ IDS = st.sampled_from([*AWKWARD, "é", "e\u0301", "語" * 200]) | st.text(min_si
 
 def files(*ids, **options):
     labels = [Label(line_id, speaker=line_id) for line_id in ids]
-    names = Names(Contents("scene.csv", ExportOptions(**options), lambda: labels))
+    names = Names(Contents("scene.csv", ExportOptions(**options), labels, StoredBook()))
     return list(map(names.line_file, labels))
 
 

@@ -112,7 +112,7 @@ def test_a_full_disk_is_explained_and_leaves_no_half_file(db, out, monkeypatch):
         patch.setattr(os, "fsync", fail)
         with pytest.raises(TakesmithError, match="the disk is full"):
             export(db, job, out)
-    assert [path.name for path in out.iterdir()] == [".takesmith-export"]
+    assert [path.name for path in out.iterdir()] == [".takesmith-export.lock"]
     export(db, job, out)
     assert visible(out) == ["a.mp3", "manifest.csv"]
 
@@ -206,3 +206,45 @@ def test_loudness_counts_a_directed_level_from_the_target(db, out):
     levels = [20 * np.log10(soundfile.read(out / f"{name}.wav")[0].std()) for name in directions]
     assert np.subtract(levels, levels[0]) == pytest.approx([0, -9, 4], abs=0.1)
     assert not any(row["flags"] for row in manifest(out))
+
+
+def test_a_new_level_writes_the_file_again_though_its_take_is_the_same(db, out):
+    levels = []
+    for direction in (None, "-10dB"):
+        job = stored_job(db, [Line(id="a", text="Now.", direction=direction)], [toned()])
+        export(db, job, out, audio="wav", lufs=-19)
+        export(db, job, out, audio="wav", lufs=-19, join=True)
+        levels.append([soundfile.read(out / name)[0].std() for name in ("a.wav", "scene.wav")])
+    assert 20 * np.log10(np.divide(*levels)) == pytest.approx([10, 10], abs=0.1)
+
+
+def test_an_alternate_never_takes_the_name_of_a_line(db, out):
+    job = enqueue(db, named("hey", "hey.alt2"), takes=2)
+    for seconds in (1, 2, 3, 4):
+        finish_next(db, toned(seconds))
+    export(db, job, out, audio="wav", takes=2)
+    assert [soundfile.info(out / row["file"]).duration for row in manifest(out)] == [1, 3, 2, 4]
+    assert soundfile.info(out / "hey.alt2.wav").duration == 2
+
+
+def test_a_folder_never_takes_the_name_of_the_manifest(db, out):
+    job = stored_job(db, [Line(id="a", text="Now.", speaker="manifest.csv")])
+    export(db, job, out, name="{speaker}/{id}")
+    assert [row["file"] for row in manifest(out)] == ["manifest.csv_/a.mp3"]
+
+
+def test_the_manifest_gives_the_direction_of_the_take(db, out):
+    job = stored_job(db, [Line(id="a", text="Now.", direction="fast")])
+    choices.retake(db, job, ["a"], how=choices.Retake(direction="slow"))
+    finish_next(db, toned(1))
+    export(db, job, out)
+    assert manifest(out)[0]["direction"] == "slow"
+
+
+def test_a_manifest_with_a_column_of_the_users_own_is_kept(db, out):
+    job = stored_job(db, named("a"))
+    export(db, job, out)
+    noted = (out / "manifest.csv").read_text().replace("chapter", "chapter,notes")
+    (out / "manifest.csv").write_text(noted)
+    assert export(db, job, out).edited == export(db, job, out, lufs=-20).blocked == ["manifest.csv"]
+    assert (out / "manifest.csv").read_text() == noted

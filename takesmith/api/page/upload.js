@@ -101,7 +101,7 @@ async function audition(lines, voice) {
   const { signal } = (auditioning = new AbortController());
   const { text, direction, language } = lines.find((line) => line.text.length > 40) ?? lines[0];
   const settings = { model: model.name, method: "single", recogniser: "none", profile: "none", max_seconds: AUDITION_S, voice: voice || null };
-  const job = await send("POST", "jobs", { lines: [{ text, direction, language }], settings, priority });
+  const job = await send("POST", "jobs", { lines: [{ text, direction, language }], settings, priority, temporary: true });
   const source = await sample(job, (now) => say(waitingFor(now)), signal).finally(() => discard(job));
   URL.revokeObjectURL($("audio").src);
   Object.assign($("audio"), { src: source }).play().catch(() => {});

@@ -1,7 +1,7 @@
 // Choosing, approving, retaking and pronouncing, each with the requests that undo it.
 
 import { $, count } from "../../widgets/dom.js";
-import { call, send, url } from "../api.js";
+import { send, url } from "../api.js";
 import { say } from "../notices.js";
 import { isPlayable } from "./panel.js";
 
@@ -12,9 +12,12 @@ export class Decisions {
 
   constructor(desk) {
     this.desk = desk;
-    this.path = desk.store.path;
     this.#undos = JSON.parse(sessionStorage[`undo-${this.path}`] ?? "[]"); // it outlasts a reload
     this.#store();
+  }
+
+  get path() {
+    return this.desk.store.path;
   }
 
   get #line() {
@@ -68,7 +71,7 @@ export class Decisions {
     if (!last) return say("There is nothing to undo.");
     this.desk.playback.stop();
     try {
-      for (const [method, route, body] of last.requests) await call(method, `${this.path}/${route}`, body);
+      for (const [method, route, body] of last.requests) await this.#send(method, route, body);
     } catch (error) {
       if (error.status < 429) this.#forgetLast(); // it can never work, and blocks the rest
       throw error;
@@ -89,10 +92,17 @@ export class Decisions {
 
   async #decide(what, requests, method, route, body) {
     const line = this.#line;
-    const answer = await send(method, `${this.path}/${route}`, body);
+    const answer = await this.#send(method, route, body);
     this.#undos = [...this.#undos, { what, line, requests }].slice(-MOST_UNDOS);
     this.#store();
     this.desk.store.expire();
+    return answer;
+  }
+
+  /** A pronunciation makes a new version of the script, and the desk moves on to it. */
+  async #send(method, route, body) {
+    const answer = await send(method, `${this.path}/${route}`, body);
+    if (answer.job) await this.desk.follow(answer.job);
     return answer;
   }
 

@@ -33,6 +33,15 @@ class Desk {
     return Boolean(this.panel.detail) && this.panel.detail.line.id === this.script.selectedId;
   }
 
+  /** Go on with a newer version of the script. */
+  async follow(job) {
+    this.job = job;
+    this.store.path = `jobs/${job}`;
+    this.panel.take = null;
+    this.script.remember(job);
+    if (this.standing.job.newer) await this.script.filter(this.script.selectedId); // its lines may differ
+  }
+
   select(index) {
     const selected = this.#select(index);
     this.selecting = selected.catch(() => this.playback.stop());

@@ -12,14 +12,14 @@ export class Standing {
   overview = null;
 
   constructor(desk) {
-    this.path = desk.store.path;
+    this.store = desk.store;
     for (const [id, verb] of [["#stop-job", "cancel"], ["#retry-job", "retry"]]) {
-      $(id).onclick = handler(() => call("POST", `${this.path}/${verb}`).then(() => desk.refresh()));
+      $(id).onclick = handler(() => call("POST", `${this.store.path}/${verb}`).then(() => desk.refresh()));
     }
   }
 
   async refresh() {
-    const [job, overview] = await Promise.all([get(this.path), get(`${this.path}/overview`)]);
+    const [job, overview] = await Promise.all([get(this.store.path), get(`${this.store.path}/overview`)]);
     Object.assign(this, { job, overview });
     const figure = (number) => number.toLocaleString("en");
     const { done, failed, cancelled } = job.counts;
@@ -40,6 +40,8 @@ export class Standing {
     const warnings = [...new Set([...job.warnings, ...fromUpload])].filter((text) => text !== waitingFor(job));
     const shown = warnings.slice(0, MOST_WARNINGS);
     if (warnings.length > shown.length) shown.push(`And ${warnings.length - shown.length} more.`);
-    $("#job-warnings").replaceChildren(...shown.map((text) => element("li", {}, text)));
+    const [first, ...rest] = shown.map((text) => element("li", {}, text));
+    if (job.newer) first.append(" ", element("a", { href: `?job=${job.newer}` }, "Open it"));
+    $("#job-warnings").replaceChildren(...(first ? [first] : []), ...rest);
   }
 }

@@ -12,22 +12,20 @@ Each archive holds the database, the scripts, their folders and the results that
 
 import json
 import sqlite3
-import tarfile
 from contextlib import closing
 from pathlib import Path
 
-import psycopg
 import pytest
 
-from takesmith.actions.restyled import old_wording
 from takesmith.choices.lines import wording
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace
 from takesmith.db.tokens import find_token, list_tokens
 from takesmith.engine.directions import added
 from takesmith.engine.line import Line
-from takesmith.environment import Environment
+from takesmith.migrations.first_reading import old_wording
 from tests.exporting import run as invoke
+from tests.upgrade.archives import listed_as_before, run, table, unpack
 
 SCENE = ("render", "scene.txt", "--out", "scene", "--audio", "flac")
 MENU = ("render", "menu.csv", "--out", "menu", "--audio", "flac", "-n", 2)
@@ -35,38 +33,14 @@ MENU = ("render", "menu.csv", "--out", "menu", "--audio", "flac", "-n", 2)
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def env(request, tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name(f"0003-{request.param}.tar.xz")) as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    move = f"UPDATE jobs SET name = replace(name, '/tmp/project', '{tmp_path.resolve()}')"
-    if request.param == "sqlite":
-        with closing(sqlite3.connect("takesmith.db")) as connection:
-            connection.executescript(move)
-        return Environment(tmp_path, f"sqlite:///{tmp_path / 'takesmith.db'}")
-    url = request.getfixturevalue("postgres_server").new_database(migrated=False)
-    with psycopg.connect(url) as connection:
-        connection.execute(f"{Path('dump.sql').read_text()} SET search_path = public; {move}")
-    env = Environment(tmp_path, url)
-    run(env, "db", "upgrade")
-    return env
-
-
-def run(env, *arguments):
-    result = invoke(env, *arguments)
-    assert result.exit_code == 0, result.output
-    return result
-
-
-def table(env, *arguments):
-    return json.loads(run(env, *arguments, "--format", "json").stdout)
+    return unpack("0003", request, tmp_path, monkeypatch)
 
 
 def test_everything_opens_whole(env):
-    expected = json.loads(Path("expected.json").read_text())
-    listed = table(env, "results")
-    for old, new in zip(expected["results"], listed, strict=True):
-        assert old.items() <= new.items()
+    # Job 1 shipped take 6 for a line for which take 5 was later chosen, in job 2.
+    expected, listed = listed_as_before(
+        env, lambda row: {5: True, 6: False}.get(row["take"], row["ships"])
+    )
     assert [(row["job"], row["line"]) for row in table(env, "results", "--flagged")] == [
         (4, "0001")
     ]
@@ -80,6 +54,14 @@ def test_everything_opens_whole(env):
     assert [row["cron"] for row in table(env, "bench", "schedule")] == ["0 3 * * *"]
     assert "baseline" in invoke(env, "delete", 5, "--yes").stderr
     assert table(env, "bench", "check", 5)
+
+
+@pytest.mark.parametrize("env", ["sqlite"], indirect=True)
+def test_an_older_job_ships_a_take_that_was_chosen_after_it(env):
+    with closing(sqlite3.connect("takesmith.db")) as connection, connection:
+        connection.execute("DELETE FROM orders WHERE job_id = 1 AND take_id = 5")
+    takes = table(env, "results", "--job", 1, "--line", "0004")
+    assert [(row["take"], row["seed"]) for row in takes if row["ships"]] == [(5, 1)]
 
 
 def test_the_chosen_takes_still_ship(env):

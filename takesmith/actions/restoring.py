@@ -1,0 +1,278 @@
+"""Learning from an export folder what this database does not know.
+
+The folder may have come through version control, with choices that were made on another machine.
+Between the two, the later decision about a line or a word wins.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from takesmith.actions.applying import apply_choices, name_lapses
+from takesmith.actions.variants import SEED_STEP
+from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
+from takesmith.choices.pronunciations import Decided, Pronunciation
+from takesmith.db import choices, scripts
+from takesmith.db.database import Database
+from takesmith.db.jobs import ConflictError
+from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
+from takesmith.db.results import mark_flagged
+from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
+from takesmith.db.tables import State, jobs, lines, orders, takes
+from takesmith.db.takes import encode_flac, insert_take
+from takesmith.engine.catalog import varies
+from takesmith.engine.line import Line
+from takesmith.engine.take import Pcm, Scores, Take, Timings
+from takesmith.export.entries import context
+from takesmith.export.folder import Folder
+from takesmith.export.reading_back import TakeReader
+from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
+
+Recorded = tuple[RecordedFile, RecordedLine]
+
+
+def recorded_lines(folder: Folder) -> Iterator[Recorded]:
+    return ((file, line) for file in folder.own_entries() for line in file.lines)
+
+
+def recorded_pronunciations(folder: Folder) -> dict[str, Pronunciation]:
+    entries = (entry for _, line in recorded_lines(folder) for entry in line.pronunciations.items())
+    return dict(sorted(entries, key=lambda entry: entry[1].decided_at))
+
+
+def learn_pronunciations(
+    connection: sa.Connection, script_id: int, recorded: dict[str, Pronunciation]
+) -> dict[str, Pronunciation]:
+    """Returns those of the recorded entries that now hold."""
+    known = scripts.read_pronunciations(connection, script_id)
+    later = {
+        w: e for w, e in recorded.items() if w not in known or known[w].decided_at < e.decided_at
+    }
+    scripts.save_pronunciations(connection, script_id, later)
+    return {word: entry for word, entry in recorded.items() if (known | later)[word] == entry}
+
+
+def require_pronunciations(db: Database, job_id: int, folder: Folder) -> None:
+    """Refuse to export a job that was submitted without the folder's pronunciations."""
+    if not (recorded := recorded_pronunciations(folder)):
+        return
+    with db.write() as connection:
+        scripts.lock_script(connection, job_id)
+        script_id = connection.execute(sa.select(scripts.script_of(job_id))).scalar_one()
+        decided = Decided(learn_pronunciations(connection, script_id, recorded))
+        query = sa.select(lines.c.name, lines.c.text, lines.c.pronunciations).filter_by(
+            job_id=job_id
+        )
+        rows = connection.execute(query).all()
+    for line in (Line(id=name, text=text, pronunciations=own) for name, text, own in rows):
+        if decided.apply(line) != line:
+            raise ConflictError(
+                f"{folder.path} has a pronunciation that line {line.id} of job {job_id} lacks. "
+                "Render the script again, or add --replace to go back to this version."
+            )
+
+
+def restore(db: Database, job_id: int, folder: Folder, sound: str | None = None) -> list[str]:
+    """Learn the folder's choices, and name those that no longer apply.
+
+    Given the `sound` of the coming export, also spare the lines whose files are up to date.
+    """
+    with TakeReader(folder) as reader:
+        restoration = _Restoration(db, job_id, folder, reader)
+        learned = restoration.learn_choices()
+        if learned:
+            with db.write() as connection:
+                scripts.lock_script(connection, job_id)
+                apply_choices(connection, job_id, sound)
+        filled = sound and restoration.fill_orders(sound)
+    if not (learned or filled):
+        return []
+    with db.write() as connection:
+        scripts.lock_script(connection, job_id)
+        apply_choices(connection, job_id, sound)
+        return name_lapses(connection, job_id, Outline())
+
+
+@dataclass
+class _Restoration:
+    db: Database
+    job_id: int
+    folder: Folder
+    reader: TakeReader
+    take_ids: dict[str, int] = field(default_factory=dict)  # by checksum: those read back so far
+
+    def __post_init__(self) -> None:
+        with self.db.read() as connection:
+            self.job = connection.execute(jobs.select().filter_by(id=self.job_id)).one()
+            self.known = choices.script_choices(connection, self.job.script_id)
+
+    @cached_property
+    def keys(self) -> dict[tuple[str, str], str]:
+        with self.db.read() as connection:
+            outline = scripts.read_script(connection, self.job_id).outline
+        return recognise(recorded_lines(self.folder), outline.lines)
+
+    def learn_choices(self) -> bool:
+        slots, learned = {choice.uid: slot for slot, choice in self.known.items()}, False
+        for file, line in recorded_lines(self.folder):
+            if line.choice:
+                slot = slots.get(line.choice.uid) or self._slot(line)
+                if slot and _is_news(line.choice, line, self.known.get(slot)):
+                    self._learn(slot, file, line, line.choice)
+                    learned = True
+        return learned
+
+    def _slot(self, line: RecordedLine) -> choices.Slot | None:
+        if not (key := self.keys.get((line.line, line.wording))):
+            return None
+        with self.db.write() as connection:
+            scripts.lock_script(connection, self.job_id)
+            return scripts.find_setup(connection, self.job.script_id, line.asked), key
+
+    def _learn(
+        self, slot: choices.Slot, file: RecordedFile, line: RecordedLine, choice: RecordedChoice
+    ) -> None:
+        values = choice.model_dump(exclude={"chosen"}) | {"line_name": line.line, "won_by": 0}
+        if choice.chosen:
+            stored = self._stored_takes(line, slot[1], choices.HAS_AUDIO)
+            number = (line.how.get("seed", 0) - line.asked.resolved.get("seed", 0)) % SEED_STEP
+            values |= {
+                "take_id": stored[0] if stored else self._read_back(file, line),
+                "how": line.how,
+                "pcm_sha256": line.pcm_sha256,
+                "retakes": max(number, self.known[slot].retakes if slot in self.known else 0),
+                "replaced": False,
+            }
+        with self.db.write() as connection:
+            scripts.lock_script(connection, self.job_id)
+            if _is_news(choice, line, choices.read_choice(connection, slot)):
+                choices.save_choice(self.db, connection, slot, **values)
+                choices.overrule_retakes(connection, slot)
+                choices.list_chosen_takes(connection, choices.lines_in(slot))
+
+    def fill_orders(self, sound: str) -> bool:
+        """Give each unrendered order the take that the folder has for it."""
+        where = orders.c.job_id == self.job_id, choices.IS_IDLE, orders.c.retake.is_(None)
+        idle = defaultdict(list)
+        with self.db.read() as connection:
+            for order in (
+                read_orders(connection, STORED_ORDERS.where(*where)) if self.job.reuse else ()
+            ):
+                idle[order.line_key].append(order)
+        wordings, filled = set(map(wording_of, idle)), False
+        for file, line in recorded_lines(self.folder) if idle else ():
+            key = self.keys.get((line.line, line.wording), "") if line.wording in wordings else ""
+            for order in [order for order in idle[key] if _is_take_of(order, line)]:
+                # A take that this database made or met before is out of date, or was given up.
+                is_known = self._stored_takes(line, key, lines.c.setup_id == order.setup_id)
+                if line.pcm_sha256 not in self.take_ids and is_known:
+                    continue
+                if take_id := self._read_back(file, line, sound):
+                    self._finish(order, take_id)
+                    idle[key].remove(order)
+                    filled = True
+        return filled
+
+    def _finish(self, order: StoredOrder, take_id: int) -> None:
+        done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
+        with self.db.write() as connection:
+            connection.execute(
+                orders.update().where(orders.c.id == order.id, choices.IS_IDLE), done
+            )
+            mark_flagged(connection, orders.c.id == order.id)
+
+    def _stored_takes(
+        self, line: RecordedLine, key: str, which: choices.Condition
+    ) -> Sequence[int]:
+        """The takes with this audio that a line of this key has had, the originals first."""
+        query = sa.select(takes.c.id).select_from(lines.join(orders).join(takes)).where(which)
+        query = query.where(lines.c.key == key, takes.c.pcm_sha256 == line.pcm_sha256)
+        query = query.where(takes.c.owner == self.job.owner)
+        with self.db.read() as connection:
+            return connection.scalars(query.order_by(takes.c.device == READ_BACK_DEVICE)).all()
+
+    def _read_back(self, file: RecordedFile, line: RecordedLine, sound: str = "") -> int | None:
+        """Store the file's audio as the take. Given a `sound`, it must have that or be exact."""
+        if line.pcm_sha256 not in self.take_ids and (audio := self.reader.read(file, line)):
+            take = _as_take(line, *audio)
+            colour = "" if take.pcm_sha256 == line.pcm_sha256 else file.sound or "unknown"
+            if not sound or colour in ("", sound):
+                flac, owner = encode_flac(take), self.job.owner
+                with self.db.write() as connection:
+                    take_id = insert_take(
+                        self.db, connection, take, flac, READ_BACK + colour, owner
+                    )
+                    same = takes.update().filter_by(id=take_id)  # it stands for the original
+                    connection.execute(same.values(pcm_sha256=line.pcm_sha256))
+                self.take_ids[line.pcm_sha256] = take_id
+        return self.take_ids.get(line.pcm_sha256)
+
+
+def _is_news(choice: RecordedChoice, line: RecordedLine, known: sa.Row | None) -> bool:
+    """Whether the record has a later decision, or the audio of one whose take was deleted."""
+    if not known or choice.decided_at > known.decided_at:
+        return True
+    is_lost = known.take_id is None and known.pcm_sha256 == line.pcm_sha256
+    return is_lost and choice.decided_at == known.decided_at
+
+
+def _is_take_of(order: StoredOrder, line: RecordedLine) -> bool:
+    made = ("seed", "variant", "take_direction")
+    return (
+        varies(order.model)  # a recording is read from its own file
+        and all(line.how.get(name) == order.body.get(name) for name in made)
+        and line.context == context(order.line.room_s, order.line.voice_text, order.body)
+        and line.asked.agrees_with(order.asked)
+    )
+
+
+def _as_take(line: RecordedLine, pcm: Pcm, rate: int) -> Take:
+    """Nothing was timed or searched on this machine, so it counts as cold and has no trace."""
+    return Take(
+        pcm,
+        rate,
+        Scores(line.hypothesis, line.wer, word_errors=line.word_errors),
+        Timings(0, 0, 0, 0, 0),
+        steps=(),
+        flags=tuple(line.flags.split()),
+        voiced_s=len(pcm) / rate,
+        cold=True,
+        device=READ_BACK_DEVICE,
+        hardware="",
+        peak_memory_mb=0,
+        versions={},
+    )
+
+
+def recognise(
+    recorded: Iterable[Recorded], now: Sequence[OutlineLine]
+) -> dict[tuple[str, str], str]:
+    """The key that each recorded line has in the script now, by its id and its wording.
+
+    The record is treated as an earlier version of the script. Where ids only number the lines,
+    sorting them gives that version's order.
+    """
+    found = [(file.stale, line.line, line.speaker, line.wording) for file, line in recorded]
+    found.sort(key=lambda row: (row[0], re.sub("[0-9]+", lambda n: n[0].zfill(12), row[1])))
+    serials = Counter[str]()
+    old: tuple[list[OutlineLine], list[OutlineLine]] = [], []  # the present, and the removed
+    numbered: dict[tuple[str, str], OutlineLine] = {}
+    for is_stale, name, speaker, wording in found:
+        if (name, wording) not in numbered:
+            numbered[name, wording] = OutlineLine(name, speaker, wording, serials[wording])
+            serials[wording] += 1
+            old[is_stale].append(numbered[name, wording])
+    keys = {
+        was.key: line.key for was, line in zip(revise(Outline(*old), now).lines, now, strict=True)
+    }
+    present = {line.wording for line in now}
+    # A line that has been edited keeps a key of its own, so that undoing the edit brings it back.
+    return {
+        pair: keys.get(line.key, line.key)
+        for pair, line in numbered.items()
+        if line.key in keys or line.wording not in present
+    }

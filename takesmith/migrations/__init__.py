@@ -1,0 +1,1 @@
+"""Converting, once, what earlier releases stored."""
