@@ -43,7 +43,7 @@ FLAG_MEANINGS = {
 
 
 @dataclass
-class Outcome:
+class RenderOutcome:
     job: Job
     summary: ExportSummary | None = None
     notes: list[str] = field(default_factory=list)  # what was done
@@ -80,7 +80,7 @@ def render(
     progress: Progress,
     reuse: bool = True,
     priority: int = 0,
-) -> Outcome:
+) -> RenderOutcome:
     """Check the script and the folder, submit, wait for the takes, and export them."""
     renders_on = None if env.broker else runtime
     how = {"reuse": reuse, "resume": reuse, "priority": priority, "takes": options.takes}
@@ -133,7 +133,7 @@ def export(
     options: ExportOptions,
     on_line: Callable[[], object] = lambda: None,
     is_fresh: bool = False,
-) -> Outcome:
+) -> RenderOutcome:
     """Write a job's files, with any choices that have come into the folder from elsewhere."""
     lapses: list[str] = []
 
@@ -143,7 +143,7 @@ def export(
         lapses.extend(restoring.restore(db, job_id, folder))
 
     summary = export_job(db, job_id, out, options, on_line, learn, is_fresh)
-    outcome = Outcome(get_job(db, job_id), warnings=[*lapses, *choice_warnings(db, job_id)])
+    outcome = RenderOutcome(get_job(db, job_id), warnings=[*lapses, *choice_warnings(db, job_id)])
     _describe_export(outcome, summary, out)
     return outcome
 
@@ -168,11 +168,11 @@ def export_archive(
     return path, states.total() - states["done"] - states["skipped"]
 
 
-def job_outcome(db: Database, job_id: int) -> Outcome:
+def job_outcome(db: Database, job_id: int) -> RenderOutcome:
     """How a job that has ended went."""
     job = get_job(db, job_id)
     tally = ", ".join(f"{number:,} {state}" for state, number in job.counts.items() if number)
-    outcome = Outcome(job, warnings=choice_warnings(db, job_id))
+    outcome = RenderOutcome(job, warnings=choice_warnings(db, job_id))
     report = [*some(failures(list_errors(db, job_id))), f"Job {job_id}: {tally}"]
     if job.state == State.DONE:
         outcome.notes += report
@@ -181,7 +181,7 @@ def job_outcome(db: Database, job_id: int) -> Outcome:
     return outcome
 
 
-def _describe_export(outcome: Outcome, summary: ExportSummary, out: Path) -> None:
+def _describe_export(outcome: RenderOutcome, summary: ExportSummary, out: Path) -> None:
     outcome.summary, states = summary, summary.states
     lacking = [f"{n:,} {state}" for state, n in states.items() if state not in ("done", "skipped")]
     if lacking:

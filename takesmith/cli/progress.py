@@ -18,7 +18,7 @@ from takesmith.phrases import failures, some
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-    from takesmith.actions.render import Outcome
+    from takesmith.actions.render import RenderOutcome
     from takesmith.db.database import Database
     from takesmith.db.jobs import Job
 
@@ -114,7 +114,7 @@ def note_some(messages: Sequence[str]) -> None:
     note_all(some(messages))
 
 
-def show_outcome(outcome: "Outcome") -> None:
+def show_outcome(outcome: "RenderOutcome") -> None:
     """Exits with 1 if any line has no audio, or any file is not what was asked for."""
     note_all([*outcome.warnings, *outcome.notes, *outcome.missing, *outcome.faults])
     if outcome.missing or outcome.faults:
