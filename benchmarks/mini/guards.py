@@ -1,32 +1,30 @@
 """What each guard is worth: python -m benchmarks.mini.guards LINES SETTING...
 
-Each line is searched with every guard on. Where one barred a candidate, the line is searched again
-without it. If that gives another take, the consensus judge hears both.
+Each line of the `hard` suite is searched with every guard on. Where one barred a candidate, the
+line is searched again without it. If that gives another take, the consensus judge hears both.
 """
 
 import sys
 from collections import Counter, defaultdict
-from itertools import cycle
 from unittest.mock import patch
 
-from benchmarks.search.material import DIRECTIONS, LINES
 from takesmith.bench.judges import load_judge
 from takesmith.bench.naming import parse_setting
+from takesmith.bench.suite_files import SHIPPED
 from takesmith.cli.common import build_runtime
 from takesmith.engine.audio import from_pcm, resample
 from takesmith.engine.catalog import resolve
-from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.search import guards
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Take
+from takesmith.script import read_script
 
 CHECKS = {
-    "stalled": "_stalled",
-    "trailing": "_trailing",
-    "copy": "_crowds_out",
-    "implausible": "bar_implausible",
+    "stalled": ["_stalled", "_silent"],
+    "trailing": ["_trailing"],
+    "implausible": ["bar_implausible"],
 }
 
 
@@ -40,12 +38,11 @@ def main(count: int, settings: list[str]) -> None:
 
     for setting in settings:
         tally: dict[str, Counter] = defaultdict(Counter)
-        for text, direction in zip(LINES[:count], cycle(DIRECTIONS)):
-            line = Line(id="line", text=text, direction=direction)
+        for line in read_script(SHIPPED / "hard.tsv").lines[:count]:
             order = resolve(line, Settings(**{"model": "mini"} | parse_setting(setting)))
             take = renderer.render(order)
             for name in {c.barred for step in take.steps for c in step.candidates if c.barred}:
-                with patch.object(guards, CHECKS[name], return_value=False):
+                with patch.multiple(guards, **dict.fromkeys(CHECKS[name], lambda *_: False)):
                     unguarded = renderer.render(order)
                 tally[name]["fired"] += 1
                 if unguarded.pcm_sha256 != take.pcm_sha256:

@@ -31,7 +31,6 @@ class Keep(Enum):
     """Which candidates survive a step."""
 
     BEST = auto()
-    DISTINCT = auto()  # the best, but a near-copy of a better sibling gives way to others
     SIBLINGS = auto()  # the best among the children of the best candidate's parent
     FIRST_CORRECT = auto()  # candidates are made one at a time, until one has the right words
 
@@ -67,7 +66,7 @@ BEST_OF_N = Method("best-of-n", _WHOLE_TAKES)
 RETRY = Method("retry", _WHOLE_TAKES, Keep.FIRST_CORRECT)
 REPAIR = Method("repair", _WHOLE_TAKES, Keep.FIRST_CORRECT, repairs=True)
 WINNER = Method("winner", Ability.FORK, chunked=True)
-TOP2 = Method("top2", Ability.FORK, Keep.DISTINCT, beam=2, chunked=True)
+TOP2 = Method("top2", Ability.FORK, beam=2, chunked=True)
 LOOKAHEAD = Method("lookahead", Ability.FORK, Keep.SIBLINGS, beam=2, chunked=True)
 SAVE_BEAM = Method("save-beam", Ability.DECODE_TOKENS, chooses=False, chunked=True)
 TRAD_BS = Method("trad-bs", Ability.DECODE_TOKENS, chooses=False, chunked=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from takesmith.engine.audio import EMPTY, SCORING_RATE, Audio, Samples, join, padded, resample
 from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames
@@ -127,12 +127,16 @@ class Listener:
         return True
 
     def _accept(self, prefix: Prefix, words: list[Word], heard_to: int, whole: bool) -> None:
+        start_s = self._window_start(prefix, CONTEXT_S)
+        ending = prefix.audio(round(start_s * self.rate))
         if prefix.final:
-            start_s = self._window_start(prefix, CONTEXT_S)
-            ending = prefix.audio(round(start_s * self.rate))
             prefix.heard = self.check(words, ending, start_s, whole=whole)
         else:
-            prefix.heard = self._check_prefix(words, prefix.length / self.rate, heard_to, whole)
+            edge_s = prefix.length / self.rate
+            count = sum(word.end_s <= edge_s - EDGE_S for word in words)
+            heard = self.check(words[:count], ending, start_s, whole=whole, final=False)
+            wer = 0.0 if not heard.words and edge_s <= self.lead_in_s else heard.wer
+            prefix.heard = replace(heard, wer=wer, ahead=words[count:], heard_to=heard_to)
         if prefix.style.given_words:
             self._rate(prefix, prefix.style.with_words(prefix.heard.words))
 
@@ -148,29 +152,27 @@ class Listener:
             transcripts = await Call(self.recogniser.transcribe, batch)
         return [shifted(words, -PADDING_S) for words in transcripts]
 
-    def _check_prefix(
-        self, words: list[Word], edge_s: float, heard_to: int, whole: bool
-    ) -> Transcript:
-        """Align with the start of the text, since the speech goes on past the edge."""
-        count = sum(word.end_s <= edge_s - EDGE_S for word in words)
-        words, ahead = words[:count], words[count:]
-        alignment = self.target.check([word.text for word in words], final=False)
-        leading_in = not words and edge_s <= self.lead_in_s
-        return Transcript(
-            words, alignment, 0.0 if leading_in else alignment.wer, whole, ahead, heard_to
-        )
-
     def check(
-        self, words: list[Word], audio: Audio, start_s: float = 0, *, whole: bool
+        self,
+        words: list[Word],
+        audio: Audio,
+        start_s: float = 0,
+        *,
+        whole: bool,
+        final: bool = True,
     ) -> Transcript:
-        """Align with all of the text. The audio runs from `start_s` to the passage's end."""
-        alignment = self.target.check([word.text for word in words], final=True)
+        """Align with all of the text, or with its start if the speech goes on past the audio.
+
+        The audio runs from `start_s` to the edge.
+        """
+        alignment = self.target.check([word.text for word in words], final=final)
         last = alignment.faults[-1] if alignment.faults else None
-        if last and not last.target and last.heard == range(len(words) - 1, len(words)):
+        is_extra = last and not last.target and last.heard == range(len(words) - 1, len(words))
+        if is_extra and (final or alignment.length >= len(self.target.words)):
             sound_ends_s = FRAME_S * sounding_frames(levels(audio, self.rate)).stop
             room_s = start_s + sound_ends_s - words[-1].start_s
             if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
-                return self.check(words[:-1], audio, start_s, whole=whole)
+                return self.check(words[:-1], audio, start_s, whole=whole, final=final)
         return Transcript(words, alignment, alignment.wer, whole)
 
     async def hear_whole(self, audio: Audio) -> Transcript:

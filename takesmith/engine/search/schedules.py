@@ -44,7 +44,7 @@ async def best_first(prefixes: Sequence[Prefix], listener: Listener) -> list[Pre
             if _needless(prefix, scored, listener):
                 continue
             await listener.hear([prefix])
-        guards.inspect(prefix, scored, listener)
+        guards.inspect(prefix, listener)
         scored.append(prefix)
     return keep(scored, settings)
 

@@ -57,7 +57,7 @@ async def until_correct(
     for draw in draws:
         take = await draw_take(model, listener, recording, draw)
         await listener.hear([take])
-        guards.inspect(take, tried, listener)
+        guards.inspect(take, listener)
         tried.append(take)
         if not (take.wer or take.barred):
             break

@@ -38,10 +38,19 @@ def test_noise_after_the_last_word():
     assert verdicts("red fox", steps, 0, chunk_ms=1600) == ([0], [1], {0: "trailing"})
 
 
-def test_near_copies_crowding_out_the_other_parent():
-    second = [says(SECOND, 0.8), says(SECOND, 0.79), says(f" {SECOND}", 0.76), says(SECOND, 0.1)]
-    steps = [[says(FIRST, g) for g in (0.8, 0.6, 0.1, 0.2)], second, [says("far", end=True)] * 4]
-    assert verdicts(f"{TEXT} far", steps, 1, method="top2") == ([0, 1], [0, 2], {1: "copy"})
+def test_silence_over_several_short_chunks():
+    silent, said = (
+        Chunk(speak(" " * 10)),
+        [Chunk(speak(FIRST[:10])), Chunk(speak(FIRST[10:].ljust(10)))],
+    )
+    rest = says(SECOND, end=True)
+    steps = [*([chunk] * 2 for chunk in said), [silent] * 2, [silent, rest], [rest] * 2]
+    assert verdicts(TEXT, steps, 3, chunk_ms=400) == ([0], [1], {0: "stalled"})
+
+
+def test_silence_instead_of_the_end():
+    steps = [[says(FIRST)] * 2, [says(""), says("", end=True)], [says("", end=True)] * 2]
+    assert verdicts(FIRST, steps, 1) == ([0], [1], {0: "stalled"})
 
 
 def test_a_row_that_the_model_finds_implausible():

@@ -20,6 +20,11 @@ PASSAGE_CHARS = 100  # the longest that it was trained on
 
 class MiniOptions(TokenOptions):
     top_p: float = Field(0.95, gt=0, le=1, description="Sampling: and within this probability.")
+    # The published tree is for a GPU. On a CPU, the teacher's pass costs more with every node.
+    tree_depth: int = Field(3, ge=1, le=16, description="save-beam: tokens searched per round.")
+    tree_beam: int = Field(4, ge=1, le=32, description="save-beam: nodes expanded per level.")
+    tree_nodes: int = Field(20, ge=1, le=1024, description="save-beam: nodes left after pruning.")
+    search_window: int = Field(15, ge=0, le=200, description="save-beam: the student's mask.")
 
 
 def folder_of(settings: Settings) -> Path:

@@ -64,8 +64,9 @@ class Track:
     def outline(self) -> Samples | None:
         if not isinstance(self.codec, OutliningCodec):
             return None
-        reach, earlier = reach_of(self.codec), self.parent and self.parent.outline
-        earlier = np.empty((0, 3), np.float32) if earlier is None else earlier
+        reach, earlier = reach_of(self.codec), self.parent.outline if self.parent else None
+        if earlier is None:
+            earlier = np.empty((0, 3), np.float32)
         if len(earlier) == len(self.codes):
             return earlier
         start = max(0, len(earlier) - reach.ahead)
