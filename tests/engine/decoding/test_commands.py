@@ -45,16 +45,15 @@ def test_a_seed_tts_eval_list_runs_as_it_is(neutts_folder):
         "a-1|Hello there.|prompt.wav|Good morning.\na-2|Hello there.|prompt.wav|Good night.\n"
     )
     model = "--model", "neutts", "--model-dir", neutts_folder
-    run("distill", "meta.lst", "--out", "student", *model, *BRIEF)
-    defaults = f"model_dir={neutts_folder} max_seconds=0.4"
+    run("distill", "meta.lst", "--out", "student", *model, *BRIEF, "--threads", 1)
+    defaults = f"model=neutts options.student=student model_dir={neutts_folder} max_seconds=0.4"
     suite = "bench", "run", "save-beam", "--script", "meta.lst", "--defaults", defaults
     run(*suite, "--render-only")
     takes = table("results", "--phase", "decoders", "--sort", "method")
-    assert [take["method"] for take in takes] == ["save-beam"] * 2 + ["single"] * 2 + [
-        "trad-bs"
-    ] * 4
+    assert {take["method"] for take in takes} == {"single", "greedy", "trad-bs", "save-beam"}
+    assert len(takes) == 7 * 2 * 2 and all(take["voice"].startswith("clip:") for take in takes)
     compared = table("compare", "--job", 1)
-    assert len({row["setting"] for row in compared if row["metric"] == "tokens_per_s"}) == 4
+    assert len({row["setting"] for row in compared if row["metric"] == "tokens_per_s"}) == 7
 
     run("render", "meta.lst", "--out", "out", "--layout", "seed-tts-eval", *model, *UNJUDGED)
     for row in Path("out/meta.lst").read_text().splitlines():

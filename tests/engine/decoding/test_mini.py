@@ -23,6 +23,7 @@ from takesmith.testing.invariants import alike
 from takesmith.worker.dispatch import wake
 from tests.queueing import column, enqueue
 from tests.services import wait_until
+from tests.stand_ins import render_with
 
 TEXT = "Please close the window before the rain begins."
 
@@ -71,6 +72,7 @@ def test_every_method_says_the_line(renderer, method):
 def test_every_method_says_the_line_through_celery(
     db, db_url, redis_url, start_worker, prepared_runtime, tmp_path
 ):
+    render_with("")  # the real models
     env = Environment(tmp_path / "home", db_url, redis_url)
     env.home.mkdir()
     prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
@@ -81,6 +83,7 @@ def test_every_method_says_the_line_through_celery(
     wait_until(lambda: not any(get_job(db, job).unfinished for job in jobs), 300)
     assert column(db, "method", state="done") == list(METHODS)
     assert max(column(db, "word_errors")) <= 1
+    assert set(column(db, "sample_rate")) == {22_050} and all(column(db, "tokens_per_s"))
 
 
 @pytest.mark.parametrize("method", ["single", "greedy", "save-beam"])

@@ -128,7 +128,7 @@ def test_a_row_that_ended_stays_ended_through_a_fork(model, make_order):
         (chunks,) = model.advance([Advance(rows, 800)])
         ended = [chunk.finished for chunk in chunks]
         rows.fork([ended.index(True), ended.index(False)] * 4)
-        (chunks,) = model.advance([Advance(rows, 80)])
+        chunks = [each.settle() for each in model.advance([Advance(rows, 80)])[0]]
     assert all(chunk.finished and not len(chunk.settled) for chunk in chunks[::2])
     assert any(chunk.tokens for chunk in chunks[1::2])
 
