@@ -128,7 +128,9 @@ class Suite(Part):
         return options | {fields[key] for fields in given for key in PATHS if fields.get(key)}
 
     def models(self) -> list[str]:
-        return sorted({Settings(**self.defaults | fields).model for fields in self._settings()})
+        return sorted(
+            {Settings(**overlaid(self.defaults, fields)).model for fields in self._settings()}
+        )
 
     def _settings(self) -> list[Fields]:
         return [fields for phase in self.phases for fields in phase.named_settings().values()]

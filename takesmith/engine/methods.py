@@ -64,7 +64,10 @@ _WHOLE_TAKES = Ability.SAY | Ability.FORK
 SINGLE = Method("single", _WHOLE_TAKES, chooses=False, chunked=True)
 BEST_OF_N = Method("best-of-n", _WHOLE_TAKES)
 RETRY = Method("retry", _WHOLE_TAKES, Keep.FIRST_CORRECT)
-REPAIR = Method("repair", _WHOLE_TAKES, Keep.FIRST_CORRECT, repairs=True)
+# Other models that only fork may say a sentence again in another voice, or at the line's length.
+REPAIR = Method(
+    "repair", Ability.SAY | Ability.REDRAW | Ability.DECODE_TOKENS, Keep.FIRST_CORRECT, repairs=True
+)
 WINNER = Method("winner", Ability.FORK, chunked=True)
 TOP2 = Method("top2", Ability.FORK, beam=2, chunked=True)
 LOOKAHEAD = Method("lookahead", Ability.FORK, Keep.SIBLINGS, beam=2, chunked=True)

@@ -1,6 +1,7 @@
 """Orders in, takes out."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
@@ -93,6 +94,11 @@ class Renderer:
 
     def _start(self, order: Order, watch: Watch) -> Rendering:
         loaded = self._load(order.settings)
+        start = perf_counter()
+        # A voice's first measuring is part of loading it. A fault recurs in the line's own search.
+        with suppress(Exception):
+            self._usual(order, loaded)
+        self._load_s += perf_counter() - start
         versions = take_versions(order, loaded.model.fingerprint)
         return Rendering(order, loaded, Recording(loaded.model.rate_for(order), watch), versions)
 
@@ -107,6 +113,10 @@ class Renderer:
         self._load_s += perf_counter() - start
         return loaded
 
+    def _usual(self, order: Order, loaded: Loaded) -> dict[str, float] | None:
+        is_scored = loaded.scorer and loaded.scorer.applies(order)
+        return measure_usual(loaded.model, order, self.runtime) if is_scored else None
+
     def _listener(self, order: Order, loaded: Loaded) -> Listener:
         model, spec = loaded.model, MODELS[order.settings.model]
         scorer = loaded.scorer if loaded.scorer and loaded.scorer.applies(order) else None
@@ -117,7 +127,7 @@ class Renderer:
             loaded.recogniser,
             scorer,
             spec.lead_in_s(order),
-            usual=measure_usual(model, order, self.runtime) if scorer else None,
+            usual=self._usual(order, loaded),
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 

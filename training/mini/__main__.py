@@ -65,4 +65,5 @@ def distil(texts: list[Speech], out: Path) -> None:
     subprocess.run([*command, *model, *recipe], check=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

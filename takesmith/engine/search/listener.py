@@ -83,7 +83,7 @@ class Listener:
 
     def _estimate(self, prefix: Prefix, start_s: float) -> Samples | None:
         source, profile = prefix.source, PROFILES.get(self.order.settings.profile or "")
-        is_enough = profile and profile.takes_contours
+        is_enough = profile and profile.takes_contours and not self.order.settings.exhaustive
         if is_enough and isinstance(source, PendingChunk) and source.contour:
             return source.contour(start_s)
         return None
@@ -136,7 +136,9 @@ class Listener:
             count = sum(word.end_s <= edge_s - EDGE_S for word in words)
             heard = self.check(words[:count], ending, start_s, whole=whole, final=False)
             wer = 0.0 if not heard.words and edge_s <= self.lead_in_s else heard.wer
-            prefix.heard = replace(heard, wer=wer, ahead=words[count:], heard_to=heard_to)
+            prefix.heard = replace(
+                heard, wer=wer, ahead=words[len(heard.words) :], heard_to=heard_to
+            )
         if prefix.style.given_words:
             self._rate(prefix, prefix.style.with_words(prefix.heard.words))
 

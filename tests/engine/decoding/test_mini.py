@@ -1,5 +1,6 @@
 """Real speech from the weights that ship, heard by the real recogniser."""
 
+import hashlib
 import shutil
 
 import numpy as np
@@ -58,6 +59,12 @@ class TestContract(AdapterContract):
 
 def test_all_that_ships_is_under_15_mb():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 15e6
+
+
+def test_the_weights_are_those_that_stored_takes_were_made_with():
+    """No key names them, so other weights need another `keys.ENGINE_VERSION`."""
+    weights = b"".join(file.read_bytes() for file in sorted(SHIPPED.glob("*.safetensors")))
+    assert hashlib.sha256(weights).hexdigest()[:16] == "6b52b8b038da7458"
 
 
 @pytest.mark.parametrize("method", METHODS)

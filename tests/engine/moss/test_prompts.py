@@ -170,7 +170,7 @@ def test_a_leading_groan_is_not_a_failed_recognition(make_order, runtime, text, 
         ({"voice": "anna"}, {}, "no voice named 'anna'"),
         ({}, {"options": {"guidance": 0}}, "guidance"),
         ({}, {"model": "moss-v1.5", "options": {"guidance": 2}}, "guidance"),
-        ({}, {"method": "greedy"}, "cannot do greedy"),
+        ({}, {"method": "repair"}, "cannot do repair"),
     ],
 )
 def test_what_the_model_cannot_honour_is_refused_at_submit(line, settings, message):

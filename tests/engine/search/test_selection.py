@@ -9,9 +9,10 @@ from takesmith.engine.audio import to_pcm
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Watch
+from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.search.selection import allocate
 from takesmith.engine.settings import Settings
-from tests.doubles import RATE, FakeModel, fake_renderer
+from tests.doubles import RATE, FakeModel, FakeRecogniser, fake_renderer
 from tests.engine.search.scripted import RUNTIME, kept, says, search
 
 TEXT = "red fox ran home and blue owl flew far but grey cat sat"
@@ -118,6 +119,17 @@ def test_a_finished_row_stays_in_the_race():
     take = search(FIRST, steps, method="top2")
     assert kept(take) == [[1, 0], [1, 0]]
     assert take.scores.wer == 0
+
+
+def test_a_word_that_is_guessed_after_the_last_is_not_held_against_a_prefix():
+    class Guessing(FakeRecogniser):
+        def transcribe(self, batch):
+            heard = super().transcribe(batch)
+            return [[*words, Word("but", words[-1].end_s, words[-1].end_s)] for words in heard]
+
+    steps = [[says("red fox ran")] * 2, [says("", end=True)] * 2]
+    first = search("red fox ran", steps, recogniser=Guessing()).steps[0].candidates[0]
+    assert (first.hypothesis, first.wer) == ("red fox ran", 0)
 
 
 def test_a_word_at_the_edge_is_not_held_against_a_prefix():
