@@ -137,14 +137,18 @@ class _Restoration:
         self, slot: choices.Slot, file: RecordedFile, line: RecordedLine, choice: RecordedChoice
     ) -> None:
         values = choice.model_dump(exclude={"chosen"}) | {"line_name": line.line, "won_by": 0}
+        known = self.known.get(slot)
         if choice.chosen:
             stored = self._stored_takes(line, slot[1], choices.HAS_AUDIO)
             number = (line.how.get("seed", 0) - line.asked.resolved.get("seed", 0)) % SEED_STEP
+            take_id = stored[0] if stored else self._read_back(file, line)
+            if not take_id and _is_stand_in(known, line):
+                return
             values |= {
-                "take_id": stored[0] if stored else self._read_back(file, line),
+                "take_id": take_id,
                 "how": line.how,
                 "pcm_sha256": line.pcm_sha256,
-                "retakes": max(number, self.known[slot].retakes if slot in self.known else 0),
+                "retakes": max(number, known.retakes if known else 0),
                 "replaced": False,
             }
         with self.db.write() as connection:
@@ -218,6 +222,11 @@ def _is_news(choice: RecordedChoice, line: RecordedLine, known: sa.Row | None) -
         return True
     is_lost = known.take_id is None and known.pcm_sha256 == line.pcm_sha256
     return is_lost and choice.decided_at == known.decided_at
+
+
+def _is_stand_in(known: sa.Row | None, line: RecordedLine) -> bool:
+    """Whether this database has made the recorded take again already, and got other audio."""
+    return bool(known and known.replaced and known.how["seed"] == line.how.get("seed"))
 
 
 def _is_take_of(order: StoredOrder, line: RecordedLine) -> bool:

@@ -64,11 +64,8 @@ def save_choice(db: Database, connection: sa.Connection, slot: Slot, **values: A
 def decide(db: Database, connection: sa.Connection, order: StoredOrder, **values: Any) -> None:
     """Change the choice of the order's line, and note when."""
     earlier = read_choice(connection, slot_of(order))
-    values |= {
-        "line_name": order.name,
-        "decided_at": time_after(earlier.decided_at if earlier else 0),
-    }
-    save_choice(db, connection, slot_of(order), **values)
+    values.setdefault("decided_at", time_after(earlier.decided_at if earlier else 0))
+    save_choice(db, connection, slot_of(order), line_name=order.name, **values)
 
 
 def choose_take(
@@ -137,8 +134,12 @@ def judge_retake(db: Database, connection: sa.Connection, claim: StoredOrder, ta
         if is_exact:  # the decision is the same, and so keeps its time
             save_choice(db, connection, slot_of(claim), line_name=claim.name, take_id=take_id)
             list_chosen_takes(connection, lines_in(slot_of(claim)))
+        elif not choice.pcm_sha256:
+            choose_take(db, connection, claim, take_id)
         elif not choice.take_id:
-            choose_take(db, connection, claim, take_id, replaced=bool(choice.pcm_sha256))
+            # Nobody chose this audio. It counts as older, so the original wins if it turns up.
+            just_before = max(round(choice.decided_at - 0.001, 3), 0.001)
+            choose_take(db, connection, claim, take_id, replaced=True, decided_at=just_before)
         return
     new = take_faults(connection, orders.c.id == claim.id)
     old = take_faults(connection, (orders.c.line_id == claim.line_id) & SHIPS & HAS_AUDIO)

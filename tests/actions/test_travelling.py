@@ -287,3 +287,16 @@ def test_a_copy_renders_a_cue_again_if_its_time_changed_or_it_was_mixed_with_ano
     away = machine(home)
     away.render("film.srt", cues.replace("06,000", "05,600"), join=True)
     assert [device == "export" for device in column(away.db, "device")] == [0, 0, 1, 0]
+
+
+def test_a_take_made_again_for_want_of_its_file_never_displaces_the_chosen_one(home, machine):
+    chosen, away = home.files()["b.mp3"], machine(home)
+    (away.out / "b.mp3").unlink()
+    away.render()
+    assert away.rendered == 1 and away.files()["b.mp3"] != chosen
+    away.render()
+    assert away.rendered == 0
+    for source, target in ((away, home), (home, away)):
+        shutil.copytree(source.out, target.out, dirs_exist_ok=True)
+        target.render()
+        assert target.files()["b.mp3"] == chosen
