@@ -78,7 +78,10 @@ def delete_job(db: Database, job_id: int, wait_s: float = SHRINK_WAIT_S) -> None
     release(db, job_id, ~IS_CHOSEN, emptied)  # first, since cancelling a large job needs space
     cancel(db, job_id)
     # The chosen takes go last, so that no other ships in their place if this is interrupted.
-    release(db, job_id, sa.true(), emptied)
+    # One that another job has stays its line's choice, and so is listed here until the job is gone.
+    other = orders.alias()
+    is_shared = sa.exists().where(other.c.take_id == orders.c.take_id, other.c.job_id != job_id)
+    release(db, job_id, ~(IS_CHOSEN & is_shared), emptied)
     with db.write() as connection:
         lock_script(connection, job_id)
         restore_older_version(connection, job_id)

@@ -201,3 +201,14 @@ def test_trials_are_not_listed_and_expire_with_their_takes(db, monkeypatch):
     with upkeep.registered(db, WORKER, "cpu"):
         wait_until(lambda: count_rows(db, tables.jobs) == 1)
     assert [count_rows(db, t) for t in (tables.jobs, tables.takes, tables.scripts)] == [1, 1, 1]
+
+
+def test_a_job_whose_deletion_was_cut_short_still_lists_every_line(db, tmp_path, monkeypatch):
+    old = enqueue(db, ["One.", "Two."], name="scene")
+    finish_all(db)
+    approve(db, old, {"1": None})
+    enqueue(db, ["One.", "Three."], name="scene")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(cleanup, "restore_older_version", lambda *_: 1 / 0)
+        cleanup.delete_job(db, old)
+    assert export(db, old, tmp_path / "out").states == {"done": 1, "cancelled": 1}
