@@ -79,6 +79,11 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
     distinct = {job.fingerprint: job for job in current}.values()
     drafts = [change.draft(db, job) for job in distinct if _has_word(db, job.id, word)]
     if say and not drafts:
+        if _has_word(db, job_id, word):
+            raise ConflictError(
+                f"Job {job_id} is an older version, and no current job of its script has the word "
+                f"{word}. Render the script again, and go on with that job."
+            )
         raise InputError(f"No line of job {job_id} has the word {word}")
     entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
     edited = {key: line for draft in drafts for key, line in draft.edited.items()}

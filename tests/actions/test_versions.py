@@ -212,3 +212,10 @@ def test_a_job_whose_deletion_was_cut_short_still_lists_every_line(db, tmp_path,
         patch.setattr(cleanup, "restore_older_version", lambda *_: 1 / 0)
         cleanup.delete_job(db, old)
     assert export(db, old, tmp_path / "out").states == {"done": 1, "cancelled": 1}
+
+
+def test_a_pronunciation_says_why_an_older_jobs_word_is_out_of_reach(db, render):
+    render(BOOK, name="book.md")
+    render(BOOK.replace("snowed", "hailed"), "--chapter", 2, name="book.md")
+    with pytest.raises(InputError, match=r"Job 1 is an older version.*Render the script again"):
+        pronounce(db, 1, "Ysolde", "Iz")
