@@ -176,6 +176,7 @@ def _render(
     with _checking():
         settings = with_absolute_paths(Settings(**arguments))
         options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
+    script = script.for_model(settings.model)
     _warn([*script.warnings, *script.omissions.messages()])
     with closing(Database.open(env)) as db:
         progress = action.Progress(_warn)

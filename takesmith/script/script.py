@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from takesmith.engine.catalog import takes_clips
 from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
 from takesmith.engine.text.alphabets import primary_language
@@ -16,6 +17,7 @@ from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.cast import Role, read_cast
 from takesmith.script.chapters import select_chapters
+from takesmith.script.clips import unused_clips_warning, without_clip
 from takesmith.script.cues import join_sentences, with_spare_time
 from takesmith.script.dialogue import split_dialogue
 from takesmith.script.formats import read_rows
@@ -59,6 +61,14 @@ class Script:
         kept = [index for index, line in enumerate(self.lines) if line.chapter in titles]
         lines, places = [self.lines[i] for i in kept], [self.places[i] for i in kept]
         return replace(self, lines=lines, places=places, whole=self.lines)
+
+    def for_model(self, model: str) -> "Script":
+        """Without its optional clips, and with a warning of that, if the model takes none."""
+        is_unused = self.optional_clips and not takes_clips(model)
+        lines = list(map(without_clip, self.lines)) if is_unused else self.lines
+        if lines == self.lines:
+            return self
+        return replace(self, lines=lines, warnings=[unused_clips_warning(model), *self.warnings])
 
     def where(self, index: int) -> str:
         return str(self.places[index])

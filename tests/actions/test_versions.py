@@ -14,7 +14,7 @@ from takesmith.db.tokens import create_token
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
 from takesmith.worker import upkeep
-from tests.exporting import export, manifest, run, toned
+from tests.exporting import export, manifest, run, save, tone, toned
 from tests.queueing import (
     QUICK,
     WORKER,
@@ -219,3 +219,11 @@ def test_a_pronunciation_says_why_an_older_jobs_word_is_out_of_reach(db, render)
     render(BOOK.replace("snowed", "hailed"), "--chapter", 2, name="book.md")
     with pytest.raises(InputError, match=r"Job 1 is an older version.*Render the script again"):
         pronounce(db, 1, "Ysolde", "Iz")
+
+
+def test_a_model_that_cannot_clone_says_a_benchmarks_list_in_its_own_voice(db, render, tmp_path):
+    save(tmp_path / "prompt.wav", tone(2), "wav", 22_050)
+    listed = "a|A prompt.|prompt.wav|Good night.\n"
+    assert "refused" not in render(listed, "--dry-run", name="meta.lst")
+    assert "piper cannot clone a voice" in render(listed, name="meta.lst")
+    assert column(db, "voice") == ["en_US-ljspeech-medium"] and column(db, "voice_text") == [None]
