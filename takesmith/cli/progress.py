@@ -58,7 +58,8 @@ def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | Non
     def show(job: "Job") -> None:
         nonlocal warn_at
         if failed := job.counts[State.FAILED]:
-            if not bar.postfix:  # a fault of the settings would fail every line, so say it at once
+            # A fault of the settings would fail every line, so say it before they have all ended.
+            if job.unfinished and not bar.postfix:
                 for message in failures(list_errors(db, job_id, [State.FAILED]))[:1]:
                     bar.write(as_text(message), file=sys.stderr)
             bar.set_postfix_str(f"{failed:,} failed", refresh=False)

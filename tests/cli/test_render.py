@@ -71,11 +71,12 @@ def test_every_setting_has_an_option(script, tmp_path):
         *("--chunk-ms", 1600, "--max-seconds", 0.2, "--exhaustive", "--split-chars", 50),
         *("--voice", "en_US-john-medium", "--recogniser", "whisper-tiny", "--model", "piper"),
         *("--profile", "delivery", "--weight", "pace=2", "--option", "speaker=1"),
+        *("--beam", 2),
     )
     settings = take["settings"]
     assert (settings["weights"]["pace"], settings["options"]["speaker"]) == (2, 1)
-    assert (take["n"], take["seed"], take["chunk_ms"], take["capped"]) == (3, 5, 1600, True)
-    assert (settings["exhaustive"], settings["split_chars"]) == (True, 50)
+    assert (take["n"], take["seed"], settings["chunk_ms"], take["capped"]) == (3, 5, 1600, True)
+    assert (settings["exhaustive"], settings["split_chars"], settings["beam"]) == (True, 50, 2)
 
 
 @pytest.mark.parametrize(
