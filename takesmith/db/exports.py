@@ -55,6 +55,14 @@ def owner_of_files(db: Database, job: Job) -> str:
         return f"job {connection.scalar(first)}"
 
 
+def script_versions(db: Database, job_id: int) -> dict[int, str]:
+    """What an export's record calls the version that each job of this one's script holds."""
+    query = sa.select(jobs.c.id, sa.func.substr(jobs.c.fingerprint, 1, 12)).order_by(jobs.c.id)
+    with db.read() as connection:
+        of_script = query.filter_by(script_id=script_of(job_id).correlate(None))
+        return dict(connection.execute(of_script).all())
+
+
 def script_with_takes(db: Database, checksums: Collection[str], likeliest: str) -> str | None:
     """The name of a script whose jobs have takes with all these `pcm_sha256` values."""
     query = (

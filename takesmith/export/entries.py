@@ -98,6 +98,12 @@ class ExportLine:
         return digest([self.line + self.suffix, self.text, self.pcm_sha256])
 
     @property
+    def is_copy(self) -> bool:
+        """Whether its audio is only to be had from a file, which may have coloured it."""
+        key = self.take_key
+        return not key or (key != READ_BACK and key.startswith(READ_BACK))
+
+    @property
     def level_db(self) -> float:
         return interpret(self.take_direction).delivery.level_db
 
@@ -151,6 +157,12 @@ class ExportLine:
             context=context(self.room_s, self.voice_text, self.body),
         )
 
+    def matches(self, recorded: RecordedLine) -> bool:
+        own = wording_of(self.key), context(self.room_s, self.voice_text, self.body)
+        return own == (recorded.wording, recorded.context) and self.asked.agrees_with(
+            recorded.asked
+        )
+
     def manifest_row(
         self, file: RecordedFile | None = None, recorded: RecordedLine | None = None
     ) -> dict[str, object]:
@@ -168,7 +180,7 @@ class ExportLine:
         row |= {"file": file.file, "flags": " ".join(flags), **placed.model_dump()}
         if (self.take_key or "").startswith(READ_BACK):
             # It keeps the number that it had elsewhere, so that the manifests agree.
-            row |= {"take": recorded.take, "is_copy": self.take_key != READ_BACK}
+            row["take"] = recorded.take
         return row
 
 

@@ -51,8 +51,8 @@ class Folder:
         self.edited: list[str] = []  # changed by someone else, with nothing newer to write
         self.blocked: list[str] = []  # not written, because someone else's file has the name
         self.used: set[str] = set()  # kept or written by this export
-        self.written: set[str] = set()
-        self.since = 0.0  # when the job that is being exported was submitted
+        self.written: dict[str, int] = {}  # with the number of copies in each
+        self.version = ""  # that of the job that is being exported
         self.script, self._origin = script_label(script, path), digest(script)[:12]
         # A script is the same if either path is, so a project can be moved or copied as a whole.
         self._own_labels: set[str | None] = {self.script}
@@ -99,9 +99,11 @@ class Folder:
 
     def is_intact(self, entry: RecordedFile) -> bool:
         path = self.path / entry.file
-        return (
-            path.is_file() and not path.is_symlink() and checksum(path, entry.file) == entry.sha256
-        )
+        if not path.is_file() or path.is_symlink():
+            return False
+        is_manifest = MANIFEST_NAME.fullmatch(entry.file)
+        sums = (checksum(path, entry.file, rows) for rows in ([1, None] if is_manifest else [None]))
+        return entry.sha256 in sums
 
     def is_more_complete(self, new: RecordedFile) -> bool:
         """Whether the file that is there lacks fewer lines. A selection lacks the most."""
@@ -113,9 +115,20 @@ class Folder:
         old = self.entry(name)
         return old if old and old.recipe == recipe and (self.path / name).is_file() else None
 
-    def keep(self, new: RecordedFile, old: RecordedFile) -> None:
+    def reuse(self, new: RecordedFile) -> bool:
+        """Keep the file if it is up to date, unless more of its takes can now be had as made."""
+        old = self.up_to_date(new.file, new.recipe)
+        if not old or old.copies > new.copies:
+            return False
+        new.placement, new.acx = old.placement, old.acx
+        for line, placed in zip(new.lines, old.lines, strict=False):
+            line.placement = placed.placement
+        self._keep(new, old)
+        return True
+
+    def _keep(self, new: RecordedFile, old: RecordedFile) -> None:
         """Leave the file as it is, and record what is now known of it."""
-        new.sha256 = old.sha256
+        new.sha256, new.copies = old.sha256, min(old.copies, new.copies)
         if not self.is_intact(old):
             self.edited.append(new.file)
         self._use(new, old)
@@ -178,9 +191,9 @@ class Folder:
 
     def _install(self, part: Path, new: RecordedFile) -> None:
         target, old = self.path / new.file, self.entry(new.file)
-        new.sha256 = checksum(part, new.file)
+        new.sha256 = checksum(part, new.file, rows=1 if self._may_be_merged(new.file) else None)
         if old and self._is_unchanged(part, new, old):
-            self.keep(new, old)
+            self._keep(new, old)
             return
         if self.has(new.file) and not (old and self.is_intact(old)):
             self.blocked.append(new.file)
@@ -192,24 +205,30 @@ class Folder:
             journal.write(f"\n{new.model_dump_json(exclude_defaults=True)}")
         target.parent.mkdir(parents=True, exist_ok=True)
         part.replace(target)
-        self.written.add(new.file)
+        self.written[new.file] = new.copies
         self._use(new, old)
 
     def _is_unchanged(self, part: Path, new: RecordedFile, old: RecordedFile) -> bool:
         """Whether this is what export wrote before, whatever has been done to that since."""
         target = self.path / new.file
-        if old.sha256 != new.sha256 or not target.is_file():
+        if not target.is_file():
             return False
         if MANIFEST_NAME.fullmatch(new.file) and self.is_intact(old):
-            return whole_checksum(part, new.file) == whole_checksum(target, new.file)
-        return not (MANIFEST_NAME.fullmatch(new.file) and self.written)
+            return checksum(part, new.file) == checksum(target, new.file)
+        return old.sha256 == new.sha256 and not (self.written and self._may_be_merged(new.file))
+
+    def _may_be_merged(self, name: str) -> bool:
+        """Such a manifest is known by its header alone, since git may change its rows."""
+        return bool(MANIFEST_NAME.fullmatch(name)) and any(
+            (folder / ".git").exists() for folder in (self.path.resolve() / name).parents
+        )
 
     def _stamp(self, new: RecordedFile, old: RecordedFile | None) -> None:
         """What says nothing new stays as it was, so that two copies of a project agree on it."""
         new.script = self.script
         new.origin = old.origin if old and old.script == self.script else self._origin
         if new.content:
-            new.since = old.since if old and old.content == new.content else self.since
+            new.version = old.version if old and old.content == new.content else self.version
         numbers = {line.pcm_sha256: line.take for line in old.lines} if old else {}
         for line in new.lines:
             line.take = numbers.get(line.pcm_sha256, line.take)
@@ -251,12 +270,7 @@ def script_label(script: str, folder: Path) -> str:
     return script
 
 
-def checksum(path: Path, name: str) -> str:
-    """A manifest is known by its header alone, since git may have merged its rows."""
-    return whole_checksum(path, name, rows=1 if MANIFEST_NAME.fullmatch(name) else None)
-
-
-def whole_checksum(path: Path, name: str, rows: int | None = None) -> str:
+def checksum(path: Path, name: str, rows: int | None = None) -> str:
     """Text counts as the same if git or an editor has changed its line ends or added a mark."""
     with path.open("rb") as file:
         if not name.endswith(TEXT_SUFFIXES):

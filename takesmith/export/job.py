@@ -8,8 +8,8 @@ from pathlib import Path
 
 from takesmith.db.books import read_book
 from takesmith.db.database import Database
-from takesmith.db.exports import owner_of_files
-from takesmith.db.jobs import ConflictError, Job, get_job
+from takesmith.db.exports import owner_of_files, script_versions
+from takesmith.db.jobs import Job, get_job
 from takesmith.export import datasets
 from takesmith.export.acx import Measures
 from takesmith.export.chapters import chapter_parts
@@ -23,6 +23,7 @@ from takesmith.export.m4b import book_tags
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
 from takesmith.export.per_line import recover_dropped, write_lines
+from takesmith.export.precedence import Precedence
 from takesmith.export.record import RecordedFile
 from takesmith.export.snapshot import Snapshot
 from takesmith.export.tables import write_csv
@@ -71,9 +72,12 @@ def export_job(
             recover_dropped(lines, folder, names, options) if options.unit == "line" else lines
         )
         snapshot = Snapshot(recovered, contents.selection)
-        export = _Export(db, job, contents, snapshot, folder, names, on_line)
+        versions = script_versions(db, job_id)
+        folder.version = versions[job_id]
         if not options.replace and (job.newer or not is_fresh):
-            export.refuse_to_undo()
+            current = Snapshot(export_lines(db, job.newer, options) if job.newer else ())
+            Precedence(job, versions, snapshot, current, folder).refuse_to_undo(names)
+        export = _Export(db, job, contents, snapshot, folder, names, on_line)
         try:
             export.run()
         except BaseException:
@@ -95,28 +99,10 @@ class _Export:
     on_line: Callable[[], object]
 
     def __post_init__(self) -> None:
-        self.options, self.folder.since = self.contents.options, round(self.job.created_at, 3)
+        self.options = self.contents.options
         self.summary = ExportSummary(
             self.names.manifest, self.folder.edited, self.folder.blocked, self.snapshot.states
         )
-
-    def refuse_to_undo(self) -> None:
-        """An older version never replaces what a newer one exported, here or on another machine."""
-        planned = set(self.names.outputs())
-        # The manifest of an outdated job would leave out the lines that were added after it.
-        lists_all = self.job.newer and not self.contents.selection
-        for entry in self.folder.own_entries():
-            is_newer = self.job.newer if entry.since is None else entry.since > self.folder.since
-            differs = entry.content and entry.content not in self.snapshot.contents
-            is_met = entry.file in planned or (lists_all and not entry.stale)
-            if is_newer and differs and is_met and self.folder.has(entry.file):
-                remedy = (
-                    f"Export job {self.job.newer}" if self.job.newer else "Render the script again"
-                )
-                raise ConflictError(
-                    f"{self.folder.path / entry.file} is from a newer version of the script than "
-                    f"job {self.job.id}. {remedy}, or add --replace to go back to this version."
-                )
 
     def run(self) -> None:
         snapshot, folder, names = self.snapshot, self.folder, self.names
@@ -132,6 +118,7 @@ class _Export:
             datasets.write_ljspeech(snapshot, folder, names)
         elif self.options.layout == "seed-tts-eval":
             datasets.write_seed_tts_eval(self.db, self.job.owner, snapshot, folder, names)
+        self.summary.copies = sum(folder.written.values())
         if not self.contents.selection:
             self.summary.stale = folder.sort_out_unused(self._is_stale)
 
@@ -168,7 +155,6 @@ class _Export:
         for row in rows:
             self.summary.flags.update(str(row["flags"]).split() if "file" in row else ())
             self.summary.alternates += not row["ships"]
-            self.summary.copies += bool(row.get("is_copy") and row["file"] in self.folder.written)
             yield row
 
     def _is_stale(self, unused: RecordedFile) -> bool:

@@ -43,29 +43,22 @@ def write_joined(
     ]
     audio.recipe = digest([takes, rate, target.tags, target.tail_s])
     audio.sound, audio.lines = options.sound_key, [entry.recorded() for entry, _ in spaced]
+    audio.copies = sum(entry.is_copy for entry, _ in spaced)
     text = snapshot.entry(subtitle_name or audio.file)
     text.recipe = digest([audio.recipe, snapshot.content, options.word_times])
-    old_audio = folder.up_to_date(audio.file, audio.recipe)
+    is_written, kind = folder.reuse(audio), options.subtitle_format
     with ExitStack() as stack:
-        subtitles, kind = None, options.subtitle_format
-        if old_text := folder.up_to_date(subtitle_name, text.recipe):
-            folder.keep(text, old_text)
-        elif kind:
-            subtitles = Subtitles(
-                stack.enter_context(folder.write_text(text)), kind, options.word_times
-            )
+        subtitles = None
+        if kind and not folder.reuse(text):
+            file = stack.enter_context(folder.write_text(text))
+            subtitles = Subtitles(file, kind, options.word_times)
         write: Callable[[Pcm], None] = _discard
-        if not old_audio:
+        if not is_written:
             write = stack.enter_context(target.writing(audio, rate, _most_samples(spaced, rate)))
-        if subtitles or not old_audio:
+        if subtitles or not is_written:
             for index, placed in enumerate(_lay_out(db, spaced, target, rate, write, subtitles)):
                 audio.lines[index].placement = placed
                 on_line()
-    if old_audio:
-        for line, old in zip(audio.lines, old_audio.lines, strict=False):
-            line.placement = old.placement
-        audio.acx = old_audio.acx
-        folder.keep(audio, old_audio)
 
 
 def _discard(pcm: Pcm) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from takesmith.db.database import Database
 from takesmith.db.exports import script_with_takes
 from takesmith.db.orders import digest
-from takesmith.export.folder import MANIFEST_NAME, checksum, script_label, whole_checksum
+from takesmith.export.folder import MANIFEST_NAME, checksum, script_label
 from takesmith.export.record import RECORD, Placement, RecordedFile
 
 UNSELECTED = 10**9  # what a file counted as missing if it held only a selection
@@ -43,7 +43,7 @@ def read_ledger(db: Database, folder: Path, script: str) -> Iterator[RecordedFil
             owner = found.get(name)
         elif is_ours and found.get(name, script) != script:
             owner = label = ELSEWHERE
-        now = whole_checksum(folder / name, name)
+        now = checksum(folder / name, name)
         # An edit is taken to start from the version that was written last.
         sha256, recipe, facts = max(versions[name], key=lambda v: (v[0] == now, v[1] == last))
         facts = json.loads(facts)
@@ -52,7 +52,7 @@ def read_ledger(db: Database, folder: Path, script: str) -> Iterator[RecordedFil
             file=name,
             script=label or (owner and script_label(owner, folder)),
             origin=digest(owner)[:12],
-            sha256=checksum(folder / name, name) if sha256 == now else sha256,
+            sha256=sha256,
             recipe=recipe,
             content=content or "",
             selection="earlier" * (missing >= UNSELECTED),

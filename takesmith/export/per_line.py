@@ -24,11 +24,8 @@ def write_lines(
             continue
         rate, recipe = _rate(line, options), _recipe(line, options)
         new = RecordedFile(file=name, recipe=recipe, sound=options.sound_key, content=line.content)
-        new.lines = [line.recorded()]
-        if (old := folder.up_to_date(name, recipe)) and old.placement:
-            new.placement = old.placement
-            folder.keep(new, old)
-        else:
+        new.lines, new.copies = [line.recorded()], int(line.is_copy)
+        if not (folder.reuse(new) and new.placement):
             with folder.write(new) as file:
                 finished = line.finished(db, rate, options)
                 write_audio(file, finished.pcm, options.audio_format, rate, options.kbps)

@@ -97,7 +97,8 @@ class RecordedFile(_Strict):
     recipe: str = ""  # stands for all that the file was made from
     sound: str = ""  # stands for the options that coloured its takes
     content: str = ""  # stands for its lines and their takes, whatever its format
-    since: Seconds | None = None  # when the job that gave it this content was submitted
+    version: str = ""  # stands for the lines and settings of the job that gave it this content
+    copies: Count = 0  # of its takes, those that were encoded again from another exported file
     selection: str = ""  # which lines it holds, unless it holds them all
     missing: Count = 0  # lines that it leaves out for lack of audio
     stale: bool = False  # its script no longer has its lines

@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -300,3 +301,50 @@ def test_a_take_made_again_for_want_of_its_file_never_displaces_the_chosen_one(h
         shutil.copytree(source.out, target.out, dirs_exist_ok=True)
         target.render()
         assert target.files()["b.mp3"] == chosen
+
+
+def test_an_edit_from_elsewhere_stays_even_if_the_old_script_was_rendered_later(home, machine):
+    away = machine(home)
+    away.render(text=SCENE.replace("nite", "night"))
+    home.render()
+    time.sleep(0.02)  # a file's times can lag by a tick
+    shutil.copytree(away.out, home.out, dirs_exist_ok=True)
+    with pytest.raises(ConflictError, match="Render the script again"):
+        home.export()
+    assert home.files() == away.files()
+
+
+def test_a_line_that_was_retaken_elsewhere_can_be_retaken_here(home, machine):
+    away = machine(home)
+    away.render(text=SCENE + "e,More.\n")
+    away.retake("d")
+    away.export()
+    shutil.copytree(away.out, home.out, dirs_exist_ok=True)
+    home.export()
+    before = home.files()
+    home.retake("d")
+    home.export()
+    assert "d.mp3" in home.changed_since(before)
+
+
+@pytest.mark.parametrize("options", [{}, {"join": True}])
+def test_a_file_made_from_a_lossy_copy_is_written_again_from_the_original(home, machine, options):
+    away = machine(home)
+    away.render()
+    assert away.export(audio="wav", **options).summary.copies == 4
+    shutil.copytree(away.out, home.out, dirs_exist_ok=True)
+    home.export(audio="wav", **options)
+    action.export(home.db, home.job, home.folder / "new", ExportOptions(audio="wav", **options))
+    originals = {path.name: path.read_bytes() for path in (home.folder / "new").glob("*.wav")}
+    assert originals and originals.items() <= home.files().items()
+    shutil.copytree(home.out, away.out, dirs_exist_ok=True)
+    assert not away.export(audio="wav", **options).summary.copies
+    assert originals.items() <= away.files().items()
+
+
+def test_outside_git_notes_in_a_manifests_cells_are_kept(home):
+    path = home.out / "manifest.csv"
+    path.write_text(noted := path.read_text().replace("Good nite.", "ASK ANN"))
+    assert home.export().summary.edited == ["manifest.csv"]
+    home.retake("d")
+    assert home.export().summary.blocked == ["manifest.csv"] and path.read_text() == noted

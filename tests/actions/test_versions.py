@@ -203,6 +203,27 @@ def test_trials_are_not_listed_and_expire_with_their_takes(db, monkeypatch):
     assert [count_rows(db, t) for t in (tables.jobs, tables.takes, tables.scripts)] == [1, 1, 1]
 
 
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ["One.\nTwo.\n", "One.\n"],  # the newer version only cuts a line
+        ["Night.\nOne.\n", "Nite.\nTwo.\n", "Night.\nTwo.\n"],  # it undoes an edit
+    ],
+)
+def test_an_older_job_undoes_no_change_that_left_the_audio_as_it_was(
+    env, render, tmp_path, versions
+):
+    *rendered, older, newer = versions
+    out = tmp_path / "out"
+    for text in rendered:
+        render(text)
+    render(older, *(["--out", tmp_path / "other"] if rendered else []))
+    render(newer)
+    before = {path: path.read_bytes() for path in out.iterdir()}
+    assert run(env, "export", len(versions) - 1, "--out", out).exit_code == 2
+    assert {path: path.read_bytes() for path in out.iterdir()} == before
+
+
 def test_a_job_whose_deletion_was_cut_short_still_lists_every_line(db, tmp_path, monkeypatch):
     old = enqueue(db, ["One.", "Two."], name="scene")
     finish_all(db)

@@ -1,0 +1,55 @@
+"""An older version never replaces what a newer one exported, here or on another machine."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from takesmith.db.jobs import ConflictError, Job
+from takesmith.export.folder import Folder
+from takesmith.export.names import Names
+from takesmith.export.record import RecordedFile
+from takesmith.export.snapshot import Snapshot
+
+
+@dataclass
+class Precedence:
+    job: Job
+    versions: dict[int, str]  # of each job of its script, oldest first
+    own: Snapshot
+    current: Snapshot  # of the job that has outdated this one, if any has
+    folder: Folder
+
+    def refuse_to_undo(self, names: Names) -> None:
+        job, planned = self.job, set(names.outputs())
+        # The manifest of an outdated job would leave out the lines that were added after it.
+        lists_all = job.newer and not self.own.selection
+        for entry in self.folder.own_entries():
+            is_met = entry.file in planned or (lists_all and not entry.stale)
+            if is_met and self.folder.has(entry.file) and self._is_newer(entry):
+                remedy = f"Export job {job.newer}" if job.newer else "Render the script again"
+                raise ConflictError(
+                    f"{self.folder.path / entry.file} is from a newer version of the script than "
+                    f"job {job.id}. {remedy}, or add --replace to go back to this version."
+                )
+
+    def _is_newer(self, entry: RecordedFile) -> bool:
+        if not entry.content or entry.content in self.own.contents:
+            return bool(entry.stale and self.job.newer)  # its line has been cut since
+        if entry.version == self.folder.version:
+            return False
+        if entry.content in self.current.contents:
+            return True
+        if entry.version in self._last_jobs:
+            return self._last_jobs[entry.version] > self.job.id
+        return bool(self.job.newer) or self._is_edit_from_elsewhere(entry)
+
+    @cached_property
+    def _last_jobs(self) -> dict[str, int]:
+        return {version: job_id for job_id, version in self.versions.items()}
+
+    def _is_edit_from_elsewhere(self, entry: RecordedFile) -> bool:
+        """What counts is when the file arrived here. When it was made says nothing of that."""
+        status = (self.folder.path / entry.file).lstat()
+        if not entry.version or max(status.st_mtime, status.st_ctime) < self.job.created_at:
+            return False
+        is_same = (self.own.asks_for(line) for line in entry.lines)
+        return not (entry.lines and all(is_same))
