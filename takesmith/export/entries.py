@@ -157,12 +157,6 @@ class ExportLine:
             context=context(self.room_s, self.voice_text, self.body),
         )
 
-    def matches(self, recorded: RecordedLine) -> bool:
-        own = wording_of(self.key), context(self.room_s, self.voice_text, self.body)
-        return own == (recorded.wording, recorded.context) and self.asked.agrees_with(
-            recorded.asked
-        )
-
     def manifest_row(
         self, file: RecordedFile | None = None, recorded: RecordedLine | None = None
     ) -> dict[str, object]:

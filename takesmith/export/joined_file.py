@@ -47,9 +47,10 @@ class JoinedFile:
         """Yield a function that takes the samples. An ACX file is mastered, and then measured."""
         options = self.options
         with self.folder.write(entry) as file:
+            path = Path(file.name)  # FFmpeg and the meter open it themselves
             with ExitStack() as stack:
                 write = stack.enter_context(
-                    m4b_writer(file, rate, options.kbps, self.chapters, self.tags)
+                    m4b_writer(path, rate, options.kbps, self.chapters, self.tags)
                     if self.tags
                     else audio_writer(file, options.audio_format, rate, max_samples, options.kbps)
                 )
@@ -57,4 +58,4 @@ class JoinedFile:
                     write = stack.enter_context(acx.mastering(write, self.folder.path))
                 yield write
             file.flush()
-            entry.acx = acx.measure(Path(file.name)) if options.preset else None
+            entry.acx = acx.measure(path) if options.preset else None

@@ -66,13 +66,13 @@ def _is_image(cover: bytes) -> bool:
 
 @contextmanager
 def m4b_writer(
-    file: IO[bytes], rate: int, kbps: int | None, chapters: Sequence[ChapterMark], tags: Tags
+    path: Path, rate: int, kbps: int | None, chapters: Sequence[ChapterMark], tags: Tags
 ) -> Iterator[Callable[[Pcm], None]]:
     """Yield a function that encodes samples. `chapters` may be filled in until the file ends.
 
     The muxer needs the chapters first, so the audio waits in a nameless file beside the book.
     """
-    path, samples = Path(file.name).absolute(), 0
+    path, samples = path.absolute(), 0
     encode = f"-f s16le -ar {rate} -ac 1 -i - -c:a aac -aac_coder fast -b:a {kbps or KBPS}k"
 
     def write(pcm: Pcm) -> None:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from takesmith.choices.asked import Asked
 from takesmith.db.jobs import ConflictError, Job
 from takesmith.export.folder import Folder
 from takesmith.export.names import Names
-from takesmith.export.record import RecordedFile
+from takesmith.export.record import RecordedFile, RecordedLine
 from takesmith.export.snapshot import Snapshot
 
 
@@ -51,5 +52,14 @@ class Precedence:
         status = (self.folder.path / entry.file).lstat()
         if not entry.version or max(status.st_mtime, status.st_ctime) < self.job.created_at:
             return False
-        is_same = (self.own.asks_for(line) for line in entry.lines)
-        return not (entry.lines and all(is_same))
+        return not (entry.lines and all(map(self._asks_for, entry.lines)))
+
+    def _asks_for(self, line: RecordedLine) -> bool:
+        """Whether the job has this very line, whichever take it ships."""
+        own = self._lines.get((line.line, line.wording, line.context))
+        return bool(own and own.agrees_with(line.asked))
+
+    @cached_property
+    def _lines(self) -> dict[tuple[str, str, str], Asked]:
+        recorded = (line.recorded() for line in self.own.ready())
+        return {(line.line, line.wording, line.context): line.asked for line in recorded}

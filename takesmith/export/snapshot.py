@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from takesmith.export.entries import ExportLine
-from takesmith.export.record import RecordedFile, RecordedLine
+from takesmith.export.record import RecordedFile
 
 
 class Snapshot:
@@ -48,15 +48,6 @@ class Snapshot:
     def contents(self) -> set[str]:
         """Of every file that could be made from these lines."""
         return self.joined_contents | {line.content for line in self.lines}
-
-    def asks_for(self, recorded: RecordedLine) -> bool:
-        """Whether one of the lines is this one, whichever take it has."""
-        own = self._by_id.get(recorded.line)
-        return bool(own and own.matches(recorded))
-
-    @cached_property
-    def _by_id(self) -> dict[str, ExportLine]:
-        return {line.line: line for line in self.lines}
 
     def entry(self, name: str, **more: object) -> RecordedFile:
         """The record of a file that stands for all the lines."""

@@ -348,3 +348,12 @@ def test_outside_git_notes_in_a_manifests_cells_are_kept(home):
     assert home.export().summary.edited == ["manifest.csv"]
     home.retake("d")
     assert home.export().summary.blocked == ["manifest.csv"] and path.read_text() == noted
+
+
+def test_a_file_made_from_a_copy_stays_once_that_copy_is_dropped(home, machine):
+    away = machine(home)
+    away.render()
+    away.export(audio="wav")
+    before = away.files()
+    cleanup.drop_audio(away.db, away.job)
+    assert not away.export(audio="wav").missing and away.changed_since(before) == []

@@ -241,7 +241,8 @@ def test_the_manifest_gives_the_direction_of_the_take(db, out):
     assert manifest(out)[0]["direction"] == "slow"
 
 
-def test_a_manifest_with_a_column_of_the_users_own_is_kept(db, out):
+def test_even_in_git_a_manifest_with_a_column_of_the_users_own_is_kept(db, out):
+    (out / ".git").mkdir(parents=True)
     job = stored_job(db, named("a"))
     export(db, job, out)
     noted = (out / "manifest.csv").read_text().replace("chapter", "chapter,notes")
