@@ -32,7 +32,7 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 
 
 @dataclass(frozen=True)
-class Report:
+class DistillReport:
     """Agreement and accepted length are measured on prompts that training never saw."""
 
     trained_tokens: int
@@ -52,7 +52,7 @@ class Distillation:
             self.teacher.ends, self.options.evaluation_window, self.options.min_tokens
         )
 
-    def run(self) -> Report:
+    def run(self) -> DistillReport:
         """Do what the folder does not hold yet, and leave the student in it."""
         prompts = self.prompts
         self._check(prompts)
@@ -77,7 +77,7 @@ class Distillation:
             partial.write_bytes(student.serialise())
         trials = [prompts[index] for index in (spoken & held).nonzero()[:TRIALS, 0].tolist()]
         top_1, top_k = self._agreement(student, held_out)
-        return Report(
+        return DistillReport(
             int((training.tokens >= 0).sum()),
             int((held_out.tokens >= 0).sum()),
             top_1,
