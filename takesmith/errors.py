@@ -1,5 +1,8 @@
 """The errors whose messages are meant for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -23,3 +26,12 @@ def explain(error: ValidationError) -> str:
         )
         for fault in error.errors()
     )
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    """Treat values that a pydantic model refuses as bad input."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(explain(error)) from error

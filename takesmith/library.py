@@ -5,12 +5,10 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
-
-from pydantic import ValidationError
 
 from takesmith.actions import render as action
 from takesmith.db import results as table
@@ -22,7 +20,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
-from takesmith.errors import InputError, explain
+from takesmith.errors import InputError, checking
 from takesmith.errors import TakesmithError as TakesmithError  # the package offers it from here
 from takesmith.export.finishing import encode
 from takesmith.export.options import AudioFormat, ExportOptions
@@ -78,7 +76,7 @@ def speak(
 
     `arguments` are the fields of `Settings`, and device, scorer_device, threads, reuse and takes.
     """
-    with _checking():
+    with checking():
         line = Line(id="line", text=text, direction=direction, language=language)
     script = prepare([line], lexicon=pronunciations, variables=variables)
     (result,) = _render(script, None, arguments, None, ExportOptions())
@@ -133,21 +131,13 @@ def results(
         yield from table.rows(db, table.Query(wanted, columns, group_by, sort, limit))
 
 
-@contextmanager
-def _checking() -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
-
-
 def _from_lines(
     lines: Iterable[str | Line],
     cast: Path | None,
     lexicon: Path | None,
     variables: Mapping[str, str] | None,
 ) -> Script:
-    with _checking():
+    with checking():
         numbered = [
             line if isinstance(line, Line) else Line(id=f"{number:04}", text=line or " ")
             for number, line in enumerate(lines, 1)
@@ -173,7 +163,7 @@ def _render(
     runtime = Runtime(env.home / "cache", **where)
     if folder := arguments.get("model_dir"):
         arguments["model_dir"] = os.fspath(folder)
-    with _checking():
+    with checking():
         settings = with_absolute_paths(Settings(**arguments))
         options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
     script = script.for_model(settings.model)

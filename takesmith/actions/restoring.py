@@ -20,9 +20,8 @@ from takesmith.db import choices, scripts
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
-from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
-from takesmith.db.tables import State, jobs, lines, orders, takes
+from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.catalog import varies
 from takesmith.engine.line import Line
@@ -176,18 +175,11 @@ class _Restoration:
                 if line.pcm_sha256 not in self.take_ids and is_known:
                     continue
                 if take_id := self._read_back(file, line, sound):
-                    self._finish(order, take_id)
+                    with self.db.write() as connection:
+                        choices.give_take(connection, orders.c.id == order.id, take_id)
                     idle[key].remove(order)
                     filled = True
         return filled
-
-    def _finish(self, order: StoredOrder, take_id: int) -> None:
-        done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
-        with self.db.write() as connection:
-            connection.execute(
-                orders.update().where(orders.c.id == order.id, choices.IS_IDLE), done
-            )
-            mark_flagged(connection, orders.c.id == order.id)
 
     def _stored_takes(
         self, line: RecordedLine, key: str, which: choices.Condition

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -20,7 +20,7 @@ from takesmith.db import runs
 from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import Job, retry
-from takesmith.db.orders import Planned
+from takesmith.db.orders import Planned, Request
 from takesmith.db.schedules import claim_slot
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
@@ -61,13 +61,13 @@ def start(
     return submit(db, submission, record).job_id
 
 
-def _plan(db: Database, suite: Suite) -> Iterator[Planned]:
-    return make_plan(list(suite.requests()), cache(partial(read_clip, db)), keep_unservable=True)
+def _plan(db: Database, requests: Iterable[Request]) -> Iterator[Planned]:
+    return make_plan(list(requests), cache(partial(read_clip, db)), keep_unservable=True)
 
 
 def check_servable(db: Database, suite: Suite) -> None:
     """A case that cannot be served is reported with the results, unless every one is such."""
-    plan = _plan(db, suite)
+    plan = _plan(db, suite.requests())
     first = next(plan)
     if first.error and all(planned.error for planned in plan):
         raise InputError(f"No case of {suite.name} can be served: {first.error}")
@@ -76,7 +76,7 @@ def check_servable(db: Database, suite: Suite) -> None:
 def preview(db: Database, suite: Suite) -> list[dict[str, object]]:
     """What a run would render: a row for each setting of each phase."""
     settings = defaultdict(list)
-    for planned in _plan(db, suite):
+    for planned in _plan(db, suite.requests()):
         settings[planned.phase, planned.setting].append(planned)
     return [
         {
@@ -126,8 +126,7 @@ def _add_seeds(db: Database, run: sa.Row, verdict: Verdict) -> bool:
     requests = next_round(db, Suite(**run.definition), verdict)
     if requests:
         log.warning("Run %d may be worse. Rendering %d more takes to tell.", run.id, len(requests))
-        plan = make_plan(requests, cache(partial(read_clip, db)), keep_unservable=True)
-        runs.extend_run(db, run.id, list(plan))
+        runs.extend_run(db, run.id, list(_plan(db, requests)))
     return bool(requests)
 
 

@@ -6,7 +6,8 @@ from takesmith.actions import choices, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
-from takesmith.api.submission import MAX_LINES, Label, example, refuse_voice_path, urgent
+from takesmith.api.submission import MAX_LINES, example, refuse_voice_path, urgent
+from takesmith.db.review import Label
 from takesmith.db.waiting import hurry
 from takesmith.worker.dispatch import wake
 

@@ -14,8 +14,9 @@ from takesmith.actions.directions import direction_warnings
 from takesmith.actions.pronouncing import lexicon
 from takesmith.actions.render import export_archive
 from takesmith.api.guard import Db, JobId, file_body, guarded_router
-from takesmith.api.submission import MAX_LINES, VOICE, Label, example
+from takesmith.api.submission import MAX_LINES, VOICE, example
 from takesmith.api.takes import Scratch
+from takesmith.db.review import Label
 from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.line import Line
 from takesmith.errors import InputError

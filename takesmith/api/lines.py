@@ -3,26 +3,15 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.actions.review import LineDetail, LineSummary, line_detail, line_summaries
 from takesmith.api.guard import Db, JobId, guarded_router
-from takesmith.api.submission import Label
 from takesmith.db import review
+from takesmith.db.review import Label
 
 MAX_LINES_AT_ONCE = 200
 
 router = guarded_router("review")
-
-
-class LineQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    flagged: bool | None = Field(None, description="It ships a flagged take, and is not approved.")
-    approved: bool | None = None
-    speaker: Label | None = None
-    chapter: Label | None = None
-    search: str = Field("", max_length=200, description="Part of its text or id, in any case.")
 
 
 @router.get("/jobs/{job}/overview")
@@ -32,9 +21,9 @@ def get_overview(job: JobId, db: Db) -> review.Overview:
 
 
 @router.get("/jobs/{job}/line-ids")
-def find_lines(job: JobId, wanted: Annotated[LineQuery, Query()], db: Db) -> list[str]:
+def find_lines(job: JobId, wanted: Annotated[review.LineFilter, Query()], db: Db) -> list[str]:
     """The ids of all the lines that pass the filters, in script order."""
-    return review.find_lines(db, job, review.LineFilter(**dict(wanted)))
+    return review.find_lines(db, job, wanted)
 
 
 @router.get("/jobs/{job}/lines")

@@ -24,8 +24,6 @@ _WEIGHTED_NAME = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
 VOICE = re.compile(rf"(?:{CLIP_PREFIX})?{_WEIGHTED_NAME}(?: ?\+ ?{_WEIGHTED_NAME}){{0,15}}")
 
 LineId = Annotated[str, Field(min_length=1, max_length=200)]
-# Text to look up, such as an id or a speaker. PostgreSQL would raise on a NUL.
-Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]+$")]
 
 
 def example(body: dict[str, Any]) -> ConfigDict:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import connect, note, option_group, runtime_options
-from takesmith.cli.progress import conclude, follow, progress_bar
-from takesmith.cli.studies import print_comparisons, print_notes
+from takesmith.cli.progress import conclude, follow, note_all, progress_bar
+from takesmith.cli.studies import print_comparisons
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
@@ -68,7 +68,7 @@ def load_suite(db: "Database", source: str, changes: dict[str, Any]) -> "Suite":
     from takesmith.bench.suite_files import Changes
 
     suite, warnings = studies.load_suite(db, source, Changes(**changes))
-    print_notes(warnings)
+    note_all(warnings)
     return suite
 
 
@@ -145,7 +145,7 @@ def runner_with_progress(env: Environment, db: "Database", runtime: Runtime) -> 
 def announce(verdict: "Verdict", junit: Path | None) -> None:
     from takesmith.bench.files import replacing
 
-    print_notes(verdict.summary())
+    note_all(verdict.summary())
     if junit:
         with replacing(junit) as file:
             file.write(verdict.junit())
@@ -179,7 +179,7 @@ def judge(job_id: int | None, judges: Sequence[str], again: bool, runtime: Runti
     judges = judges or (found.definition["judges"] if found else DEFAULT_JUDGES)
     require_judges(judges)
     problems = runner_with_progress(env, db, runtime).judge(job.id, judges, again)
-    print_notes(problems or [f"Job {job.id}: {count(job.counts[State.DONE], 'take')} judged"])
+    note_all(problems or [f"Job {job.id}: {count(job.counts[State.DONE], 'take')} judged"])
     raise click.exceptions.Exit(1 if problems else 0)
 
 

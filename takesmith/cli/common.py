@@ -9,6 +9,7 @@ import click
 from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
+from takesmith.errors import checking
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
@@ -53,7 +54,8 @@ def option_group(
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gather(**values: Any) -> None:
-            built = build(**{key: values.pop(key) for key in keys})
+            with checking():
+                built = build(**{key: values.pop(key) for key in keys})
             command(**values, **{name: built})
 
         return add_options(gather)

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
-from pydantic import BaseModel, ValidationError
 
 from takesmith.cli.common import generating_options, note, option_group
 from takesmith.cli.progress import progress_bar
@@ -21,7 +20,7 @@ from takesmith.engine.methods import SAVE_BEAM
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
-from takesmith.errors import InputError, explain
+from takesmith.errors import InputError, checking
 from takesmith.extras import TORCH, require
 
 if TYPE_CHECKING:
@@ -29,11 +28,10 @@ if TYPE_CHECKING:
     from takesmith.engine.distill.run import Progress
     from takesmith.script import Script
 
-Checked = TypeVar("Checked", bound=BaseModel)
 
 recipe_options = option_group(
     "recipe",
-    lambda **values: checked(Recipe, values),
+    Recipe,
     [
         click.option(
             f"--{name.replace('_', '-')}", default=f.default, show_default=True, help=f.description
@@ -98,7 +96,8 @@ def distill(
 def prepare(script: "Script", settings: Settings, lm: str | None, runtime: Runtime) -> "Lesson":
     """Bad input is refused before torch is imported."""
     if lm:
-        options = checked(TokenOptions, settings.options)
+        with checking():
+            options = TokenOptions(**settings.options)
         require(TORCH, "Distilling")
         from takesmith.engine.distill.lesson import text_lesson
 
@@ -108,13 +107,6 @@ def prepare(script: "Script", settings: Settings, lm: str | None, runtime: Runti
     from takesmith.engine.distill.speech import speech_lesson
 
     return speech_lesson(orders, runtime)
-
-
-def checked(kind: type[Checked], values: dict[str, Any]) -> Checked:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
 
 
 def speech_orders(script: "Script", settings: Settings) -> list[Order]:

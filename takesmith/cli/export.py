@@ -4,24 +4,19 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from pydantic import ValidationError
 
 from takesmith.cli.common import Command, connect_to_job, option_group
 from takesmith.cli.jobs import job_argument
 from takesmith.cli.progress import export_bar, show_outcome
 from takesmith.cli.reading import FILE, chapter_option
 from takesmith.cli.settings import takes_option
-from takesmith.errors import InputError, explain
 from takesmith.export.options import ExportFormat, ExportOptions, Layout, Rate, SubtitleFormat, Unit
 
 
 def make_options(pause: tuple[str, ...], bitrate: str | None, **values: Any) -> ExportOptions:
     values["pauses"] = dict(item.removesuffix("s").partition("=")[::2] for item in pause)
     values["bitrate"] = bitrate and bitrate.lower().removesuffix("k")
-    try:
-        return ExportOptions(**values)
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
+    return ExportOptions(**values)
 
 
 out_option = click.option(

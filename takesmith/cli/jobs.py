@@ -1,7 +1,6 @@
 """`status`, `cancel`, `retry`, `priority` and `delete`."""
 
 import os
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ import click
 
 from takesmith.cli.common import connect, connect_to_job, note, runtime_options
 from takesmith.cli.progress import conclude, follow, no_worker, note_all, note_some
-from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
+from takesmith.cli.tables import FOR_PEOPLE, format_option, local_time, print_rows
 from takesmith.engine.runtime import Runtime
 from takesmith.environment import Environment
 from takesmith.phrases import count, failures
@@ -71,7 +70,7 @@ def print_jobs(env: Environment, db: "Database", jobs: list["Job"], format_: str
 
 
 def job_row(job: "Job") -> dict[str, Any]:
-    submitted = datetime.fromtimestamp(job.created_at).astimezone().isoformat(timespec="seconds")
+    submitted = local_time(job.created_at)
     row = {"job": job.id, "state": job.state, "total": job.total, "submitted": submitted}
     counts = {state.value: number for state, number in job.counts.items()}
     return {**row, "priority": job.priority, "name": job.name, "newer": job.newer, **counts}

@@ -3,7 +3,7 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -106,7 +106,7 @@ def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> No
         note(f"For new takes: takesmith retake {job_id} --flagged")
 
 
-def note_all(messages: Sequence[str]) -> None:
+def note_all(messages: Iterable[str]) -> None:
     for message in messages:
         note(as_text(message))
 

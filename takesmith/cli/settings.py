@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from pydantic import ValidationError
 
 from takesmith.cli.common import Decorator, option_group
 from takesmith.engine.methods import METHODS
 from takesmith.engine.settings import RecogniserName, Settings
 from takesmith.engine.variants import MAX_TAKES
-from takesmith.errors import InputError, explain
+from takesmith.errors import InputError
 
 
 def setting(flag: str, **extra: Any) -> Decorator:
@@ -41,25 +40,12 @@ def parse_pairs(texts: tuple[str, ...]) -> dict[str, Any]:
 
 
 def build_settings(
-    options: tuple[str, ...],
-    weights: tuple[str, ...],
-    model_dir: Path | None,
-    voice: str | None,
-    **values: Any,
+    options: tuple[str, ...], weights: tuple[str, ...], model_dir: Path | None, **values: Any
 ) -> Settings:
     from takesmith.engine.catalog import with_absolute_paths
 
-    try:
-        settings = Settings(
-            options=parse_pairs(options),
-            weights=parse_pairs(weights),
-            voice=voice,
-            model_dir=str(model_dir) if model_dir else None,
-            **values,
-        )
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
-    return with_absolute_paths(settings)
+    values |= {"options": parse_pairs(options), "weights": parse_pairs(weights)}
+    return with_absolute_paths(Settings(model_dir=str(model_dir) if model_dir else None, **values))
 
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

@@ -1,6 +1,6 @@
 """`compare` and `report`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ import click
 
 from takesmith.bench.metrics import METRICS
 from takesmith.cli.common import connect, filter_options, note
+from takesmith.cli.progress import note_all
 from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
 from takesmith.phrases import count
 
@@ -58,12 +59,7 @@ def print_comparisons(
             click.echo()
     else:
         print_rows(tables.COLUMNS, tables.for_programs(findings), format_)
-    print_notes(findings.notes)
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for text in notes:
-        note(as_text(text))
+    note_all(findings.notes)
 
 
 @click.command()
@@ -93,6 +89,6 @@ def report(out: Path, filters: "Filters", reference: str | None, audio_mb: int) 
 
     _, db = connect()
     findings = find(db, filters, reference)
-    print_notes(write_report(db, findings, out, audio_mb))
+    note_all(write_report(db, findings, out, audio_mb))
     takes = {row["take"] for row in findings.study.takes}
     note(f"Wrote {count(len(takes), 'take')} to {out}")

@@ -3,7 +3,6 @@
 from typing import Any
 
 import click
-from pydantic import ValidationError
 
 from takesmith.cli.common import connect_to_job, note, runtime_options
 from takesmith.cli.jobs import job_argument, start, wait_option
@@ -13,7 +12,7 @@ from takesmith.cli.settings import takes_option
 from takesmith.cli.tables import as_text, format_option
 from takesmith.engine.methods import METHODS
 from takesmith.engine.runtime import Runtime
-from takesmith.errors import InputError, explain
+from takesmith.errors import checking
 from takesmith.phrases import count
 
 CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"}  # option: column
@@ -52,10 +51,8 @@ def retake(
     env, db = connect_to_job(job_id)
     if changes["voice"]:
         changes["voice"] = load_voice(db, job_id, changes["voice"])
-    try:
+    with checking():
         how = choices.Retake(**changes)
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
     names = choices.retake(db, job_id, lines, flagged, how)
     note(f"Job {job_id}: {count(len(names), 'line')} to retake")
     if not names:

@@ -1,11 +1,9 @@
 """`token`."""
 
-from datetime import datetime
-
 import click
 
 from takesmith.cli.common import connect, note, option_group
-from takesmith.cli.tables import format_option, print_rows
+from takesmith.cli.tables import format_option, local_time, print_rows
 
 id_argument = click.argument("token_id", metavar="ID", type=int)
 caps_options = option_group(
@@ -65,12 +63,6 @@ def list_(format_: str) -> None:
         for row in list_tokens(connect()[1])
     )
     print_rows(["id", "name", "created", "revoked", *CAPS], rows, format_)
-
-
-def local_time(seconds: float | None) -> str | None:
-    if seconds is None:
-        return None
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 @token.command()

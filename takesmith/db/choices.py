@@ -150,12 +150,17 @@ def judge_retake(db: Database, connection: sa.Connection, claim: StoredOrder, ta
 def finish_copies(connection: sa.Connection, claim: StoredOrder, number: int, take_id: int) -> None:
     """Other jobs of the script may wait for the same retake. They need not render or judge it."""
     of_line = orders.c.line_id.in_(sa.select(lines.c.id).where(lines_in(slot_of(claim))))
-    copies = orders.update().where(of_line, orders.c.retake == number)
-    done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
-    connection.execute(copies.where(IS_IDLE).values(done))
-    connection.execute(copies.values(retake=None))
-    mark_flagged(connection, of_line)
+    copies = of_line & (orders.c.retake == number)
+    give_take(connection, copies, take_id)
+    connection.execute(orders.update().where(copies).values(retake=None))
     drop_repeated_takes(connection, of_line)
+
+
+def give_take(connection: sa.Connection, which: Condition, take_id: int) -> None:
+    """Finish those of these orders that no worker holds."""
+    done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
+    connection.execute(orders.update().where(which, IS_IDLE).values(done))
+    mark_flagged(connection, which)
 
 
 def take_faults(connection: sa.Connection, which: Condition) -> TakeFaults | None:

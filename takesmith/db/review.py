@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Annotated
 
 import sqlalchemy as sa
+from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.db.choices import chosen_lines
 from takesmith.db.database import Database
@@ -18,15 +20,20 @@ SHOWN = (
 )
 
 
-@dataclass(frozen=True)
-class LineFilter:
+# Text to look up, such as an id or a speaker. PostgreSQL would raise on a NUL.
+Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]+$")]
+
+
+class LineFilter(BaseModel):
     """A line passes if it meets every condition that is given."""
 
-    flagged: bool | None = None
+    model_config = ConfigDict(extra="forbid")
+
+    flagged: bool | None = Field(None, description="It ships a flagged take, and is not approved.")
     approved: bool | None = None
-    speaker: str | None = None
-    chapter: str | None = None
-    search: str = ""
+    speaker: Label | None = None
+    chapter: Label | None = None
+    search: str = Field("", max_length=200, description="Part of its text or id, in any case.")
 
 
 @dataclass(frozen=True)
