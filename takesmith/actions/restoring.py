@@ -20,9 +20,8 @@ from takesmith.db import choices, scripts
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
-from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
-from takesmith.db.tables import State, jobs, lines, orders, takes
+from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.catalog import varies
 from takesmith.engine.line import Line
@@ -137,14 +136,18 @@ class _Restoration:
         self, slot: choices.Slot, file: RecordedFile, line: RecordedLine, choice: RecordedChoice
     ) -> None:
         values = choice.model_dump(exclude={"chosen"}) | {"line_name": line.line, "won_by": 0}
+        known = self.known.get(slot)
         if choice.chosen:
             stored = self._stored_takes(line, slot[1], choices.HAS_AUDIO)
             number = (line.how.get("seed", 0) - line.asked.resolved.get("seed", 0)) % SEED_STEP
+            take_id = stored[0] if stored else self._read_back(file, line)
+            if not take_id and _is_stand_in(known, line):
+                return
             values |= {
-                "take_id": stored[0] if stored else self._read_back(file, line),
+                "take_id": take_id,
                 "how": line.how,
                 "pcm_sha256": line.pcm_sha256,
-                "retakes": max(number, self.known[slot].retakes if slot in self.known else 0),
+                "retakes": max(number, known.retakes if known else 0),
                 "replaced": False,
             }
         with self.db.write() as connection:
@@ -172,18 +175,11 @@ class _Restoration:
                 if line.pcm_sha256 not in self.take_ids and is_known:
                     continue
                 if take_id := self._read_back(file, line, sound):
-                    self._finish(order, take_id)
+                    with self.db.write() as connection:
+                        choices.give_take(connection, orders.c.id == order.id, take_id)
                     idle[key].remove(order)
                     filled = True
         return filled
-
-    def _finish(self, order: StoredOrder, take_id: int) -> None:
-        done = {"state": State.DONE, "take_id": take_id, "reused": True, "error": None}
-        with self.db.write() as connection:
-            connection.execute(
-                orders.update().where(orders.c.id == order.id, choices.IS_IDLE), done
-            )
-            mark_flagged(connection, orders.c.id == order.id)
 
     def _stored_takes(
         self, line: RecordedLine, key: str, which: choices.Condition
@@ -218,6 +214,11 @@ def _is_news(choice: RecordedChoice, line: RecordedLine, known: sa.Row | None) -
         return True
     is_lost = known.take_id is None and known.pcm_sha256 == line.pcm_sha256
     return is_lost and choice.decided_at == known.decided_at
+
+
+def _is_stand_in(known: sa.Row | None, line: RecordedLine) -> bool:
+    """Whether this database has made the recorded take again already, and got other audio."""
+    return bool(known and known.replaced and known.how["seed"] == line.how.get("seed"))
 
 
 def _is_take_of(order: StoredOrder, line: RecordedLine) -> bool:

@@ -3,7 +3,7 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +58,8 @@ def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | Non
     def show(job: "Job") -> None:
         nonlocal warn_at
         if failed := job.counts[State.FAILED]:
-            if not bar.postfix:  # a fault of the settings would fail every line, so say it at once
+            # A fault of the settings would fail every line, so say it before they have all ended.
+            if job.unfinished and not bar.postfix:
                 for message in failures(list_errors(db, job_id, [State.FAILED]))[:1]:
                     bar.write(as_text(message), file=sys.stderr)
             bar.set_postfix_str(f"{failed:,} failed", refresh=False)
@@ -105,7 +106,7 @@ def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> No
         note(f"For new takes: takesmith retake {job_id} --flagged")
 
 
-def note_all(messages: Sequence[str]) -> None:
+def note_all(messages: Iterable[str]) -> None:
     for message in messages:
         note(as_text(message))
 

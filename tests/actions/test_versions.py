@@ -14,7 +14,7 @@ from takesmith.db.tokens import create_token
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
 from takesmith.worker import upkeep
-from tests.exporting import export, manifest, run, toned
+from tests.exporting import export, manifest, run, save, tone, toned
 from tests.queueing import (
     QUICK,
     WORKER,
@@ -201,3 +201,50 @@ def test_trials_are_not_listed_and_expire_with_their_takes(db, monkeypatch):
     with upkeep.registered(db, WORKER, "cpu"):
         wait_until(lambda: count_rows(db, tables.jobs) == 1)
     assert [count_rows(db, t) for t in (tables.jobs, tables.takes, tables.scripts)] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ["One.\nTwo.\n", "One.\n"],  # the newer version only cuts a line
+        ["Night.\nOne.\n", "Nite.\nTwo.\n", "Night.\nTwo.\n"],  # it undoes an edit
+    ],
+)
+def test_an_older_job_undoes_no_change_that_left_the_audio_as_it_was(
+    env, render, tmp_path, versions
+):
+    *rendered, older, newer = versions
+    out = tmp_path / "out"
+    for text in rendered:
+        render(text)
+    render(older, *(["--out", tmp_path / "other"] if rendered else []))
+    render(newer)
+    before = {path: path.read_bytes() for path in out.iterdir()}
+    assert run(env, "export", len(versions) - 1, "--out", out).exit_code == 2
+    assert {path: path.read_bytes() for path in out.iterdir()} == before
+
+
+def test_a_job_whose_deletion_was_cut_short_still_lists_every_line(db, tmp_path, monkeypatch):
+    old = enqueue(db, ["One.", "Two."], name="scene")
+    finish_all(db)
+    approve(db, old, {"1": None})
+    enqueue(db, ["One.", "Three."], name="scene")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(cleanup, "restore_older_version", lambda *_: 1 / 0)
+        cleanup.delete_job(db, old)
+    assert export(db, old, tmp_path / "out").states == {"done": 1, "cancelled": 1}
+
+
+def test_a_pronunciation_says_why_an_older_jobs_word_is_out_of_reach(db, render):
+    render(BOOK, name="book.md")
+    render(BOOK.replace("snowed", "hailed"), "--chapter", 2, name="book.md")
+    with pytest.raises(InputError, match=r"Job 1 is an older version.*Render the script again"):
+        pronounce(db, 1, "Ysolde", "Iz")
+
+
+def test_a_model_that_cannot_clone_says_a_benchmarks_list_in_its_own_voice(db, render, tmp_path):
+    save(tmp_path / "prompt.wav", tone(2), "wav", 22_050)
+    listed = "a|A prompt.|prompt.wav|Good night.\n"
+    assert "refused" not in render(listed, "--dry-run", name="meta.lst")
+    assert "piper cannot clone a voice" in render(listed, name="meta.lst")
+    assert column(db, "voice") == ["en_US-ljspeech-medium"] and column(db, "voice_text") == [None]
