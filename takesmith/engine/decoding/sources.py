@@ -22,7 +22,7 @@ class Stretch:
     rounds: tuple[dict[str, float], ...] = ()
 
 
-class Source(Protocol):
+class TokenSource(Protocol):
     def take(self, count: int) -> list[Stretch]:
         """Up to `count` more tokens for every row."""
 

@@ -9,7 +9,7 @@ from takesmith.engine.audio import EMPTY, join
 from takesmith.engine.decoding.options import WEIGHTS, TokenOptions
 from takesmith.engine.decoding.sampling import Noise
 from takesmith.engine.decoding.save_beam import save_beam
-from takesmith.engine.decoding.sources import Decoded, Sampled, Source, Stretch
+from takesmith.engine.decoding.sources import Decoded, Sampled, Stretch, TokenSource
 from takesmith.engine.decoding.student import Student
 from takesmith.engine.decoding.teacher import Teacher
 from takesmith.engine.decoding.trad_bs import trad_bs
@@ -22,7 +22,7 @@ from takesmith.errors import TakesmithError
 
 
 class TokenRows:
-    def __init__(self, source: Source, codec: Codec, count: int, room: int) -> None:
+    def __init__(self, source: TokenSource, codec: Codec, count: int, room: int) -> None:
         self._source, self._codec, self._room = source, codec, room
         self._tracks = [Track(codec)] * count
         self._ended = [False] * count
@@ -104,7 +104,7 @@ class TokenModel(ForkingModel):
     def advance(self, batch: Sequence[Advance]) -> list[list[PendingChunk]]:
         return [cast(TokenRows, each.rows).advance(each.ms) for each in batch]
 
-    def _source(self, order: Order, prompt: list[int], count: int, limit: int) -> Source:
+    def _source(self, order: Order, prompt: list[int], count: int, limit: int) -> TokenSource:
         teacher, options = self.teacher, self.options.model_validate(order.settings.options)
         if order.settings.search is TRAD_BS:
             return Decoded(trad_bs(teacher, prompt, options, limit), teacher.ends)
