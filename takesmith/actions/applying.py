@@ -30,7 +30,8 @@ from takesmith.db.tables import choices, jobs, lines, orders, settings, setups, 
 from takesmith.errors import InputError
 
 QUOTED = 20  # when more lines than this are named, their text is left out
-EDITED, RECAST = "the line was changed or removed", "the voice or the settings changed"
+EDITED = "the line or a pronunciation in it was changed or removed"
+RECAST = "the voice or the settings changed"
 
 
 def apply_choices(connection: sa.Connection, job_id: int, sound: str | None) -> None:
@@ -42,8 +43,8 @@ def apply_choices(connection: sa.Connection, job_id: int, sound: str | None) -> 
         list_takes(connection, takes_of_other_versions(job))
     list_chosen_takes(connection, lines.c.job_id == job_id)
     drop_repeated_takes(connection, orders.c.job_id == job_id)
-    if job.reuse and job.takes == 1:
-        spare_chosen_lines(connection, job_id)
+    if job.reuse:
+        spare_chosen_lines(connection, job)
     remake_lost_takes(connection, job_id, sound)
     wait_for_retakes(connection, job)
 
@@ -65,12 +66,16 @@ def takes_of_other_versions(job: sa.Row) -> sa.Subquery:
     return query.where(lines.c.job_id + 0 == job.id).subquery()
 
 
-def spare_chosen_lines(connection: sa.Connection, job_id: int) -> None:
-    """A line with a chosen take needs no other rendered, so that take becomes the job's own."""
+def spare_chosen_lines(connection: sa.Connection, job: sa.Row) -> None:
+    """A chosen take becomes the job's own, unless the line needs that one as an alternate."""
     ships = sa.select(SHIPS).where(lines.c.id == orders.c.line_id).correlate_except(lines)
     chosen = sa.select(orders.c.line_id, orders.c.id)
-    chosen = chosen.where(orders.c.job_id == job_id, ~orders.c.own, ships.scalar_subquery())
+    chosen = chosen.where(orders.c.job_id == job.id, ~orders.c.own, ships.scalar_subquery())
+    seeds = sa.select(sa.func.count(settings.c.seed.distinct())).select_from(orders.join(settings))
     for line_id, order_id in connection.execute(chosen).all():
+        of_line = seeds.where(orders.c.line_id == line_id)
+        if job.takes > 1 and connection.scalar(of_line) <= job.takes:
+            continue
         needless = orders.delete().filter_by(line_id=line_id, own=True).where(IS_IDLE)
         if connection.execute(needless).rowcount:
             connection.execute(orders.update().filter_by(id=order_id).values(own=True))

@@ -32,6 +32,7 @@ from takesmith.export.destination import destination
 from takesmith.export.folder import Folder
 from takesmith.export.job import ExportSummary, export_job
 from takesmith.export.options import ExportOptions
+from takesmith.export.record import RECORD
 from takesmith.phrases import count, failures, some
 from takesmith.script import Script
 from takesmith.worker.dispatch import wait, wake
@@ -140,6 +141,7 @@ def export(
     def learn(folder: Folder) -> None:
         if not options.replace:
             restoring.require_pronunciations(db, job_id, folder)
+            restoring.require_agreement(db, job_id, folder)
         lapses.extend(restoring.restore(db, job_id, folder))
 
     summary = export_job(db, job_id, out, options, on_line, learn, is_fresh)
@@ -212,6 +214,11 @@ def _export_warnings(summary: ExportSummary, out: Path) -> Iterator[str]:
         [f"{out / n} is kept, as it has lines that this export lacks" for n in summary.kept]
     )
     yield from some([f"{out / n} was changed by someone else, and is kept" for n in summary.edited])
+    if summary.edited:
+        yield (
+            "The record and the manifest describe such a file as it was. If a merge left it, take "
+            f"it from the same side as {RECORD}. To undo the change, delete it and export."
+        )
     for flag, meaning in FLAG_MEANINGS.items():
         if summary.flags[flag]:
             yield f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}"

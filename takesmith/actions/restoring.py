@@ -1,7 +1,8 @@
 """Learning from an export folder what this database does not know.
 
 The folder may have come through version control, with choices that were made on another machine.
-Between the two, the later decision about a line or a word wins.
+Between the two, the later decision about a line or a word wins. But where a merge may have kept
+the earlier one on purpose, the user is asked.
 """
 
 import re
@@ -16,8 +17,10 @@ from takesmith.actions.applying import apply_choices, name_lapses
 from takesmith.actions.variants import SEED_STEP
 from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
 from takesmith.choices.pronunciations import Decided, Pronunciation
+from takesmith.choices.takes import STAND_IN_S
 from takesmith.db import choices, scripts
 from takesmith.db.database import Database
+from takesmith.db.exports import outdated_error
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
 from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
@@ -30,6 +33,7 @@ from takesmith.export.entries import context
 from takesmith.export.folder import Folder
 from takesmith.export.reading_back import TakeReader
 from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
+from takesmith.phrases import some
 
 Recorded = tuple[RecordedFile, RecordedLine]
 
@@ -63,16 +67,28 @@ def require_pronunciations(db: Database, job_id: int, folder: Folder) -> None:
         scripts.lock_script(connection, job_id)
         script_id = connection.execute(sa.select(scripts.script_of(job_id))).scalar_one()
         decided = Decided(learn_pronunciations(connection, script_id, recorded))
-        query = sa.select(lines.c.name, lines.c.text, lines.c.pronunciations).filter_by(
-            job_id=job_id
+        query = sa.select(*lines.c["key", "name", "text", "pronunciations"])
+        rows = connection.execute(query.filter_by(job_id=job_id)).all()
+    # The record also lists entries that were decided after its takes were made.
+    said = {line.wording for file, line in recorded_lines(folder) if not file.stale}
+    for key, name, text, own in rows:
+        now = decided.apply(Line(id=name, text=text, pronunciations=own)).pronunciations
+        if now != own and wording_of(key) not in said:
+            words = ", ".join(sorted(dict(now.items() - own.items())))
+            why = f"{folder.path} has a pronunciation of {words} that line {name} lacks"
+            raise outdated_error(db, job_id, f"{why} in job {job_id}")
+
+
+def require_agreement(db: Database, job_id: int, folder: Folder) -> None:
+    """Refuse to replace a take that was chosen elsewhere, unknown to whoever chose another here."""
+    with TakeReader(folder) as reader:
+        rivals = dict(_Restoration(db, job_id, folder, reader).list_rivals())
+    if rivals:
+        keeping = [f"takesmith choose {job_id} {take} --line {n}" for n, take in rivals.items()]
+        raise ConflictError(
+            f"{folder.path} has come to hold other takes than were chosen here. Add --replace to "
+            "write over them. To keep them, first run:\n" + "\n".join(some(keeping))
         )
-        rows = connection.execute(query).all()
-    for line in (Line(id=name, text=text, pronunciations=own) for name, text, own in rows):
-        if decided.apply(line) != line:
-            raise ConflictError(
-                f"{folder.path} has a pronunciation that line {line.id} of job {job_id} lacks. "
-                "Render the script again, or add --replace to go back to this version."
-            )
 
 
 def restore(db: Database, job_id: int, folder: Folder, sound: str | None = None) -> list[str]:
@@ -116,14 +132,18 @@ class _Restoration:
         return recognise(recorded_lines(self.folder), outline.lines)
 
     def learn_choices(self) -> bool:
-        slots, learned = {choice.uid: slot for slot, choice in self.known.items()}, False
-        for file, line in recorded_lines(self.folder):
-            if line.choice:
-                slot = slots.get(line.choice.uid) or self._slot(line)
-                if slot and _is_news(line.choice, line, self.known.get(slot)):
-                    self._learn(slot, file, line, line.choice)
-                    learned = True
+        learned = False
+        for slot, file, line, choice in self._recorded_choices():
+            if _is_news(choice, line, self.known.get(slot)):
+                self._learn(slot, file, line, choice)
+                learned = True
         return learned
+
+    def _recorded_choices(self) -> Iterator[tuple[choices.Slot, *Recorded, RecordedChoice]]:
+        slots = {choice.uid: slot for slot, choice in self.known.items()}
+        for file, line in recorded_lines(self.folder):
+            if line.choice and (slot := slots.get(line.choice.uid) or self._slot(line)):
+                yield slot, file, line, line.choice
 
     def _slot(self, line: RecordedLine) -> choices.Slot | None:
         if not (key := self.keys.get((line.line, line.wording))):
@@ -138,9 +158,8 @@ class _Restoration:
         values = choice.model_dump(exclude={"chosen"}) | {"line_name": line.line, "won_by": 0}
         known = self.known.get(slot)
         if choice.chosen:
-            stored = self._stored_takes(line, slot[1], choices.HAS_AUDIO)
             number = (line.how.get("seed", 0) - line.asked.resolved.get("seed", 0)) % SEED_STEP
-            take_id = stored[0] if stored else self._read_back(file, line)
+            take_id = self._take(slot, file, line)
             if not take_id and _is_stand_in(known, line):
                 return
             values |= {
@@ -156,6 +175,34 @@ class _Restoration:
                 choices.save_choice(self.db, connection, slot, **values)
                 choices.overrule_retakes(connection, slot)
                 choices.list_chosen_takes(connection, choices.lines_in(slot))
+
+    def list_rivals(self) -> Iterator[tuple[str, int]]:
+        """Add each rival take to its line's takes, so that it can be chosen."""
+        for slot, file, line, choice in self._recorded_choices() if self.known else ():
+            is_rival = slot in self.known and self._is_rival(file, line, choice, self.known[slot])
+            if is_rival and (take_id := self._take(slot, file, line)):
+                take = sa.literal(take_id).label("take"), sa.literal(line.how, sa.JSON).label("how")
+                here = sa.select(lines.c.id).where(choices.lines_in(slot))
+                here = here.where(lines.c.job_id == self.job_id)
+                with self.db.write() as connection:
+                    scripts.lock_script(connection, self.job_id)
+                    choices.list_takes(connection, here.add_columns(*take).subquery())
+                    names = connection.scalars(here.with_only_columns(lines.c.name)).all()
+                yield from ((name, take_id) for name in names)
+
+    def _is_rival(
+        self, file: RecordedFile, line: RecordedLine, choice: RecordedChoice, known: sa.Row
+    ) -> bool:
+        """Whether an earlier choice that was not known here has arrived since the later one."""
+        met = takes.c.created_at < known.decided_at
+        return (
+            known.pcm_sha256 not in (None, line.pcm_sha256)
+            and round(known.decided_at - choice.decided_at, 3) > STAND_IN_S
+            and not file.stale
+            and self.folder.is_intact(file)
+            and self.folder.arrived_after(file.file, known.decided_at)
+            and not (known.uid == choice.uid and self._stored_takes(line, known.line_key, met))
+        )
 
     def fill_orders(self, sound: str) -> bool:
         """Give each unrendered order the take that the folder has for it."""
@@ -180,6 +227,10 @@ class _Restoration:
                     idle[key].remove(order)
                     filled = True
         return filled
+
+    def _take(self, slot: choices.Slot, file: RecordedFile, line: RecordedLine) -> int | None:
+        stored = self._stored_takes(line, slot[1], choices.HAS_AUDIO)
+        return stored[0] if stored else self._read_back(file, line)
 
     def _stored_takes(
         self, line: RecordedLine, key: str, which: choices.Condition

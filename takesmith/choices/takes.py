@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 # so that its take can be made again.
 HOW = ("seed", "variant", "voice", "take_direction", "method", "n", "exhaustive")
 REMAKE = 0  # in place of a retake's number, for an order that makes a chosen take again
+STAND_IN_S = 0.001  # how much older than a lost choice the take counts that was made in its place
 
 
 class TakeFaults(NamedTuple):

@@ -60,7 +60,7 @@ def retake(
     elif job := start(env, db, job_id, wait, runtime):
         shown = [column for name, column in CHANGED.items() if changes[name] is not None]
         print_takes(db, {"job": [job_id], "line": names}, format_, (*RIVALS, *shown))
-        note(f"To write the files: takesmith export {job_id} --out DIR")
+        note(f"To write the files: takesmith export {job.newer or job_id} --out DIR")
         conclude(db, job, set(names))
 
 

@@ -8,7 +8,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from takesmith.choices.takes import REMAKE, TakeFaults, how_made, retake_wins, time_after
+from takesmith.choices.takes import (
+    REMAKE,
+    STAND_IN_S,
+    TakeFaults,
+    how_made,
+    retake_wins,
+    time_after,
+)
 from takesmith.db.database import Database
 from takesmith.db.orders import STORED_ORDERS, Planned, StoredOrder, add_orders, read_orders
 from takesmith.db.results import AUDIO_S, CHOICE_OF_LINE, OVERRUN, SHIPS, mark_flagged
@@ -138,7 +145,7 @@ def judge_retake(db: Database, connection: sa.Connection, claim: StoredOrder, ta
             choose_take(db, connection, claim, take_id)
         elif not choice.take_id:
             # Nobody chose this audio. It counts as older, so the original wins if it turns up.
-            just_before = max(round(choice.decided_at - 0.001, 3), 0.001)
+            just_before = max(round(choice.decided_at - STAND_IN_S, 3), 0.001)
             choose_take(db, connection, claim, take_id, replaced=True, decided_at=just_before)
         return
     new = take_faults(connection, orders.c.id == claim.id)

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
 from takesmith.db.database import Database
-from takesmith.db.jobs import Job
+from takesmith.db.jobs import ConflictError, Job, get_job
 from takesmith.db.results import CHOICE_OF_LINE, COLUMNS, Row
-from takesmith.db.scripts import script_of
+from takesmith.db.scripts import read_script, script_of
 from takesmith.db.tables import choices, jobs, lines, orders, settings, takes
 from takesmith.engine.settings import Settings
 
@@ -61,6 +61,16 @@ def script_versions(db: Database, job_id: int) -> dict[int, str]:
     with db.read() as connection:
         of_script = query.filter_by(script_id=script_of(job_id).correlate(None))
         return dict(connection.execute(of_script).all())
+
+
+def outdated_error(db: Database, job_id: int, why: str) -> ConflictError:
+    """Refuses to export an older version. The job that replaced it may hold only some chapters."""
+    with db.read() as connection:
+        whole = len(read_script(connection, job_id).outline.lines)
+    newer = get_job(db, job_id).newer
+    is_whole = newer and get_job(db, newer).total >= whole
+    remedy = f"Export job {newer}" if is_whole else "Render the script again"
+    return ConflictError(f"{why}. {remedy}, or add --replace to go back to this version.")
 
 
 def script_with_takes(db: Database, checksums: Collection[str], likeliest: str) -> str | None:

@@ -67,7 +67,8 @@ def _check_names(folder: Folder, names: list[str], replace: bool) -> None:
     if taken := list(islice(filter(folder.is_foreign, names), EXAMPLES)):
         raise InputError(
             f"{folder.path} holds files that Takesmith did not write and will not replace, such as "
-            f"{', '.join(taken)}. Move them, or choose another folder."
+            f"{', '.join(taken)}. Move them, or choose another folder. If they are from an "
+            f"export, restore its {RECORD}."
         )
     for name in names:
         if folder.leads_outside(name):

@@ -171,11 +171,8 @@ class ExportLine:
         # Trimming can end an overrun, so that is judged afresh.
         is_over = self.room_s is not None and placed.duration_s > self.room_s + ROUNDING_S
         flags = [*recorded.flags.split(), *["quiet"] * placed.quiet, *["overrun"] * is_over]
-        row |= {"file": file.file, "flags": " ".join(flags), **placed.model_dump()}
-        if (self.take_key or "").startswith(READ_BACK):
-            # It keeps the number that it had elsewhere, so that the manifests agree.
-            row["take"] = recorded.take
-        return row
+        row["take"] = recorded.take  # the number that it first had, so that the manifests agree
+        return row | {"file": file.file, "flags": " ".join(flags), **placed.model_dump()}
 
 
 def context(room_s: float | None, voice_text: str | None, settings: dict[str, Any]) -> str:
@@ -204,10 +201,14 @@ def export_lines(db: Database, job_id: int, options: ExportOptions) -> Iterator[
 
 
 def _alternates(orders: list[ExportLine]) -> list[ExportLine]:
-    """The line's other takes, with the unflagged ones first. No audio comes twice."""
+    """The line's other takes: unflagged ones first, and variants before takes that were replaced.
+
+    No audio comes twice.
+    """
     others = {line.pcm_sha256: line for line in orders if line.ready and not line.freed}
     shipping = {line.pcm_sha256 for line in orders if line.ships}
-    ranked = sorted((others[n] for n in others if n not in shipping), key=lambda e: bool(e.flags))
+    ranked = [line for checksum, line in others.items() if checksum not in shipping]
+    ranked.sort(key=lambda line: (bool(line.flags), not line.body.get("variant")))
     return [replace(line, suffix=f".alt{number}") for number, line in enumerate(ranked, 2)]
 
 

@@ -67,6 +67,11 @@ class Folder:
         path = self.path / name
         return path.exists() or path.is_symlink()
 
+    def arrived_after(self, name: str, moment: float) -> bool:
+        """By this machine's clock. When a file was made says nothing of when git brought it."""
+        status = (self.path / name).lstat()
+        return max(status.st_mtime, status.st_ctime) >= moment
+
     def entry(self, name: str) -> RecordedFile | None:
         """What the record says of the file, which may have had its name in another case."""
         twins = (n for n in self._in_any_case.get(name.casefold(), ()) if self._is_same(name, n))

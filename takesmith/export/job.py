@@ -8,7 +8,7 @@ from pathlib import Path
 
 from takesmith.db.books import read_book
 from takesmith.db.database import Database
-from takesmith.db.exports import owner_of_files, script_versions
+from takesmith.db.exports import outdated_error, owner_of_files, script_versions
 from takesmith.db.jobs import Job, get_job
 from takesmith.export import datasets
 from takesmith.export.acx import Measures
@@ -76,7 +76,8 @@ def export_job(
         folder.version = versions[job_id]
         if not options.replace and (job.newer or not is_fresh):
             current = Snapshot(export_lines(db, job.newer, options) if job.newer else ())
-            Precedence(job, versions, snapshot, current, folder).refuse_to_undo(names)
+            for why in Precedence(job, versions, snapshot, current, folder).objections(names):
+                raise outdated_error(db, job_id, why)
         export = _Export(db, job, contents, snapshot, folder, names, on_line)
         try:
             export.run()

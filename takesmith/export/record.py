@@ -134,6 +134,7 @@ def read_record(path: Path) -> Iterator[RecordedFile]:
                 seen.add(entry.file)
                 yield entry
         except (ValidationError, InputError) as error:
-            why = explain(error) if isinstance(error, ValidationError) else error
+            why = explain(error) if isinstance(error, ValidationError) else str(error)
+            why = re.sub(r" at line \d+ column \d+", "", why)  # which count from the entry's start
             raise InputError(f"{path} is damaged at row {row}: {why}. {advice}") from error
         row += block.count("\n")

@@ -153,7 +153,7 @@ def test_a_lapse_is_named_once_and_undoing_the_edit_brings_the_choice_back(db, j
     retake(db, job_id, ["2"])
     finish_all(db)
     [warning] = render(db, ["New.", "One.", "Too."]).warnings
-    assert 'line 2 ("Two.", now 3): the line was changed' in warning
+    assert 'line 2 ("Two.", now 3): the line or a pronunciation in it was changed' in warning
     assert not render(db, ["One.", "Too.", "Three."]).warnings
     assert shipping(db, render(db, ["Two."]).job_id) == [3]
     other = render(db, ["Two."], seed=9)

@@ -1,6 +1,7 @@
 """Choices travel with a project: through copies and git, to machines that render differently."""
 
 import itertools
+import re
 import shutil
 import subprocess
 import time
@@ -11,7 +12,7 @@ import soundfile
 
 import takesmith
 from takesmith.actions import render as action
-from takesmith.actions.choices import Retake, approve, retake
+from takesmith.actions.choices import Retake, approve, choose, retake
 from takesmith.actions.pronouncing import lexicon, pronounce
 from takesmith.db import cleanup, leases
 from takesmith.db.database import Database
@@ -237,7 +238,7 @@ def test_a_choice_that_lapses_in_a_copy_is_named_and_can_come_back(home, machine
         ('"seed":1', '"seed":-1', "damaged"),
         ('"Izolda"', '"[pause]"', "plain letters"),
         ('"line":"b"', '"line":"\\u0000"', "NUL"),
-        ("]}\n", "\n", "damaged at row 1"),
+        ("]}\n", "\n", r"damaged at row 1: \D+$"),
     ],
 )
 def test_a_damaged_record_is_explained_and_nothing_changes(home, old, new, message):
@@ -357,3 +358,160 @@ def test_a_file_made_from_a_copy_stays_once_that_copy_is_dropped(home, machine):
     before = away.files()
     cleanup.drop_audio(away.db, away.job)
     assert not away.export(audio="wav").missing and away.changed_since(before) == []
+
+
+def clone_of(home, machine, url=None):
+    home.git("init")
+    home.commit()
+    clone = machine(url=url)
+    clone.git("clone", home.folder, ".")
+    return clone
+
+
+def test_a_pulled_edit_stays_though_the_clone_first_rendered_after_it_was_made(machine):
+    home = machine()
+    home.render(text="id,text\na,Good morning.\n")
+    away = clone_of(home, machine)
+    home.render(text="id,text\na,Good Monday.\n")
+    home.retake("a", direction="slow")
+    approve(home.db, home.job, {"a": None})
+    home.export()
+    home.commit()
+    away.render()
+    time.sleep(0.02)  # a file's times can lag by a tick
+    away.git("pull")
+    with pytest.raises(ConflictError, match="Render the script again"):
+        away.export()
+    assert away.files() == home.files()
+    away.render()
+    assert away.files() == home.files() and column(away.db, "approved", job=away.job) == [True]
+
+
+def conflict(home, away, name, decide):
+    """Both decide on a line, `away` later, and `away` pulls."""
+    away.render()
+    decide()
+    home.export()
+    away.retake(name, direction="fast")
+    away.export()
+    home.commit()
+    away.commit()
+    time.sleep(0.02)
+    with pytest.raises(subprocess.CalledProcessError):
+        away.git("pull")
+
+
+@pytest.mark.parametrize(("name", "is_retaken"), [("b", True), ("d", True), ("d", False)])
+def test_a_conflict_that_was_settled_for_the_earlier_choice_is_not_undone(
+    home, machine, db_url, name, is_retaken
+):
+    away = clone_of(home, machine, db_url)
+    decisions = [lambda: approve(home.db, home.job, {name: None}), lambda: home.retake(name)]
+    conflict(home, away, name, decisions[is_retaken])
+    away.git("checkout", "MERGE_HEAD", "out")
+    for command in (away.render, away.export):
+        with pytest.raises(ConflictError, match=f"choose 1 .* --line {name}") as refusal:
+            command()
+        assert away.files() == home.files()
+    choose(away.db, away.job, int(re.findall(r"choose 1 (\d+)", str(refusal.value))[0]), name)
+    away.render()
+    assert set(away.changed_since(home.files())) <= {RECORD}
+
+
+def test_replace_writes_the_later_choice_over_the_one_that_a_merge_kept(home, machine):
+    away = clone_of(home, machine)
+    conflict(home, away, "d", lambda: home.retake("d"))
+    own = away.files()["d.mp3"]
+    away.git("checkout", "MERGE_HEAD", "out")
+    away.export(replace=True)
+    away.render()
+    assert away.files()["d.mp3"] == own != home.files()["d.mp3"]
+
+
+def test_an_older_commit_takes_no_choice_back(home):
+    home.git("init")
+    home.commit()
+    home.retake("b")
+    home.export()
+    chosen = home.files()
+    time.sleep(0.02)
+    home.git("checkout", "out")
+    home.render()
+    assert home.files()["b.mp3"] == chosen["b.mp3"]
+
+
+def test_audio_from_the_other_side_than_its_record_can_be_mended_as_told(home, machine):
+    away = clone_of(home, machine)
+    conflict(home, away, "d", lambda: home.retake("d"))
+    own = away.files()["d.mp3"]
+    away.git("checkout", "HEAD", "out")
+    away.git("checkout", "MERGE_HEAD", "out/d.mp3")
+    assert f"same side as {RECORD}. To undo" in away.export().warnings[-1]
+    (away.out / "d.mp3").unlink()
+    assert not away.export().warnings and away.files()["d.mp3"] == own
+
+
+@pytest.mark.parametrize("is_retaken", [True, False])
+def test_a_choice_leaves_alternates_that_a_copy_need_not_render(machine, is_retaken):
+    home = machine()
+    home.render(text="id,text\na,Hey.\n", takes=3)
+    before = home.files()
+    home.retake("a", direction="slow") if is_retaken else choose(home.db, home.job, 3)
+    home.export(takes=3)
+    changed = {name for name in home.changed_since(before) if name.endswith(".mp3")}
+    assert changed == ({"a.mp3"} if is_retaken else {"a.mp3", "a.alt3.mp3"})
+    away = machine(home)
+    away.render(takes=3)
+    assert (away.rendered, away.changed_since(home.files())) == (0, [])
+
+
+def test_after_a_pronunciation_the_jobs_alternates_are_as_the_script_directs(machine):
+    home = machine()
+    home.render(text="id,text\na,Hail Ysolde.\n", takes=2)
+    home.retake("a", direction="slow", takes=3)
+    home.export(takes=2)
+    directions = [row["direction"] for row in manifest(home.out)]
+    version = pronounce(home.db, home.job, "Ysolde", "Izolda")
+    assert "a pronunciation in it" in version.warnings[0]
+    home.render(takes=2)
+    assert [row["direction"] for row in manifest(home.out)] == directions == ["slow", ""]
+
+
+def test_an_older_job_is_refused_only_for_a_word_that_the_folder_says_otherwise(machine):
+    home = machine()
+    home.render(text="id,text\na,A nebula.\nb,Hi Sally.\n")
+    for word in ("Sally", "nebula"):
+        home.work(pronounce(home.db, home.job, word, "Iz").job)
+    for _ in range(2):
+        assert not home.export(2).faults
+    with pytest.raises(ConflictError, match=r"of Sally that line b lacks in job 1\. Export job 3"):
+        home.export(1)
+
+
+def test_the_same_audio_keeps_its_number_in_the_manifest(machine):
+    home = machine()
+    home.render(text="id,text\na,One.\nb,Two.\n")
+    away = machine(home)
+    (away.out / "a.mp3").unlink()
+    away.pitches = itertools.count(200, 40)
+    away.render()
+    assert column(away.db, "take") != column(home.db, "take")
+    assert (away.rendered, away.files()) == (1, home.files())
+
+
+def test_a_lost_record_is_asked_for(home):
+    (home.out / RECORD).write_text("")
+    with pytest.raises(InputError, match=f"restore its {RECORD}"):
+        home.export()
+
+
+def test_a_copy_gets_clean_audio_back_by_rendering_without_reuse(machine):
+    home = machine()
+    home.render("book.md", BOOK, join=True)
+    away = machine(home)
+    away.render("book.md", BOOK.replace("poured", "hailed"), join=True)
+    assert '"copies"' in (away.out / RECORD).read_text()
+    takesmith.render(
+        away.folder / "book.md", away.out, export=ExportOptions(join=True), reuse=False
+    )
+    assert '"copies"' not in (away.out / RECORD).read_text()

@@ -63,6 +63,7 @@ def test_an_older_job_says_so_and_overwrites_only_when_told_to(
     for command in [*commands, ("export", 1, "--out", out, "--replace", *layout)]:
         result = run(env, *command)
         assert result.exit_code == 0 and "The current one is job 2" in result.stderr
+        assert ("takesmith export 2 --out" in result.stderr) == (command[0] == "retake")
 
 
 def test_the_api_says_so_too(env, db, render):
@@ -248,3 +249,24 @@ def test_a_model_that_cannot_clone_says_a_benchmarks_list_in_its_own_voice(db, r
     assert "refused" not in render(listed, "--dry-run", name="meta.lst")
     assert "piper cannot clone a voice" in render(listed, name="meta.lst")
     assert column(db, "voice") == ["en_US-ljspeech-medium"] and column(db, "voice_text") == [None]
+
+
+@pytest.mark.parametrize("renders_again", [False, True])
+def test_a_cut_line_stays_cut_once_its_file_is_deleted(env, render, tmp_path, renders_again):
+    out = tmp_path / "out"
+    render("One.\nTwo.\n")
+    render("One.\n")
+    (out / "0002.mp3").unlink()
+    if renders_again:
+        render("One.\n")
+    assert "Line 0002 of job 1 has been cut" in run(env, "export", 1, "--out", out).stderr
+    assert len(manifest(out)) == 1
+    for _ in range(2):
+        assert run(env, "export", 1, "--out", tmp_path / "old").exit_code == 0
+
+
+def test_a_chapters_job_is_not_offered_in_place_of_the_books(env, render, tmp_path):
+    render(BOOK, name="book.md")
+    render(BOOK.replace("snowed", "hailed"), "--chapter", 2, name="book.md")
+    refused = run(env, "export", 1, "--out", tmp_path / "out")
+    assert refused.exit_code == 2 and "Render the script again" in refused.stderr

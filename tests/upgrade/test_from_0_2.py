@@ -63,6 +63,7 @@ def test_choices_approvals_and_pronunciations_outlast_an_edit_and_then_a_move(en
         heard = {row["hypothesis"] for row in takes if row["line"] == "hail"}
         assert heard == {"Hail Izolda." if machine is env else None}
         assert "0 to render" in run(machine, *SCENE).stderr
+    assert {row["device"] for row in takes} == {"export"}  # not even an alternate was rendered
 
 
 def test_takes_from_before_a_pronunciation_are_no_alternates_until_it_is_withdrawn(env):
