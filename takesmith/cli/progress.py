@@ -99,10 +99,11 @@ def no_worker(env: Environment, db: "Database", job: "Job") -> str | None:
 
 def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> None:
     from takesmith.actions.flags import flagged_lines
+    from takesmith.db.runs import find_run
 
     flagged = list(flagged_lines(db, job_id, lines))
     note_some([str(line) for line in flagged])
-    if any(line.retake_helps for line in flagged):
+    if any(line.retake_helps for line in flagged) and not find_run(db, job_id):
         note(f"For new takes: takesmith retake {job_id} --flagged")
 
 

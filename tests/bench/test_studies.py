@@ -50,6 +50,12 @@ def test_a_run_has_one_speed_wherever_it_is_shown(cli, suite):
     }
 
 
+def test_a_study_does_not_offer_the_retakes_that_it_would_refuse(cli, suite, planted):
+    planted.slip = 0.9
+    shown = cli("bench", "run", suite(), "--render-only")
+    assert "is flagged" in shown and "takesmith retake" not in shown
+
+
 def test_the_traces_of_a_whole_run_are_one_table(cli, suite):
     cli("bench", "run", suite(settings=TWO), "--render-only")
     rows = cli("trace", "--job", 1, "--method", "best-of-n", rows=True)
