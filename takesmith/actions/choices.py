@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.actions.flags import flagged_lines
 from takesmith.actions.planning import plan_again
-from takesmith.actions.variants import require_variety
+from takesmith.actions.variants import require_chance, require_variety
 from takesmith.choices.lines import wording_of
 from takesmith.db import choices as stored
 from takesmith.db.choices import audio_checksum, slot_of
@@ -117,6 +117,8 @@ def plan_retakes(
     for orders in retaken:
         shipping = next(order for order in orders if order.ships)
         require_variety(shipping.model)
+        if how.takes > 1 or how.applied_to(shipping) == SAME_AGAIN.applied_to(shipping):
+            require_chance(how.applied_to(shipping)["method"])
         keep(db, connection, shipping)
         equals, first = (
             (shipping.setup_id, wording_of(shipping.line_key)),

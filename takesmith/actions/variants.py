@@ -6,6 +6,7 @@ from dataclasses import replace
 from takesmith.actions.planning import plan_again
 from takesmith.db.orders import Planned
 from takesmith.engine import catalog
+from takesmith.engine.methods import METHODS, MethodName
 from takesmith.engine.settings import SEEDS
 from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError
@@ -18,12 +19,18 @@ def require_variety(model: str) -> None:
         raise InputError(f"The model {model} gives only one take of a line")
 
 
+def require_chance(method: MethodName | None) -> None:
+    if method and METHODS[method].deterministic:
+        raise InputError(f"{method} gives only one take of a line; use another method for more")
+
+
 def plan_variants(plan: Sequence[Planned], takes: int) -> Iterator[Planned]:
     """The other variants of each order."""
     if not 1 <= takes <= MAX_TAKES:
         raise InputError(f"A line can have from 1 to {MAX_TAKES} takes, not {takes}")
     for planned in plan if takes > 1 else ():
         require_variety(planned.settings.model)
+        require_chance(planned.settings.method)
         body = planned.settings.model_dump(mode="json")
         for variant in range(1, takes):
             seed = (body["seed"] + SEED_STEP * variant) % SEEDS

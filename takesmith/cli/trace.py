@@ -37,7 +37,11 @@ def trace(take_id: int | None, filters: dict[str, Sequence[Any]], format_: str) 
     _, db = connect()
     rows = many_traces(db, filters) if take_id is None else trace_rows(read_trace(db, take_id))
     if format_ in FOR_PEOPLE:
-        print_rows([*OF_TAKE[:2] * bool(filters), *BRIEF_TRACE], map(in_brief, rows), format_)
+        print_rows(
+            [*("take", "line", "setting") * bool(filters), *BRIEF_TRACE],
+            map(in_brief, rows),
+            format_,
+        )
     else:
         print_rows([*OF_TAKE * bool(filters), *FULL_TRACE], rows, format_)
 

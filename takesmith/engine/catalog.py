@@ -100,6 +100,8 @@ def _for_model(settings_json: str) -> Settings:
         raise InputError(f"{method.name} needs a recogniser")
     if method.words_only and settings.exhaustive:
         raise InputError(f"{method.name} has no exhaustive schedule")
+    if "beam" not in method.unused and (settings.beam or 0) > settings.n:
+        raise InputError(f"a beam of {settings.beam} needs at least as many candidates; raise n")
     profile = settings.profile or spec.profile
     filled = {
         "method": method.name,

@@ -51,6 +51,11 @@ class Method:
         return self.keep is Keep.FIRST_CORRECT
 
     @property
+    def deterministic(self) -> bool:
+        """Whether it gives the same take whatever the seed, as the token decoders do."""
+        return self.needs is Ability.DECODE_TOKENS
+
+    @property
     def unused(self) -> frozenset[str]:
         """The settings that change nothing about its audio."""
         steps = self.chooses and self.chunked

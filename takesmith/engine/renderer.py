@@ -227,7 +227,7 @@ def _with_share(passage: Order, parts: Sequence[Speech | Pause], spent_s: float)
 
 
 def _misses_length(order: Order, seconds: float) -> bool:
-    asked = MODELS[order.settings.model].sets_delivery and order.direction.delivery.seconds
+    asked = not MODELS[order.settings.model].whole_lines and order.direction.delivery.seconds
     return bool(asked and abs(seconds - asked) > max(LENGTH_SLACK_S, LENGTH_SLACK * asked))
 
 

@@ -47,7 +47,7 @@ def without_clip(line: Line) -> Line:
 
 
 def unused_clips_warning(model: str) -> str:
-    return f"{model} cannot clone a voice, so it says the lines in its own, without their prompts."
+    return f"{model} cannot clone a voice, so it says the lines in its own."
 
 
 def read_file(path: Path) -> bytes:

@@ -45,7 +45,9 @@ def student_files(settings: Settings) -> list[str]:
 def check_student(settings: Settings) -> None:
     found = any(Path(file).is_file() for file in student_files(settings))
     if settings.search is SAVE_BEAM and not found:
+        given = settings.options.get("student")
         raise InputError(
-            f"save-beam needs the option `student`: a folder with the {WEIGHTS} that "
+            (f"{given} holds no student. " if given else "")
+            + f"save-beam needs the option `student`: a folder with the {WEIGHTS} that "
             "`takesmith distill` writes"
         )

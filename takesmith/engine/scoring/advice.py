@@ -12,7 +12,7 @@ NEARLY_FITS = 1.2  # times its room: another take may well be that much shorter
 
 _MEANINGS = {
     "capped": "it was cut off before the end",
-    "length": "it cannot be said in the time that its direction gives",
+    "length": "it is not said in the time that its direction gives",
     "unverified": "it is too short for the recogniser to confirm, so listen to it",
 }
 

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from takesmith.actions.choices import Retake, retake
 from takesmith.db.jobs import get_job
 from takesmith.engine.audio import from_pcm, resample
 from takesmith.engine.catalog import resolve
@@ -21,7 +22,7 @@ from takesmith.environment import Environment
 from takesmith.errors import InputError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
-from takesmith.worker.dispatch import wake
+from takesmith.worker.dispatch import wait, wake
 from tests.queueing import column, enqueue
 from tests.services import wait_until
 from tests.stand_ins import render_with
@@ -130,9 +131,25 @@ def test_a_long_line_is_said_in_passages_that_it_can_hold(renderer):
     assert take.steps[-1].passage >= 2 and take.scores.wer < 0.2
 
 
+def test_a_length_that_it_misses_is_flagged(renderer):
+    assert "length" in renderer.render(order_for(direction="1s", method="greedy")).flags
+
+
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
+def test_a_decoder_is_not_asked_for_copies_of_its_one_take(env, db):
+    greedy = Settings(model="mini", method="greedy")
+    with pytest.raises(InputError, match="only one take"):
+        enqueue(db, [TEXT], greedy, takes=2)
+    job = wait(env, db, enqueue(db, [TEXT], greedy)).id
+    with pytest.raises(InputError, match="only one take"):
+        retake(db, job, ["1"])
+    assert retake(db, job, ["1"], how=Retake(method="winner")) == ["1"]
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
+        ({"beam": 9}, "needs at least as many candidates"),
         ({"voice": "en_US-john-medium"}, "has one voice"),
         ({"method": "save-beam", "options": {"student": "nowhere"}}, "takesmith distill"),
     ],
