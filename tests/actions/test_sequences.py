@@ -259,8 +259,11 @@ class Session(RuleBasedStateMachine):
         if self.maybe() and any(row["take"] for row in self.takes(job)):
             with patch.object(cleanup, "shrink", die), suppress(KilledError):
                 delete(self.db, job)
-            self.check_export(job)
-        delete(self.db, job)
+            # If other jobs hold all its takes, it is gone before there is any space to give back.
+            if self.takes(job):
+                self.check_export(job)
+        if self.takes(job):
+            delete(self.db, job)
         if not keep_scores:
             del self.jobs[job]
             self.job = None if job == self.job else self.job
