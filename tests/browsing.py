@@ -12,6 +12,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+TYPED_CHARS = 60  # of a longer text, the start is pasted
+
 TIMEOUT_MS = 60_000
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
@@ -85,3 +87,12 @@ def serious_findings(page):
         for found in Axe().run(page).response["violations"]
         if found["impact"] in ("serious", "critical")
     ]
+
+
+def type_into(field, text):
+    """Replace a field's text with real keys. Playwright's `fill` sends none."""
+    field.select_text()
+    if pasted := text[:-TYPED_CHARS]:
+        field.page.keyboard.insert_text(pasted)
+    field.press_sequentially(text[-TYPED_CHARS:])
+    expect(field).to_have_value(text)

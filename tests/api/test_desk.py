@@ -16,6 +16,7 @@ from tests.browsing import (  # noqa: F401
     fits_the_screen,
     page,
     serious_findings,
+    type_into,
     wait_for_sound,
     wide_page,
 )
@@ -87,7 +88,7 @@ def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     press(page, "r", "Take 2 is ready, and ships")
     expect(rows(page).nth(1)).not_to_contain_text("zypo")
     page.keyboard.press("Shift+R")
-    page.get_by_label("Direction").fill("slow")
+    type_into(page.get_by_label("Direction"), "slow")
     press(page, "Enter", "Take 3 is ready")
     expect(page.get_by_role("article", name="Take 3")).to_contain_text(re.compile("slow.*Seed2"))
     page.get_by_text("How this take was found").click()
@@ -118,14 +119,14 @@ def test_filtering_and_fixing_a_pronunciation_on_a_phone(review, page):
     page.get_by_label("Speaker").select_option("Ann")
     expect(rows(page)).to_have_count(2)
     page.get_by_label("Chapter").select_option("Two")
-    page.get_by_label("Search the text").fill("ysolde")
+    type_into(page.get_by_label("Search the text"), "ysolde")
     expect(rows(page)).to_have_text([re.compile("Tell Ysolde")])
     assert fits_the_screen(page) and not serious_findings(page)
 
     rows(page).click()
     page.locator("#line-text").get_by_text("Ysolde").click()
     page.get_by_role("button", name="Pronounce").click()
-    page.get_by_label("Say it as").fill("Izolda the fair")
+    type_into(page.get_by_label("Say it as"), "Izolda the fair")
     page.get_by_role("button", name="Try it").click()
     wait_for_sound(page, "dialog")
     assert not serious_findings(page)
@@ -161,7 +162,7 @@ def test_from_an_upload_to_a_delivery(review, wide_page, tmp_path):
     expect(page.get_by_label("Model")).to_have_value("piper")
     page.get_by_label("Script", exact=True).set_input_files(script)
     expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile("five dollars.*Zorblax"))
-    page.get_by_label("Zorblax").fill("Zor blacks")
+    type_into(page.get_by_label("Zorblax"), "Zor blacks")
     page.get_by_label("Voice of Ann").select_option("en_GB-cori-high")
     page.get_by_role("button", name="Audition Ann").click()
     wait_for_sound(page)

@@ -9,6 +9,7 @@ from tests.browsing import (  # noqa: F401
     fits_the_screen,
     page,
     serious_findings,
+    type_into,
     wait_for_sound,
 )
 from tests.exporting import tone
@@ -23,7 +24,7 @@ def try_a_line(page, link):
 
 
 def render(page, text):
-    page.get_by_role("textbox", name="Line").fill(text)
+    type_into(page.get_by_role("textbox", name="Line"), text)
     page.get_by_role("button", name="Render").dblclick()
 
 
@@ -31,9 +32,9 @@ def test_a_line_is_heard_while_it_renders(served, page):
     text = gated_line("a" * 60)
     link = served.link.partition("#")[0] + f"#token={(token := create_token(served.db, '')[1])}"
     try_a_line(page, link)
-    page.get_by_label("Seed").fill("7")
-    page.get_by_label("Candidates (N)").fill("3")
-    page.get_by_label("Direction").fill("slow, <img src=x>")
+    type_into(page.get_by_label("Seed"), "7")
+    type_into(page.get_by_label("Candidates (N)"), "3")
+    type_into(page.get_by_label("Direction"), "slow, <img src=x>")
     render(page, text)
     status = page.get_by_role("status")
     expect(status).to_have_text("Playing while it renders")
@@ -133,10 +134,10 @@ def test_every_job_can_be_reached(served, page):
 def test_signing_in_and_out(served, page):
     url, _, token = served.link.partition("#token=")
     page.goto(url)
-    page.get_by_label("Token").fill("tks_wrong")
+    type_into(page.get_by_label("Token"), "tks_wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("unknown or revoked")
-    page.get_by_label("Token").fill(token)
+    type_into(page.get_by_label("Token"), token)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Jobs")).to_be_visible()
     page.goto(f"{url}#token=tks_mistyped")
@@ -152,7 +153,7 @@ def test_the_references_example_is_accepted_and_its_audio_can_be_saved(served, p
         block.locator(".opblock-summary-control").click()
         block.get_by_role("button", name="Try it out").click()
         for name, value in parameters.items():
-            block.get_by_placeholder(name).fill(value)
+            type_into(block.get_by_placeholder(name), value)
         block.get_by_role("button", name="Execute").click()
         return block.locator(".live-responses-table")
 
@@ -160,7 +161,7 @@ def test_the_references_example_is_accepted_and_its_audio_can_be_saved(served, p
     page.set_viewport_size({"width": 1000, "height": 800})
     page.goto(f"{url}docs")
     page.get_by_role("button", name="Authorize").click()
-    page.locator(".modal-ux input").fill(token)
+    type_into(page.locator(".modal-ux input"), token)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Close", exact=True).last.click()
     expect(execute("submit_job")).to_contain_text("201")

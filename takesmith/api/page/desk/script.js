@@ -38,7 +38,10 @@ export class Script {
       timer = setTimeout(() => this.filter().catch(complain), target.name === "search" ? TYPING_MS : 0);
     };
     this.#form.onsubmit = (event) => event.preventDefault();
-    this.#form.search.onkeydown = ({ key }) => key === "Enter" && setTimeout(() => this.list.box.focus());
+    // It must return nothing, since a handler that returns false cancels the key.
+    this.#form.search.onkeydown = ({ key }) => {
+      if (key === "Enter") setTimeout(() => this.list.box.focus());
+    };
   }
 
   get filters() {
