@@ -35,6 +35,26 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Mismatch:
+    """A place where the words that were heard may not be the text's."""
+
+    word: str  # as the script writes it; empty if something extra was heard
+    heard: str  # empty if nothing was
+    start_s: float
+    end_s: float
+    doubt: float  # from 0 to 1: how likely it is that the take is wrong, and not the recogniser
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """A place where the sound is spoiled, whatever the words are."""
+
+    cause: str
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
 class Scores:
     """The whole take as the search's own scorers hear it. What was not measured is None."""
 
@@ -49,6 +69,8 @@ class Scores:
     terms: dict[str, float] = field(default_factory=dict)
     # When each word of `hypothesis.split()` starts and ends, in seconds.
     word_times: tuple[tuple[float, float], ...] = ()
+    mismatches: tuple[Mismatch, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
 
 
 @dataclass(frozen=True)
