@@ -12,10 +12,10 @@ MOST_NAMED = 5  # directions in all, and lines for each
 
 
 def direction_warnings(lines: Iterable[tuple[Line, str]]) -> list[str]:
-    """Each line comes with its model. One that reads directions itself may understand anything."""
+    """Each line comes with its job's model. One that reads directions may understand anything."""
     problems: dict[str, dict[str, None]] = defaultdict(dict)
     for line, model in lines:
-        for problem in direction_problems(line.direction, model):
+        for problem in direction_problems(line.direction, line.model or model):
             problems[problem][line.id] = None
     commonest = sorted(problems, key=lambda problem: -len(problems[problem]))
     warnings = [f"{_named([*problems[problem]])}: {problem}" for problem in commonest[:MOST_NAMED]]

@@ -32,7 +32,7 @@ def make_plan(
     digest_files = cache(content_digest)
     is_awaited = live and len(requests) == 1  # a longer job is better served by finishing sooner
     for request in requests:
-        line, settings = request.line, request.settings
+        line, settings = request.line, catalog.for_line(request.line, request.settings)
         labels: dict[str, Any] = {"phase": request.phase, "setting": request.setting}
         try:
             chosen = catalog.with_early_commits(settings) if is_awaited else settings
@@ -44,7 +44,10 @@ def make_plan(
             continue
         alike = (settings.model_dump_json(), line.voice, line.language)
         if alike not in shared:
-            shared[alike] = what_was_asked(request, order, digest_files), model_set(order.settings)
+            shared[alike] = (
+                what_was_asked(line, settings, order, digest_files),
+                model_set(order.settings),
+            )
         asked, models = shared[alike]
         yield Planned(order.line, order.settings, asked, keys.take_key(order), models, **labels)
 
@@ -56,11 +59,13 @@ def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
     return Planned(order.line, order.settings, asked, key, model_set(order.settings))
 
 
-def what_was_asked(request: Request, order: Order, digest_files: Callable[[str], str]) -> Asked:
+def what_was_asked(
+    line: Line, named: Settings, order: Order, digest_files: Callable[[str], str]
+) -> Asked:
     settings = order.settings
     # A choice outlasts changes to its cue, and so also whether the line is fitted to it.
-    given = request.settings.model_dump(mode="json", exclude_defaults=True, exclude={"fit"})
-    given |= request.line.model_dump(include={"voice", "language"}, exclude_none=True)
+    given = named.model_dump(mode="json", exclude_defaults=True, exclude={"fit"})
+    given |= line.model_dump(include={"voice", "language"}, exclude_none=True)
     files = list(map(digest_files, keys.file_versions(settings)))
     return Asked(given, settings.model_dump(mode="json"), order.line.language, files)
 

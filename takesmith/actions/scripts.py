@@ -36,10 +36,12 @@ def load_voice(db: Database, job_id: int, voice: str) -> str:
     """The name by which the job's workers know a voice that may be a file on this machine."""
     owner, files = get_job(db, job_id).owner, ClipFiles()
     with closing(job_orders(db, job_id)) as orders:
-        settings = Settings(**next(orders).body | {"voice": voice})
-    settings = files.load(catalog.with_absolute_paths(settings))
+        bodies = {order.model: order.body for order in orders}
+    for body in bodies.values():  # each model of a cast knows its own kind of file
+        settings = catalog.with_absolute_paths(Settings(**body | {"voice": voice}))
+        voice = files.load(settings).voice or voice
     store_clips(db, files.loaded(), owner)
-    return settings.voice or voice
+    return voice
 
 
 def script_name(path: Path) -> str:
@@ -56,8 +58,9 @@ def check_script(
 
     def check(line: Line) -> tuple[Request, Order]:
         line = files.load(line)
-        voice = line.voice or settings.voice
+        own = catalog.for_line(line, settings)
+        voice = line.voice or own.voice
         clip = files.data.get(voice or "") or (read_clip(db, voice) if db else None)
-        return Request(line, settings), catalog.resolve(line, settings, clip)
+        return Request(line, settings), catalog.resolve(line, own, clip)
 
     return script.check(check)

@@ -68,8 +68,10 @@ class NewJob(BaseModel):
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
     script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
-    for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
-        refuse_paths(job.settings.model_copy(update={"voice": voice}))
+    refuse_paths(job.settings)
+    for line in {(x.voice, x.model, repr(x.options)): x for x in script.lines}.values():
+        own = catalog.for_line(line, job.settings)
+        refuse_paths(own.model_copy(update={"voice": line.voice or own.voice}))
     catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
     how = job.model_dump(include={"name", "takes", "live", "reuse", "temporary"})

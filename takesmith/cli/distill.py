@@ -11,12 +11,13 @@ import click
 from takesmith.cli.common import generating_options, note, option_group
 from takesmith.cli.progress import progress_bar
 from takesmith.cli.reading import FILE, read, reading_options
-from takesmith.cli.settings import FOLDER, pairs, parse_pairs, setting
+from takesmith.cli.settings import FOLDER, pairs, setting
 from takesmith.cli.tables import format_option, print_rows
 from takesmith.engine.catalog import MODELS
 from takesmith.engine.decoding.options import TokenOptions
 from takesmith.engine.distill.recipe import Recipe
 from takesmith.engine.methods import SAVE_BEAM
+from takesmith.engine.options import parse_pairs
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings

@@ -135,6 +135,7 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
     used = [
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
     ]
+    used += ["model"] * any(line.model for line in lines)
     understood = ["understood"] * ("direction" in used)
     print_rows([*used, "spoken", "unsure", *understood], shown.rows(), format_)
     _list_chapters(script)

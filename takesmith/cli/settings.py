@@ -1,6 +1,5 @@
 """The options that say how lines are rendered."""
 
-import json
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,9 +7,9 @@ import click
 
 from takesmith.cli.common import Decorator, option_group
 from takesmith.engine.methods import METHODS
+from takesmith.engine.options import parse_pairs
 from takesmith.engine.settings import RecogniserName, Settings
 from takesmith.engine.variants import MAX_TAKES
-from takesmith.errors import InputError
 
 
 def setting(flag: str, **extra: Any) -> Decorator:
@@ -23,20 +22,6 @@ def setting(flag: str, **extra: Any) -> Decorator:
 def pairs(flag: str, name: str) -> Decorator:
     help_ = f"{Settings.model_fields[name].description} Repeatable."
     return click.option(flag, name, multiple=True, metavar="NAME=VALUE", help=help_)
-
-
-def parse_pairs(texts: tuple[str, ...]) -> dict[str, Any]:
-    """A value is read as JSON if it is JSON, so that numbers and booleans need no quotes."""
-    values = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not (name and equals):
-            raise InputError(f"Expected NAME=VALUE, not {text!r}")
-        try:
-            values[name] = json.loads(value)
-        except ValueError:
-            values[name] = value
-    return values
 
 
 def build_settings(

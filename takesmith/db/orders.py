@@ -22,7 +22,8 @@ from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 
 BATCH = 1000  # a statement can bind only so many values
-LINE_FIELDS = [name for name in Line.model_fields if name not in ("id", "voice", "language")]
+WITH_SETTINGS = {"voice", "language", "model", "options"}  # where these go, once they are resolved
+LINE_FIELDS = [name for name in Line.model_fields if name not in ("id", *WITH_SETTINGS)]
 STORED_ORDERS = sa.select(
     orders,
     *jobs.c["script_id", "owner", "live", "reuse"],
@@ -154,8 +155,7 @@ def line_row(line: Line) -> dict[str, Any]:
     row = line.model_dump()
     if any("\0" in value for value in row.values() if isinstance(value, str)):
         raise InputError(f"Line {line.id!r} holds a NUL character")  # PostgreSQL cannot store it
-    del row["voice"], row["language"]  # once resolved, they are stored with the settings
-    return {"name": row.pop("id"), **row}
+    return {"name": line.id} | {name: row[name] for name in LINE_FIELDS}
 
 
 def insert_lines(

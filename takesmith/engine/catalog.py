@@ -45,6 +45,27 @@ def takes_clips(model: str) -> bool:
     return model in MODELS and MODELS[model].takes_clips
 
 
+def for_line(line: Line, settings: Settings) -> Settings:
+    """A job's settings with the line's own model and options, which its cast may have given it.
+
+    What the job says of its own model or voice does not pass to another.
+    """
+    if line.model not in (None, settings.model):
+        fresh = {"model": line.model, "model_dir": None, "voice": None, "options": line.options}
+        return settings.model_copy(update=fresh)
+    is_revoiced = settings.voice and line.voice not in (None, settings.voice)
+    dropped: tuple[str, ...] = ()
+    if is_revoiced and settings.model in MODELS:
+        dropped = MODELS[settings.model].voice_options
+    kept = {name: value for name, value in settings.options.items() if name not in dropped}
+    options = kept | line.options
+    return (
+        settings
+        if options == settings.options
+        else settings.model_copy(update={"options": options})
+    )
+
+
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
     settings = _for_voice(settings.model_dump_json(), line.voice)

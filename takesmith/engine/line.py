@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from takesmith.engine.text import Speech, read
 
@@ -33,6 +33,8 @@ class Line(BaseModel):
     voice_text: str | None = Field(
         None, max_length=2000, description="The words of the voice's clip, which some models need."
     )
+    model: str | None = Field(None, max_length=200, description="Its own speech model.")
+    options: dict[str, JsonValue] = Field({}, description="Its own options for the model.")
     language: str | None = Field(None, max_length=35, description="A code such as en or de-DE.")
     case: str | None = Field(None, max_length=200, description="A label to group results by.")
     pronunciations: dict[str, str] = Field(

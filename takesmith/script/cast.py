@@ -1,9 +1,14 @@
-"""A cast gives each speaker a voice, a language and a base direction."""
+"""A cast gives each speaker a voice and its model, a language and a base direction."""
 
+import json
+import re
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
+from takesmith.engine.options import parse_pairs
+from takesmith.errors import InputError
 from takesmith.script.source import Source
 from takesmith.script.table import Columns, read_table
 
@@ -15,8 +20,11 @@ _COLUMNS = Columns(
         "voice": ("voice",),
         "direction": DIRECTION_HEADINGS,
         "language": ("language", "lang"),
+        "model": ("model",),
+        "options": ("options", "option"),
     }
 )
+_NEXT_OPTION = re.compile(r"[\s,;]+(?=\w+=)")
 
 
 class Role(BaseModel):
@@ -27,6 +35,8 @@ class Role(BaseModel):
     voice: str | None = None
     direction: str | None = None
     language: str | None = None
+    model: str | None = None
+    options: dict[str, JsonValue] | None = None
 
 
 def read_cast(source: Source | Path) -> dict[str, Role]:
@@ -36,13 +46,32 @@ def read_cast(source: Source | Path) -> dict[str, Role]:
         if not fields:
             continue
         speaker = fields.pop("speaker", "")
-        if "voice" in fields:
-            fields["voice"] = source.locate(fields["voice"])
-        if not speaker:
-            source.report.error(place, "no speaker")
-        elif cast.setdefault(speaker.casefold(), role := Role(**fields)) != role:
-            source.report.error(place, f"{speaker!r} is already cast differently")
+        with source.report.at(place):
+            if not speaker:
+                raise InputError("no speaker")
+            if cast.setdefault(speaker.casefold(), role := _role(fields, source)) != role:
+                raise InputError(f"{speaker!r} is already cast differently")
     source.report.raise_errors()
     if not cast:
         raise source.refusal("casts nobody")
     return cast
+
+
+def _role(fields: dict[str, Any], source: Source) -> Role:
+    if "voice" in fields:
+        fields["voice"] = source.locate(fields["voice"])
+    if "model" in fields:
+        fields["model"] = fields["model"].lower()  # a spreadsheet gives it a capital
+    if "options" in fields:
+        fields["options"] = _options(fields["options"])
+    return Role(**fields)
+
+
+def _options(cell: str) -> Any:
+    """The cell holds pairs, as in `speaker=p239 noise=0.8`, or a JSON object."""
+    if not cell.startswith("{"):
+        return parse_pairs(_NEXT_OPTION.split(re.sub(" ?= ?", "=", cell).strip(",; ")))
+    try:
+        return json.loads(cell)
+    except ValueError as error:
+        raise InputError(f"options: not valid JSON: {error}") from error

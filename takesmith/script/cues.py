@@ -1,8 +1,10 @@
-"""Subtitle cues as a voice needs them: whole sentences, and the time that each one has."""
+"""Subtitle cues as a voice needs them: who speaks, whole sentences, and the time that each has."""
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from takesmith.engine.directions.parser import SEPARATOR
 from takesmith.engine.line import Line, SubtitleCue
 from takesmith.script.report import FilePlace
 
@@ -17,9 +19,43 @@ _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr)\.$")
 _COMMA = re.compile(r"[,;:，、،]$")
 _TRAILS_OFF, _PICKS_UP = re.compile(r"\s*(?:\.\.\.|…)$"), re.compile(r"^(?:\.\.\.|…)\s*")
 _UNSPACED = re.compile(r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff65]{2}")
-_SAME_VOICE = ("speaker", "voice", "direction", "language", "case", "chapter")
+_SAME_VOICE = ("voice", "language", "case", "chapter")
 
 Placed = tuple[Line, FilePlace]
+
+
+def name_speakers(cues: Sequence[Sequence[dict[str, Any]]]) -> None:
+    """Fill in the speaker of each cue's turns: None goes on, and an empty name takes over.
+
+    A speaker holds until another is named, and a dash hands over to the one who spoke before.
+    """
+    named = {t["speaker"].casefold(): t["speaker"] for turns in cues for t in turns if t["speaker"]}
+    speaking = before = last_text = ""  # an empty name is someone whom the file has not named
+    for turns in cues:
+        for index, turn in enumerate(turns):
+            text, speaker = turn["text"].strip(), turn["speaker"]
+            if speaker == "" and text:
+                following = "".join(t["speaker"] or "" for t in turns[index + 1 : index + 2])
+                other = before or _only_other(speaking, named)
+                is_answered = bool(other) and following.casefold() == other.casefold()
+                goes_on = index == 0 and (is_answered or _picks_up(last_text, text))
+                speaker = speaking if goes_on else other
+            elif not speaker:
+                speaker = speaking
+            if speaker.casefold() != speaking.casefold():
+                speaking, before = speaker, speaking
+            turn["speaker"], last_text = speaker, text or last_text
+
+
+def _only_other(speaking: str, named: dict[str, str]) -> str:
+    """In a file that names just two people, whoever answers one is the other."""
+    is_pair = len(named) == 2 and speaking
+    return next(n for key, n in named.items() if key != speaking.casefold()) if is_pair else ""
+
+
+def _picks_up(first: str, second: str) -> bool:
+    is_lower = _PICKS_UP.sub("", second)[:1].islower()
+    return bool(first) and is_lower and _is_one_sentence(first, second)
 
 
 def join_sentences(placed: Sequence[Placed]) -> Iterator[Placed]:
@@ -43,9 +79,16 @@ def _continues(first: Line, second: Line) -> bool:
         0 <= round(second.cue.start_s - first.cue.end_s, 3) <= MAX_BREATH_GAP_S
         and second.cue.end_s - first.cue.start_s <= MAX_BREATH_S
         and len(first.text) + len(second.text) < MAX_BREATH_CHARS
+        and (first.speaker or "").casefold() == (second.speaker or "").casefold()
+        and _adds_nothing(second.direction, first.direction)
         and all(getattr(second, name) in (None, getattr(first, name)) for name in _SAME_VOICE)
         and _is_one_sentence(first.text, second.text)
     )
+
+
+def _adds_nothing(direction: str | None, earlier: str | None) -> bool:
+    """The rest of a sentence may have the cast's direction, to which its start added a note."""
+    return direction in (None, earlier) or (earlier or "").startswith(f"{direction}{SEPARATOR}")
 
 
 def _is_one_sentence(first: str, second: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Line
 from takesmith.engine.text import Doubt, Pause, Speech, SpokenWord
@@ -22,11 +23,12 @@ class Preview:
     def rows(self) -> Iterator[dict[str, object]]:
         for line, language in self._lines:
             speech = line.speech(language)
-            found = doubts(speech, self._as_phonemes)
+            as_phonemes = reads_ipa(line.model) if line.model else self._as_phonemes
+            found = doubts(speech, as_phonemes)
             self._note(line, found)
             unsure = ", ".join(dict.fromkeys(doubt.written for doubt in found))
             yield vars(line) | {
-                "spoken": _as_shown(speech) if self._as_phonemes else speech.spoken,
+                "spoken": _as_shown(speech) if as_phonemes else speech.spoken,
                 "unsure": unsure,
                 "understood": str(interpret(line.direction).delivery),
             }

@@ -218,10 +218,10 @@ class _Assembly:
     def _role(self, place: FilePlace, fields: dict[str, Any]) -> dict[str, Any]:
         speaker = fields.get("speaker", "")
         role = self.cast.get(speaker.casefold())
-        if self.cast and speaker and role is None and "voice" not in fields:
-            self.report.warn(
-                place, f"{speaker[:40]!r} is not in the cast, so has the default voice"
-            )
+        is_narration = not speaker and "break_before" in fields
+        if self.cast and role is None and "voice" not in fields and not is_narration:
+            who = f"{speaker[:40]!r} is not in the cast" if speaker else "names no speaker"
+            self.report.warn(place, f"{who}, so has the default voice")
         return role or {}
 
     def _pronounce(self, line: Line, prose: Prose) -> Line:

@@ -58,6 +58,7 @@ class Voices:
     voices: Callable[[], Iterable[VoiceInfo]] = lambda: ()
     # The voice, with any relative path in it made absolute, since workers run in other folders.
     absolute_voice: Callable[[Settings], str | None] = lambda settings: settings.voice
+    voice_options: tuple[str, ...] = ()  # the options that would mean nothing to another voice
     takes_clips: bool = False
     needs_clip: bool = False  # it has no voice but a clip's
 

@@ -45,17 +45,20 @@ class _Part(NamedTuple):
 
 
 def turns(rows: list[str], source: Source) -> list[dict[str, Any]]:
-    """The fields of a line for each speaker. A voice tag, a dash or a label starts a turn."""
-    found: list[tuple[str, list[str]]] = [("", [])]
+    """The fields of a line for each speaker. A voice tag, a dash or a label starts a turn.
+
+    Its speaker is as in `_Part`. Its text is blank if it has only notes, which still name someone.
+    """
+    found: list[tuple[str | None, list[str]]] = [(None, [])]
     for speaker, text in _parts(rows, source):
-        if speaker is not None and (found[-1][1] or speaker):
+        if speaker is not None and (found[-1][1] or speaker or not found[-1][0]):
             found.append((speaker, []))
         if text:
             found[-1][1].append(text)
-    lines = [{"speaker": speaker, "text": " ".join(texts)} for speaker, texts in found if texts]
+    lines = [{"speaker": who, "text": " ".join(texts)} for who, texts in found if who or texts]
     for fields in lines:
         _keep_dialogue(fields, source)
-    return [fields for fields in lines if fields["text"].strip()]
+    return lines
 
 
 def _parts(rows: list[str], source: Source) -> Iterator[_Part]:

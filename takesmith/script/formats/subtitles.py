@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 
 from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.errors import InputError
+from takesmith.script.cues import name_speakers
 from takesmith.script.formats.captions import turns
 from takesmith.script.report import FilePlace
 from takesmith.script.source import Row, Source, tidy
@@ -177,8 +178,10 @@ def _close_notes(cues: list[_Cue]) -> None:
 def _lines(cues: list[_Cue], source: Source) -> Iterator[Row]:
     """A line for each speaker of a cue. They share its time by how much each says."""
     _close_notes(cues)
-    for cue in cues:
-        lines = turns(cue.rows, source)
+    parts = [turns(cue.rows, source) for cue in cues]
+    name_speakers(parts)
+    for cue, all_turns in zip(cues, parts, strict=True):
+        lines = [turn for turn in all_turns if turn["text"].strip()]
         sizes = list(accumulate((len(line["text"].strip()) for line in lines), initial=0))
         span = (cue.end_ms - cue.start_ms) / (sizes[-1] or 1)
         edges = [round(cue.start_ms + span * size) / 1000 for size in sizes]

@@ -18,6 +18,7 @@ from takesmith.engine.audio.levels import FRAME_S
 from takesmith.engine.directions import STRESS
 from takesmith.engine.models.piper.axes import Axes
 from takesmith.engine.models.piper.phonemes import Sentence
+from takesmith.engine.models.piper.speakers import speaker_id
 from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.timing import Ints, lasting
@@ -150,10 +151,10 @@ class Draws:
 
 def speaker_of(voice: Voice, order: Order) -> int:
     chosen = PiperOptions.model_validate(order.settings.options).speaker
-    speaker = voice.config.default_speaker_id if chosen is None else chosen
-    if speaker >= voice.config.num_speakers:
-        raise TakesmithError(f"{order.settings.voice} has no speaker {speaker}")
-    return speaker
+    config, name = voice.config, str(order.settings.voice)
+    if chosen is None:
+        return int(config.default_speaker_id)
+    return speaker_id(chosen, config.speaker_id_map, config.num_speakers, name)
 
 
 def _marks(sentences: list[Sentence]) -> tuple[list[int], dict[int, float], np.ndarray]:

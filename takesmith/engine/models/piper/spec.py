@@ -2,18 +2,20 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from takesmith.engine.line import Line
 from takesmith.engine.methods import REPAIR, Ability
+from takesmith.engine.models.piper.speakers import speaker_id
 from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import is_british, primary_language
-from takesmith.errors import InputError
+from takesmith.errors import InputError, ModelUnavailableError
 from takesmith.extras import require
 
 REPO = Repo("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
@@ -30,7 +32,9 @@ PHONEMISERS = {
 
 
 class PiperOptions(Options):
-    speaker: int | None = Field(None, ge=0, description="Which speaker of a voice with several.")
+    speaker: NonNegativeInt | Annotated[str, Field(max_length=200)] | None = Field(
+        None, description="Which speaker of a voice with several: its name or its number."
+    )
     noise: float = Field(1, ge=0, le=2, description="Multiplies the voice's own latent noise.")
 
 
@@ -66,9 +70,31 @@ def fetch_voice(settings: Settings) -> Path:
     """The voice's graph. Its configuration lies beside it."""
     if own := local_files(settings):
         return Path(own[0])
-    voice = settings.voice or DEFAULT_VOICE
-    graph = f"{primary_language(voice)}/{voice.replace('-', '/')}/{voice}.onnx"
+    graph = _path_on_hub(settings.voice or DEFAULT_VOICE)
     return REPO.fetch(graph, f"{graph}.json") / graph
+
+
+def _path_on_hub(voice: str) -> str:
+    return f"{primary_language(voice)}/{voice.replace('-', '/')}/{voice}.onnx"
+
+
+@lru_cache(64)
+def _speakers(voice: str, own_config: str | None) -> tuple[dict[str, int], int] | None:
+    """Their names, and how many there are. None if only a worker can reach the hub."""
+    config = f"{_path_on_hub(voice)}.json"
+    try:
+        fields = json.loads(Path(own_config or REPO.fetch(config) / config).read_bytes())
+    except (ModelUnavailableError, OSError):
+        return None
+    return fields.get("speaker_id_map") or {}, fields.get("num_speakers", 1)
+
+
+def _check_speaker(settings: Settings) -> None:
+    """Only a speaker's name is worth downloading the voice's configuration for."""
+    chosen, own = settings.options.get("speaker"), local_files(settings)
+    voice = settings.voice or DEFAULT_VOICE
+    if isinstance(chosen, str) and (speakers := _speakers(voice, own[1] if own else None)):
+        speaker_id(chosen, *speakers, voice)
 
 
 @cache
@@ -100,6 +126,7 @@ def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
 
 def _check(line: Line, settings: Settings) -> str:
     code, _ = _language_and_phonemes(settings)
+    _check_speaker(settings)
     spoken = primary_language(code)
     if line.language and primary_language(line.language) != spoken:
         raise InputError(f"the voice {settings.voice} speaks {spoken}, not {line.language}")
@@ -127,6 +154,7 @@ SPEC = ModelSpec(
     absolute_voice=_absolute_voice,
     voices=_voices,
     options=PiperOptions,
+    voice_options=("speaker",),
     default_voice=DEFAULT_VOICE,
     reads_ipa=True,
     sets_delivery=True,
