@@ -18,7 +18,7 @@ from pathlib import Path
 from takesmith.db.database import Database
 from takesmith.db.results import Query, rows
 from takesmith.environment import Environment
-from takesmith.export.m4b import find_ffmpeg
+from takesmith.ffmpeg import find_ffmpeg
 from takesmith.script import read_script
 from tests.books import docx, epub
 

@@ -33,7 +33,7 @@ from takesmith.export.folder import Folder
 from takesmith.export.job import ExportSummary, export_job
 from takesmith.export.options import ExportOptions
 from takesmith.export.record import RECORD
-from takesmith.phrases import count, failures, some
+from takesmith.phrases import count, failures, name_lines, some
 from takesmith.script import Script
 from takesmith.worker.dispatch import wait, wake
 
@@ -197,6 +197,7 @@ def _describe_export(outcome: RenderOutcome, summary: ExportSummary, out: Path) 
     alternates = f" and {count(summary.alternates, 'alternate take')}" if summary.alternates else ""
     lines = count(states["done"] - summary.alternates, "line")
     outcome.notes.append(f"Exported {lines}{alternates}{skipped}; see {out / summary.manifest}")
+    outcome.notes += [f"The dubbed video is {out / summary.video}"] * bool(summary.video)
     outcome.notes += [f"ACX: {name} {measures}" for name, measures in summary.acx.items()]
     outcome.warnings += _export_warnings(summary, out)
     if failing := [name for name, measures in summary.acx.items() if measures.faults]:
@@ -222,6 +223,8 @@ def _export_warnings(summary: ExportSummary, out: Path) -> Iterator[str]:
     for flag, meaning in FLAG_MEANINGS.items():
         if summary.flags[flag]:
             yield f"{count(summary.flags[flag], 'take')} flagged {flag}: {meaning}"
+    if summary.cut:
+        yield f"{name_lines(summary.cut)} ran past the end of the video, where the dub is cut off"
     if summary.copies:
         yield (
             f"{count(summary.copies, 'take')} had to be encoded a second time, from the exported "

@@ -24,6 +24,7 @@ from takesmith.export.options import ExportOptions
 from takesmith.export.tables import write_csv
 from takesmith.script import read_script
 from takesmith.script.preview import Preview
+from takesmith.script.video import is_video
 
 router = guarded_router("files")
 
@@ -71,6 +72,8 @@ async def read_upload(
 
 
 def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
+    if is_video(path):  # FFmpeg is never run on what a client sends
+        raise InputError(f"{path} is a video; extract its subtitles as SRT")
     script = read_script(path, script_format=script_format, encoding=encoding)
     if len(script.lines) > MAX_LINES:
         raise InputError(f"A job has at most {MAX_LINES:,} lines; split the script")

@@ -45,6 +45,11 @@ file_options = option_group(
         ),
         click.option("--rate", type=click.Choice(get_args(Rate)), help="Resample to this rate."),
         click.option("--lufs", type=float, help="Bring every take to this loudness, such as -16."),
+        click.option(
+            "--level/--no-level",
+            default=True,
+            help="Make the voices in one file equally loud.  [default: on]",
+        ),
         click.option("--trim", is_flag=True, help="Cut the silence from both ends of every take."),
         click.option("--fade-ms", default=0, help="Fade every take in and out."),
         click.option(
@@ -56,6 +61,9 @@ file_options = option_group(
             "--name", metavar="PATTERN", help="How to name files, such as {speaker}/{id}."
         ),
         click.option("--join", is_flag=True, help="Write one audio file, with subtitles."),
+        click.option(
+            "--video", type=FILE, help="Write this video too, with the dub mixed over its sound."
+        ),
         click.option("--gap-ms", default=0, help="Silence between joined takes."),
         click.option(
             "--pause",

@@ -12,10 +12,12 @@ from takesmith.db.database import Database
 from takesmith.errors import InputError, TakesmithError
 from takesmith.export import m4b
 from takesmith.export.contents import Contents
+from takesmith.export.dub import check_video
 from takesmith.export.folder import Folder, locked
 from takesmith.export.names import Names
 from takesmith.export.old_ledger import ELSEWHERE, is_ledger, read_ledger
 from takesmith.export.record import RECORD, RecordedFile, read_record
+from takesmith.ffmpeg import find_ffmpeg
 
 EXAMPLES = 5
 
@@ -27,7 +29,7 @@ def destination(
     """Lock the folder for this script, unless something stands in the way of the export."""
     options = contents.options
     if options.audio_format == "m4b":
-        m4b.find_ffmpeg()
+        find_ffmpeg()
         m4b.book_tags(contents)
     with ExitStack() as stack:
         with _explaining_disk_errors(out, InputError):
@@ -37,6 +39,8 @@ def destination(
             names = Names(contents)
             if contents.selection:
                 _name_selection(folder, names, contents.selection)
+            if options.video:
+                check_video(options.video, out / names.video)
             _check_names(folder, list(names.outputs()), options.replace)
             if folder.other_owner(names.manifest):  # scripts with different ids may share a folder
                 names.avoid_another_script()

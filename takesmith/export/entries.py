@@ -86,6 +86,11 @@ class ExportLine:
         )
 
     @property
+    def timbre(self) -> str:
+        """Stands for its voice. A model's options can choose among the speakers of one."""
+        return repr([self.body.get("model"), self.voice, self.body.get("options")])
+
+    @property
     def audio_s(self) -> float:
         return self.samples / self.sample_rate
 

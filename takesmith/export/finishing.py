@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from takesmith.engine.audio import Samples, from_pcm, resample, to_pcm
-from takesmith.engine.audio.trimming import without_silence
+from takesmith.engine.audio.trimming import MARGIN_FRAMES, without_silence
 from takesmith.engine.take import Pcm
 from takesmith.export.audio_files import file_rate, write_audio
 from takesmith.export.mp3 import encoder_gain
@@ -38,7 +38,8 @@ def finish(
     audio = from_pcm(pcm)
     if rate != new_rate:
         audio = resample(audio, rate, new_rate)
-    kept = without_silence(audio, new_rate, text) if options.trims else slice(0, None)
+    lead = 0 if options.video else MARGIN_FRAMES  # a dub's first sound falls on its cue
+    kept = without_silence(audio, new_rate, text, lead) if options.trims else slice(0, None)
     cut_s = kept.start / new_rate
     audio = fade(audio[kept], options.fade_ms * new_rate // 1000)
     if options.lufs is None:

@@ -15,6 +15,7 @@ from takesmith.export.acx import Measures
 from takesmith.export.chapters import chapter_parts
 from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
+from takesmith.export.dub import write_dub
 from takesmith.export.entries import MANIFEST, export_lines
 from takesmith.export.folder import Folder
 from takesmith.export.joined import write_joined
@@ -45,6 +46,8 @@ class ExportSummary:
     copies: int = 0  # takes that were encoded again from audio that an earlier export had coloured
     kept: list[str] = field(default_factory=list)  # chapters' files that have more than the job
     acx: dict[str, Measures] = field(default_factory=dict)  # by file
+    video: str = ""  # the name of the dubbed one
+    cut: list[str] = field(default_factory=list)  # lines that run past the end of the video
 
 
 def export_job(
@@ -61,7 +64,10 @@ def export_job(
     `on_open` is called once the folder is locked. A job `is_fresh` if its script was just read.
     """
     job = get_job(db, job_id)
-    labels = [line.label for line in export_lines(db, job_id, options)]
+    labels, timbres = [], set()
+    for line in export_lines(db, job_id, options):
+        labels.append(line.label)
+        timbres.add(line.timbre)
     contents = Contents(job.name, options, labels, read_book(db, job_id))
     with destination(db, out, owner_of_files(db, job), contents) as (folder, names):
         on_open(folder)
@@ -78,7 +84,7 @@ def export_job(
             current = Snapshot(export_lines(db, job.newer, options) if job.newer else ())
             for why in Precedence(job, versions, snapshot, current, folder).objections(names):
                 raise outdated_error(db, job_id, why)
-        export = _Export(db, job, contents, snapshot, folder, names, on_line)
+        export = _Export(db, job, contents, snapshot, folder, names, len(timbres), on_line)
         try:
             export.run()
         except BaseException:
@@ -97,6 +103,7 @@ class _Export:
     snapshot: Snapshot
     folder: Folder
     names: Names
+    voices: int  # in the whole job, so that its chapters and selections are all as loud
     on_line: Callable[[], object]
 
     def __post_init__(self) -> None:
@@ -139,13 +146,17 @@ class _Export:
                 yield from self._join(lines, self.names.chapter_file(title, part))
 
     def _join(self, lines: Snapshot, name: str) -> Iterator[Row]:
-        entry = lines.entry(name)
+        entry = lines.entry(name, sound=self.options.sound_key)
         if self.folder.is_more_complete(entry):
             self.summary.kept.append(name)
         elif any(lines.ready()):
             tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
-            target = JoinedFile(self.folder, self.options, tags)
+            options = self.options.for_voices(self.voices)
+            target = JoinedFile(self.folder, options, tags)
             write_joined(self.db, lines, target, entry, self.names.subtitles(name), self.on_line)
+            if video := self.names.video:
+                self.summary.video = video
+                self.summary.cut = write_dub(self.db, lines, self.folder, options, entry, video)
         if entry.acx:
             self.summary.acx[name] = entry.acx
         recorded = iter(entry.lines)

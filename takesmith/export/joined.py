@@ -42,7 +42,7 @@ def write_joined(
         for e, gap_s in spaced
     ]
     audio.recipe = digest([takes, rate, target.tags, target.tail_s])
-    audio.sound, audio.lines = options.sound_key, [entry.recorded() for entry, _ in spaced]
+    audio.lines = [entry.recorded() for entry, _ in spaced]
     audio.copies = sum(entry.is_copy for entry, _ in spaced)
     text = snapshot.entry(subtitle_name or audio.file)
     text.recipe = digest([audio.recipe, snapshot.content, options.word_times])

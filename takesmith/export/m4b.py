@@ -1,19 +1,17 @@
 """An audiobook in one file, which FFmpeg encodes and then puts in its container."""
 
 import re
-import shutil
-import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-from takesmith import extras
 from takesmith.engine.take import Pcm
-from takesmith.errors import InputError, TakesmithError
+from takesmith.errors import InputError
 from takesmith.export.contents import Contents
+from takesmith.ffmpeg import find_ffmpeg, running_ffmpeg
 from takesmith.script.source import Source
 
 KBPS = 64
@@ -32,15 +30,6 @@ class Tags(NamedTuple):
     title: str
     author: str | None
     cover: bytes | None  # JPEG or PNG
-
-
-def find_ffmpeg() -> str:
-    if installed := shutil.which("ffmpeg"):
-        return installed
-    extras.require(["imageio_ffmpeg"], "M4B", "Or install FFmpeg itself, on the PATH.")
-    import imageio_ffmpeg
-
-    return str(imageio_ffmpeg.get_ffmpeg_exe())
 
 
 def book_tags(contents: Contents) -> Tags:
@@ -128,24 +117,3 @@ def _metadata(tags: Tags, chapters: Sequence[ChapterMark], length_ms: int) -> It
 def _escaped(text: str) -> str:
     """FFmpeg takes even an escaped backslash at the end of a row to continue it, so add a space."""
     return re.sub(r"[=;#\\\n\r\0]", r"\\\g<0>", text) + " " * text.endswith("\\")
-
-
-@contextmanager
-def running_ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
-    """Run FFmpeg until its input ends. If it fails or is killed, raise the reason."""
-    command = [find_ffmpeg(), "-v", "error", "-xerror", *options]
-    with tempfile.TemporaryFile() as errors:
-        ffmpeg = subprocess.Popen(command, stderr=errors, **streams)
-        try:
-            with suppress(BrokenPipeError):  # its cause is raised below
-                yield ffmpeg
-            ffmpeg.communicate()
-        finally:
-            ffmpeg.kill()  # it is still running only after an error or Ctrl-C
-            ffmpeg.wait()
-        if ffmpeg.returncode < 0:
-            raise TakesmithError(f"FFmpeg was stopped: {signal.strsignal(-ffmpeg.returncode)}")
-        if ffmpeg.returncode:
-            errors.seek(0)
-            reason = errors.read(500).decode(errors="replace").strip()
-            raise TakesmithError(f"FFmpeg failed with status {ffmpeg.returncode}. {reason}")

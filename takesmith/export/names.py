@@ -34,6 +34,7 @@ class Names:
         self._numbers = {title: number for number, title in enumerate(contents.titles, 1)}
         self._script = PurePath(contents.name).stem or "joined"
         template = self._options.name or TEMPLATES[self._options.unit]
+        template = template.removesuffix(self._options.video.suffix if self._options.video else "")
         self._template = list(filter(None, re.split(r"[/\\]", _AUDIO_SUFFIX.sub("", template))))
         self.joined = self._options.unit == "script"
         self._folder = "wavs/" if self._options.layout == "ljspeech" else ""
@@ -52,6 +53,11 @@ class Names:
         dataset_list = LISTS[self._options.layout] if self._options.layout else ""
         return f"{self._title}.{self._options.audio_format}" if self.joined else dataset_list
 
+    @property
+    def video(self) -> str:
+        video = self._options.video
+        return self._title + video.suffix.lower() if video else ""
+
     def avoid_another_script(self) -> None:
         """For when another script has the usual manifest."""
         self.manifest = f"manifest.{safe_stem(self._script)}.csv"
@@ -68,6 +74,7 @@ class Names:
             yield from filter(None, [self.whole])
             yield from map(self.line_file, labels)
             return
+        yield from filter(None, [self.video])
         chapters = dict.fromkeys(label.chapter for label in labels)
         for audio in [self.whole] if self.joined else map(self.chapter_file, chapters):
             yield from filter(None, (audio, self.subtitles(audio)))

@@ -19,6 +19,7 @@ PauseKind = Literal["chapter", "scene", "heading", "paragraph", "quote"]
 
 LJSPEECH_RATE = 22_050
 ACX_RATE, ACX_KBPS = 44_100, 192
+LEVEL_LUFS = -20  # at which voices are evened out
 MP3_KBPS = (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
 PAUSES_S: dict[PauseKind, float] = {
     "chapter": 2.5,
@@ -43,6 +44,7 @@ class ExportOptions(BaseModel):
     rate: Rate | None = None  # None: the takes' own
     preset: Literal["acx"] | None = None
     lufs: float | None = Field(None, ge=-50, le=-5)
+    level: bool = True  # whether a dub, or a file with several voices, has a default `lufs`
     trim: bool = False
     fade_ms: int = Field(0, ge=0, le=10_000)
 
@@ -57,6 +59,7 @@ class ExportOptions(BaseModel):
     title: str | None = None  # None: the book's own, as for the next two
     author: str | None = None
     cover: Path | None = None
+    video: Path | None = None  # to be written again, with the lines mixed over its sound
 
     speakers: tuple[str, ...] = ()  # only these, as for the next two
     lines: tuple[str, ...] = ()
@@ -75,6 +78,8 @@ class ExportOptions(BaseModel):
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         audio, kbps = self.audio_format, self.bitrate
+        if self.video and (self.per or self.layout or self.preset or audio == "m4b"):
+            raise ValueError("--video cannot go with --per, --layout, --preset or --audio m4b")
         if self.layout and (self.unit != "line" or audio != "wav" or self.name or self.takes > 1):
             raise ValueError(f"the {self.layout} layout is one WAV file per line, named by its id")
         if self.per and (self.join or audio == "m4b"):
@@ -102,6 +107,11 @@ class ExportOptions(BaseModel):
         settled._check_unit()
         return settled
 
+    def for_voices(self, count: int) -> Self:
+        """The options for a joined file of a job with this many voices, which differ in level."""
+        is_needed = self.level and self.lufs is None and (count > 1 or self.video)
+        return self.model_copy(update={"lufs": LEVEL_LUFS}) if is_needed else self
+
     def _check_unit(self) -> None:
         if self.unit == "line" and (
             self.gap_ms or self.pauses or self.subtitles or self.word_times
@@ -122,7 +132,7 @@ class ExportOptions(BaseModel):
     @property
     def unit(self) -> Literal[Unit, "script"]:
         """What one audio file holds."""
-        if self.join or self.audio == "m4b":
+        if self.join or self.video or self.audio == "m4b":
             return "script"
         return self.per or ("chapter" if self.preset else "line")
 
@@ -143,13 +153,18 @@ class ExportOptions(BaseModel):
 
     @property
     def trims(self) -> bool:
-        """ACX sets the silence at each end of a file, so a take must bring none of its own."""
-        return self.trim or bool(self.preset)
+        """ACX sets the silence at each end of a file, and a dub's line must start on its cue."""
+        return self.trim or bool(self.preset or self.video)
 
     def sound(self, level_db: float = 0) -> tuple[object, ...]:
         """What shapes the samples of a take with this directed level, its rate aside."""
         lufs = self.lufs and self.lufs + level_db
-        return lufs, self.trim, self.fade_ms, *filter(None, (self.bitrate, self.preset))
+        return (
+            lufs,
+            self.trim,
+            self.fade_ms,
+            *filter(None, (self.bitrate, self.preset, self.video and "dub")),
+        )
 
     @property
     def sound_key(self) -> str:

@@ -12,8 +12,8 @@ from takesmith.engine.audio import to_pcm
 from takesmith.engine.take import Pcm
 from takesmith.errors import TakesmithError
 from takesmith.export.folder import Folder
-from takesmith.export.m4b import running_ffmpeg
 from takesmith.export.record import RecordedFile, RecordedLine
+from takesmith.ffmpeg import running_ffmpeg
 
 
 class TakeReader(ExitStack):

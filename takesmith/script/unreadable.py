@@ -14,7 +14,7 @@ _ADVICE = {
     ".xls .xlsb .ods .numbers": _SPREADSHEET,
     ".zip .rar .7z .gz .tar": "is an archive; unpack it, and give the folder or a file in it",
     ".sup .idx .sub .sbv .ttml .dfxp .scc .stl .smi": "holds subtitles; convert it to SRT",
-    ".mkv .mp4 .mov .avi .webm": "is a video; extract its subtitles as SRT",
+    ".avi .ts .m2ts .mpg .wmv .flv": "is a video; extract its subtitles as SRT",
     ".mo .locres .translation": "is a compiled string table; give the .po or CSV that it came from",
     ".xliff .xlf .asset .uasset": "is a string table; export it as CSV or .po",
     ".fdx .celtx": "is a screenplay; export it as Fountain",

@@ -13,6 +13,7 @@ from takesmith.api.results import Filters
 from takesmith.cli.main import main
 from takesmith.cli.results import results
 from takesmith.db.database import Database
+from takesmith.db.orders import job_orders
 from takesmith.db.tables import jobs
 from takesmith.db.tokens import create_token, tokens
 from takesmith.export.mp3 import Mp3Encoder
@@ -186,6 +187,16 @@ def test_a_request_names_no_path_and_no_repository(client, db, tmp_path):
         body(settings=student | {"method": "single"}),
         {"lines": [{"text": "Hi."}, {"text": "Hi.", "voice": path}]},
         {"lines": [{"text": "Hi.", "speaker": "Ann"}], "cast": {"Ann": {"voice": path}}},
+        {"lines": [{"text": "Hi.", **student}]},
+        *(
+            {"lines": [{"text": "Hi.", "speaker": "Ann"}], "cast": {"Ann": role}}
+            for role in (student, {"model": "files"}, {"model": "kokoro", "voice": "voice.bin"})
+        ),
+        {
+            "lines": [{"text": "Hi.", "speaker": "Ann"}],
+            "settings": {"model": "mini"},
+            "cast": {"Ann": {"options": student["options"]}},
+        },
     ]
     for request in requests:
         response = client.post("/jobs", json=request)
@@ -193,6 +204,22 @@ def test_a_request_names_no_path_and_no_repository(client, db, tmp_path):
     for field in ("model", "recogniser", "profile"):
         assert client.post("/jobs", json=body(settings={field: "some/repo"})).status_code == 422
     assert count_rows(db, jobs) == 0
+
+
+def test_a_cast_gives_a_speaker_a_model_and_is_checked_as_settings_are(client, db):
+    lines = [{"text": "Hi.", "speaker": "Ann"}, {"text": "Ho."}]
+    for role in ({"model": "some/repo"}, {"options": {"noise": 9}}, {"options": {"url": "x"}}):
+        assert client.post("/jobs", json={"lines": lines, "cast": {"Ann": role}}).status_code == 422
+    assert count_rows(db, jobs) == 0
+    job = client.post("/jobs", json={"lines": lines, "cast": {"Ann": {"model": "kokoro"}}}).json()
+    assert [order.model for order in job_orders(db, job["id"])] == ["kokoro", "piper"]
+
+
+def test_no_video_is_read_or_written(client, tmp_path):
+    assert "is a video" in client.post("/scripts?name=film.MKV", content=b"film").text
+    job = client.post("/jobs", json=body()).json()["id"]
+    response = client.post(f"/jobs/{job}/delivery", json={"video": str(tmp_path / "film.mp4")})
+    assert response.status_code == 422 and "takes no paths" in response.text
 
 
 def test_bad_bodies_get_a_reason_and_enqueue_nothing(client, db):

@@ -12,7 +12,7 @@ import takesmith
 from takesmith.api.app import create_app
 from takesmith.engine.line import Line
 from takesmith.errors import InputError, TakesmithError
-from takesmith.export import m4b
+from takesmith.ffmpeg import find_ffmpeg
 from takesmith.testing.tones import BYTE_S
 from tests.books import PNG, epub
 from tests.exporting import export, manifest, run, stored_job, toned, visible
@@ -38,7 +38,7 @@ def render(env, tmp_path, out):
 
 
 def ffmpeg(path, *options):
-    command = [m4b.find_ffmpeg(), "-v", "error", "-i", path, *options, "-"]
+    command = [find_ffmpeg(), "-v", "error", "-i", path, *options, "-"]
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
@@ -113,8 +113,8 @@ def test_ffmpeg_that_fails_gives_its_reason(db, out, tmp_path, monkeypatch, stag
     faulty = tmp_path / "ffmpeg"
     faulty.write_text(f'#!/bin/bash\n[[ "$*" == *"-f {stage}"* ]] && {fault}\nexec $REAL "$@"')
     faulty.chmod(0o755)
-    monkeypatch.setenv("REAL", m4b.find_ffmpeg())
-    monkeypatch.setattr(m4b, "find_ffmpeg", lambda: str(faulty))
+    monkeypatch.setenv("REAL", find_ffmpeg())
+    monkeypatch.setattr("takesmith.ffmpeg.find_ffmpeg", lambda: str(faulty))
     with pytest.raises(TakesmithError, match=reason):
         export(db, stored_job(db, ["Long."], [toned(60)]), out, audio="m4b")
     assert visible(out) == []

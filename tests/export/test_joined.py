@@ -131,3 +131,21 @@ def test_lost_subtitles_are_restored_without_encoding_again(db, out):
 def test_with_no_takes_there_is_only_a_manifest(db, out):
     assert export(db, enqueue(db, ["Not yet."]), out, join=True).states == {"waiting": 1}
     assert visible(out) == ["joined.manifest.csv"]
+
+
+def test_the_voices_of_a_job_are_equally_loud_and_a_whisper_stays_below_a_shout(db, out):
+    parts = [("john", None), ("amy", None), ("john", "whisper"), ("amy", "shout")]
+    lines = [
+        Line(id=str(n), text="Go.", voice=f"en_US-{name}-medium", direction=how, chapter=f"C{n}")
+        for n, (name, how) in enumerate(parts)
+    ]
+    job = stored_job(db, lines, [toned(1, level=0.5), toned(1, 24_000, level=0.05)] * 2)
+
+    def levels(**how):
+        export(db, job, out, per="chapter", audio="wav", pauses={"chapter": 0}, **how)
+        return [20 * np.log10(soundfile.read(f)[0].std()) for f in sorted(out.glob("*.wav"))]
+
+    john, amy, whisper, shout = levels()
+    assert john == pytest.approx(amy, abs=0.2) and whisper + 3 < john < shout - 3
+    john, amy, *_ = levels(level=False)
+    assert john - amy == pytest.approx(20, abs=0.2)

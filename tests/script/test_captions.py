@@ -76,6 +76,6 @@ def test_ass(read):
     script = read("s.ass", "\n".join(rows))
     assert [(line.speaker, line.text, line.cue_end_s) for line in script.lines] == [
         ("Mara", "The ferry is late.", 3.5),
-        (None, "Yes, again.", 5),
+        ("Mara", "Yes, again.", 5),
     ]
     assert "CLOSED" in script.omissions.messages()[0] and script.places[1].row == 6

@@ -90,3 +90,26 @@ def test_spare_time_is_shared_with_no_other_line(spans):
         for one, other in (pair, pair[::-1]):
             shared_from = max(one.cue_end_s, other.cue_start_s)
             assert shared_from >= min(line.cue_start_s + line.room_s for line in pair)
+
+
+@pytest.mark.parametrize(
+    ("texts", "speakers"),
+    [
+        (["Hm.", "ANN: Go.", "Now.", "<v Bob>No.", "Never."], "- ANN ANN Bob Bob"),
+        (["ANN: Go.", "BOB: No.", "- Why?\n- Rain.", "Lots.", "- Oh."], "ANN BOB ANN BOB BOB ANN"),
+        (["ANN: Go.", "Now.\n- No.", "BOB: Never."], "ANN ANN BOB BOB"),
+        (["ANN: Go.", "BOB: No.", "- Never.\n- ANN: Please."], "ANN BOB BOB ANN"),
+        (["ANN: Go.", "BOB: If I", "- could.\n- Try."], "ANN BOB ANN"),
+        (["ANN: Well,", "- No.", "- Yes.", "BOB: Hi.", "CY: Ho."], "ANN - ANN BOB CY"),
+        (["ANN: Go.", "BOB: [sighs]", "Fine."], "ANN BOB"),
+        (["- Go.\n- No."], "- -"),
+    ],
+)
+def test_a_speaker_holds_and_dashes_take_turns(read_cues, texts, speakers):
+    assert [line.speaker or "-" for line in read_cues(*texts)] == speakers.split()
+
+
+def test_a_casts_direction_does_not_split_a_sentence(read_cues, tmp_path):
+    (cast := tmp_path / "cast.csv").write_text("speaker,direction\nAnn,low\n")
+    (line,) = read_cues("ANN: [softly] If you go,", "take me too.", cast=cast)
+    assert line.direction == "low; softly"

@@ -81,7 +81,7 @@ def test_srt(fields):
         ("We need room 2 < 3", None, None, 1, 2.5),
         ("Who's there?", None, None, 4, 5),
         ("Only me here", "MARA", "softly", 5, 6),
-        ("Room 101", None, None, 3608, 3609),
+        ("Room 101", "MARA", None, 3608, 3609),
     ]
 
 

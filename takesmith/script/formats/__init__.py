@@ -6,10 +6,19 @@ from collections.abc import Callable, Iterator
 from takesmith.errors import InputError
 from takesmith.script import books, unreadable
 from takesmith.script.books.plain import is_book
-from takesmith.script.formats import datasets, fountain, games, general, string_tables, subtitles
+from takesmith.script.formats import (
+    datasets,
+    embedded,
+    fountain,
+    games,
+    general,
+    string_tables,
+    subtitles,
+)
 from takesmith.script.grid import is_workbook
 from takesmith.script.source import Row, Source
 from takesmith.script.table import find_header, heading
+from takesmith.script.video import is_video
 
 _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     "text": general.read_text,
@@ -51,6 +60,8 @@ _HEAD_CHARS = 20_000
 def read_rows(source: Source, script_format: str | None) -> Iterator[Row]:
     if source.path.is_dir():
         return books.reader(books.read_folder)(source)
+    if not script_format and is_video(source.path):
+        return embedded.read_embedded(source)
     if not script_format:
         unreadable.refuse_by_name(source)
     unreadable.refuse_by_content(source)

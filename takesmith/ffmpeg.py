@@ -1,0 +1,42 @@
+"""Finding FFmpeg and running it, for audiobooks and videos."""
+
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from takesmith import extras
+from takesmith.errors import TakesmithError
+
+
+def find_ffmpeg() -> str:
+    if installed := shutil.which("ffmpeg"):
+        return installed
+    extras.require(["imageio_ffmpeg"], "M4B or video", "Or install FFmpeg itself, on the PATH.")
+    import imageio_ffmpeg
+
+    return str(imageio_ffmpeg.get_ffmpeg_exe())
+
+
+@contextmanager
+def running_ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
+    """Run FFmpeg until its input ends. If it fails or is killed, raise the reason."""
+    command = [find_ffmpeg(), "-v", "error", "-xerror", *options]
+    with tempfile.TemporaryFile() as errors:
+        ffmpeg = subprocess.Popen(command, stderr=errors, **streams)
+        try:
+            with suppress(BrokenPipeError):  # its cause is raised below
+                yield ffmpeg
+            ffmpeg.communicate()
+        finally:
+            ffmpeg.kill()  # it is still running only after an error or Ctrl-C
+            ffmpeg.wait()
+        if ffmpeg.returncode < 0:
+            raise TakesmithError(f"FFmpeg was stopped: {signal.strsignal(-ffmpeg.returncode)}")
+        if ffmpeg.returncode:
+            errors.seek(0)
+            reason = errors.read(500).decode(errors="replace").strip()
+            raise TakesmithError(f"FFmpeg failed with status {ffmpeg.returncode}. {reason}")
