@@ -11,7 +11,8 @@ import numpy as np
 
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.engine.audio import from_pcm
+from takesmith.engine.audio import Samples, from_pcm
+from takesmith.engine.audio.levels import levels
 from takesmith.errors import InputError
 from takesmith.export.audio_files import file_rate
 from takesmith.export.ducking import Frames, Mixer
@@ -21,10 +22,19 @@ from takesmith.export.options import ExportOptions
 from takesmith.export.record import Placement, RecordedFile
 from takesmith.export.snapshot import Snapshot
 from takesmith.ffmpeg import running_ffmpeg
-from takesmith.script.video import MUXERS, Track, Video, as_input, language_tag, open_video
+from takesmith.script.video import (
+    MUXERS,
+    Track,
+    Video,
+    as_input,
+    is_matroska,
+    language_tag,
+    open_video,
+)
 
 RATE = 48_000
 MAX_HOLD_S = 2  # how long the film stays down after a line that is shorter than its cue
+RISE_DB, RISE_FRAME_S, MAX_RISE_S = 30, 0.005, 0.025
 LAYOUTS = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}
 KBPS = {1: 96, 2: 192, 6: 384, 8: 512}
 
@@ -69,8 +79,8 @@ def _dub(
     options: ExportOptions,
     path: Path,
 ) -> None:
-    sounds, muxer = video.of_kind("Audio"), MUXERS[video.path.suffix.lower()]
-    rate = file_rate("opus" if muxer == "webm" else "m4b", options.rate or RATE)
+    sounds = video.of_kind("Audio")
+    rate = file_rate("opus" if is_matroska(video.path) else "m4b", options.rate or RATE)
     channels, total = _channels(sounds[0]) if sounds else 2, round(length_s * rate)
     lossless = options.model_copy(update={"audio": "wav"})
     with (
@@ -83,9 +93,16 @@ def _dub(
             if start_s < length_s:
                 until_s = min(line.cue_end_s or 0, start_s + at.duration_s + MAX_HOLD_S)
                 speech = from_pcm(line.finished(db, rate, lossless).pcm)
-                start = round(start_s * rate)
+                start = max(0, round((start_s - _rise_s(speech, rate)) * rate))
                 mixer.add(speech[: total - start], start, round(until_s * rate))
         mixer.flush(total)
+
+
+def _rise_s(speech: Samples, rate: int) -> float:
+    """How early to start a line that opens softly, as with an h, so that it is heard on its cue."""
+    level = levels(speech, rate, RISE_FRAME_S)
+    is_heard = level > level.max(initial=-np.inf) - RISE_DB
+    return min(MAX_RISE_S, RISE_FRAME_S * int(is_heard.argmax())) if is_heard.any() else 0
 
 
 def _channels(sound: Track) -> int:
@@ -139,7 +156,8 @@ def _muxing(
 ) -> Iterator[Callable[[Frames], None]]:
     """Yield a function that encodes the dub. The picture and the other tracks are copied."""
     sounds, muxer = video.of_kind("Audio"), MUXERS[video.path.suffix.lower()]
-    codec = "libopus" if muxer == "webm" else "aac -aac_coder fast"
+    # In Matroska, older releases of FFmpeg cannot hide the 21 ms by which AAC starts late.
+    codec = "libopus" if is_matroska(video.path) else "aac -aac_coder fast -movflags +faststart"
     options = [
         f"-f f32le -ar {rate} -channel_layout {LAYOUTS[channels]} -i pipe: -map 0:V -map 1",
         *(f"-map 0:{track.number}" for track in sounds),
@@ -147,7 +165,7 @@ def _muxing(
         f"-metadata:s:a:0 language={language_tag(language)} -disposition:a:0 default+dub",
         "-metadata:s:a:0 title=Dub -metadata:s:a:0 handler_name=Dub",
         *(f"-disposition:a:{number} -default" for number in range(1, len(sounds) + 1)),
-        f"-fflags +bitexact -f {muxer}" + " -movflags +faststart" * (muxer in ("mp4", "mov")),
+        f"-fflags +bitexact -f {muxer}",
     ]
     command = *as_input(video.path), *" ".join(options).split(), "-y", f"file:{path.absolute()}"
     with running_ffmpeg(*command, stdin=subprocess.PIPE) as encoder:

@@ -55,6 +55,10 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in MUXERS
 
 
+def is_matroska(path: Path) -> bool:
+    return path.suffix.lower() in (".mkv", ".webm")
+
+
 def language_tag(language: str) -> str:
     return _TAGS.get(primary_language(language), ["und"])[0]
 
@@ -64,7 +68,7 @@ def as_input(path: Path) -> list[str]:
 
     Left to guess the format, it would follow a playlist that is named like a video.
     """
-    demuxer = "mov" if MUXERS[path.suffix.lower()] in ("mp4", "mov") else "matroska"
+    demuxer = "matroska" if is_matroska(path) else "mov"
     return ["-protocol_whitelist", "file", "-f", demuxer, "-i", f"file:{path.absolute()}"]
 
 

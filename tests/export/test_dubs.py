@@ -24,7 +24,8 @@ def ffmpeg(options, *more):
 
 
 def film(path, layout="stereo", inputs=PICTURE, delay=0, seconds=6, more=""):
-    sound = f"-itsoffset {delay} -f lavfi -i aevalsrc=0.5*sin(2*PI*3000*t):c={layout}:d={seconds},afade=d=0.02"
+    wave = f"aevalsrc=0.5*sin(2*PI*3000*t):c={layout}:d={seconds},afade=d=0.02"
+    sound = f"-itsoffset {delay} -f lavfi -i {wave}"
     codecs = (
         "-deadline realtime" if path.suffix == ".webm" else "-c:v mpeg4 -c:a aac -aac_coder fast"
     )
@@ -89,9 +90,10 @@ def test_speech_is_on_its_cue_and_above_the_film(db, job, out, suffix, layout, c
     assert dub[2][-1] - shift_s == pytest.approx(max(t[2][-1] for t in before), abs=0.03)
     speech, under = powers(out / f"scene{suffix}", channels)
     for cue_s in (1, 4):
-        around = speech[(cue_s - 1) * 200 : (cue_s + 1) * 200].sum(axis=1)
-        assert np.argmax(around > around.max() / 100) / 200 == pytest.approx(1, abs=0.04)
+        around = speech[cue_s * 200 - 60 : (cue_s + 1) * 200].sum(axis=1)
+        assert np.argmax(around > around.max() / 100) / 200 == pytest.approx(0.3, abs=0.04)
         assert level(speech, cue_s, cue_s + 0.8) > level(under, cue_s, cue_s + 0.8) + 15
+    assert level(speech, 0, 0.95) < level(speech, 1, 1.8) - 20
     assert level(speech, 4, 4.8) < level(speech, 1, 1.8) - 3
     if layout:
         assert level(under, 2.8, 3) == pytest.approx(

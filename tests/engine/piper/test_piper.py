@@ -1,6 +1,7 @@
 """The real default voice."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import require_installed, resolve
 from takesmith.engine.keys import take_key
 from takesmith.engine.line import Line
-from takesmith.engine.models.piper.reading import Draws, PiperReading
+from takesmith.engine.models.piper.reading import Draws, PiperReading, speaker_of
 from takesmith.engine.models.piper.spec import fetch_voice
 from takesmith.engine.models.piper.stages import prepare
 from takesmith.engine.renderer import Renderer, Watch
@@ -185,3 +186,11 @@ def test_lines_that_are_repaired_side_by_side_do_not_affect_each_other(prepared_
     found = dict(renderer.render_many([bad, good, make_order("Wait.", **repairing)]))
     assert "no speaker 9" in str(found[0])
     assert found[1].pcm_sha256 == renderer.render(good).pcm_sha256
+
+
+def test_a_named_speaker_reaches_the_voice_as_its_id(renderer, order, monkeypatch):
+    voice = renderer.models.speech(order.settings).voice
+    monkeypatch.setattr(voice.config, "num_speakers", 2)
+    monkeypatch.setattr(voice.config, "speaker_id_map", {"jo": 0, "al": 1})
+    settings = order.settings.model_copy(update={"options": {"speaker": "Al"}})
+    assert speaker_of(voice, replace(order, settings=settings)) == 1
