@@ -1,5 +1,6 @@
 """Finding FFmpeg and running it, for audiobooks and videos."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -36,7 +37,8 @@ def running_ffmpeg(*options: str, **streams: Any) -> Iterator[Any]:
             ffmpeg.wait()
         if ffmpeg.returncode < 0:
             raise TakesmithError(f"FFmpeg was stopped: {signal.strsignal(-ffmpeg.returncode)}")
-        if ffmpeg.returncode:
-            errors.seek(0)
-            reason = errors.read(500).decode(errors="replace").strip()
+        errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
+        reason = errors.read().decode(errors="replace").strip()
+        # Told to go on after errors, FFmpeg 5 succeeds even if it could not finish the file.
+        if ffmpeg.returncode or "Error writing trailer" in reason:
             raise TakesmithError(f"FFmpeg failed with status {ffmpeg.returncode}. {reason}")

@@ -45,6 +45,17 @@ def takes_clips(model: str) -> bool:
     return model in MODELS and MODELS[model].takes_clips
 
 
+def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
+    """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
+    settings = _for_voice(settings.model_dump_json(), line.voice)
+    spec = MODELS[settings.model]
+    language = spec.check(line, settings)
+    if not line.language:
+        line = line.model_copy(update={"language": language})
+    _check_text(line, language, spec)
+    return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
+
+
 def for_line(line: Line, settings: Settings) -> Settings:
     """A job's settings with the line's own model and options, which its cast may have given it.
 
@@ -64,17 +75,6 @@ def for_line(line: Line, settings: Settings) -> Settings:
         if options == settings.options
         else settings.model_copy(update={"options": options})
     )
-
-
-def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
-    """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
-    settings = _for_voice(settings.model_dump_json(), line.voice)
-    spec = MODELS[settings.model]
-    language = spec.check(line, settings)
-    if not line.language:
-        line = line.model_copy(update={"language": language})
-    _check_text(line, language, spec)
-    return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
 def with_absolute_paths(settings: Settings) -> Settings:

@@ -54,6 +54,7 @@ def write_dub(
     options: ExportOptions,
     audio: RecordedFile,
     name: str,
+    on_line: Callable[[], object],
 ) -> list[str]:
     """Write the video unless it is up to date, with each take where it is in the joined `audio`.
 
@@ -67,7 +68,7 @@ def write_dub(
     entry.recipe = digest([audio.recipe, audio.sha256, checksum(video.path, name)])
     if not folder.reuse(entry):
         with folder.write(entry) as file:
-            _dub(db, placed, video, length_s, options, Path(file.name))
+            _dub(db, placed, video, length_s, options, Path(file.name), on_line)
     return [line.line for line, at in placed if (at.start_s or 0) + at.duration_s > length_s]
 
 
@@ -78,6 +79,7 @@ def _dub(
     length_s: float,
     options: ExportOptions,
     path: Path,
+    on_line: Callable[[], object],
 ) -> None:
     sounds = video.of_kind("Audio")
     rate = file_rate("opus" if is_matroska(video.path) else "m4b", options.rate or RATE)
@@ -95,6 +97,7 @@ def _dub(
                 speech = from_pcm(line.finished(db, rate, lossless).pcm)
                 start = max(0, round((start_s - _rise_s(speech, rate)) * rate))
                 mixer.add(speech[: total - start], start, round(until_s * rate))
+            on_line()
         mixer.flush(total)
 
 
@@ -144,9 +147,9 @@ def _decoding(video: Video, rate: int, channels: int) -> Iterator[Callable[[int]
     filters = f"aresample={rate}:async=1:min_hard_comp=0.02:first_pts=0"
     filters += f",aformat=channel_layouts={LAYOUTS[channels]}"
     output = f"-map 0:{sounds[0].number} -af {filters} -f f32le -".split()
-    # As in a player, a damaged packet is passed over.
-    options = "-noxerror", "-nostdin", *as_input(video.path), *output
-    with running_ffmpeg(*options, stdout=subprocess.PIPE) as decoder:
+    with running_ffmpeg(
+        "-nostdin", *as_input(video.path), *output, stdout=subprocess.PIPE
+    ) as decoder:
         yield read
 
 

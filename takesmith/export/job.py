@@ -153,10 +153,14 @@ class _Export:
             tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
             options = self.options.for_voices(self.voices)
             target = JoinedFile(self.folder, options, tags)
-            write_joined(self.db, lines, target, entry, self.names.subtitles(name), self.on_line)
-            if video := self.names.video:
+            video = self.names.video
+            on_joined = (lambda: None) if video else self.on_line  # a video takes much longer
+            write_joined(self.db, lines, target, entry, self.names.subtitles(name), on_joined)
+            if video:
                 self.summary.video = video
-                self.summary.cut = write_dub(self.db, lines, self.folder, options, entry, video)
+                self.summary.cut = write_dub(
+                    self.db, lines, self.folder, options, entry, video, self.on_line
+                )
         if entry.acx:
             self.summary.acx[name] = entry.acx
         recorded = iter(entry.lines)

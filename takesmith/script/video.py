@@ -69,7 +69,11 @@ def as_input(path: Path) -> list[str]:
     Left to guess the format, it would follow a playlist that is named like a video.
     """
     demuxer = "matroska" if is_matroska(path) else "mov"
-    return ["-protocol_whitelist", "file", "-f", demuxer, "-i", f"file:{path.absolute()}"]
+    # As in a player, a damaged packet or a timestamp that is out of order is passed over.
+    return [
+        *f"-noxerror -protocol_whitelist file -f {demuxer} -i".split(),
+        f"file:{path.absolute()}",
+    ]
 
 
 def open_video(path: Path) -> Video:
@@ -81,8 +85,9 @@ def open_video(path: Path) -> Video:
     command = [find_ffmpeg(), "-hide_banner", "-nostdin", *as_input(path)]
     listing = subprocess.run(command, capture_output=True).stderr.decode(errors="replace")
     tracks = [
-        Track(int(number), _CODES.get(tag, "" if tag == "und" else tag), *rest)
-        for number, tag, *rest in _STREAM.findall(listing)
+        Track(int(number), _CODES.get(tag, "" if tag == "und" else tag), kind, codec, details)
+        for number, tag, kind, codec, details in _STREAM.findall(listing)
+        if codec != "none"  # FFmpeg can neither decode nor copy what it does not know
     ]
     if not tracks:
         raise InputError(f"{path} is damaged, or is not the {path.suffix} video that its name says")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from takesmith.engine.line import Line
-from takesmith.errors import InputError
+from takesmith.errors import InputError, TakesmithError
 from takesmith.ffmpeg import find_ffmpeg
 from takesmith.script import read_script
 from tests.exporting import export, run, stored_job, tone, toned, visible
@@ -139,6 +139,25 @@ def test_ffmpeg_reads_the_named_file_and_no_other(db, job, out, tmp_path, monkey
     assert visible(out) == []
     source.rename("-concat:%d 'a'.mp4")
     assert export(db, job, out, video="-concat:%d 'a'.mp4").video == "scene.mp4"
+
+
+def test_packets_with_faulty_timestamps_are_still_copied(db, job, out):
+    source = film(out.with_suffix(".mkv"), more="-bsf:a setts=ts=floor(TS/100)*100")
+    source = source.rename(out.with_suffix(".MKV"))
+    export(db, job, out, video=source)
+    assert tracks(out / "scene.mkv")[2][0] == tracks(source)[1][0]
+
+
+def test_a_full_disk_leaves_no_video(db, job, out, tmp_path, monkeypatch):
+    source, faulty = film(out.with_suffix(".mp4")), tmp_path / "ffmpeg"
+    fault = 'exec $REAL "${@:1:$#-1}" /dev/full'
+    faulty.write_text(f'#!/bin/bash\n[[ "$*" == *title=Dub* ]] && {fault}\nexec $REAL "$@"')
+    faulty.chmod(0o755)
+    monkeypatch.setenv("REAL", find_ffmpeg())
+    monkeypatch.setattr("takesmith.ffmpeg.find_ffmpeg", lambda: str(faulty))
+    with pytest.raises(TakesmithError, match="No space"):
+        export(db, job, out, video=source)
+    assert "scene.mp4" not in visible(out)
 
 
 def with_subtitles(path, codec, **texts):

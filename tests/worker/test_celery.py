@@ -7,6 +7,7 @@ import pytest
 
 from takesmith.db import jobs, leases, tables
 from takesmith.db.workers import list_workers
+from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.worker.dispatch import wait, wake
@@ -52,6 +53,16 @@ def test_lines_that_kill_hang_or_exhaust_their_process_fail_alone(env, db, start
 
     (env.home / "behave").touch()
     jobs.retry(db, job_id)
+    assert finished(env, db, job_id).state == "done"
+
+
+@on_sqlite
+def test_each_line_of_a_mixed_cast_waits_for_a_worker_with_its_model(env, db, start_worker):
+    job_id = enqueue(db, [Line(id="a", text="One.", model="kokoro"), Line(id="b", text="Two.")])
+    start_worker(env, "--model", "piper")
+    wake(env, db)
+    wait_until(lambda: column(db, "state", job=job_id) == ["waiting", "done"])
+    start_worker(env, "--model", "kokoro")
     assert finished(env, db, job_id).state == "done"
 
 
