@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -185,8 +186,12 @@ def test_subtitles_in_a_video_are_a_script(tmp_path, name, codec):
 
 def test_a_video_is_dubbed_from_its_own_subtitles(env, out, tmp_path):
     video = with_subtitles(tmp_path / "film.mkv", "srt", eng="Go home.")
-    result = run(env, "render", video, "--video", video, "--out", out, "--profile", "none")
-    assert result.exit_code == 0, result.output
+    command = "render", video, "--video", video, "--out", out, "--profile", "none"
+    assert run(env, *command).exit_code == 0
+    inode = (out / "film.mkv").stat().st_ino
+    elsewhere = replace(env, db=f"sqlite:///{tmp_path / 'other.db'}")
+    assert "0 to render" in run(elsewhere, *command).output
+    assert (out / "film.mkv").stat().st_ino == inode
     assert read_script(out / "film.mkv").lines[0].text == "Go home."
     assert b"Stream #0:1(eng): Audio" in ffmpeg("-i", out / "film.mkv", "-f", "null", "-").stderr
     result = run(env, "render", film(tmp_path / "bare.mp4"), "--out", out)
