@@ -9,6 +9,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def numbered(noun: str, numbers: Sequence[int]) -> str:
+    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+
+
 def some(messages: Sequence[str]) -> list[str]:
     """The first few, and how many more there are."""
     more = [f"... and {len(messages) - LISTED:,} more"] if len(messages) > LISTED else []

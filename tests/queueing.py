@@ -17,7 +17,7 @@ from takesmith.db.results import Query, rows
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
-from takesmith.engine.take import Candidate, Scores, Step, Take, Timings
+from takesmith.engine.take import Candidate, Mismatch, Scores, Step, Take, Timings
 from takesmith.errors import ModelUnavailableError
 from tests.doubles import FakeModel, fake_renderer
 
@@ -48,10 +48,11 @@ def count_rows(db, table):
 
 def make_take(errors=0, samples=1600, **fields):
     tried = (Candidate(0, None, True, 0.5, {"pace": 0.5}, "hi", 0.0, 0.5), Candidate(1, None, True))
+    wrong = (Mismatch("ho", "hi", 0, 0.1, 1),) * errors
     take = Take(
         pcm=np.random.default_rng(0).integers(-32768, 32768, samples).astype(np.int16),
         sample_rate=16_000,
-        scores=Scores("hi", errors / 4, 0.0, errors, 4, terms={"pace": 0.5}),
+        scores=Scores("hi", errors / 4, 0.0, errors, 4, terms={"pace": 0.5}, mismatches=wrong),
         timings=Timings(0.2, 0.1, 0.1, 0.05, 0.0),
         steps=(Step(0, 0.8, tried, (0,), samples, ({"accepted": 2.0},)),),
         flags=("words",) if errors else (),

@@ -49,7 +49,9 @@ if __name__ == "__main__":
     for line in lines:
         take = renderer.render(resolve(line, Settings()))
         flags[" ".join(take.flags) or "clean"] += 1
-        for reason in reasons(line.speech(), take.flags, take.scores.hypothesis, True):
+        for reason in reasons(
+            line.speech(), take.flags, take.scores.mismatches, take.scores.flaws, True
+        ):
             print(f"  {line.id}: {reason.message}", flush=True)
     words = [word.written for line in lines for word in line.speech().words]
     print(f"{len(lines)} lines, {len(words)} words:", dict(flags), flush=True)

@@ -1,7 +1,7 @@
 """Asking for another take of a line, choosing the one that ships, and approving it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -10,10 +10,13 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field
 
+from takesmith import phrases
 from takesmith.actions.flags import flagged_lines
 from takesmith.actions.planning import plan_again
 from takesmith.actions.variants import require_chance, require_variety
 from takesmith.choices.lines import wording_of
+from takesmith.choices.sentences import How, Sentences
+from takesmith.choices.takes import how_made
 from takesmith.db import choices as stored
 from takesmith.db.choices import audio_checksum, slot_of
 from takesmith.db.clips import read_clip
@@ -28,10 +31,12 @@ from takesmith.db.orders import (
     take_orders,
 )
 from takesmith.db.scripts import lock_script
+from takesmith.db.sentences import chosen_sentences
 from takesmith.db.tables import choices, lines
-from takesmith.engine.catalog import model_spec, varies
+from takesmith.engine.catalog import by_sentence, keeps_sentences, model_spec, varies
 from takesmith.engine.methods import MethodName
-from takesmith.engine.settings import SEEDS
+from takesmith.engine.order import Order
+from takesmith.engine.settings import SEEDS, Settings
 from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError
 
@@ -47,16 +52,21 @@ class Retake(BaseModel):
     )
     voice: str | None = Field(None, min_length=1, max_length=1000, description="Another voice.")
     takes: int = Field(1, ge=1, le=MAX_TAKES, description="How many different takes of each line.")
+    sentence: int | None = Field(None, ge=1, description="Only this sentence, counting from 1.")
 
-    def applied_to(self, shipping: StoredOrder) -> dict[str, Any]:
-        """The settings of the new takes, but for their seeds and variants."""
+    def applied_to(self, shipping: StoredOrder, said: How | None = None) -> dict[str, Any]:
+        """The settings of the new takes, but for their seeds and variants.
+
+        `said` is how the shipping take has a sentence, if only that is said again.
+        """
+        said = said or shipping.body
         if self.voice and shipping.line.voice_text and model_spec(shipping.model).needs_clip:
             raise InputError(
                 f"Line {shipping.name} gives the words of its own clip; change both in the script"
             )
-        direction = shipping.body.get("take_direction")
+        direction = said.get("take_direction")
         body = shipping.asked.resolved | {
-            "voice": self.voice or shipping.body["voice"],
+            "voice": self.voice or said.get("voice", shipping.voice),
             "take_direction": direction if self.direction is None else self.direction,
         }
         if self.method:
@@ -90,36 +100,47 @@ def retake(
     how: Retake = SAME_AGAIN,
 ) -> list[str]:
     """Order more takes of each line, with seeds that it has not had. Returns the lines' ids."""
-    if flagged:
-        names = [*names, *(line.name for line in flagged_lines(db, job_id) if line.retake_helps)]
-    names = list(dict.fromkeys(names))
+    if how.sentence and (flagged or len(set(names)) != 1):
+        raise InputError("A sentence can be named for one line at a time")
+    wanted = {name: {how.sentence - 1} if how.sentence else set() for name in names}
+    for line in flagged_lines(db, job_id) if flagged else ():
+        if line.retake_helps:  # another voice is for the whole line, unless a sentence is named
+            wanted.setdefault(line.name, set() if how.voice else line.faulty_sentences())
     with deciding(db, job_id) as connection:
-        found = line_orders(connection, job_id, names)
-        added = list(plan_retakes(db, connection, [found[name] for name in names], how))
-        for voice, owner in {(planned.settings.voice, order.owner) for order, planned in added}:
+        found = line_orders(connection, job_id, list(wanted))
+        retaken = [(found[name], numbers) for name, numbers in wanted.items()]
+        added = list(plan_retakes(db, connection, retaken, how))
+        for voice, owner in {(how.voice or plan.settings.voice, o.owner) for o, plan in added}:
             read_clip(db, voice, owner)  # a clip that has been deleted is refused now
         add_orders(connection, added)
         if added:
             check_queue_cap(connection, job_id)
-    return names
+    return list(wanted)
 
 
 def plan_retakes(
-    db: Database, connection: sa.Connection, retaken: Sequence[Sequence[StoredOrder]], how: Retake
+    db: Database,
+    connection: sa.Connection,
+    retaken: Sequence[tuple[Sequence[StoredOrder], Set[int]]],
+    how: Retake,
 ) -> Iterator[tuple[StoredOrder, Planned]]:
-    """Each line is given as its orders. A retake's number is how far its seed is from the first."""
+    """Each line is given as its orders, and the sentences to say again if that is not all of them.
+
+    A retake's number is how far its seed is from the first.
+    """
     counted = sa.select(*choices.c["setup_id", "line_key", "retakes"]).where(
-        choices.c.setup_id.in_({orders[0].setup_id for orders in retaken}), choices.c.retakes > 0
+        choices.c.setup_id.in_({orders[0].setup_id for orders, _ in retaken}), choices.c.retakes > 0
     )
     # Equal lines would give equal takes, so they count their retakes together.
     counts = connection.execute(counted.order_by(choices.c.retakes))
     last = Counter({(setup_id, wording_of(key)): n for setup_id, key, n in counts})
-    for orders in retaken:
+    for orders, numbers in retaken:
         shipping = next(order for order in orders if order.ships)
         require_variety(shipping.model)
         if how.takes > 1 or how.applied_to(shipping) == SAME_AGAIN.applied_to(shipping):
             require_chance(how.applied_to(shipping)["method"])
         keep(db, connection, shipping)
+        sentences = sentences_to_keep(connection, shipping, numbers, is_named=bool(how.sentence))
         equals, first = (
             (shipping.setup_id, wording_of(shipping.line_key)),
             shipping.asked.resolved["seed"],
@@ -129,8 +150,12 @@ def plan_retakes(
         for variant in (*range(1, how.takes), 0):
             number = next(n for n in count(last[equals] + 1) if (first + n) % SEEDS not in used)
             last[equals] = number
-            body = how.applied_to(shipping) | {"seed": (first + number) % SEEDS, "variant": variant}
+            chance = {"seed": (first + number) % SEEDS, "variant": variant}
             try:
+                if sentences:
+                    body = mended_settings(shipping, sentences, numbers, how, chance)
+                else:
+                    body = how.applied_to(shipping) | chance
                 planned = plan_again(shipping.line, body, shipping.asked)
             except InputError as error:
                 raise InputError(f"Line {shipping.name}: {error}") from error
@@ -138,6 +163,42 @@ def plan_retakes(
         stored.save_choice(
             db, connection, slot_of(shipping), line_name=shipping.name, retakes=number
         )
+
+
+def sentences_to_keep(
+    connection: sa.Connection, shipping: StoredOrder, numbers: Set[int], is_named: bool
+) -> Sentences | None:
+    """The take to mend, or None if the line is to be said whole."""
+    if not numbers:
+        return None
+    order = Order(shipping.line, Settings(**shipping.body))
+    if max(numbers) >= (size := len(order.wordings)):
+        raise InputError(f"Line {shipping.name} has only {phrases.count(size, 'sentence')}")
+    if len(numbers) == size or not keeps_sentences(order):
+        return None
+    choice = stored.read_choice(connection, slot_of(shipping))
+    sentences = chosen_sentences(connection, choice) if choice and choice.how else None
+    if sentences and sentences.wordings == order.wordings:
+        return sentences
+    if is_named:
+        raise InputError(
+            f"Line {shipping.name} has no finished take whose sentences are known. "
+            "Wait for its take, or retake the whole line."
+        )
+    return None
+
+
+def mended_settings(
+    shipping: StoredOrder, sentences: Sentences, numbers: Set[int], how: Retake, chance: How
+) -> dict[str, Any]:
+    """The line keeps its own voice and direction, whatever these sentences are given."""
+    hows = {}
+    for number in numbers:
+        body = how.applied_to(shipping, sentences.plans[number].how) | chance
+        settings = plan_again(shipping.line, body, shipping.asked).settings
+        hows[number] = how_made(settings.model_dump(mode="json"))
+    mended = sentences.said_again(hows, shipping.line.direction, by_sentence(shipping.model))
+    return shipping.asked.resolved | mended.settings | {"seed": chance["seed"]}
 
 
 def keep(db: Database, connection: sa.Connection, shipping: StoredOrder) -> None:

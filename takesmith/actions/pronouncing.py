@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices
 from takesmith.actions.choices import deciding
+from takesmith.actions.editing import tried_settings
 from takesmith.actions.submit import PlannedJob, Submission, plan_job, store_job, submit
 from takesmith.choices.lines import OutlineLine
 from takesmith.choices.pronunciations import Pronunciation, with_entries
@@ -17,6 +18,7 @@ from takesmith.db.choices import decide, read_choice, slot_of
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, NotFoundError, cancel_orders, check_queue_cap
 from takesmith.db.orders import STORED_ORDERS, Request, StoredOrder, line_orders, read_orders
+from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
 from takesmith.db.tables import jobs, lines, orders
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
@@ -37,7 +39,7 @@ def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
     """Every entry that the job's lines use or that was decided for it; and the decided ones."""
     carried = sa.select(lines.c.pronunciations).filter_by(job_id=job_id)
     with db.read() as connection:
-        entries = scripts.read_pronunciations(connection, scripts.script_of(job_id))
+        entries = read_pronunciations(connection, scripts.script_of(job_id))
         used = connection.scalars(carried.where(sa.cast(lines.c.pronunciations, sa.Text) != "{}"))
         decided = {word: entry.say for word, entry in entries.items() if entry.say}
         return decided | {word: say for each in used for word, say in each.items()}, decided
@@ -54,8 +56,11 @@ def try_pronunciation(
     line = with_entries(found[0].line, found[0].line.pronunciations | {word: say})
     if word not in line.pronunciations:
         raise InputError(f"Line {name} does not have the word {word}")
+    with db.read() as connection:
+        changes = tried_settings(connection, found, line) or _redirection(found)
     request = _as_asked(found[0], line)
-    request = replace(request, settings=request.settings.model_copy(update=_redirection(found)))
+    given = request.settings.model_dump(exclude_unset=True)
+    request = replace(request, settings=Settings(**given | changes))
     trial = Submission([request], owner=found[0].owner, priority=priority, temporary=True)
     return submit(db, trial).job_id
 
@@ -70,16 +75,16 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
         check_entry(word, say)
     with deciding(db, job_id) as connection:
         script = scripts.read_script(connection, job_id)
-        decided = scripts.read_pronunciations(connection, script.id)
+        decided = read_pronunciations(connection, script.id)
         current = scripts.current_jobs(connection, script.id)
     earlier = decided.get(word, Pronunciation("", {}, 0))
     if not (say or earlier.say):
         raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
     change = _Change(word, say or "", earlier)
     distinct = {job.fingerprint: job for job in current}.values()
-    drafts = [change.draft(db, job) for job in distinct if _has_word(db, job.id, word)]
+    drafts = [change.draft(db, job) for job in distinct if has_word(db, job.id, word)]
     if say and not drafts:
-        if _has_word(db, job_id, word):
+        if has_word(db, job_id, word):
             raise ConflictError(
                 f"Job {job_id} is an older version, and no current job of its script has the word "
                 f"{word}. Render the script again, and go on with that job."
@@ -92,7 +97,7 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
     with deciding(db, job_id) as connection:
         if [j.id for j in scripts.current_jobs(connection, script.id)] != [j.id for j in current]:
             raise ConflictError("A newer version of this script has just come in. Try again.")
-        scripts.save_pronunciations(connection, script.id, {word: entry})
+        save_pronunciations(connection, script.id, {word: entry})
         warnings = [w for draft, plan in planned for w in draft.store(db, connection, plan)]
         newer = connection.scalar(sa.select(jobs.c.newer_id).filter_by(id=job_id))
     names = list(dict.fromkeys(line.name for line in edited.values()))
@@ -168,7 +173,7 @@ class _Change:
         return changed
 
 
-def _has_word(db: Database, job_id: int, word: str) -> bool:
+def has_word(db: Database, job_id: int, word: str) -> bool:
     finder = Lexicon({word: word})
     with db.read() as connection:
         texts = connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()

@@ -14,6 +14,7 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
+from takesmith.actions.editing import keep_sentences
 from takesmith.actions.variants import SEED_STEP
 from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
 from takesmith.choices.pronunciations import Decided, Pronunciation
@@ -23,12 +24,14 @@ from takesmith.db.database import Database
 from takesmith.db.exports import outdated_error
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
+from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
+from takesmith.db.results import mark_flagged_again
 from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
 from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.catalog import varies
 from takesmith.engine.line import Line
-from takesmith.engine.take import Pcm, Scores, Take, Timings
+from takesmith.engine.take import Pcm, Scores, Take, TakeSentence, Timings
 from takesmith.export.entries import context
 from takesmith.export.folder import Folder
 from takesmith.export.reading_back import TakeReader
@@ -51,11 +54,13 @@ def learn_pronunciations(
     connection: sa.Connection, script_id: int, recorded: dict[str, Pronunciation]
 ) -> dict[str, Pronunciation]:
     """Returns those of the recorded entries that now hold."""
-    known = scripts.read_pronunciations(connection, script_id)
+    known = read_pronunciations(connection, script_id)
     later = {
         w: e for w, e in recorded.items() if w not in known or known[w].decided_at < e.decided_at
     }
-    scripts.save_pronunciations(connection, script_id, later)
+    save_pronunciations(connection, script_id, later)
+    if later:
+        mark_flagged_again(connection, script_id)
     return {word: entry for word, entry in recorded.items() if (known | later)[word] == entry}
 
 
@@ -108,8 +113,10 @@ def restore(db: Database, job_id: int, folder: Folder, sound: str | None = None)
         return []
     with db.write() as connection:
         scripts.lock_script(connection, job_id)
+        outline = scripts.read_script(connection, job_id).outline
+        kept = keep_sentences(db, connection, job_id, outline)
         apply_choices(connection, job_id, sound)
-        return name_lapses(connection, job_id, Outline())
+        return [*kept, *name_lapses(connection, job_id, Outline())]
 
 
 @dataclass
@@ -287,7 +294,13 @@ def _as_take(line: RecordedLine, pcm: Pcm, rate: int) -> Take:
     return Take(
         pcm,
         rate,
-        Scores(line.hypothesis, line.wer, word_errors=line.word_errors),
+        Scores(
+            line.hypothesis,
+            line.wer,
+            word_errors=line.word_errors,
+            mismatches=line.mismatches,
+            flaws=line.flaws,
+        ),
         Timings(0, 0, 0, 0, 0),
         steps=(),
         flags=tuple(line.flags.split()),
@@ -297,6 +310,8 @@ def _as_take(line: RecordedLine, pcm: Pcm, rate: int) -> Take:
         hardware="",
         peak_memory_mb=0,
         versions={},
+        # Where they lie in this audio is not known, so they can be kept only by saying them again.
+        sentences=tuple(TakeSentence(s[0], s[1], level_db=s[2]) for s in line.sentences),
     )
 
 

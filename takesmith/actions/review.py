@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from takesmith.actions.directions import direction_problems
-from takesmith.actions.flags import flag_reasons
+from takesmith.actions.flags import accepted_words, flag_reasons, mismatches
 from takesmith.choices.asked import flat
+from takesmith.choices.pronunciations import Accepted
+from takesmith.choices.sentences import Sentences
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
 from takesmith.db.results import Row
 from takesmith.db.reuse import READ_BACK_DEVICE
 from takesmith.db.review import line_rows
 from takesmith.db.tables import State
-from takesmith.db.takes import read_audio
+from takesmith.db.takes import read_audio, sentences_of
 from takesmith.engine.catalog import varies
 from takesmith.engine.methods import unused_settings
+from takesmith.engine.scoring.advice import summary
 from takesmith.engine.scoring.marks import TimedWord, WrongWords, timed_words, wrong_words
 from takesmith.engine.text import Speech, read
 
@@ -45,6 +48,11 @@ class LineSummary:
 
 
 @dataclass(frozen=True)
+class TimedSentence(TimedWord):
+    approved: bool  # in this take, or in an earlier one from which it was kept
+
+
+@dataclass(frozen=True)
 class TakeDetail:
     """One order of a line. All that describes audio is empty until it has a take."""
 
@@ -66,6 +74,7 @@ class TakeDetail:
     notes: list[str]  # whatever else a listener should know
     words: list[TimedWord]
     wrong: list[WrongWords]
+    sentences: list[TimedSentence]  # empty if the line can only be retaken whole
     peaks: list[float]  # from 0 to 1; empty if the audio was deleted
 
 
@@ -93,7 +102,8 @@ def warm_up() -> None:
 
 def line_summaries(db: Database, job_id: int, names: Sequence[str]) -> list[LineSummary]:
     """Those of these lines that the job has, in script order."""
-    return [_summary(rows) for rows in line_rows(db, job_id, names)]
+    accepted = accepted_words(db, job_id)
+    return [_summary(rows, accepted) for rows in line_rows(db, job_id, names)]
 
 
 def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
@@ -101,13 +111,14 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     if not found:
         raise NotFoundError(f"Job {job_id} has no line {name}")
     rows, first = found[0], found[0][0]
-    speech = _speech(first)
+    speech, accepted = _speech(first), accepted_words(db, job_id)
+    oldest_first = sorted(rows, key=lambda row: row["take"] or inf)
     return LineDetail(
-        _summary(rows),
+        _summary(rows, accepted),
         first["pronunciations"],
         [WordSpan(word.start, word.end) for word in speech.words],
         varies(first["model"]),
-        [_take(db, row, speech) for row in sorted(rows, key=lambda row: row["take"] or inf)],
+        [_take(db, row, speech, accepted) for row in oldest_first],
     )
 
 
@@ -115,7 +126,7 @@ def _speech(row: Row) -> Speech:
     return read(row["text"], row["language"] or "en", row["pronunciations"])
 
 
-def _summary(rows: Sequence[Row]) -> LineSummary:
+def _summary(rows: Sequence[Row], accepted: Accepted) -> LineSummary:
     row = next((row for row in rows if row["ships"]), rows[0])
     states = {each["state"] for each in rows}
     return LineSummary(
@@ -124,27 +135,44 @@ def _summary(rows: Sequence[Row]) -> LineSummary:
         takes=sum(bool(each["take"]) for each in rows),
         take=row["take"] if row["has_audio"] else None,
         flags=(row["flags"] or "").split(),
-        wrong=wrong_words(_speech(row), *_heard(row)) if row["word_errors"] else [],
+        wrong=_doubted(_speech(row), row, accepted) if row["flags"] else [],
         direction=row["take_direction"],
         **_copied(row, "speaker chapter text error audio_s approved"),
     )
 
 
-def _take(db: Database, row: Row, speech: Speech) -> TakeDetail:
-    unused = {"take_direction", *unused_settings(row["settings"]["method"])}
+def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDetail:
+    unused = {"take_direction", "sentences", *unused_settings(row["settings"]["method"])}
     shaping = {name: value for name, value in row["settings"].items() if name not in unused}
     return TakeDetail(
         settings={"direction": row["take_direction"] or None} | flat(shaping),
         flags=(row["flags"] or "").split(),
-        reasons=[reason.message for reason in flag_reasons(speech, row["model"], row)],
+        reasons=summary(flag_reasons(speech, row["model"], row, accepted)),
         state=State(row["state"]),
         notes=list(_notes(row)),
         words=timed_words(speech, *_heard(row)),
-        wrong=wrong_words(speech, *_heard(row)) if row["word_errors"] else [],
+        wrong=_doubted(speech, row, accepted),
+        sentences=list(_sentences(speech, row)),
         peaks=_peaks(db, row["take"]) if row["has_audio"] else [],
         **_copied(row, "order take error ships approved reused"),
         **_copied(row, "audio_s hypothesis wer style reward"),
     )
+
+
+def _doubted(speech: Speech, row: Row, accepted: Accepted) -> list[WrongWords]:
+    """The wrong words that are still in doubt."""
+    heard = {each.heard for each in mismatches(speech, row) if not accepted.covers(each)}
+    return [w for w in wrong_words(speech, *_heard(row)) if w.heard in heard] if heard else []
+
+
+def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:
+    said, rate = sentences_of(row["sentences"]), row["sample_rate"]
+    if len(said) != len(speech.spans) or not any(sentence.stop for sentence in said):
+        return
+    plans = Sentences.of_take(row["take"], said, row["settings"], row["approved"]).plans
+    for text, sentence, plan in zip(speech.sentences(), said, plans, strict=True):
+        times = round(sentence.start / rate, 3), round(sentence.stop / rate, 3)
+        yield TimedSentence(text.parts[0].start, text.parts[-1].end, *times, plan.approved)
 
 
 def _notes(row: Row) -> Iterator[str]:

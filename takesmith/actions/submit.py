@@ -8,9 +8,10 @@ import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
 from takesmith.actions.directions import direction_warnings
+from takesmith.actions.editing import keep_sentences
 from takesmith.actions.planning import make_plan
 from takesmith.actions.variants import plan_variants
-from takesmith.choices.lines import OutlineLine, revise
+from takesmith.choices.lines import Outline, OutlineLine, revise
 from takesmith.choices.pronunciations import Decided, Pronunciation
 from takesmith.db import scripts
 from takesmith.db.books import StoredBook, save_book
@@ -18,6 +19,7 @@ from takesmith.db.clips import read_clip
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
 from takesmith.db.orders import Planned, Request, digest, insert_lines, insert_orders, line_row
+from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import earlier_take, reusable_take, reuse_takes
 from takesmith.db.submissions import insert_job, job_with_key, resume_job
@@ -91,9 +93,7 @@ def submit(
     """
     name, owner = submission.script, submission.owner
     with db.read() as connection:
-        decided = scripts.read_pronunciations(
-            connection, scripts.find_script(connection, name, owner)
-        )
+        decided = read_pronunciations(connection, scripts.find_script(connection, name, owner))
     planned = plan_job(db, submission, decided)
     with db.write() as connection:
         script = scripts.open_script(db, connection, name, owner)
@@ -132,7 +132,7 @@ def store_job(
 ) -> Submitted | None:
     """Store a version of the script, which must be locked. None if its idempotency key is taken."""
     given = planned.submission
-    if scripts.read_pronunciations(connection, script.id) != planned.decided:
+    if read_pronunciations(connection, script.id) != planned.decided:
         raise ConflictError("A pronunciation of this script was changed meanwhile. Try again.")
     outline = revise(script.outline, planned.outline)
     if script.has_old_keys:
@@ -147,32 +147,44 @@ def store_job(
         "expires_at": db.now + TEMPORARY_S if given.temporary else None,
     }
     job_id = resumed = resume_job(db, connection, job, rows, given.sound) if given.resume else None
+    scripts.save_outline(connection, script.id, outline)
+    kept: list[str] = []
     if job_id is None:
         if (job_id := insert_job(db, connection, job)) is None:
             return None
-        fill_job(connection, job_id, rows, planned, is_first=not script.outline.lines)
+        kept = fill_job(db, connection, job_id, rows, planned, script.outline)
         scripts.outdate_jobs(connection, script, job_id, outline)
-    scripts.save_outline(connection, script.id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
     apply_choices(connection, job_id, given.sound)
     if given.held and not resumed:  # another command may be waiting for that one
         move(connection, job_id, [State.WAITING], state=State.CANCELLED)
-    return Submitted(job_id, [*planned.warnings, *name_lapses(connection, job_id, script.outline)])
+    lapses = name_lapses(connection, job_id, script.outline)
+    return Submitted(job_id, [*planned.warnings, *kept, *lapses])
 
 
 def fill_job(
-    connection: sa.Connection, job_id: int, rows: list[dict], planned: PlannedJob, is_first: bool
-) -> None:
-    """Store the lines and orders. A line keeps the take that it had, or else gets an equal one."""
-    given = planned.submission
+    db: Database,
+    connection: sa.Connection,
+    job_id: int,
+    rows: list[dict],
+    planned: PlannedJob,
+    before: Outline,
+) -> list[str]:
+    """Store the lines and orders. A line keeps the take that it had, or else gets an equal one.
+
+    Returns notes on the edited lines that keep part of a chosen take.
+    """
+    given, is_first = planned.submission, not before.lines
     line_ids = insert_lines(connection, job_id, rows)
     insert_orders(connection, job_id, planned.orders, line_ids, given.priority)
+    notes = [] if is_first else keep_sentences(db, connection, job_id, before)
     if given.reuse and not is_first:
         reuse_takes(connection, job_id, earlier_take(given.sound))
     if given.reuse:
         reuse_takes(connection, job_id, reusable_take(orders.c.take_key, given.owner))
     mark_flagged(connection, orders.c.job_id == job_id)
+    return notes
 
 
 def line_setups(

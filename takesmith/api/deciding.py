@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from takesmith.actions import choices, pronouncing
+from takesmith.actions import choices, doubts, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
@@ -20,7 +20,7 @@ class NewRetake(choices.Retake):
     model_config = example({"lines": ["0001"], "direction": "slower"})
 
     lines: list[Label] = Field([], max_length=MAX_LINES, fail_fast=True)
-    flagged: bool = Field(False, description="Also the flagged lines that a retake can mend.")
+    flagged: bool = Field(False, description="Also the flagged sentences that a retake can mend.")
 
 
 class Retaken(BaseModel):
@@ -32,6 +32,12 @@ class Choice(BaseModel):
 
     line: Label
     take: int
+
+
+class AcceptedWord(BaseModel):
+    model_config = example({"word": "bridge"})
+
+    word: Label
 
 
 class LexiconEntry(BaseModel):
@@ -81,6 +87,24 @@ def withdraw_approval(job: JobId, line: Label, db: Db) -> LineDetail:
     """The line keeps the take that it ships."""
     choices.withdraw_approval(db, job, line)
     return line_detail(db, job, line)
+
+
+@router.get("/jobs/{job}/doubts")
+def list_doubts(job: JobId, db: Db) -> list[doubts.DoubtfulPlace]:
+    """The places to listen to, worst first, as `takesmith doubts` lists them."""
+    return doubts.doubts(db, job)
+
+
+@router.put("/jobs/{job}/acceptance", status_code=204)
+def accept(job: JobId, accepted: AcceptedWord, db: Db) -> None:
+    """Accept the word as it is said, in all its places, as `takesmith accept` does."""
+    doubts.accept(db, job, [accepted.word])
+
+
+@router.delete("/jobs/{job}/acceptance", status_code=204)
+def withdraw_acceptance(job: JobId, word: Label, db: Db) -> None:
+    """The word's places are in doubt again."""
+    doubts.accept(db, job, [word], accepted=False)
 
 
 @router.post("/jobs/{job}/pronunciation-trials", status_code=201)

@@ -96,6 +96,8 @@ def refuse_voice_path(voice: str | None) -> None:
 def refuse_paths(settings: Settings) -> None:
     """Decided before anything looks at the disk, so the answer tells nothing of what is there."""
     refuse_voice_path(settings.voice)
+    if settings.sentences:  # they hold voices too
+        raise InputError("There is no setting `sentences`")
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from takesmith.engine.line import Line
+from takesmith.engine.take import Mismatch
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.prose import Prose
 
@@ -13,6 +14,21 @@ class Pronunciation:
     say: str  # empty if it was withdrawn, which other copies of the project must learn as well
     replaces: dict[str, str]  # the script's own entries that gave way when this was decided
     decided_at: float
+    accepted: bool = False  # a listener has passed the way in which the word is said now
+
+
+class Accepted:
+    """The words that are doubted no more, in any of their forms."""
+
+    def __init__(self, entries: Mapping[str, Pronunciation]) -> None:
+        self._finder = Lexicon({word: word for word, entry in entries.items() if entry.accepted})
+
+    def covers(self, mismatch: Mismatch) -> bool:
+        """A word that was not heard at all is a fault, however its other places sound."""
+        rest = mismatch.word
+        for start, end, _ in reversed([*self._finder.find(rest)]):
+            rest = rest[:start] + rest[end:].removeprefix("'s").removeprefix("’s")
+        return bool(mismatch.word and mismatch.heard) and not any(map(str.isalnum, rest))
 
 
 class Decided:

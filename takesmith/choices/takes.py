@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 # The settings in which a line's takes can differ from what was asked for. A choice keeps these,
 # so that its take can be made again.
-HOW = ("seed", "variant", "voice", "take_direction", "method", "n", "exhaustive")
+HOW = ("seed", "variant", "voice", "take_direction", "method", "n", "exhaustive", "sentences")
 REMAKE = 0  # in place of a retake's number, for an order that makes a chosen take again
 STAND_IN_S = 0.001  # how much older than a lost choice the take counts that was made in its place
 
@@ -14,13 +14,14 @@ STAND_IN_S = 0.001  # how much older than a lost choice the take counts that was
 class TakeFaults(NamedTuple):
     """What decides between two takes of a line."""
 
-    word_errors: int | None
+    errors: int | None  # doubted words and spoiled places; None if nothing was checked
     audio_s: float
     overrun: bool
 
 
 def how_made(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: settings[name] for name in HOW if name in settings}
+    is_mended = any(plan.get("how") for plan in settings.get("sentences", ()))
+    return {n: settings[n] for n in HOW if n in settings and (is_mended or n != "sentences")}
 
 
 def retake_wins(new: TakeFaults, old: TakeFaults, is_later: bool) -> bool:
@@ -31,9 +32,9 @@ def retake_wins(new: TakeFaults, old: TakeFaults, is_later: bool) -> bool:
 def is_worse(new: TakeFaults, old: TakeFaults) -> bool:
     if new.overrun and new.audio_s > old.audio_s:
         return True
-    if new.word_errors is None or old.word_errors is None:
+    if new.errors is None or old.errors is None:
         return False
-    return new.word_errors > old.word_errors
+    return new.errors > old.errors
 
 
 def time_after(earlier: float) -> float:

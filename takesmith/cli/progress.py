@@ -103,6 +103,8 @@ def report_flags(db: "Database", job_id: int, lines: Collection[str] = ()) -> No
 
     flagged = list(flagged_lines(db, job_id, lines))
     note_some([str(line) for line in flagged])
+    if any(reason.place for line in flagged for reason in line.reasons):
+        note(f"For the places to listen to: takesmith doubts {job_id}")
     if any(line.retake_helps for line in flagged) and not find_run(db, job_id):
         note(f"For new takes: takesmith retake {job_id} --flagged")
 

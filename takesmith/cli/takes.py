@@ -21,7 +21,8 @@ CHANGED = {"method": "method", "voice": "voice", "direction": "take_direction"} 
 @click.command()
 @job_argument
 @click.argument("lines", metavar="[LINE]...", nargs=-1)
-@click.option("--flagged", is_flag=True, help="Retake the flagged lines that a retake can mend.")
+@click.option("--flagged", is_flag=True, help="Retake the flagged sentences that it can mend.")
+@click.option("--sentence", type=click.IntRange(1), metavar="N", help="Only this one, from 1.")
 @click.option("--method", type=click.Choice(list(METHODS)), help="Search in another way.")
 @click.option("--direction", help="Replace the line's direction.")
 @click.option("--voice", help="Use another voice: a name, or a file.")
@@ -38,9 +39,9 @@ def retake(
     format_: str,
     **changes: Any,
 ) -> None:
-    """Render some lines again with a new seed. Earlier takes stay.
+    """Render some lines or sentences again with a new seed. Earlier takes stay.
 
-    The new take ships unless it has more word errors, or overruns its time by more.
+    The new take ships unless it has more faults, or overruns its time by more.
     `choose` overrules that.
     """
     from takesmith.actions import choices

@@ -22,7 +22,9 @@ from takesmith.db.results import AUDIO_S, CHOICE_OF_LINE, OVERRUN, SHIPS, mark_f
 from takesmith.db.reuse import drop_repeated_takes
 from takesmith.db.scripts import script_of
 from takesmith.db.tables import State, choices, lines, orders, setups, takes
+from takesmith.db.takes import sentences_of
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Flaw, Mismatch
 
 Condition = sa.ColumnElement[bool]
 Slot = tuple[int | None, str]  # the setup and the key by which a line finds its choice
@@ -148,9 +150,9 @@ def judge_retake(db: Database, connection: sa.Connection, claim: StoredOrder, ta
             just_before = max(round(choice.decided_at - STAND_IN_S, 3), 0.001)
             choose_take(db, connection, claim, take_id, replaced=True, decided_at=just_before)
         return
-    new = take_faults(connection, orders.c.id == claim.id)
-    old = take_faults(connection, (orders.c.line_id == claim.line_id) & SHIPS & HAS_AUDIO)
-    if not (new and old) or retake_wins(new, old, is_later=number > choice.won_by):
+    new = read_take(connection, orders.c.id == claim.id)
+    old = read_take(connection, (orders.c.line_id == claim.line_id) & SHIPS & HAS_AUDIO)
+    if not (new and old) or retake_wins(*faults(new, old), is_later=number > choice.won_by):
         choose_take(db, connection, claim, take_id, won_by=number)
 
 
@@ -170,10 +172,26 @@ def give_take(connection: sa.Connection, which: Condition, take_id: int) -> None
     mark_flagged(connection, which)
 
 
-def take_faults(connection: sa.Connection, which: Condition) -> TakeFaults | None:
-    query = sa.select(takes.c.word_errors, AUDIO_S, OVERRUN).where(which)
-    row = connection.execute(query.select_from(orders.join(lines).join(takes))).first()
-    return TakeFaults(*row) if row else None
+def read_take(connection: sa.Connection, which: Condition) -> sa.Row | None:
+    query = sa.select(takes, AUDIO_S.label("audio_s"), OVERRUN.label("overrun")).where(which)
+    return connection.execute(query.select_from(orders.join(lines).join(takes))).first()
+
+
+def faults(new: sa.Row, old: sa.Row) -> tuple[TakeFaults, TakeFaults]:
+    """The sentences that two takes share count for neither."""
+    shared = {s.checksum for s in sentences_of(new.sentences)} - {""}
+    shared &= {s.checksum for s in sentences_of(old.sentences)}
+
+    def of(take: sa.Row) -> TakeFaults:
+        if take.mismatches is None:
+            return TakeFaults(take.word_errors, take.audio_s, take.overrun)
+        same = [s for s in sentences_of(take.sentences) if s.checksum in shared]
+        places: list[Mismatch | Flaw] = [Mismatch(**each) for each in take.mismatches]
+        places += [Flaw(**each) for each in take.flaws]
+        own = (p for p in places if not any(s.holds(p, take.sample_rate) for s in same))
+        return TakeFaults(sum(place.errors for place in own), take.audio_s, take.overrun)
+
+    return of(new), of(old)
 
 
 def choice_warnings(db: Database, job_id: int) -> list[str]:

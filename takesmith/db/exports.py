@@ -23,6 +23,8 @@ def export_rows(db: Database, job_id: int, columns: Collection[str]) -> Iterator
         "chosen_sha256": choices.c.pcm_sha256,
         "freed": orders.c.freed,
         "take_key": takes.c.take_key,
+        "said": takes.c.sentences,
+        "needs_hearing": orders.c.flagged,
     }
     known = COLUMNS | own
     query = sa.select(orders.c.settings_id, *(known[n].label(n) for n in columns if n in known))

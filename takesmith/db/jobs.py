@@ -83,6 +83,12 @@ def list_jobs(
     return read_jobs(db, lasting.order_by(jobs.c.id.desc()).limit(limit).offset(offset))
 
 
+def latest_job(db: Database) -> int:
+    if not (found := list_jobs(db, limit=1)):
+        raise NotFoundError("There are no jobs yet")
+    return found[0].id
+
+
 def has_id(column: sa.Column, value: int) -> sa.ColumnElement[bool]:
     """Both drivers raise on a number too large for its column."""
     return column == value if 0 <= value <= MAX_ID else sa.false()

@@ -16,6 +16,7 @@ from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
 from takesmith.db.results import SHIPS
 from takesmith.db.tables import State, jobs, lines, orders
+from takesmith.db.takes import read_earlier
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
@@ -117,7 +118,14 @@ def read_orders(connection: sa.Connection, query: sa.Select) -> Iterator[StoredO
 
 def to_order(db: Database, stored: StoredOrder) -> Order:
     """Raises NotFoundError if its clip has been deleted."""
-    return Order(stored.line, Settings(**stored.body), read_clip(db, stored.voice, stored.owner))
+    settings, owner = Settings(**stored.body), stored.owner
+    takes = {plan.take for plan in settings.sentences if plan.take}
+    earlier = {id_: take for id_ in takes if (take := read_earlier(db, id_, owner))}
+    new = (plan for plan in settings.sentences if plan.take not in earlier)
+    voices = {voice for plan in new if isinstance(voice := (plan.how or {}).get("voice"), str)}
+    clips = {voice: read_clip(db, voice, owner) for voice in voices}
+    clip = read_clip(db, stored.voice, owner)
+    return Order(stored.line, settings, clip, earlier=earlier, clips=clips)
 
 
 def job_orders(db: Database, job_id: int) -> Generator[StoredOrder, None, None]:

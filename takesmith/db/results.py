@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from takesmith.choices.pronunciations import Accepted
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
-from takesmith.db.tables import choices, jobs, lines, orders, runs, scores, settings, takes
+from takesmith.db.pronunciations import read_pronunciations
+from takesmith.db.tables import (
+    choices,
+    jobs,
+    lines,
+    orders,
+    pronunciations,
+    runs,
+    scores,
+    settings,
+    takes,
+)
 from takesmith.engine.methods import METHODS
+from takesmith.engine.take import Mismatch
 from takesmith.errors import InputError
 
 Row = dict[str, Any]
@@ -39,6 +53,13 @@ APPROVED = (
 )
 # Flagged takes are a to-do list, so a take leaves it once it is replaced or approved.
 TO_CHECK = (orders.c.flagged == sa.true()) & SHIPS & ~APPROVED
+# Takes whose only fault is in their words, in scripts where some word has been accepted.
+ONLY_MISHEARD = (
+    sa.select(orders.c.id, jobs.c.script_id, takes.c.mismatches)
+    .select_from(orders.join(lines).join(takes).join(jobs, jobs.c.id == orders.c.job_id))
+    .where(orders.c.flagged == sa.true(), takes.c.flags.in_(["words", "unverified"]), ~OVERRUN)
+    .where(jobs.c.script_id.in_(sa.select(pronunciations.c.script_id).filter_by(accepted=True)))
+)
 UNCHUNKED = [name for name, method in METHODS.items() if "chunk_ms" in method.unused]
 # Where one setting of a study had a cold take, none is timed, so that all are timed on like lines.
 COLD_TURNS = (
@@ -92,7 +113,8 @@ COLUMNS: dict[str, sa.ColumnElement] = {
 # These are listed only on request. Most describe orders that have no take as well.
 ORDER_COLUMNS = {"order": orders.c.id, **named(orders, "state attempt error")}
 ORDER_COLUMNS["timed"] = sa.type_coerce(TIMED, sa.Boolean)
-COLUMNS |= ORDER_COLUMNS
+DETAIL_COLUMNS = named(takes, "word_times mismatches flaws sentences")
+COLUMNS |= ORDER_COLUMNS | DETAIL_COLUMNS
 TIMES = ("search_s", "rtf", "first_commit_s", "generate_s", "score_s", "tokens_per_s")
 MEANS = "flagged capped wer cer reward style audio_s search_s rtf first_commit_s generate_s score_s"
 
@@ -125,6 +147,21 @@ def mark_flagged(connection: sa.Connection, which: sa.ColumnElement[bool]) -> No
     own = (takes.c.id == orders.c.take_id) & (lines.c.id == orders.c.line_id)
     is_flagged = sa.exists().select_from(takes, lines).where(own, FLAGGED)
     connection.execute(orders.update().where(which, is_flagged).values(flagged=True))
+    pass_accepted_words(connection, which)
+
+
+def mark_flagged_again(connection: sa.Connection, script_id: int) -> None:
+    """Call this when the script's accepted words have changed."""
+    of_script = sa.select(jobs.c.id).filter_by(script_id=script_id).correlate(None)
+    mark_flagged(connection, orders.c.job_id.in_(of_script))
+
+
+def pass_accepted_words(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """A take that is flagged for nothing but accepted words needs no hearing."""
+    accepted = cache(lambda script_id: Accepted(read_pronunciations(connection, script_id)))
+    for order_id, script_id, found in connection.execute(ONLY_MISHEARD.where(which)).all():
+        if found and all(accepted(script_id).covers(Mismatch(**each)) for each in found):
+            connection.execute(orders.update().filter_by(id=order_id).values(flagged=False))
 
 
 def stream(db: Database, statement: sa.Select, query: Query) -> Iterator[Row]:
@@ -182,7 +219,8 @@ class StatementBuilder:
             yield orders.c.job_id.in_(sa.select(sa.func.max(jobs.c.id)).group_by(jobs.c.script_id))
 
     def listed(self) -> sa.Select:
-        fixed = [name for name in COLUMNS if self.query.every_order or name not in ORDER_COLUMNS]
+        hidden = DETAIL_COLUMNS | ({} if self.query.every_order else ORDER_COLUMNS)
+        fixed = [name for name in COLUMNS if name not in hidden]
         names = dict.fromkeys(self.query.columns or [*fixed, *self.score_names])
         order = [direction(self.column(key.removeprefix("-")), key) for key in self.query.sort]
         statement = sa.select(*(self.column(name).label(name) for name in names))

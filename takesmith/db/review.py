@@ -16,7 +16,7 @@ from takesmith.db.tables import choices, lines, orders, settings, takes
 SHOWN = (
     "line speaker chapter text take_direction language model settings order state error approved "
     "take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style reward "
-    "device"
+    "device sample_rate word_times mismatches flaws sentences"
 )
 
 
@@ -95,7 +95,7 @@ def line_rows(db: Database, job_id: int, names: Sequence[str]) -> list[list[Row]
     columns = [COLUMNS[name].label(name) for name in SHOWN.split()]
     named = sa.select(lines.c.id).where(lines.c.job_id == job_id, lines.c.name.in_(names))
     query = (
-        sa.select(*columns, lines.c.pronunciations, takes.c.word_times)
+        sa.select(*columns, lines.c.pronunciations)
         .select_from(orders.join(lines).join(settings).outerjoin(takes))
         .where(orders.c.line_id.in_(named.correlate(None)))
         .order_by(orders.c.line_id, orders.c.id)

@@ -1,16 +1,15 @@
 """Scripts, which own choices and pronunciations, and whose versions are jobs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
 from takesmith.choices.lines import Outline, OutlineLine
-from takesmith.choices.pronunciations import Pronunciation
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.db.tables import jobs, lines, pronunciations, scripts, settings, setups
+from takesmith.db.tables import jobs, lines, scripts, settings, setups
 from takesmith.engine.text.alphabets import primary_language
 
 
@@ -65,24 +64,6 @@ def find_setup(connection: sa.Connection, script_id: int, asked: Asked) -> int:
         return min(agreeing, key=lambda row: row.asked["given"] != asked.given).id
     insert = setups.insert().values(script_id=script_id, asked=vars(asked))
     return connection.execute(insert.returning(setups.c.id)).scalar_one()
-
-
-def read_pronunciations(
-    connection: sa.Connection, script_id: int | sa.ScalarSelect | None
-) -> dict[str, Pronunciation]:
-    query = sa.select(*pronunciations.c["word", "say", "replaces", "decided_at"])
-    found = connection.execute(query.filter_by(script_id=script_id))
-    return {word: Pronunciation(*entry) for word, *entry in found}
-
-
-def save_pronunciations(
-    connection: sa.Connection, script_id: int, entries: Mapping[str, Pronunciation]
-) -> None:
-    for word, entry in entries.items():
-        connection.execute(pronunciations.delete().filter_by(script_id=script_id, word=word))
-        connection.execute(
-            pronunciations.insert().values(script_id=script_id, word=word), vars(entry)
-        )
 
 
 def current_jobs(connection: sa.Connection, script_id: int) -> Sequence[sa.Row]:

@@ -216,6 +216,7 @@ pronunciations = Table(
     required("say", Text),  # empty once it is withdrawn
     required("replaces", JSON),
     required("decided_at", Double),
+    required("accepted", Boolean),
 )
 
 takes = Table(
@@ -249,6 +250,8 @@ takes = Table(
     required("wrong_words", Text),
     Column("word_times", JSON),  # a start and an end for each word of the hypothesis
     required("versions", JSON),
+    # Lists of the engine's types. They are null for a take from before they were measured.
+    *(Column(name, JSON(none_as_null=True)) for name in ("mismatches", "flaws", "sentences")),
     sqlite_autoincrement=True,
 )
 

@@ -2,8 +2,9 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -13,7 +14,17 @@ from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
 from takesmith.db.results import COLUMNS
 from takesmith.db.tables import audio, candidates, scores, steps, takes
-from takesmith.engine.take import Candidate, Pcm, Step, Take
+from takesmith.engine.take import (
+    Candidate,
+    EarlierTake,
+    Flaw,
+    Mismatch,
+    Pcm,
+    Scores,
+    Step,
+    Take,
+    TakeSentence,
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +72,14 @@ def take_row(take: Take) -> dict[str, object]:
         "samples": len(take.pcm),
         "flags": " ".join(take.flags),
         "wrong_words": " ".join(take.scores.wrong_words),
+        "mismatches": list(map(vars, take.scores.mismatches)),
+        "flaws": list(map(vars, take.scores.flaws)),
+        "sentences": list(map(vars, take.sentences)),
     }
+
+
+def sentences_of(column: Sequence[Mapping[str, Any]] | None) -> tuple[TakeSentence, ...]:
+    return tuple(TakeSentence(**sentence) for sentence in column or ())
 
 
 def step_row(index: int, step: Step) -> dict[str, object]:
@@ -104,6 +122,21 @@ def read_audio(db: Database, take_id: int, owner: int | None = None) -> tuple[Pc
     with db.read() as connection:
         flac = connection.execute(sa.select(audio.c.flac).filter_by(take_id=take_id)).scalar_one()
     return soundfile.read(io.BytesIO(flac), dtype="int16")
+
+
+def read_earlier(db: Database, take_id: int, owner: int | None) -> EarlierTake | None:
+    """None if the take or its audio has been deleted."""
+    try:
+        row, (pcm, rate) = require_take(db, take_id, owner), read_audio(db, take_id, owner)
+    except (NotFoundError, sa.exc.NoResultFound):
+        return None
+    heard = Scores(
+        row.hypothesis,
+        word_times=tuple(map(tuple, row.word_times or ())),
+        mismatches=tuple(Mismatch(**each) for each in row.mismatches or ()),
+        flaws=tuple(Flaw(**each) for each in row.flaws or ()),
+    )
+    return EarlierTake(pcm, rate, heard, sentences_of(row.sentences))
 
 
 def read_trace(db: Database, take_id: int, owner: int | None = None) -> tuple[Step, ...]:

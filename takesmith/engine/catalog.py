@@ -41,8 +41,18 @@ def reads_ipa(model: str) -> bool:
     return model in MODELS and MODELS[model].reads_ipa
 
 
+def by_sentence(model: str) -> bool:
+    return model in MODELS and MODELS[model].by_sentence
+
+
 def takes_clips(model: str) -> bool:
     return model in MODELS and MODELS[model].takes_clips
+
+
+def keeps_sentences(order: Order) -> bool:
+    """Whether its take can be mended a sentence at a time. One of a set length is made whole."""
+    lengths = order.room_s is not None, order.delivery.seconds, order.settings.max_seconds
+    return not (MODELS[order.settings.model].whole_lines or any(lengths))
 
 
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:

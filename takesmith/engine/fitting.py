@@ -6,9 +6,7 @@ No change is kept if it adds a word error.
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from takesmith.engine.audio import Samples, from_pcm
+from takesmith.engine.audio import Samples
 from takesmith.engine.audio.stretch import stretch
 from takesmith.engine.audio.trimming import without_silence
 from takesmith.engine.catalog import MODELS
@@ -65,17 +63,12 @@ class FittedTake:
     def trimmed(self, text: str) -> "FittedTake":
         kept = without_silence(self.audio, self.rate, text)
         cut_s, left_s = kept.start / self.rate, len(self.audio[kept]) / self.rate
-
-        def moved(seconds: float) -> float:
-            return round(min(max(seconds - cut_s, 0), left_s), 3)
-
-        scores = self.outcome.scores
-        times = tuple((moved(start), moved(end)) for start, end in scores.word_times)
+        edges = (round(min(max(step.edge_s - cut_s, 0), left_s), 3) for step in self.steps)
         return FittedTake(
             self.audio[kept],
             self.rate,
-            replace(self.outcome, scores=replace(scores, word_times=times)),
-            [replace(step, edge_s=moved(step.edge_s)) for step in self.steps],
+            replace(self.outcome, scores=placed(self.outcome.scores, 0, left_s, cut_s)),
+            [replace(step, edge_s=edge) for step, edge in zip(self.steps, edges, strict=True)],
             self.seconds - left_s,
         )
 
@@ -120,11 +113,10 @@ class Fitter:
 
     async def _say(self, order: Order) -> FittedTake:
         """Search for a take as usual, but pass none of it on."""
-        unwatched = replace(self.recording.watch, on_commit=None)
-        draft = replace(self.recording, watch=unwatched, commits=[], steps=[])
+        draft = self.recording.draft(self.recording.rate)
         outcome = await self.speak(order, draft)
         self.recording.tokens = draft.tokens
-        return FittedTake(from_pcm(np.concatenate(draft.commits)), draft.rate, outcome, draft.steps)
+        return FittedTake(draft.audio(), draft.rate, outcome, draft.steps)
 
     async def _stretch(self, take: FittedTake, speed: float, semitones: float = 0) -> FittedTake:
         """Change the audio, and listen to it again."""
@@ -139,4 +131,5 @@ class Fitter:
         for step in take.steps:
             samples = len(take.audio) if step is take.steps[-1] else 0
             self.recording.steps.append(replace(step, committed_samples=samples))
+        self.recording.passage += 1
         self.recording.commit(take.audio)

@@ -78,8 +78,12 @@ def take_key(order: Order, used: dict[str, str] | None = None) -> str:
     """Orders with the same key give the same take. `used` is a finished take's versions."""
     line = order.line
     content = line.text, line.direction or "", line.language, sorted(line.pronunciations.items())
-    shaping = _shaping_settings(order.settings.model_dump_json())
+    shaping = _shaping_settings(order.settings.model_dump_json(exclude={"sentences"}))
     optional = [value for value in (order.room_s, line.voice_text) if value is not None]
+    # Where no decision lies behind them, kept sentences only save saying the same again.
+    if any(plan.how for plan in order.settings.sentences):
+        plans = order.settings.sentences
+        optional.append(str([plan.model_dump(exclude={"take"}) for plan in plans]))
     key = json.dumps([content, shaping, used or take_versions(order), *optional], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()
 

@@ -2,17 +2,21 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from takesmith.engine.directions import LIMITS, Delivery, Direction, interpret
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
-from takesmith.engine.text import Speech
+from takesmith.engine.take import EarlierTake
+from takesmith.engine.text import Speech, SpokenWord
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.speech import Part
 from takesmith.engine.variants import VARIANTS
 
 CLIP_PREFIX = "clip:"
+DIGEST = 12  # the hexadecimal digits of a sentence's wording and checksum
 FRAME_MS = 80  # models advance by multiples of this
 
 
@@ -30,9 +34,16 @@ class Order:
     clip: bytes | None = field(default=None, repr=False)
     passage: Speech | None = field(default=None, repr=False)  # set if it is part of a line
     adjusted: Delivery | None = None  # set if it is not to be said quite as its direction asks
+    repeat: int = 0  # how often the line has had this passage before, as in "No. No."
+    # What the settings' sentences name: takes by their numbers, and other voices' clips.
+    earlier: Mapping[int, EarlierTake] = field(default_factory=dict, repr=False, compare=False)
+    clips: Mapping[str, bytes | None] = field(default_factory=dict, repr=False, compare=False)
+    own_direction: str | None = None  # the script's, if the settings have replaced it
 
     def __post_init__(self) -> None:
         if (direction := self.settings.take_direction) not in (None, self.line.direction):
+            if self.own_direction is None:
+                object.__setattr__(self, "own_direction", self.line.direction or "")
             object.__setattr__(self, "line", self.line.model_copy(update={"direction": direction}))
 
     @property
@@ -48,6 +59,18 @@ class Order:
     @cached_property
     def speech(self) -> Speech:
         return self.passage or self.line.speech()
+
+    @cached_property
+    def wordings(self) -> list[str]:
+        """A digest of what each sentence says, and of how the script directs it.
+
+        It is the same wherever the sentence stands, in this line or in another.
+        """
+        line = self.line
+        direction = (line.direction or "") if self.own_direction is None else self.own_direction
+        shared = direction, line.language, line.voice_text
+        described = ((shared, [*map(_unplaced, each.parts)]) for each in self.speech.sentences())
+        return [hashlib.sha256(repr(each).encode()).hexdigest()[:DIGEST] for each in described]
 
     @property
     def direction(self) -> Direction:
@@ -76,6 +99,15 @@ class Order:
     def cap_ms(self) -> int:
         return in_frames(round(self.cap_s * 1000))
 
+    def said_with(self, how: Mapping[str, object] | None) -> "Order":
+        """The order of a plain take, in which these settings replace the line's."""
+        if not (how or self.settings.sentences):
+            return self
+        settings = Settings(**self.settings.model_dump() | {"sentences": ()} | dict(how or {}))
+        own = {} if self.own_direction is None else {"direction": self.own_direction or None}
+        clip = self.clips.get(settings.voice or "", self.clip)
+        return replace(self, line=self.line.model_copy(update=own), settings=settings, clip=clip)
+
     def for_passage(self, passage: Speech) -> "Order":
         """The order of a part of the line, which is read as it was within the whole."""
         if passage.parts == self.speech.parts:
@@ -85,5 +117,11 @@ class Order:
 
     def seed_for(self, *purpose: object) -> int:
         """A 63-bit seed for one stream of randomness, such as a row's."""
-        digest = hashlib.sha256(repr((self.settings.seed, self.line.text, purpose)).encode())
+        said = self.speech.spoken + "\n" * self.repeat
+        digest = hashlib.sha256(repr((self.settings.seed, said, purpose)).encode())
         return int.from_bytes(digest.digest()[:8]) >> 1
+
+
+def _unplaced(part: Part) -> tuple[object, ...]:
+    """Without its position, or the space that only parts it from the next sentence."""
+    return (part._replace(after=part.after.rstrip()) if isinstance(part, SpokenWord) else part)[2:]

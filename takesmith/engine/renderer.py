@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from takesmith.engine.assembly import assemble
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
-from takesmith.engine.catalog import MODELS, require_installed, resolve
+from takesmith.engine.catalog import MODELS, keeps_sentences, require_installed, resolve
 from takesmith.engine.directions import PLAIN
 from takesmith.engine.fitting import Fitter, needs_fitter
 from takesmith.engine.keys import take_versions
@@ -133,6 +134,17 @@ class Renderer:
 
     async def _record(self, rendering: Rendering) -> Outcome:
         order, loaded, recording, _ = rendering
+
+        async def say(part: Order, passes_on: bool) -> tuple[Recording, Outcome]:
+            own = loaded if part.settings is order.settings else self._load(part.settings)
+            draft = recording.draft(own.model.rate_for(part), passes_on)
+            return draft, await self._fit(own, part, draft)
+
+        if keeps_sentences(order):
+            return await assemble(order, recording, say)
+        return await self._fit(loaded, order, recording)
+
+    async def _fit(self, loaded: Loaded, order: Order, recording: Recording) -> Outcome:
         if not needs_fitter(order):
             return await self._speak(loaded, order, recording)
         fitter = Fitter(partial(self._speak, loaded), self._listener(order, loaded), recording)
@@ -188,6 +200,7 @@ class Renderer:
             flags=(
                 *["text"] * _has_doubts(order),
                 *_word_flags(outcome.scores, voiced_s),
+                *["sound"] * bool(outcome.scores.flaws),
                 *["capped"] * outcome.capped,
                 *["length"] * _misses_length(order, len(pcm) / recording.rate),
             ),
@@ -200,6 +213,7 @@ class Renderer:
             measures={"tokens_per_s": recording.tokens / clock.generate_s}
             if recording.tokens
             else {},
+            sentences=tuple(recording.sentences),
         )
 
 
@@ -248,12 +262,17 @@ async def _find(model: SpeechModel, listener: Listener, recording: Recording) ->
 
 def _has_doubts(order: Order) -> bool:
     """A recording was not read by us, so none of it was guessed at."""
-    spec = MODELS[order.settings.model]
-    return not spec.whole_lines and bool(doubts.flagged(order.speech, spec.reads_ipa))
+    spec, speech = MODELS[order.settings.model], order.speech
+    planned = zip(speech.sentences(), order.settings.sentences, strict=False)
+    passed = [(s.parts[0].start, s.parts[-1].end) for s, plan in planned if plan.approved]
+    return not spec.whole_lines and any(
+        not any(start <= doubt.start < end for start, end in passed)
+        for doubt in doubts.flagged(speech, spec.reads_ipa)
+    )
 
 
 def _word_flags(scores: Scores, voiced_s: float) -> list[str]:
-    if not scores.word_errors:
+    if not scores.mismatches:
         return []
     brief = (scores.words or 0) <= UNVERIFIABLE_WORDS and 0 < voiced_s <= UNVERIFIABLE_S
     return ["unverified" if brief and (scores.wer or 0) >= 1 else "words"]

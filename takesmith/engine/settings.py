@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
 from takesmith.engine.methods import METHODS, Method, MethodName
 from takesmith.engine.variants import MAX_TAKES
@@ -11,6 +12,20 @@ RecogniserName = Literal["parakeet", "whisper-small", "whisper-base", "whisper-t
 
 SEEDS = 2**31
 MAX_SECONDS = 3600
+
+
+class SentencePlan(BaseModel):
+    """How a mended take gets one of its sentences: from an earlier take, or by saying it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    wording: str  # see `Order.wordings`
+    # The settings that it is said with, if a user's decision set them. They replace the line's.
+    how: dict[str, JsonValue] | None = None
+    level_db: float | None = Field(None, ge=-100, le=0)  # that it is brought to once it is said
+    checksum: str = ""  # of samples to keep. If they cannot be had, it is said again
+    take: int | None = None  # which holds those samples
+    approved: bool = False  # a listener has passed those samples
 
 
 class Settings(BaseModel):
@@ -53,6 +68,8 @@ class Settings(BaseModel):
     variant: int = Field(
         0, ge=0, lt=MAX_TAKES, description="Which of a line's different readings; 0 is as directed."
     )
+    # One for each of the line's sentences, or none. Edits and retakes set this; users do not.
+    sentences: SkipJsonSchema[tuple[SentencePlan, ...]] = ()
 
     @property
     def search(self) -> Method:

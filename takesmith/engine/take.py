@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Pcm = NDArray[np.int16]
 
+ROUNDING_S = 0.001  # times are whole milliseconds
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -44,6 +46,10 @@ class Mismatch:
     end_s: float
     doubt: float  # from 0 to 1: how likely it is that the take is wrong, and not the recogniser
 
+    @property
+    def errors(self) -> int:
+        return max(1, len(self.word.split()), len(self.heard.split()))
+
 
 @dataclass(frozen=True)
 class Flaw:
@@ -52,6 +58,10 @@ class Flaw:
     cause: str
     start_s: float
     end_s: float
+
+    @property
+    def errors(self) -> int:
+        return 1
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,34 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class TakeSentence:
+    """Where a take says one sentence of its line, so that a later take can keep it."""
+
+    wording: str  # see `Order.wordings`
+    checksum: str  # of its samples; empty if it cannot be cut from its neighbours
+    start: int = 0  # in samples
+    stop: int = 0
+    level_db: float | None = None  # of its speech
+    words: int = 0  # how many of the take's hypothesis are its own
+    capped: bool = False
+    terms: dict[str, float] = field(default_factory=dict)
+
+    def holds(self, place: Mismatch | Flaw, rate: int) -> bool:
+        start_s, end_s = self.start / rate - ROUNDING_S, self.stop / rate + ROUNDING_S
+        return start_s <= place.end_s and place.start_s <= end_s
+
+
+@dataclass(frozen=True)
+class EarlierTake:
+    """As much of a stored take as it takes to keep some of its sentences."""
+
+    pcm: Pcm = field(repr=False)
+    sample_rate: int
+    scores: Scores
+    sentences: tuple[TakeSentence, ...]
+
+
+@dataclass(frozen=True)
 class Timings:
     """Wall seconds. Work shared with other lines in a batch is divided among them."""
 
@@ -91,7 +129,7 @@ class Take:
     scores: Scores
     timings: Timings
     steps: tuple[Step, ...] = field(repr=False)
-    flags: tuple[str, ...]  # "text", "words", "capped", "length", "unverified"
+    flags: tuple[str, ...]  # "text", "words", "sound", "capped", "length", "unverified"
     voiced_s: float
     cold: bool  # the first use of these models in its process
     device: str
@@ -99,6 +137,7 @@ class Take:
     peak_memory_mb: float
     versions: dict[str, str]
     measures: dict[str, float] = field(default_factory=dict)  # such as tokens_per_s
+    sentences: tuple[TakeSentence, ...] = ()  # none if the line can only be said whole
 
     @property
     def audio_s(self) -> float:
@@ -110,4 +149,8 @@ class Take:
 
     @property
     def pcm_sha256(self) -> str:
-        return hashlib.sha256(self.pcm.astype("<i2").tobytes()).hexdigest()
+        return pcm_sha256(self.pcm)
+
+
+def pcm_sha256(pcm: Pcm) -> str:
+    return hashlib.sha256(pcm.astype("<i2").tobytes()).hexdigest()

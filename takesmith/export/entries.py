@@ -13,10 +13,12 @@ from takesmith.choices.takes import how_made
 from takesmith.db.database import Database
 from takesmith.db.exports import export_rows, word_times
 from takesmith.db.orders import digest
+from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.results import ROUNDING_S
 from takesmith.db.reuse import READ_BACK
-from takesmith.db.scripts import read_pronunciations, script_of
-from takesmith.db.takes import read_audio
+from takesmith.db.scripts import script_of
+from takesmith.db.takes import read_audio, sentences_of
+from takesmith.engine.catalog import by_sentence
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Break
 from takesmith.engine.text import read
@@ -68,6 +70,10 @@ class ExportLine:
     hypothesis: str | None
     wer: float | None
     word_errors: int | None
+    mismatches: Any
+    flaws: Any
+    said: Any  # its take's sentences
+    needs_hearing: bool  # it is flagged for more than accepted words
     uid: str | None  # of the line's choice, as are the next three
     decided_at: float
     chosen_sha256: str | None
@@ -145,6 +151,7 @@ class ExportLine:
                 approved_sha256=self.approved_sha256,
             )
         flags = " ".join(flag for flag in self.flags.split() if flag != "overrun")
+        said = sentences_of(self.said) if by_sentence(self.body["model"]) else ()
         same = ("line", "suffix", "speaker", "take", "pcm_sha256", "wer", "word_errors", "asked")
         return RecordedLine(
             **{name: getattr(self, name) for name in same},
@@ -153,6 +160,9 @@ class ExportLine:
             how=how_made(self.body),
             flags=flags,
             hypothesis=self.hypothesis if flags else None,
+            mismatches=self.mismatches or (),
+            flaws=self.flaws or (),
+            sentences=[(s.wording, s.checksum, s.level_db) for s in said] * (len(said) > 1),
             wording=wording_of(self.key),
             context=context(self.room_s, self.voice_text, self.body),
         )
@@ -214,7 +224,7 @@ def _alternates(orders: list[ExportLine]) -> list[ExportLine]:
 
 def _with_state(line: ExportLine, options: ExportOptions) -> ExportLine:
     is_approved = line.approved_sha256 == line.pcm_sha256
-    if line.ready and line.flags and options.skip_flagged and not is_approved:
+    if line.ready and line.needs_hearing and options.skip_flagged and not is_approved:
         return replace(line, state="skipped")
     if line.ready and not line.take_key:
         return replace(line, state="dropped")

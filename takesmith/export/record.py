@@ -13,8 +13,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from takesmith.choices.asked import Asked
 from takesmith.choices.pronunciations import Pronunciation
-from takesmith.choices.takes import HOW
+from takesmith.choices.takes import HOW, how_made
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Flaw, Mismatch
 from takesmith.errors import InputError, explain
 from takesmith.export.acx import Measures
 from takesmith.script.lexicon import check_entry
@@ -37,7 +38,13 @@ def _renderable(how: dict[str, Any]) -> dict[str, Any]:
     """A record may come from anyone, so it never says which file a voice is loaded from."""
     settings = Settings(**{name: how[name] for name in HOW if name in how})
     is_file = NAMES_A_FILE.search(settings.voice or "")
-    return settings.model_dump(exclude_unset=True, exclude={"voice"} if is_file else None)
+    kept = settings.model_dump(exclude_unset=True, exclude={"voice"} if is_file else None)
+    plans = [
+        plan.model_dump(exclude={"take"}, exclude_defaults=True)  # a number of one database alone
+        | {"how": plan.how and _renderable(plan.how | {"sentences": []})}
+        for plan in settings.sentences
+    ]
+    return how_made(kept | {"sentences": plans})
 
 
 class _Strict(BaseModel):
@@ -74,6 +81,10 @@ class RecordedLine(_Strict):
     hypothesis: str | None = None  # only if it is flagged
     wer: float | None = None
     word_errors: Count | None = None
+    mismatches: tuple[Mismatch, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+    # The wording, checksum and level of each of its sentences, if each can be said again alone.
+    sentences: list[tuple[str, str, float | None]] = []
     placement: Placement | None = None  # in a joined file
     wording: str
     context: str = ""  # see `entries.context`

@@ -58,7 +58,8 @@ def read_mono(file: Path | BinaryIO, max_seconds: float) -> tuple[Samples, int]:
 def resample(audio: Audio, rate: int, new_rate: int = SCORING_RATE) -> Audio:
     """Resample on the GPU if the audio is there; otherwise the result is a NumPy array."""
     if not getattr(audio, "is_cuda", False):
-        return soxr.resample(to_numpy(audio), rate, new_rate)
+        samples = to_numpy(audio)
+        return samples if rate == new_rate else soxr.resample(samples, rate, new_rate)
     return _resampler(rate, new_rate, audio.device)(audio.float())
 
 

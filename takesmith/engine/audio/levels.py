@@ -1,5 +1,7 @@
 """Loudness frame by frame, and what counts as sound."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from takesmith.engine.audio import Audio, to_numpy
 
 FRAME_S = 0.02
 SILENCE_DB = -48.0
+SPEECH_RANGE_DB = 25  # below the loudest frame
 
 
 def levels(audio: Audio, rate: int, frame_s: float = FRAME_S) -> NDArray[np.float32]:
@@ -19,6 +22,13 @@ def levels(audio: Audio, rate: int, frame_s: float = FRAME_S) -> NDArray[np.floa
 
 def voiced_seconds(audio: Audio, rate: int) -> float:
     return FRAME_S * int((levels(audio, rate) > SILENCE_DB).sum())
+
+
+def speech_level(audio: Audio, rate: int) -> float | None:
+    """The RMS level of the frames that are not pauses, in dB below full scale."""
+    frames = levels(audio, rate)
+    spoken = frames[frames > max(frames.max(initial=-100) - SPEECH_RANGE_DB, -90)]
+    return round(10 * math.log10(np.mean(10 ** (spoken / 10))), 2) if len(spoken) else None
 
 
 def sounding_frames(frame_levels: NDArray[np.float32], floor_db: float = SILENCE_DB) -> range:

@@ -71,6 +71,7 @@ class Speaking:
     variation: Variation = Variation.SEEDED
     profile: str = "delivery"
     passage_chars: int | None = None  # the most that it can say at once, whatever `split_chars` is
+    by_sentence: bool = False  # it gains nothing from context, so each sentence is said alone
     whole_lines: bool = False  # it is given each line in one piece, with no cap on its length
     # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
     sets_delivery: bool = False

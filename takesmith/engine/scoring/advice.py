@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from takesmith.engine.scoring.words import Fault, Target
+from takesmith.engine.scoring.words import Target
+from takesmith.engine.take import Flaw, Mismatch
 from takesmith.engine.text import Speech, doubts
 
-MOST_FAULTS = 3  # named for one take
+MOST_PLACES = 3  # named for one take
+QUOTED_CHARS = 48
 NEARLY_FITS = 1.2  # times its room: another take may well be that much shorter
 
 _MEANINGS = {
@@ -18,21 +20,38 @@ _MEANINGS = {
 
 
 class Reason(NamedTuple):
-    message: str
+    message: str  # empty for a place whose cause another reason names
     retake_helps: bool  # False: every take of this text would be flagged in the same way
+    place: Mismatch | Flaw | None = None
 
 
 def reasons(
-    speech: Speech, flags: Sequence[str], hypothesis: str | None, as_phonemes: bool
+    speech: Speech,
+    flags: Sequence[str],
+    mismatches: Sequence[Mismatch],
+    flaws: Sequence[Flaw],
+    as_phonemes: bool,
 ) -> list[Reason]:
     found = doubts.doubts(speech, as_phonemes)
-    given = [Reason(str(doubt), False) for doubt in found if doubt.flagged and "text" in flags]
-    if "words" in flags:
-        names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}
-        wrong = _wrong_words(Target(speech), (hypothesis or "").split(), names)
-        named = tuple(f'"{doubt.written}" ' for doubt in found if doubt.flagged)
-        given += [reason for reason in wrong if not (given and reason.message.startswith(named))]
+    names = {doubt.written for doubt in found if doubts.needs_entry(doubt)}
+    guesses = [doubt for doubt in found if doubt.flagged and "text" in flags]
+    given = [Reason(str(doubt), False) for doubt in guesses]
+    for mismatch in mismatches:
+        is_guess = any(mismatch.word == doubt.written for doubt in guesses)
+        is_explained = is_guess or "unverified" in flags
+        given.append(
+            Reason("", not is_guess, mismatch) if is_explained else _misheard(mismatch, names)
+        )
+    given += [Reason(_spoiled(flaw), True, flaw) for flaw in flaws]
     return given + [Reason(_MEANINGS[flag], True) for flag in flags if flag in _MEANINGS]
+
+
+def summary(given: Sequence[Reason]) -> list[str]:
+    """The messages, with only the first few of those that concern a place."""
+    places = [reason for reason in given if reason.place and reason.message]
+    hidden = places[MOST_PLACES:] if len(places) > MOST_PLACES + 1 else []
+    shown = [reason.message for reason in given if reason.message and reason not in hidden]
+    return [*dict.fromkeys(shown), *[f"{len(hidden)} more places are in doubt"] * bool(hidden)]
 
 
 def overrun(speech: Speech, audio_s: float, room_s: float) -> Reason:
@@ -44,21 +63,21 @@ def overrun(speech: Speech, audio_s: float, room_s: float) -> Reason:
     return Reason(message, audio_s <= NEARLY_FITS * room_s)
 
 
-def _wrong_words(target: Target, heard: list[str], names: set[str]) -> list[Reason]:
-    faults = target.check(heard, final=True).faults
-    if not faults or len(faults) > MOST_FAULTS:  # none, if another version's check found them
-        return [Reason(f'heard "{" ".join(heard)}"' if heard else "nothing was heard", True)]
-    return [_fault(fault, target, heard, names) for fault in faults]
-
-
-def _fault(fault: Fault, target: Target, heard: list[str], names: set[str]) -> Reason:
-    words = target.words[fault.target.start : fault.target.stop]
-    wanted, said = " ".join(words), " ".join(heard[at] for at in fault.heard).strip(".,!?")
+def _misheard(mismatch: Mismatch, names: set[str]) -> Reason:
+    wanted, said = _brief(mismatch.word), _brief(mismatch.heard)
     if not wanted:
-        return Reason(f'an extra "{said}" was heard', True)
+        return Reason(f'an extra "{said}" was heard', True, mismatch)
     if not said:
-        return Reason(f'"{wanted}" was not heard', True)
+        return Reason(f'"{wanted}" was not heard', True, mismatch)
     misheard = f'"{wanted}" was heard as "{said}"'
-    if any(word.replace("’", "'").removesuffix("'s") in names for word in words):
-        return Reason(f"{misheard}; say how the name sounds in the lexicon", False)
-    return Reason(misheard, True)
+    if any(word.replace("’", "'").removesuffix("'s") in names for word in wanted.split()):
+        return Reason(f"{misheard}; say how the name sounds in the lexicon", False, mismatch)
+    return Reason(misheard, True, mismatch)
+
+
+def _brief(words: str) -> str:
+    return words if len(words) <= QUOTED_CHARS else f"{words[:QUOTED_CHARS].rstrip()}…"
+
+
+def _spoiled(flaw: Flaw) -> str:
+    return f"{flaw.cause} at {flaw.start_s:.2f} s"

@@ -3,8 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import TypeVar
 
-from takesmith.engine.take import Scores
+from takesmith.engine.scoring.protocol import Word
+from takesmith.engine.scoring.words import Alignment, Target
+from takesmith.engine.take import Flaw, Mismatch, Scores
+
+Place = TypeVar("Place", Mismatch, Flaw)
 
 
 def quality(terms: Mapping[str, float], weights: Mapping[str, float]) -> float | None:
@@ -21,6 +26,23 @@ def reward(style: float | None, wer: float | None) -> float:
     return (1.0 if style is None else style) * max(0.0, 1 - (wer or 0))
 
 
+def word_scores(
+    styled: Scores, target: Target, words: Sequence[Word], alignment: Alignment
+) -> Scores:
+    """Add the words that were heard to the scores of a passage's style."""
+    return replace(
+        styled,
+        hypothesis=" ".join(word.text for word in words),
+        wer=alignment.wer,
+        cer=target.cer([word.text for word in words]),
+        word_errors=alignment.errors,
+        words=alignment.length,
+        wrong_words=alignment.wrong_words,
+        reward=reward(styled.style, alignment.wer),
+        word_times=tuple((w.start_s, w.end_s) for w in words for _ in w.text.split()),
+    )
+
+
 def combine(
     parts: Sequence[Scores], seconds: Sequence[float], weights: Mapping[str, float]
 ) -> Scores:
@@ -35,8 +57,9 @@ def combine(
         for name in {name: None for part in parts for name in part.terms}
     }
     style = quality(terms, weights)
-    if parts[0].wer is None:
-        return Scores(style=style, reward=style, terms=terms)
+    flaws = tuple(place for part in parts for place in part.flaws)
+    if any(part.wer is None for part in parts):
+        return Scores(style=style, reward=style, terms=terms, flaws=flaws)
     errors, counts = sum(p.word_errors or 0 for p in parts), [p.words or 1 for p in parts]
     return Scores(
         hypothesis=" ".join(part.hypothesis for part in parts if part.hypothesis),
@@ -49,13 +72,23 @@ def combine(
         reward=reward(style, errors / sum(counts)),
         terms=terms,
         word_times=tuple(times for part in parts for times in part.word_times),
+        mismatches=tuple(place for part in parts for place in part.mismatches),
+        flaws=flaws,
     )
 
 
-def placed(scores: Scores, start_s: float, end_s: float) -> Scores:
-    """A passage's scores, with its word times counted from the start of the take."""
+def placed(scores: Scores, start_s: float, end_s: float, since_s: float = 0) -> Scores:
+    """The scores of audio that is moved, so that what lay at `since_s` lies at `start_s`."""
 
-    def in_take(seconds: float) -> float:
-        return round(min(start_s + max(0.0, seconds), end_s), 3)
+    def moved(seconds: float) -> float:
+        return round(min(start_s + max(0.0, seconds - since_s), end_s), 3)
 
-    return replace(scores, word_times=tuple((in_take(a), in_take(b)) for a, b in scores.word_times))
+    def all_moved(places: Sequence[Place]) -> tuple[Place, ...]:
+        return tuple(replace(p, start_s=moved(p.start_s), end_s=moved(p.end_s)) for p in places)
+
+    return replace(
+        scores,
+        word_times=tuple((moved(start), moved(end)) for start, end in scores.word_times),
+        mismatches=all_moved(scores.mismatches),
+        flaws=all_moved(scores.flaws),
+    )

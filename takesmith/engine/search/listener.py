@@ -22,7 +22,7 @@ from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.prefix import Prefix, Transcript
-from takesmith.engine.take import Scores
+from takesmith.engine.take import Mismatch, Scores
 
 EDGE_S = 0.12  # a word that ends this near a prefix's edge may be unfinished
 CONTEXT_S = 1.6  # of the parent's audio, heard again before a candidate's own
@@ -208,4 +208,15 @@ class Listener:
             reward=reward(style, heard.wer),
             terms=terms,
             word_times=tuple((w.start_s, w.end_s) for w in heard.words for _ in w.text.split()),
+            mismatches=tuple(
+                Mismatch(
+                    " ".join(self.target.words[f.target.start : f.target.stop]),
+                    " ".join(w.text for w in own).strip(".,!?"),
+                    own[0].start_s if own else 0,
+                    own[-1].end_s if own else len(audio) / self.rate,
+                    1.0,
+                )
+                for f in heard.alignment.faults
+                for own in [heard.words[f.heard.start : f.heard.stop]]
+            ),
         )

@@ -1,13 +1,15 @@
 """What a search reports to as it goes: commits, steps, and the chance to stop it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 
-from takesmith.engine.audio import Audio, to_pcm
+import numpy as np
+
+from takesmith.engine.audio import EMPTY, Audio, Samples, from_pcm, to_pcm
 from takesmith.engine.models.protocol import ModelBusyError
 from takesmith.engine.search.batching import Clock
-from takesmith.engine.take import Candidate, Pcm, Step
+from takesmith.engine.take import Candidate, Pcm, Step, TakeSentence
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Recording:
     clock: Clock = field(default_factory=Clock)
     commits: list[Pcm] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    sentences: list[TakeSentence] = field(default_factory=list)
     samples: int = 0
     tokens: int = 0
     passage: int = 0
@@ -48,6 +51,30 @@ class Recording:
         self.samples += len(audio)
         if self.watch.on_commit:
             self.clock.outside(self.watch.on_commit, self.commits[-1], self.rate)
+
+    def audio(self) -> Samples:
+        return from_pcm(np.concatenate(self.commits)) if self.commits else EMPTY
+
+    def draft(self, rate: int, passes_on: bool = False) -> "Recording":
+        """An empty recording of a part of this one, or of a take that may yet be changed."""
+        watch = self.watch if passes_on else replace(self.watch, on_commit=None)
+        return Recording(rate, watch, self.clock, _started=self._started)
+
+    def append(self, draft: "Recording", audio: Samples) -> None:
+        """Go on with a draft's steps, and with the audio that it came to."""
+        origin_s = self.samples / self.rate
+        self.steps += [
+            replace(step, passage=self.passage + step.passage, edge_s=origin_s + step.edge_s)
+            for step in draft.steps
+        ]
+        self.passage += draft.passage
+        self.tokens += draft.tokens
+        self.first_commit_s = self.first_commit_s or draft.first_commit_s
+        if draft.watch.on_commit:  # the listener has had it
+            self.commits.append(to_pcm(audio))
+            self.samples += len(audio)
+        else:
+            self.commit(audio)
 
     def step(
         self,

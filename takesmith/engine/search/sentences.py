@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from takesmith.engine.audio import EMPTY, Audio, join
-from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels, sounding_frames
+from takesmith.engine.audio.levels import (
+    FRAME_S,
+    SILENCE_DB,
+    SPEECH_RANGE_DB,
+    levels,
+    sounding_frames,
+    speech_level,
+)
 from takesmith.engine.models.protocol import SpeechModel, Utterance
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
@@ -59,7 +66,6 @@ def _sentence_listeners(listener: Listener) -> list[Listener]:
     return [
         replace(listener, order=order.for_passage(sentence), target=Target(sentence))
         for sentence in order.speech.sentences()
-        if isinstance(sentence, Speech)
     ]
 
 
@@ -69,11 +75,10 @@ async def _mend(
     """The take's audio, with each faulty sentence replaced if a better one is found."""
     assert take.heard is not None
     audio, words, rate = take.audio(), take.heard.words, parts[0].rate
-    starts = sentence_starts([part.target for part in parts], words)
-    cuts = np.maximum.accumulate([0, *(_pause(audio, rate, words, at) for at in starts[1:-1])])
+    starts, cuts = divide(audio, rate, [part.order.speech for part in parts], words)
     pieces = []
     for part, (start, stop), (first, last) in zip(
-        parts, pairwise([*cuts, len(audio)]), pairwise(starts), strict=True
+        parts, pairwise(cuts), pairwise(starts), strict=True
     ):
         piece, settings = audio[start:stop], part.order.settings
         errors = _errors(part.target, words[first:last])
@@ -88,6 +93,23 @@ async def _mend(
 
 def _errors(target: Target, words: Sequence[Word]) -> int:
     return target.check([word.text for word in words], final=True).errors
+
+
+def divide(
+    audio: Audio, rate: int, sentences: Sequence[Speech], words: Sequence[Word]
+) -> tuple[list[int], list[int]]:
+    """Where each sentence starts and the last one ends: among the heard words, and in samples."""
+    if len(sentences) == 1:
+        return [0, len(words)], [0, len(audio)]
+    starts = sentence_starts(list(map(Target, sentences)), words)
+    cuts = accumulate([0, *(_pause(audio, rate, words, at) for at in starts[1:-1])], max)
+    return starts, [*cuts, len(audio)]
+
+
+def is_pause(audio: Audio, rate: int, cut: int) -> bool:
+    """Whether the audio can be cut here without a click, or the loss of a sound."""
+    level = levels(audio[cut : cut + round(PAUSE_S * rate)], rate, PAUSE_S)
+    return not len(level) or level[0] <= (speech_level(audio, rate) or 0) - SPEECH_RANGE_DB
 
 
 def sentence_starts(targets: Sequence[Target], words: Sequence[Word]) -> list[int]:

@@ -1,11 +1,12 @@
 """A line as it will be said. Every part knows where it stands in the line's text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 from takesmith.engine.text.alphabets import is_unspaced
+from takesmith.engine.text.punctuation import closing_mark
 
 # A figure is a number, sum or date written out. A name is a word whose pronunciation the user gave.
 WordKind = Literal["plain", "figure", "letters", "noise", "stammer", "name"]
@@ -88,18 +89,27 @@ class Speech:
         start = first.start - (len(first.before) if isinstance(first, SpokenWord) else 0)
         return self.source[start:end].strip()
 
-    def only(self, parts: list[Part]) -> "Speech":
+    def only(self, parts: Sequence[Part]) -> "Speech":
         return replace(self, parts=tuple(parts), doubts=())
 
-    def sentences(self) -> "list[Speech | Pause]":
-        """The sentences, and the pauses between them."""
-        pieces: list[Speech | Pause] = []
-        for between, parts in groupby(self.parts, _ends_sentence):
-            if between:
-                pieces += [part for part in parts if isinstance(part, Pause)]
-            elif (sentence := self.only([*parts])).words:
-                pieces.append(sentence)
-        return pieces
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each sentence's stretch of `parts`. Only pauses lie outside them."""
+        spans: list[slice] = []
+        start, word = None, None
+        for at, part in enumerate(self.parts):
+            if not isinstance(part, Pause):
+                start, stop = at if start is None else start, at + 1
+                word = part if isinstance(part, SpokenWord) else word
+            elif word and _ends_sentence(word, part):
+                spans.append(slice(start, stop))
+                start, word = None, None
+        if start is not None:  # cues with no words after them belong to the sentence before
+            spans.append(slice(start if word or not spans else spans.pop().start, stop))
+        return spans
+
+    def sentences(self) -> "list[Speech]":
+        return [self.only(self.parts[span]) for span in self.spans]
 
 
 def spoken_form(word: SpokenWord) -> str:
@@ -108,5 +118,7 @@ def spoken_form(word: SpokenWord) -> str:
     return word.before + word.said + after
 
 
-def _ends_sentence(part: Part) -> bool:
-    return isinstance(part, Pause) and part.kind in ("silence", "sentence")
+def _ends_sentence(word: SpokenWord, pause: Pause) -> bool:
+    """A pause tag takes the place of the pause that a full stop would give."""
+    is_stop = pause.kind == "silence" and closing_mark(word.after) in (".", "!", "?")
+    return is_stop or pause.kind == "sentence"

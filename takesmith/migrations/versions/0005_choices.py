@@ -69,6 +69,8 @@ def add_schema() -> None:
         "jobs ADD newer_id INTEGER",
         "lines ADD setup_id INTEGER",
         "orders ADD retake INTEGER",
+        "pronunciations ADD accepted BOOLEAN NOT NULL DEFAULT FALSE",
+        *(f"takes ADD {name} JSON" for name in ("mismatches", "flaws", "sentences")),
     ):
         op.execute(f"ALTER TABLE {change}")
     op.add_column("jobs", sa.Column("expires_at", sa.Double))

@@ -32,7 +32,7 @@ class Reciter(WholeTakeModel):
 
 
 def render(model, method, text=TEXT, **more):
-    order = resolve(Line(id="a", text=text), Settings(method=method, **more))
+    order = resolve(Line(id="a", text=text), Settings(model="server", method=method, **more))
     return fake_renderer(RUNTIME, model, scorer=Peak()).render(order)
 
 

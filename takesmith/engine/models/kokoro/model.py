@@ -101,7 +101,7 @@ class Kokoro(WholeTakeModel):
         """The model has one reading of its own, which comes first under the default seed only."""
 
         def read(delivery: Delivery) -> Reading:
-            is_own = index == 0 and order.settings.seed == 0
+            is_own = index == order.settings.seed == order.repeat == 0
             rng = None if is_own else np.random.default_rng(order.seed_for("reading", index))
             return [reading(self._network, each, delivery, rng) for each in encodings]
 

@@ -75,6 +75,7 @@ SPEC = ModelSpec(
     absolute_voice=lambda settings: voices.with_absolute_paths(settings.voice or DEFAULT_VOICE),
     default_voice=DEFAULT_VOICE,
     voices=_listed,
+    by_sentence=True,
     reads_ipa=True,
     sets_delivery=True,
 )

@@ -95,7 +95,7 @@ def _as_written(speech: Speech) -> Iterator[ScriptPart]:
 
 def _sentences(speech: Speech) -> list[ScriptPart]:
     # In a script, the model would take an aside in brackets for a direction.
-    sentences = [part.spoken for part in speech.sentences() if isinstance(part, Speech)]
+    sentences = [sentence.spoken for sentence in speech.sentences()]
     texts = [text.replace("(", "").replace(")", "") for text in sentences]
     return [ScriptPart("speech", text, _natural_s(text)) for text in texts if text.strip()]
 

@@ -128,6 +128,7 @@ SPEC = ModelSpec(
     voices=_voices,
     options=PiperOptions,
     default_voice=DEFAULT_VOICE,
+    by_sentence=True,
     reads_ipa=True,
     sets_delivery=True,
     require_for_voice=_require_phonemiser,
