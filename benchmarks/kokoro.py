@@ -32,7 +32,7 @@ from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.sessions import thread_count
+from takesmith.engine.runtime.cores import thread_count
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
 from takesmith.script import read_script

@@ -36,6 +36,8 @@ class HardOfHearing:
 class ReadyModels(Models):
     """Serves these objects, whatever the settings name. With no scorer, the profile's is loaded."""
 
+    one_thread = None  # most doubles count on being asked in order
+
     def __init__(self, runtime, model=None, recogniser=None, scorer=None):
         super().__init__(runtime)
         self.ready = model or FakeModel(), recogniser or FakeRecogniser(), scorer

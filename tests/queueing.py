@@ -158,7 +158,7 @@ def missing_renderer(runtime):
     renderer = unruly_renderer(runtime)
     load = renderer.load
 
-    def load_or_refuse(settings):
+    def load_or_refuse(settings, spread=False):
         if "john" in settings.voice:
             note_start(runtime.cache.parent, "download")
             raise ModelUnavailableError("Cannot download John")
@@ -171,7 +171,7 @@ def missing_renderer(runtime):
 def loading_renderer(runtime):
     """It notes each model that it loads."""
     renderer = unruly_renderer(runtime)
-    renderer.load = lambda settings: note_start(runtime.cache.parent, settings.model)
+    renderer.load = lambda settings, spread=False: note_start(runtime.cache.parent, settings.model)
     return renderer
 
 

@@ -27,8 +27,11 @@ class CannedRenderer:
     def __init__(self, runtime: Runtime) -> None:
         pass
 
-    def load(self, settings: Settings) -> None:
+    def load(self, settings: Settings, spread: bool) -> None:
         pass
+
+    def spreads(self, orders: Sequence[Order], is_live: bool) -> bool:
+        return False
 
     def batch_lines(self, settings: Settings) -> int:
         return 1

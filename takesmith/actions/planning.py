@@ -85,4 +85,5 @@ def content_digest(path: str) -> str:
 def model_set(settings: Settings) -> str:
     """A short name for the set of models that these settings need loaded."""
     identity = catalog.MODELS[settings.model].identity(settings)
-    return digest([settings.model, settings.model_dir, identity, keys.versions(settings)])[:16]
+    named = [settings.model, settings.model_dir, identity, keys.versions(settings)]
+    return digest(named + ["stock"] * settings.exhaustive)[:16]

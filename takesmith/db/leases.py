@@ -3,7 +3,7 @@
 Every change names the attempt that it belongs to, so a worker that lost its lease changes nothing.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -67,8 +67,13 @@ def claim_next(db: Database, claimant: Claimant) -> Claim | None:
         return lease(db, connection, claimant, [min(heads)])[0] if heads else None
 
 
-def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Sequence[Claim]:
-    """Orders to render beside `first`. One that has failed goes alone, to harm no other."""
+def claim_more(
+    db: Database, claimant: Claimant, first: Claim, count: int, in_hand: Collection[str] = ()
+) -> Sequence[Claim]:
+    """Orders to render beside `first`, unless a more urgent one waits.
+
+    One that has failed goes alone, to harm no other. `in_hand` are the keys of the takes under way.
+    """
     if first.failures or count < 1:
         return []
     [queue] = claimant.queues([first.model])
@@ -81,10 +86,14 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
         )
     )
     with db.write() as connection:
+        heads = (connection.execute(q.limit(1)).first() for q in claimant.queues(claimant.models))
+        if any(head and head.rank < first.rank for head in heads):
+            return []
         if not first.reuse:
             return lease(db, connection, claimant, lock(connection, alike, count))
         # Equal lines share one take, so only the first of them is rendered.
-        others = lock(connection, alike.where(orders.c.take_key != first.take_key), count)
+        keys = list(in_hand or [first.take_key])
+        others = lock(connection, alike.where(orders.c.take_key.not_in(keys)), count)
         distinct = {order.take_key: order for order in reversed(others)}
         return lease(db, connection, claimant, list(distinct.values()))
 

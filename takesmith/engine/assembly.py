@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,16 @@ from takesmith.engine.take import EarlierTake, Scores, TakeSentence, pcm_sha256
 from takesmith.engine.text import Pause
 from takesmith.engine.text.speech import Part
 
-# Searches an order into a recording of its own. The flag lets its commits go on to the listener.
-Say = Callable[[Order, bool], Awaitable[tuple[Recording, Outcome]]]
+
+class Saying(NamedTuple):
+    """The search for some sentences, which may have begun already."""
+
+    draft: Recording
+    outcome: Awaitable[Outcome]
+
+
+# Given the order, and whether its commits may go on to the listener as they are made.
+Say = Callable[[Order, bool], Saying]
 
 
 @dataclass(frozen=True)
@@ -47,9 +56,19 @@ class Run:
     kept: Kept | None
 
 
-async def assemble(order: Order, recording: Recording, say: Say) -> Outcome:
-    """Commit each run in turn, with the pauses that the text asks for between them."""
+async def assemble(order: Order, recording: Recording, say: Say, at_once: bool) -> Outcome:
+    """Commit each run in turn, with the pauses that the text asks for between them.
+
+    If `say` begins its searches `at_once`, only the first can be heard while it is made.
+    """
     parts, runs = order.speech.parts, list(plan_runs(order))
+    sayings = iter(
+        [
+            say(run.order, run.plan.level_db is None and not (at_once and run.span.start))
+            for run in runs
+            if not run.kept
+        ]
+    )
     outcomes, seconds, at, last = [], [], 0, None
     for run in runs:
         if not (run.kept and last and run.kept.follows(last)):
@@ -58,7 +77,7 @@ async def assemble(order: Order, recording: Recording, say: Say) -> Outcome:
         if run.kept:
             outcome = _keep(run, run.kept, recording)
         else:
-            outcome = await _say(run, say, recording)
+            outcome = await _commit(run, next(sayings), recording)
         span_s = start / recording.rate, recording.samples / recording.rate
         outcomes.append(replace(outcome, scores=placed(outcome.scores, *span_s)))
         seconds.append(span_s[1] - span_s[0])
@@ -152,12 +171,11 @@ def _heard(scores: Scores) -> list[Word]:
     return [Word(text, *times) for text, times in timed]
 
 
-async def _say(run: Run, say: Say, recording: Recording) -> Outcome:
-    is_final = run.plan.level_db is None
-    draft, outcome = await say(run.order, is_final)
-    audio = draft.audio()
-    if not is_final:
-        audio = _levelled(resample(audio, draft.rate, recording.rate), recording.rate, run.plan)
+async def _commit(run: Run, saying: Saying, recording: Recording) -> Outcome:
+    draft, outcome = saying.draft, await saying.outcome
+    audio = resample(draft.audio(), draft.rate, recording.rate)
+    if run.plan.level_db is not None:
+        audio = _levelled(audio, recording.rate, run.plan.level_db)
     _add(recording, list(_sentences(run.order, audio, recording.rate, outcome)))
     recording.append(draft, audio)
     if run.plan.approved and _checksum(audio) == run.plan.checksum:  # it has been made again
@@ -165,9 +183,8 @@ async def _say(run: Run, say: Say, recording: Recording) -> Outcome:
     return outcome
 
 
-def _levelled(audio: Samples, rate: int, plan: SentencePlan) -> Samples:
-    level = speech_level(audio, rate)
-    gain_db = 0.0 if level is None or plan.level_db is None else plan.level_db - level
+def _levelled(audio: Samples, rate: int, level_db: float) -> Samples:
+    gain_db = level_db - (speech_level(audio, rate) or level_db)
     return amplified(audio, rate, np.array([gain_db]), limit=gain_db > 0)
 
 

@@ -55,6 +55,15 @@ def keeps_sentences(order: Order) -> bool:
     return not (MODELS[order.settings.model].whole_lines or any(lengths))
 
 
+def is_thread_safe(settings: Settings) -> bool:
+    """Whether all the models that these resolved settings need can serve several threads."""
+    profile = PROFILES.get(settings.profile or "")
+    is_stock = settings.exhaustive or settings.recogniser not in ("parakeet", "none")
+    return (
+        MODELS[settings.model].thread_safe and not is_stock and (not profile or profile.thread_safe)
+    )
+
+
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     """Fill in what follows from the model and the line, or refuse what cannot be honoured."""
     settings = _for_voice(settings.model_dump_json(), line.voice)

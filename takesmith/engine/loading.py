@@ -5,12 +5,15 @@ import pkgutil
 import re
 import sys
 from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from takesmith.engine.catalog import MODELS, PROFILES
 from takesmith.engine.keys import file_versions
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.cores import thread_count
 from takesmith.engine.runtime.hub import quieten_transformers
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.recognisers import FILES, REPOS
@@ -24,9 +27,24 @@ OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|(?:cannot|can't|failed to) 
 
 
 class Models:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, whole: Runtime | None = None) -> None:
         self.runtime = runtime
+        self._whole = whole or runtime  # torch has one limit for the whole process
         self._loaded: dict[Hashable, Any] = {}
+
+    @cached_property
+    def one_thread(self) -> "Models | None":
+        """Models that use one core for each call, so that every core can call them at once.
+
+        A sentence on each core is about half as fast again as all the cores on one sentence.
+        """
+        devices = self.runtime.device, self.runtime.for_scorers().device
+        has_cores = devices == ("cpu", "cpu") and thread_count(self.runtime) > 1
+        return type(self)(replace(self.runtime, threads=1), self.runtime) if has_cores else None
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._loaded)
 
     def speech(self, settings: Settings) -> SpeechModel:
         spec = MODELS[settings.model]
@@ -57,8 +75,8 @@ class Models:
         model = self._loaded.pop(key, None) or self._load(str(key[0]), load)
         self._loaded[key] = model
         # Only some models import torch, and it is too slow to import just to be told this.
-        if self.runtime.threads and (torch := sys.modules.get("torch")):
-            torch.set_num_threads(self.runtime.threads)
+        if self._whole.threads and (torch := sys.modules.get("torch")):
+            torch.set_num_threads(self._whole.threads)
         return model
 
     def _load(self, name: str, load: Callable[[], Model]) -> Model:

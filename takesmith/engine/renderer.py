@@ -1,18 +1,24 @@
 """Orders in, takes out."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
-from takesmith.engine.assembly import assemble
+from takesmith.engine.assembly import Saying, assemble, plan_runs
 from takesmith.engine.audio import EMPTY, from_pcm
 from takesmith.engine.audio.levels import voiced_seconds
-from takesmith.engine.catalog import MODELS, keeps_sentences, require_installed, resolve
+from takesmith.engine.catalog import (
+    MODELS,
+    is_thread_safe,
+    keeps_sentences,
+    require_installed,
+    resolve,
+)
 from takesmith.engine.directions import PLAIN
 from takesmith.engine.fitting import Fitter, needs_fitter
 from takesmith.engine.keys import take_versions
@@ -21,10 +27,11 @@ from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
+from takesmith.engine.runtime.cores import Cores, thread_count
 from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
 from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
-from takesmith.engine.search.batching import Task, side_by_side
+from takesmith.engine.search.batching import Clock, Task, on_core, side_by_side
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.recording import Recording, Watch
@@ -40,6 +47,7 @@ __all__ = ["Renderer", "Watch"]
 
 # Recognisers invent whole phrases from a word or two of audio.
 UNVERIFIABLE_WORDS, UNVERIFIABLE_S = 2, 1.5
+LINES_A_CORE = 3  # in hand at once, so that no core waits while a take is stored
 LENGTH_SLACK_S, LENGTH_SLACK = 0.2, 0.03  # how far a take may be from the length that was asked
 
 
@@ -66,14 +74,39 @@ class Renderer:
         self._used: set[int] = set()
         self._load_s = 0.0  # spent loading since the last take
 
-    def load(self, settings: Settings) -> None:
+    def load(self, settings: Settings, spread: bool = False) -> None:
         """Load what these settings need, so that the first order does not wait for it."""
-        self._load(_resolved(settings))
+        self._load(_resolved(settings), spread)
 
     def batch_lines(self, settings: Settings) -> int:
         """How many such orders it pays to hand to `render_many` at once."""
         settings = _resolved(settings)
-        return self.models.speech(settings).batch_lines_for(settings)
+        if self._can_spread(settings):
+            return LINES_A_CORE * thread_count(self.runtime)
+        require_installed(settings, self.runtime)
+        return self.models.speech(settings).batch_lines
+
+    def spreads(self, orders: Sequence[Order], is_live: bool) -> bool:
+        """Whether each of their sentences gets a core, or else each in turn gets all the cores.
+
+        A lone sentence is done soonest in the second way, and so is the start of a line that
+        someone is waiting for. But the recogniser is not loaded twice just for a job's last line.
+        """
+        first, *others = orders
+        if not all(self._can_spread(order.settings) for order in orders):
+            return False
+        if others or (is_live and first.settings.search.chunked):
+            return bool(others)
+        assert self.models.one_thread
+        is_long = keeps_sentences(first) and sum(not run.kept for run in plan_runs(first)) > 1
+        return is_long or (self.models.one_thread.is_used and not self.models.is_used)
+
+    def _can_spread(self, settings: Settings) -> bool:
+        return bool(self.models.one_thread) and is_thread_safe(settings)
+
+    @cached_property
+    def _cores(self) -> Cores:
+        return Cores(thread_count(self.runtime))
 
     def render(self, order: Order, watch: Watch | None = None) -> Take:
         ((_, take),) = self.render_many([order], [watch or Watch()])
@@ -84,17 +117,31 @@ class Renderer:
     def render_many(
         self, orders: Sequence[Order], watches: Sequence[Watch] | None = None
     ) -> Iterator[tuple[int, Take | Exception]]:
-        """Yield each order's index with its take or its error, as soon as it ends."""
-        started = list(map(self._start, orders, watches or [Watch()] * len(orders)))
-        tasks = [Task(self._record(each), each.recording.clock) for each in started]
+        """Yield each order's index with its take or its error, as soon as it ends.
+
+        Orders with the same models that are added to both lists meanwhile are taken up too.
+        """
+        watches = watches or [Watch()] * len(orders)
+        spread = bool(orders) and self.spreads(orders, bool(watches[0].on_commit))
+        started: list[Rendering] = []
+        tasks: list[Task[Outcome]] = []
+
+        def take_up() -> None:
+            for index in range(len(started), len(orders)):
+                started.append(each := self._start(orders[index], watches[index], spread))
+                tasks.append(Task(self._record(each, spread), each.recording.clock))
+
+        take_up()
         for index, outcome in side_by_side(tasks):
             if isinstance(outcome, Exception):
                 yield index, outcome
             else:
                 yield index, self._take(started[index], outcome)
+            started[index].recording.commits.clear()  # or a long run would hold all its audio
+            take_up()
 
-    def _start(self, order: Order, watch: Watch) -> Rendering:
-        loaded = self._load(order.settings)
+    def _start(self, order: Order, watch: Watch, spread: bool) -> Rendering:
+        loaded = self._load(order.settings, spread)
         start = perf_counter()
         # A voice's first measuring is part of loading it. A fault recurs in the line's own search.
         with suppress(Exception):
@@ -103,14 +150,15 @@ class Renderer:
         versions = take_versions(order, loaded.model.fingerprint)
         return Rendering(order, loaded, Recording(loaded.model.rate_for(order), watch), versions)
 
-    def _load(self, settings: Settings) -> Loaded:
+    def _load(self, settings: Settings, spread: bool) -> Loaded:
         require_installed(settings, self.runtime)
         start, name = perf_counter(), settings.recogniser
-        model = self.models.speech(settings)
+        models = (spread and self.models.one_thread) or self.models
+        model = models.speech(settings)
         recogniser = (
-            self.models.recogniser(name, settings.exhaustive) if name and name != "none" else None
+            models.recogniser(name, settings.exhaustive) if name and name != "none" else None
         )
-        loaded = Loaded(model, recogniser, self.models.scorer(settings))
+        loaded = Loaded(model, recogniser, models.scorer(settings))
         self._load_s += perf_counter() - start
         return loaded
 
@@ -132,19 +180,29 @@ class Renderer:
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
-    async def _record(self, rendering: Rendering) -> Outcome:
+    async def _record(self, rendering: Rendering, spread: bool) -> Outcome:
         order, loaded, recording, _ = rendering
 
-        async def say(part: Order, passes_on: bool) -> tuple[Recording, Outcome]:
-            own = loaded if part.settings is order.settings else self._load(part.settings)
+        def say(part: Order, passes_on: bool) -> Saying:
+            own = loaded if part.settings is order.settings else self._load(part.settings, spread)
             draft = recording.draft(own.model.rate_for(part), passes_on)
-            return draft, await self._fit(own, part, draft)
+            search = self._fit(own, part, draft)
+            if not spread:
+                return Saying(draft, searches.enter_context(closing(search)))
+            draft.clock = Clock()
+            begun = on_core(self._cores, Task(search, draft.clock), recording.clock)
+            return Saying(draft, searches.enter_context(begun))
 
-        if keeps_sentences(order):
-            return await assemble(order, recording, say)
-        return await self._fit(loaded, order, recording)
+        with ExitStack() as searches:
+            if keeps_sentences(order):
+                return await assemble(order, recording, say, at_once=spread)
+            draft, search = say(order, True)
+            outcome = await search
+            recording.append(draft, draft.audio())
+            return outcome
 
     async def _fit(self, loaded: Loaded, order: Order, recording: Recording) -> Outcome:
+        recording.started = perf_counter()  # it may have waited for a core
         if not needs_fitter(order):
             return await self._speak(loaded, order, recording)
         fitter = Fitter(partial(self._speak, loaded), self._listener(order, loaded), recording)

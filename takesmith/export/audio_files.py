@@ -48,9 +48,7 @@ def audio_writer(
             output.check()
 
     with thread:
-        sound = run(
-            soundfile.SoundFile, output, "w", rate, 1, **_encoding(audio, rate, max_samples, kbps)
-        )
+        sound = run(_open, output, audio, rate, max_samples, kbps)
         try:
             yield write
         finally:
@@ -58,10 +56,15 @@ def audio_writer(
     output.check()
 
 
+def _open(file: Any, audio: ExportFormat, rate: int, max_samples: int, kbps: int | None) -> Any:
+    if audio == "mp3":  # libsndfile has LAME too, but at a setting that is four times as slow
+        from pedalboard.io import AudioFile
+
+        return AudioFile(file, "w", rate, 1, format=audio, quality=kbps or mp3.KBPS)
+    return soundfile.SoundFile(file, "w", rate, 1, **_encoding(audio, rate, max_samples, kbps))
+
+
 def _encoding(audio: ExportFormat, rate: int, max_samples: int, kbps: int | None) -> dict[str, Any]:
-    if audio == "mp3":
-        level = mp3.compression_level(rate, kbps)
-        return {"format": audio, "bitrate_mode": "CONSTANT", "compression_level": level}
     if audio == "ogg":
         return {"format": audio, "compression_level": ogg.vorbis_level(rate, kbps)}
     if audio == "opus":
@@ -79,7 +82,7 @@ class _CheckedFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._error: OSError | None = None
-        self.tell = file.tell
+        self.tell, self.seekable = file.tell, file.seekable
 
     def write(self, data: bytes) -> int:
         self._attempt(self._file.write, data)

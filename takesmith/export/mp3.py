@@ -20,12 +20,6 @@ def nearest_rate(rate: int, kbps: int | None = None) -> int:
     return next((allowed for allowed in RATES if allowed >= rate), RATES[-1])
 
 
-def compression_level(rate: int, kbps: int | None = None) -> float:
-    """libsndfile takes a bit rate as its place, from 0 to 1, between the highest and the lowest."""
-    highest, lowest = (320, 32) if rate >= 32_000 else (MAX_LOW_RATE_KBPS, 8)
-    return min(0.999, (highest - (kbps or KBPS)) / (highest - lowest))  # it refuses 1
-
-
 class Mp3Encoder:
     """One encoder for a whole stream: joining separately encoded pieces would leave gaps."""
 

@@ -60,6 +60,10 @@ class HeldClaims:
         self.claims: dict[int, Claim] = {}
         self.lost: set[int] = set()
 
+    @property
+    def keys(self) -> set[str]:
+        return {claim.take_key for claim in self.claims.values()}
+
     def add(self, *claims: Claim) -> None:
         self.claims.update((claim.id, claim) for claim in claims)
 

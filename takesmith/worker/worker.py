@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MAX_REASON_CHARS = 2000
+# For this long, each line that ends is replaced, so that no core waits for a batch's last line.
+TOP_UP_S = 60
 
 
 @dataclass
@@ -85,19 +87,20 @@ class Worker:
             self.watchdog.restart()
 
     def gather(self, held: HeldClaims, first: Claim) -> list[tuple[Claim, Order]]:
-        """Load the first order's models, which say how many more orders it pays to claim."""
+        """Claim as many orders as it pays to render beside the first, and load their models."""
         batch = self.prepare(held, first)
         if batch:
-            settings = batch[0][1].settings
-            is_new = first.model_set not in self._model_sets
+            settings, is_new = batch[0][1].settings, first.model_set not in self._model_sets
             with loading(self.db, self.claimant.name, first.model) if is_new else nullcontext():
-                self.renderer.load(settings)
+                batch += self.claim_beside(held, first, self.renderer.batch_lines(settings) - 1)
+                orders = [order for _, order in batch]
+                self.renderer.load(settings, self.renderer.spreads(orders, first.live))
             self._model_sets.add(first.model_set)
-            room = self.renderer.batch_lines(settings) - 1
-            more = leases.claim_more(self.db, self.claimant, first, room)
-            held.add(*more)
-            batch += self.prepare(held, *more)
         return batch
+
+    def claim_beside(self, held: HeldClaims, first: Claim, room: int) -> list[tuple[Claim, Order]]:
+        held.add(*(more := leases.claim_more(self.db, self.claimant, first, room, held.keys)))
+        return self.prepare(held, *more)
 
     def prepare(self, held: HeldClaims, *claims: Claim) -> list[tuple[Claim, Order]]:
         """The orders among these that need rendering."""
@@ -115,11 +118,14 @@ class Worker:
     def render(self, held: HeldClaims, batch: list[tuple[Claim, Order]]) -> None:
         if not batch:
             return
+        first, size, ends = batch[0][0], len(batch), time.monotonic() + TOP_UP_S
+        orders = [order for _, order in batch]
         watches = [self.watch(held, claim) for claim, _ in batch]
         timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
         yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
+        tops_up = not timed and size > 1 and self.renderer.spreads(orders, first.live)
         self.note_progress()
-        for index, outcome in self.renderer.render_many([order for _, order in batch], watches):
+        for index, outcome in self.renderer.render_many(orders, watches):
             claim, order = batch[index]
             if isinstance(outcome, Exception):
                 self.give_up(held, claim, outcome)
@@ -127,6 +133,11 @@ class Worker:
                 take = replace(outcome, measures=outcome.measures | yardstick)
                 self.store(held, claim, order, take)
             self.note_progress()
+            if tops_up and not self.damaged and time.monotonic() < ends:
+                more = self.claim_beside(held, first, size - len(held.claims))
+                batch += more
+                orders += [order for _, order in more]
+                watches += [self.watch(held, claim) for claim, _ in more]
 
     def watch(self, held: HeldClaims, claim: Claim) -> "Watch":
         from takesmith.engine.renderer import Watch

@@ -13,7 +13,6 @@ from typing import Protocol, TypeVar
 from takesmith.engine.audio import EMPTY, Audio, Samples
 from takesmith.engine.methods import Ability
 from takesmith.engine.order import Order
-from takesmith.engine.settings import Settings
 from takesmith.errors import TakesmithError
 
 Result = TypeVar("Result")
@@ -111,10 +110,6 @@ class SpeechModel:
     def rate_for(self, order: Order) -> int:
         """The sample rate of this order's take."""
         return self.sample_rate
-
-    def batch_lines_for(self, settings: Settings) -> int:
-        """How many lines with these settings it pays to search side by side."""
-        return self.batch_lines
 
     def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """Do the generating that several lines wait for. A model may spread it over its cores."""

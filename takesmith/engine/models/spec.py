@@ -103,6 +103,7 @@ class Requirements:
     obstacles: Callable[[Settings, Runtime], Iterable[str]] = lambda settings, runtime: ()
     # Settings that differ in this need separately loaded models.
     identity: Callable[[Settings], object] = lambda settings: None
+    thread_safe: bool = False  # several threads may use it at once, each with a sentence
     path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
 
 

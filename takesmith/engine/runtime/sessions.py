@@ -6,17 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import onnxruntime
-from joblib import cpu_count
 
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.runtime.cores import thread_count
 
 log = logging.getLogger(__name__)
 
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
-
-
-def thread_count(runtime: Runtime) -> int:
-    return runtime.threads or cpu_count(only_physical_cores=True)
 
 
 def usable(runtime: Runtime, model: str) -> Runtime:

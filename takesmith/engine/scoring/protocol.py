@@ -72,5 +72,6 @@ class Profile:
     weights: dict[str, float]  # an optional term has weight 0 until the settings give it one
     repos: Callable[[dict[str, float]], tuple[Repo, ...]] = lambda weights: ()
     takes_contours: bool = False  # level and pitch are all it needs, so candidates stay undecoded
+    thread_safe: bool = False  # several threads may use its scorer at once
     # The modules that it imports beyond the base install.
     needs: Callable[[dict[str, float]], tuple[str, ...]] = lambda weights: ()

@@ -1,18 +1,20 @@
 """Running several searches side by side, so that their model calls can share batches.
 
 A search is a coroutine that awaits a `Call` wherever it needs a model. There is no event loop:
-`side_by_side` resumes each search in turn and merges their calls. Only a request to another machine
-runs on a thread, and its search awaits a `Wait` meanwhile.
+`side_by_side` resumes each search in turn and merges their calls. A request to another machine
+runs on a thread, as does a sentence that has a core to itself. Its line awaits a `Wait` meanwhile.
 """
 
-from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
 from concurrent import futures
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from threading import Semaphore, Thread, Timer
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
 from takesmith.engine.models.protocol import SpeechModel
+from takesmith.engine.runtime.cores import Cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,6 +34,10 @@ class Clock:
         result = work(*args)
         self.generate_s += perf_counter() - start
         return result
+
+    def add(self, other: "Clock", share: float) -> None:
+        for name, seconds in vars(other).items():
+            setattr(self, name, getattr(self, name) + share * seconds)
 
     def outside(self, work: Callable[..., None], *args: Any) -> None:
         start = perf_counter()
@@ -111,11 +117,36 @@ class Task(Generic[Result]):
     clock: Clock = field(default_factory=Clock)
 
 
+@contextmanager
+def on_core(cores: Cores, task: Task[Result], clock: Clock) -> Iterator[Awaitable[Result]]:
+    """Start a whole search on the next free core. The clock gets its share of the wall time."""
+
+    async def result() -> Result:
+        ((_, found),), share_s = await Wait(future)
+        clock.add(task.clock, min(1, share_s / task.clock.busy_s))
+        if isinstance(found, Exception):
+            raise found
+        return found
+
+    future = cores.submit(lambda: list(side_by_side([task])))
+    try:
+        with closing(result()) as awaited:
+            yield awaited
+    finally:
+        if future.cancel():
+            task.coroutine.close()
+        else:
+            futures.wait([future])  # so that no search reports to a line that has ended
+
+
 def side_by_side(tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result | Exception]]:
-    """Yield each task's index with its result or its error, as soon as it ends."""
+    """Yield each task's index with its result or its error, as soon as it ends.
+
+    Tasks that are added to the list meanwhile are taken up too.
+    """
     waiting: dict[int, Call[Any, Any]] = {}
     blocked: dict[int, futures.Future[Any]] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(tasks)))
+    answers: dict[int, Any] = dict.fromkeys(range(begun := len(tasks)))
     try:
         while answers:
             for index, answer in answers.items():
@@ -126,7 +157,9 @@ def side_by_side(tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result | 
                     blocked[index] = outcome.future
                 else:
                     yield index, outcome
-            answers = _answer_some(waiting, tasks) if waiting else _unblock_one(blocked)
+            answers, begun = dict.fromkeys(range(begun, len(tasks))), len(tasks)
+            if not answers:
+                answers = _answer_some(waiting, tasks) if waiting else _unblock_one(blocked)
     finally:
         for task in tasks:
             task.coroutine.close()

@@ -33,7 +33,7 @@ class Recording:
     tokens: int = 0
     passage: int = 0
     first_commit_s: float = 0.0
-    _started: float = field(default_factory=perf_counter)
+    started: float = field(default_factory=perf_counter)
 
     def checkpoint(self) -> None:
         if self.watch.checkpoint:
@@ -46,7 +46,7 @@ class Recording:
     def commit(self, audio: Audio) -> None:
         if not len(audio):
             return
-        self.first_commit_s = self.first_commit_s or perf_counter() - self._started
+        self.first_commit_s = self.first_commit_s or perf_counter() - self.started
         self.commits.append(to_pcm(audio))
         self.samples += len(audio)
         if self.watch.on_commit:
@@ -58,7 +58,7 @@ class Recording:
     def draft(self, rate: int, passes_on: bool = False) -> "Recording":
         """An empty recording of a part of this one, or of a take that may yet be changed."""
         watch = self.watch if passes_on else replace(self.watch, on_commit=None)
-        return Recording(rate, watch, self.clock, _started=self._started)
+        return Recording(rate, watch, self.clock)
 
     def append(self, draft: "Recording", audio: Samples) -> None:
         """Go on with a draft's steps, and with the audio that it came to."""

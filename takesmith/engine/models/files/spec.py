@@ -51,6 +51,7 @@ SPEC = ModelSpec(
     path_options=("folder",),
     inputs=lambda order: [str(recording_of(order))],
     whole_lines=True,
+    thread_safe=True,
     reads_cues=True,
     reads_ipa=True,  # it says nothing, and the check can listen for any sounds
 )

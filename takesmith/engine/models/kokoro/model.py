@@ -1,5 +1,6 @@
 """The Kokoro adapter."""
 
+import threading
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -47,10 +48,8 @@ class Kokoro(WholeTakeModel):
     def __init__(self, network: Network, voice: Samples, int8: bool) -> None:
         self._network, self._voice, self.device = network, voice, network.device
         self._generator = network.generator(voice, int8)
-        # The draws of an order are asked for one after another.
-        self._order: Order | None = None
-        self._encodings: list[Encoding] = []
-        self._ranked: list[Reading] = []
+        # The draws of an order are asked for one after another, on one thread.
+        self._last = threading.local()
 
     def say(self, order: Order, draw: int) -> Utterance:
         plans = self.plans(order, draw)
@@ -61,13 +60,13 @@ class Kokoro(WholeTakeModel):
 
     def plans(self, order: Order, draw: int) -> Reading:
         """The reading of that draw. Under a direction, the draws are ranked by how they suit it."""
-        if order != self._order:
+        last = self._last
+        if order != getattr(last, "order", None):
             encodings = self._encode(order)
-            self._ranked = self._rank(order, encodings)
-            self._order, self._encodings = order, encodings
-        if draw < len(self._ranked):
-            return self._ranked[draw]
-        return self._reading(order, self._encodings, draw)
+            last.order, last.encodings, last.ranked = order, encodings, self._rank(order, encodings)
+        if draw < len(last.ranked):
+            return last.ranked[draw]
+        return self._reading(order, last.encodings, draw)
 
     def decode(self, plans: Reading, rng: np.random.Generator, level_db: float = 0) -> Samples:
         pieces = []
@@ -167,7 +166,7 @@ def _fetch_voice(name: str, model_dir: str | None) -> Path:
 
 
 # The voices of a cast share one network.
-@lru_cache(1)
+@lru_cache(2)
 def _network(source: Path, modified: int, runtime: Runtime) -> Network:
     return Network(source, runtime)
 

@@ -1,7 +1,6 @@
 """The part of Kokoro that all voices share: from symbols to a plan, and on to the generator."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,8 @@ from takesmith.engine.models.kokoro.spectra import source_spectrum
 from takesmith.engine.models.kokoro.utterances import Symbols
 from takesmith.engine.models.timing import Ints
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.sessions import open_session, thread_count
+from takesmith.engine.runtime.cores import executor
+from takesmith.engine.runtime.sessions import open_session
 
 STAGES_VERSION = 1
 PADDING = "$"
@@ -45,7 +45,7 @@ class Network:
         self._on_gpu = None if runtime.device == "cpu" else GraphGenerator(graph, runtime)
         self.weights = dict(np.load(folder / "generator.npz"))
         self.vocabulary = json.loads((source / VOCABULARY).read_bytes())["model"]["vocab"]
-        self.pool = ThreadPoolExecutor(thread_count(runtime))
+        self.pool = executor(runtime)
 
     def generator(self, voice: Samples, int8: bool) -> Generator | GraphGenerator:
         if self._on_gpu:

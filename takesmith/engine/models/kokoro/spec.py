@@ -76,6 +76,7 @@ SPEC = ModelSpec(
     default_voice=DEFAULT_VOICE,
     voices=_listed,
     by_sentence=True,
+    thread_safe=True,
     reads_ipa=True,
     sets_delivery=True,
 )

@@ -40,7 +40,6 @@ from takesmith.engine.samples import sample_orders
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 
-BATCH_LINES = 8  # a line on each core is much faster than all the cores on one short line
 AXES_VERSION = 1
 AXES_SEEDS = 3  # how many times the sample sentences are said to find the axes
 
@@ -79,11 +78,6 @@ class Piper(RedrawingModel, ForkingModel):
         self.voice, self.device = Voice(graph, runtime), runtime.device
         self.sample_rate: int = self.voice.config.sample_rate
         self._axes: dict[int, Axes] = {}  # by speaker
-
-    def batch_lines_for(self, settings: Settings) -> int:
-        """A chunk search has one line at a time, so that its first commit comes early."""
-        has_cores = self.device == "cpu" and self.voice.cores > 1
-        return BATCH_LINES if has_cores and settings.search.repairs else 1
 
     def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         return self.voice.each(jobs)

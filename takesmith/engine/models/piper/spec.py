@@ -129,6 +129,7 @@ SPEC = ModelSpec(
     options=PiperOptions,
     default_voice=DEFAULT_VOICE,
     by_sentence=True,
+    thread_safe=True,
     reads_ipa=True,
     sets_delivery=True,
     require_for_voice=_require_phonemiser,

@@ -19,7 +19,8 @@ from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import LIMITER_S
 from takesmith.engine.models.piper import phonemes
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.sessions import open_session, thread_count
+from takesmith.engine.runtime.cores import thread_count
+from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.text import Speech
 from takesmith.engine.text.ipa import VOWELS
 
@@ -50,8 +51,8 @@ class Voice:
             TEXT_STAGES, replace(self._one_thread, device="cpu")
         ) | self._open(AUDIO_STAGES, runtime)
         self._thread = threading.local()
-        self.cores = thread_count(runtime)
-        self._pool = ThreadPoolExecutor(self.cores)
+        self._cores = thread_count(runtime)
+        self._pool = ThreadPoolExecutor(self._cores)
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
         limiter_reach = math.ceil(LIMITER_S * self.config.sample_rate / self.config.hop_length)
@@ -68,7 +69,7 @@ class Voice:
 
     def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run these with a core each, since one short decode gains little from a second core."""
-        if len(decodes) == 1 or hasattr(self._thread, "stages"):  # a thread of the pool
+        if self._cores == 1 or len(decodes) == 1 or hasattr(self._thread, "stages"):
             return [decode() for decode in decodes]
         stages = self._pool_stages
 

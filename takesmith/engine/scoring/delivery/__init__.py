@@ -7,4 +7,5 @@ PROFILE = Profile(
     loader="takesmith.engine.scoring.delivery.scorer:load",
     weights={"pace": 1.0, "pitch": 1.0, "range": 1.0, "energy": 1.0},
     takes_contours=True,
+    thread_safe=True,
 )
