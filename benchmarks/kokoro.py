@@ -1,34 +1,35 @@
 """Kokoro in Takesmith against its publisher's graph as kokoro-onnx runs it.
 
-python benchmarks/kokoro.py speed|quality SCRIPT VOICE.bin [LINES]
+python benchmarks/kokoro.py quality|causes SCRIPT VOICE.bin [LINES]
 
-Install kokoro-onnx first. `speed` times generation from text to samples, with the contenders taking
-turns line by line on the same number of threads. `quality` judges the words and the naturalness.
+Install kokoro-onnx first. `quality` judges the words and the naturalness of the default render and
+of retakes. `causes` undoes one of our differences from that graph at a time, with no word check.
+`benchmarks.commands` has the speed.
 """
 
 import sys
-import time
-from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import kokoro_onnx
 import numpy as np
 import onnxruntime
-import torch
 from tqdm import tqdm
 
 from takesmith.bench.judges.naturalness import Naturalness
-from takesmith.bench.judges.words import Words
+from takesmith.bench.judges.wav2vec2 import Wav2Vec2Words
 from takesmith.bench.statistics import bootstrap
 from takesmith.engine.audio import Samples, from_pcm, resample
 from takesmith.engine.catalog import resolve
+from takesmith.engine.directions import PLAIN
 from takesmith.engine.models.kokoro.model import Kokoro, load_voice
 from takesmith.engine.models.kokoro.network import Network
 from takesmith.engine.models.kokoro.spec import GRAPH, REPO, VOCABULARY
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
+from takesmith.engine.models.kokoro.utterances import Symbols
+from takesmith.engine.models.kokoro.variation import reading
 from takesmith.engine.order import Order
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
@@ -38,104 +39,89 @@ from takesmith.environment import Environment
 from takesmith.script import read_script
 from takesmith.testing.invariants import with_settings
 
-Contenders = dict[str, Callable[[Order], Samples]]
+Say = Callable[[Order], Samples]
 
-BASELINE, DEFAULT = "kokoro-onnx", "default render"
-COLUMNS = "whisper_small_word_errors", "whisper_small_words", "naturalness", "dnsmos_overall"
-RETAKES = 25  # lines
+BASELINE = "kokoro-onnx"
 JUDGED_RMS = 0.05  # DNSMOS depends on the level, and the publisher's graph is 3.5 dB louder
+NO_NOISE = SimpleNamespace(standard_normal=np.zeros)
 
 
-def contenders(renderer: Renderer, settings: Settings) -> Contenders:
-    source, voice, runtime = REPO.fetch(GRAPH, VOCABULARY), load_voice(settings), renderer.runtime
+def publishers_graph(runtime: Runtime) -> kokoro_onnx.Kokoro:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = thread_count(runtime)
-    # Between runs its idle threads would spin on the cores that the next contender needs.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(str(source / GRAPH), options)
+    session = onnxruntime.InferenceSession(str(REPO.fetch(GRAPH) / GRAPH), options)
     with TemporaryDirectory() as folder:
-        np.savez(pack := Path(folder, "voices.npz"), unused=voice)
-        theirs = kokoro_onnx.Kokoro.from_session(session, str(pack))
-    network = Network(source, runtime)
-    int8, float32 = Kokoro(network, voice, int8=True), Kokoro(network, voice, int8=False)
+        np.savez(pack := Path(folder, "voices.npz"), unused=np.zeros(1))
+        return kokoro_onnx.Kokoro.from_session(session, str(pack))
 
-    def baseline(order: Order) -> Samples:
-        return theirs.create(order.line.text, voice[:, None], lang=order.line.language.lower())[0]
 
+def quality(renderer: Renderer, theirs: kokoro_onnx.Kokoro, voice: Samples) -> dict[str, Say]:
     return {
-        BASELINE: baseline,
-        "int8": lambda order: int8.say(order, 0).audio,
-        "float32": lambda order: float32.say(order, 0).audio,
-        DEFAULT: lambda order: from_pcm(renderer.render(order).pcm),
+        "default render": lambda order: from_pcm(renderer.render(order).pcm),
+        "retake": lambda order: from_pcm(renderer.render(with_settings(order, seed=1)).pcm),
     }
 
 
-def interval(cases: np.ndarray, statistic: Callable, digits: int) -> str:
-    return "{:.{d}f} [{:.{d}f}, {:.{d}f}]".format(*bootstrap(cases, statistic), d=digits)
+def causes(renderer: Renderer, theirs: kokoro_onnx.Kokoro, voice: Samples) -> dict[str, Say]:
+    network = Network(REPO.fetch(GRAPH, VOCABULARY), renderer.runtime)
+    float32, int8 = Kokoro(network, voice, int8=False), Kokoro(network, voice, int8=True)
+    said: dict[str, Samples] = {}
+
+    def ours(order: Order) -> Samples:
+        said[order.line.text] = float32.say(order, 0).audio
+        return said[order.line.text]
+
+    def with_their_phonemes(order: Order) -> Samples:
+        symbols = Symbols(theirs.tokenizer.phonemize(order.line.text, "en-us"), 0)
+        plan = reading(network, network.encode(voice, symbols), PLAIN, None)
+        return float32.decode([plan], np.random.default_rng(order.seed_for("source", 0)))
+
+    return {
+        "ours in float32": ours,
+        "with their trimming": lambda order: kokoro_onnx.trim_audio(said[order.line.text])[0],
+        "with their phonemes": with_their_phonemes,
+        "with no source noise": lambda order: float32.decode(float32.plans(order, 0), NO_NOISE),
+        "in int8": lambda order: int8.say(order, 0).audio,
+    }
 
 
-def speed(orders: list[Order], ways: Contenders, renderer: Renderer) -> None:
-    for say in ways.values():
-        say(orders[-1])  # loading and first use are not timed
-    times, lengths = {name: [] for name in ways}, dict.fromkeys(ways, 0.0)
-    for order in orders:
-        for name, say in ways.items():
-            start = time.perf_counter()
-            lengths[name] += len(say(order)) / SAMPLE_RATE
-            times[name].append(time.perf_counter() - start)
-    for name in ways:
-        ratio = interval(np.transpose([times[BASELINE], times[name]]), lambda s: s[0] / s[1], 2)
-        print(
-            f"{name}: {np.mean(times[name]):.3f} s a line for "
-            f"{lengths[name] / len(orders):.2f} s of audio, {ratio} times as fast"
-        )
+def report(name: str, scores: np.ndarray, baseline: np.ndarray) -> None:
+    def change(column: int, per: float) -> str:
+        found = bootstrap((scores - baseline)[:, [column]], lambda sums: sums[0] / per)
+        return "{:+.3f} [{:+.3f}, {:+.3f}]".format(*found)
+
+    errors, words = scores[:, :2].sum(axis=0)
+    print(f"{name}: {errors:.0f} errors in {words:.0f} words, points {change(0, words / 100)}")
+    for column, scale in ((2, "P.808"), (3, "overall")):
+        print(f"  DNSMOS {scale} {scores[:, column].mean():.3f}, {change(column, len(scores))}")
 
 
-def quality(orders: list[Order], ways: Contenders, renderer: Renderer) -> None:
-    words, naturalness = Words("whisper-small", renderer), Naturalness("naturalness", renderer)
-    torch.set_num_threads(1)  # takes are judged side by side instead
-    pool = ThreadPoolExecutor(thread_count(renderer.runtime))
+def main(measure: str, script: str, voice_file: str, count: str = "100") -> None:
+    settings = Settings(model="kokoro", voice=voice_file)
+    renderer = Renderer(Runtime(Environment.read().home / "cache"))
+    orders = [resolve(line, settings) for line in read_script(Path(script)).lines[: int(count)]]
+    theirs, voice = publishers_graph(renderer.runtime), load_voice(settings)
+    ways: dict[str, Say] = {
+        BASELINE: lambda order: theirs.create(order.line.text, voice[:, None])[0]
+    }
+    ways |= {"quality": quality, "causes": causes}[measure](renderer, theirs, voice)
+    words, naturalness = Wav2Vec2Words("wav2vec2", renderer), Naturalness("naturalness", renderer)
 
     def judge(order: Order, audio: Samples) -> list[float]:
         audio = resample(audio, SAMPLE_RATE)
         audio *= JUDGED_RMS * np.sqrt(len(audio) / np.square(audio).sum())
-        heard = words.listen(order, audio)
-        scores = {**words.score(order, heard), **naturalness.listen(order, audio)}
-        return [scores[column] for column in COLUMNS]
+        found = {
+            **words.score(order, words.listen(order, audio)),
+            **naturalness.listen(order, audio),
+        }
+        names = "wav2vec2_word_errors", "wav2vec2_words", "naturalness", "dnsmos_overall"
+        return [found[name] for name in names]
 
-    takes = defaultdict(list)
-    for index, order in enumerate(tqdm(orders)):
-        takes[BASELINE].append(pool.submit(judge, order, ways[BASELINE](order)))
-        checked = renderer.render(order)
-        takes[DEFAULT].append(pool.submit(judge, order, from_pcm(checked.pcm)))
-        if sum(len(step.candidates) for step in checked.steps) == 1:  # the first take was kept
-            takes["unchecked"].append(takes[DEFAULT][-1])
-        else:
-            takes["unchecked"].append(pool.submit(judge, order, ways["int8"](order)))
-        if index < RETAKES:
-            retake = ways[DEFAULT](with_settings(order, seed=1))
-            takes["retake"].append(pool.submit(judge, order, retake))
-    judged = {name: np.array([take.result() for take in takes[name]]) for name in takes}
-    for name, scores in judged.items():
-        report(name, scores, judged[BASELINE][: len(scores)])
-
-
-def report(name: str, scores: np.ndarray, baseline: np.ndarray) -> None:
-    errors, counted = scores[:, :2].sum(axis=0)
-    print(
-        f"{name}: {errors:.0f} errors in {counted:.0f} words, {errors / counted:.2%}, in lines "
-        f"{np.flatnonzero(scores[:, 0]) + 1}; {BASELINE} has {baseline[:, 0].sum():.0f}"
+    judged = np.array(
+        [[judge(order, say(order)) for say in ways.values()] for order in tqdm(orders)]
     )
-    for column, scale in ((2, "P.808"), (3, "overall")):
-        change = interval((scores - baseline)[:, [column]], lambda sums: sums[0] / len(scores), 3)
-        print(f"  DNSMOS {scale} {scores[:, column].mean():.3f}, change {change}")
-
-
-def main(measure: str, script: str, voice: str, count: str = "100") -> None:
-    settings = Settings(model="kokoro", voice=voice)
-    renderer = Renderer(Runtime(Environment.read().home / "cache"))
-    orders = [resolve(line, settings) for line in read_script(Path(script)).lines[: int(count)]]
-    {"speed": speed, "quality": quality}[measure](orders, contenders(renderer, settings), renderer)
+    for index, name in enumerate(ways):
+        report(name, judged[:, index], judged[:, 0])
 
 
 if __name__ == "__main__":

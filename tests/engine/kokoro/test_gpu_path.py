@@ -14,10 +14,10 @@ from takesmith.engine.settings import Settings
 @pytest.mark.filterwarnings("ignore:Specified provider")
 def test_the_gpus_graphs_say_what_the_cpus_code_says(model_dir, prepared_runtime, monkeypatch):
     monkeypatch.setattr(kokoro, "usable", lambda runtime, name: runtime)
-    monkeypatch.setattr(kokoro, "has_int8_dot_products", lambda runtime: False)
     order = resolve(Line(id="a", text="Go."), Settings(model="kokoro", model_dir=str(model_dir)))
     on_gpu = kokoro.load(order.settings, replace(prepared_runtime, device="cuda"))
-    on_cpu = kokoro.load(order.settings, prepared_runtime)
+    voice = kokoro.load_voice(order.settings)
+    on_cpu = kokoro.Kokoro(kokoro.Network(model_dir, prepared_runtime), voice, int8=False)
     assert (on_gpu.device, on_cpu.device) == ("cuda", "cpu")
     heard, wanted = (model.say(order, 0).audio for model in (on_gpu, on_cpu))
     assert np.linalg.norm(heard - wanted) < 0.02 * np.linalg.norm(wanted)

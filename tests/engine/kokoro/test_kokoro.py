@@ -16,7 +16,6 @@ from takesmith.engine.models.kokoro.network import TIMBRE, Network
 from takesmith.engine.models.kokoro.spec import GRAPH
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, source_spectrum
 from takesmith.engine.models.kokoro.stages import GENERATOR_NODES
-from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
 from takesmith.engine.models.kokoro.utterances import Symbols
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime.cutting import Graph
@@ -79,7 +78,7 @@ def test_it_computes_what_the_publishers_graph_does(model_dir, prepared_runtime,
     own_source = source_spectrum(network.weights, plan.pitch, np.random.default_rng(0))
     assert signal_to_noise_db(own_source[:, :4], source.T[:, :4]) > 10
     features, style = network.acoustics(plan), encoding.style[0, TIMBRE]
-    for int8, least_db in [(False, 60), (True, 24)][: 1 + has_int8_dot_products(prepared_runtime)]:
+    for int8, least_db in [(False, 60), (True, 24)]:
         audio = network.generator(voice, int8)(network.pool, lambda: features, source.T, style)
         assert signal_to_noise_db(1.5 * audio, expected) > least_db
 

@@ -25,7 +25,7 @@ from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 from tests.doubles import tone_listening_renderer
 
-TEXT = "The *old* ferry creaked. Then it slid across the dark water."
+TEXT = "The *old* ferry creaked, and then it slid across the dark water."
 
 
 def make_order(text=TEXT, direction="high, lively, very loud", **settings):
@@ -88,7 +88,7 @@ def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):
 
 
 def test_single_is_row_zero_decoded_in_blocks(renderer, model):
-    order = make_order(TEXT * 3, method="single")
+    order = make_order(", ".join([TEXT[:-1]] * 3), method="single")
     take = renderer.render(order)
     assert take.audio_s > 8 and len(take.steps) > 10
     assert alike(from_pcm(take.pcm), whole(PiperReading.of(model.draws(order, 8), 0)))
@@ -99,6 +99,14 @@ def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
         Renderer(Runtime(prepared_runtime.cache, threads=n)).render(order) for n in (1, 2, 3)
     )
     assert [take.pcm_sha256 for take in others] == [one.pcm_sha256] * 2
+
+
+def test_a_sentence_on_each_core_gives_the_takes_that_one_core_gives(prepared_runtime):
+    texts = "The ferry creaked. Then it slid away.", "Go!"
+    orders = [make_order(text, None, method="repair", recogniser="parakeet") for text in texts]
+    renderers = (Renderer(Runtime(prepared_runtime.cache, threads=n)) for n in (1, 2))
+    one, two = ({i: (t.pcm_sha256, t.scores) for i, t in r.render_many(orders)} for r in renderers)
+    assert one == two
 
 
 def test_double_brackets_are_text(model):

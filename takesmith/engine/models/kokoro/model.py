@@ -22,7 +22,6 @@ from takesmith.engine.models.kokoro.spec import (
     language_for,
 )
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
-from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
 from takesmith.engine.models.kokoro.utterances import utterances
 from takesmith.engine.models.kokoro.variation import reading, suitability
 from takesmith.engine.models.kokoro.voices import STYLE_SIZE, BlendPart
@@ -176,4 +175,4 @@ def load(settings: Settings, runtime: Runtime) -> Kokoro:
     source = REPO.fetch(GRAPH, VOCABULARY, folder=settings.model_dir)
     runtime = usable(runtime, "Kokoro")
     network = _network(source, (source / GRAPH).stat().st_mtime_ns, runtime)
-    return Kokoro(network, voice, int8=runtime.device == "cpu" and has_int8_dot_products(runtime))
+    return Kokoro(network, voice, int8=runtime.device == "cpu")

@@ -8,14 +8,13 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.builder import Builder
+from takesmith.engine.runtime.builder import WEIGHT_RANGE, Builder
 from takesmith.engine.runtime.sessions import open_session
 
 Sums = tuple[Samples, Samples]  # of each channel, and of its squares
@@ -118,22 +117,10 @@ def _in_int8(graph: Builder, kernel: Samples, bias: Samples, dilation: int) -> s
     """
     outputs, _, taps = kernel.shape
     matrix = kernel.transpose(2, 1, 0).reshape(-1, outputs)
-    step = np.abs(matrix).max(axis=0) / 127
+    step = np.abs(matrix).max(axis=0) / WEIGHT_RANGE
     integers, scale, zero = graph.ops(3, "DynamicQuantizeLinear", "rows")
     sources = np.arange(TILE_ROWS)[:, None] + dilation * np.arange(taps)
     count = graph.op("Sub", graph.op("Shape", "rows", end=1), [dilation * (taps - 1)])
     windows = graph.op("Gather", integers, graph.op("Slice", sources, [0], count))
     operands = graph.op("Flatten", windows), np.rint(matrix / step).astype(np.int8), scale, step
     return graph.op("MatMulIntegerToFloat", *operands, zero, "", bias, domain="com.microsoft")
-
-
-@cache
-def has_int8_dot_products(runtime: Runtime) -> bool:
-    """Whether this processor adds up int8 products in 32 bits, as x86 does only with VNNI.
-
-    Without it, pairs of products are added in 16 bits, which the largest values overflow.
-    """
-    ones = np.ones((64, 64, 1), np.float32)
-    graph = Builder()
-    result = _in_int8(graph, ones, np.zeros(64, np.float32), 1)
-    return bool(np.allclose(_opened(graph, 64, result, runtime)(ones[..., 0]), 64))

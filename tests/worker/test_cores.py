@@ -1,0 +1,104 @@
+"""A sentence on each core."""
+
+import threading
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pytest
+
+from takesmith.db.jobs import get_job
+from takesmith.engine.catalog import resolve
+from takesmith.engine.line import Line
+from takesmith.engine.renderer import Renderer, Watch
+from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Settings
+from takesmith.errors import TakesmithError
+from takesmith.worker.worker import Worker
+from tests.doubles import FakeModel, ReadyModels, fake_renderer
+from tests.queueing import WORKER, column, enqueue, numbered
+
+TEXT = "One red fox ran. Two owls flew. [pause 1s] A cat sat. No. No."
+SETTINGS = Settings(method="retry", profile="none")
+
+
+@dataclass(eq=False)
+class Watched(FakeModel):
+    hook: object = lambda text: None
+    threads: set = field(default_factory=set)
+
+    def say(self, order, draw):
+        self.threads.add(threading.current_thread())
+        self.hook(order.speech.spoken)
+        return super().say(order, draw)
+
+
+def spreading(folder, model):
+    runtime = Runtime(folder, threads=2)
+    models = ReadyModels(runtime, model)
+    models.one_thread = ReadyModels(replace(runtime, threads=1), model)
+    return Renderer(runtime, models)
+
+
+def order(text=TEXT, settings=SETTINGS):
+    return resolve(Line(id="a", text=text), settings)
+
+
+def test_the_sentences_of_one_line_are_said_at_the_same_time(tmp_path):
+    both = threading.Barrier(2, timeout=30)
+    take = spreading(tmp_path, Watched(hook=lambda _: both.wait())).render(order("Go now. Stay."))
+    assert take.scores.hypothesis == "Go now. Stay."
+
+
+def test_a_take_and_its_commits_are_the_same_on_any_number_of_cores(tmp_path):
+    heard = []
+    watches = [Watch(on_commit=lambda pcm, _: heard.append(pcm)), Watch()]
+    orders = [order("[pause 0.2s] " + TEXT), order("Alone.")]
+    spread = dict(spreading(tmp_path, Watched(slip=0.2)).render_many(orders, watches))
+    for index, each in enumerate(orders):
+        alone = fake_renderer(Runtime(tmp_path), FakeModel(slip=0.2)).render(each)
+        for name in ("pcm_sha256", "scores", "steps", "sentences"):
+            assert getattr(spread[index], name) == getattr(alone, name)
+    assert np.array_equal(np.concatenate(heard), spread[0].pcm)
+    assert len({sentence.checksum for sentence in spread[0].sentences}) == 5  # "No." twice over
+
+
+def test_a_line_that_is_awaited_has_all_the_cores_for_its_start(tmp_path):
+    renderer, live = spreading(tmp_path, Watched()), Settings(method="winner")
+    assert not renderer.spreads([order(settings=live)], is_live=True)
+    assert not renderer.spreads([order("One sentence.")], is_live=False)
+    assert renderer.spreads([order(settings=live)], is_live=False)
+
+
+def test_a_sentence_that_fails_fails_its_own_line_alone(tmp_path):
+    def refuse(text):
+        if text == "Two owls flew.":
+            raise TakesmithError("no owls")
+
+    found = dict(spreading(tmp_path, Watched(hook=refuse)).render_many([order(), order("Fine.")]))
+    assert (str(found[0]), found[1].scores.wer) == ("no owls", 0)
+
+
+@pytest.fixture
+def worker(env, db):
+    return Worker(env, db, Runtime(env.home / "cache", threads=2), WORKER)
+
+
+def test_a_worker_replaces_each_line_as_it_ends(worker, db, tmp_path):
+    worker.renderer = spreading(tmp_path, model := Watched())
+    enqueue(db, numbered(20) * 2, SETTINGS)
+    assert worker.step()
+    assert len(set(column(db, "take")) - {None}) == 20
+    while worker.step():
+        pass
+    assert len(set(column(db, "take"))) == 20  # equal lines share a take
+    assert threading.current_thread() not in model.threads
+
+
+def test_an_urgent_line_waits_only_for_those_in_hand(worker, db, tmp_path):
+    once = iter([lambda: enqueue(db, ["Urgent."], SETTINGS, priority=5)])
+    worker.renderer = spreading(tmp_path, Watched(hook=lambda _: next(once, int)()))
+    job_id = enqueue(db, numbered(60), SETTINGS)
+    worker.step()
+    assert get_job(db, job_id).unfinished > 30
+    worker.step()
+    assert column(db, "state", text="Urgent.") == ["done"]
