@@ -121,14 +121,15 @@ class Task(Generic[Result]):
 def on_core(cores: Cores, task: Task[Result], clock: Clock) -> Iterator[Awaitable[Result]]:
     """Start a whole search on the next free core. The clock gets its share of the wall time."""
 
+    future = cores.submit(lambda: dict(side_by_side([task]))[0])
+
     async def result() -> Result:
-        ((_, found),), share_s = await Wait(future)
+        found, share_s = await Wait(future)
         clock.add(task.clock, min(1, share_s / task.clock.busy_s))
         if isinstance(found, Exception):
             raise found
         return found
 
-    future = cores.submit(lambda: list(side_by_side([task])))
     try:
         with closing(result()) as awaited:
             yield awaited
