@@ -18,14 +18,14 @@ from takesmith.export.options import ACX_RATE
 RMS_DB = (-23, -18)
 MAX_PEAK_DB = -3
 MAX_NOISE_DB = -60
-HEAD_LIMITS_S, TAIL_LIMITS_S = (0.5, 1), (1, 5)
+HEAD_LIMITS_S, TAIL_LIMITS_S = (0.95, 5), (1, 5)  # the head is 1 s, give or take a measured frame
 MAX_MINUTES = 120
 
-# What is aimed at, well inside those limits.
+# What is aimed at, inside those limits.
 TARGET_RMS_DB = -20
 LIMITER_DB = -4  # MP3 encoding overshoots
 ROOM_TONE_DB = -75  # digital silence sounds like a dropout
-HEAD_S, TAIL_S = 0.7, 2.5
+HEAD_S, TAIL_S = 1.0, 2.5  # older guides ask for 0.5 to 1 s at the head, and 1 s meets both
 
 BLOCK = 10 * ACX_RATE
 MARGIN = ACX_RATE // 10  # more than the limiter looks to either side

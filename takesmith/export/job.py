@@ -1,7 +1,7 @@
 """Exporting a job to a folder. Only one take's audio is in memory at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +15,7 @@ from takesmith.export.acx import Measures
 from takesmith.export.chapters import chapter_parts
 from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
-from takesmith.export.entries import MANIFEST, export_lines
+from takesmith.export.entries import MANIFEST, ExportLine, export_lines
 from takesmith.export.folder import Folder
 from takesmith.export.joined import write_joined
 from takesmith.export.joined_file import JoinedFile
@@ -135,16 +135,20 @@ class _Export:
             yield from self._join(self.snapshot, self.names.whole)
         else:
             selection = self.contents.selection if self.contents.filters_lines else ""
-            for title, part, lines in chapter_parts(self.snapshot, self.options, selection):
-                yield from self._join(lines, self.names.chapter_file(title, part))
+            for title, part, lines, heading in chapter_parts(
+                self.snapshot, self.options, selection
+            ):
+                yield from self._join(lines, self.names.chapter_file(title, part), heading)
 
-    def _join(self, lines: Snapshot, name: str) -> Iterator[Row]:
+    def _join(
+        self, lines: Snapshot, name: str, heading: Sequence[ExportLine] = ()
+    ) -> Iterator[Row]:
         entry = lines.entry(name)
         if self.folder.is_more_complete(entry):
             self.summary.kept.append(name)
         elif any(lines.ready()):
             tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
-            target = JoinedFile(self.folder, self.options, tags)
+            target = JoinedFile(self.folder, self.options, tags, heading)
             write_joined(self.db, lines, target, entry, self.names.subtitles(name), self.on_line)
         if entry.acx:
             self.summary.acx[name] = entry.acx

@@ -41,7 +41,8 @@ def write_joined(
         (e.pcm_sha256, e.cue_start_s, e.cue_end_s, e.chapter, gap_s, options.sound(e.level_db))
         for e, gap_s in spaced
     ]
-    audio.recipe = digest([takes, rate, target.tags, target.tail_s])
+    head = [target.head_s, *(e.pcm_sha256 for e in target.heading)] if target.head_s else []
+    audio.recipe = digest([takes, rate, target.tags, target.tail_s, *head])
     audio.sound, audio.lines = options.sound_key, [entry.recorded() for entry, _ in spaced]
     audio.copies = sum(entry.is_copy for entry, _ in spaced)
     text = snapshot.entry(subtitle_name or audio.file)
@@ -82,6 +83,9 @@ def _lay_out(
 ) -> Iterator[Placement]:
     timeline, turns = Timeline(rate, write), Turns()
     timeline.flush(round(target.head_s * rate))
+    for entry in target.heading:
+        timeline.add(entry.finished(db, rate, target.options).pcm, timeline.end)
+        timeline.flush(timeline.end + round(target.options.pause_s("heading") * rate))
     last_s = 0.0
     for entry, gap_s in spaced:
         finished = entry.finished(db, rate, target.options)

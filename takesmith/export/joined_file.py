@@ -1,6 +1,6 @@
 """An audio file that holds many lines: a whole script, or one chapter."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from takesmith.engine.take import Pcm
 from takesmith.export import acx
 from takesmith.export.audio_files import audio_writer
+from takesmith.export.entries import ExportLine
 from takesmith.export.folder import Folder
 from takesmith.export.m4b import ChapterMark, Tags, m4b_writer
 from takesmith.export.options import ExportOptions
@@ -19,6 +20,7 @@ class JoinedFile:
     folder: Folder
     options: ExportOptions
     tags: Tags | None = None  # an M4B's
+    heading: Sequence[ExportLine] = ()  # said again at the start of a chapter's later part
     chapters: list[ChapterMark] = field(default_factory=list)
 
     @property

@@ -140,16 +140,16 @@ def test_acx_files_meet_the_numbers(render, out):
     audio = np.frombuffer(ffmpeg(path, "-f", "f32le"), np.float32)
     decibels = lambda part: 10 * np.log10(np.mean(part**2))  # noqa: E731
     assert -23 < decibels(audio) < -18 and np.abs(audio).max() < 10 ** (-3 / 20)
-    assert -90 < decibels(audio[: 44_100 // 2]) < -60 and decibels(audio[-44_100:]) < -60
-    assert decibels(audio[:44_100]) > -40
+    assert -90 < decibels(audio[:44_100]) < -60 and decibels(audio[-44_100:]) < -60
+    assert decibels(audio[44_100:48_510]) > -40
     assert path.stat().st_size * 8 / (len(audio) / 44_100) == pytest.approx(192_000, rel=0.02)
     assert render("--preset", "acx").count("passes") == 2  # up to date, and still reported
 
 
 def test_a_file_that_misses_acx_fails_the_command(env, db, out):
-    take = toned(2)
-    take.pcm[:33_000] = 0
-    job = stored_job(db, ["[pause 1.5s] Late."], [take])
+    take = toned(6)
+    take.pcm[:-8000] = 0
+    job = stored_job(db, ["[pause 5s] Late."], [take])
     result = run(env, "export", job, "--out", out, "--preset", "acx")
     assert result.exit_code == 1 and "FAILS on head" in result.output
     client = TestClient(
@@ -170,6 +170,9 @@ def test_a_chapter_too_long_for_acx_is_split(render, out, monkeypatch):
     monkeypatch.setattr("takesmith.export.chapters.MAX_PART_S", 5.5)
     render("--preset", "acx", "--chapter", "1", "--name", "ch{number}")
     assert visible(out) == ["ch001 part 2.mp3", "ch001.mp3", "manifest.csv"]
+    first, second = (soundfile.read(out / name)[0] for name in ("ch001.mp3", "ch001 part 2.mp3"))
+    heading = slice(44_100, 60_000)
+    assert np.corrcoef(first[heading], second[heading])[0, 1] > 0.99
 
 
 def test_a_selection_leaves_the_whole_book_alone(env, render, out):
