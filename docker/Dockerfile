@@ -21,6 +21,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev \
     && rm -rf /var/lib/apt/lists/*
 RUN uv pip install --requirements pyproject.toml --extra judges --extra m4b --extra gpu
+# Both builds install the same module, so the CPU's must go first.
+RUN uv pip uninstall onnxruntime && uv pip install "onnxruntime-gpu[cuda,cudnn]"
 
 FROM ${VARIANT}
 COPY . ./

@@ -4,7 +4,7 @@ services:
     extends: {file: compose.yaml, service: worker}
     build:
       args: {VARIANT: cuda}
-    command: [worker, --model, humaneness, --device, "cuda:0"]
+    command: [worker, --model, humaneness, --model, kokoro, --device, "cuda:0"]
     deploy:
       resources:
         reservations:

@@ -73,7 +73,7 @@ services:
 
   worker:
     <<: *takesmith
-    command: [worker]
+    command: [worker, --model, piper, --model, kokoro, --model, server]
     environment: # passed on if set, for --model server
       <<: *variables
       TAKESMITH_SERVER_URL:

@@ -24,6 +24,10 @@ def test_no_password_has_a_default_and_only_the_api_is_published():
     assert published == {"api": ["127.0.0.1:8000:8000"]}
 
 
+def test_the_worker_serves_the_models_that_suit_a_cpu():
+    assert SERVICES["worker"]["command"][2::2] == ["piper", "kokoro", "server"]
+
+
 @pytest.fixture
 def env(postgres_server, redis_url, tmp_path, monkeypatch):
     url = postgres_server.new_database(migrated=False)
