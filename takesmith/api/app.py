@@ -14,7 +14,18 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from takesmith.api import deciding, files, jobs, lines, results, speech, stream, takes, voices
+from takesmith.api import (
+    deciding,
+    files,
+    jobs,
+    lines,
+    results,
+    speech,
+    speech_lists,
+    stream,
+    takes,
+    voices,
+)
 from takesmith.api.guard import Db, Problem
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import ConflictError, NotFoundError, QueueCapError
@@ -77,6 +88,8 @@ def create_app(
     app.state.own_secret = own_secret
     for routes in (jobs, lines, deciding, files, stream, results, takes, voices, speech):
         app.include_router(routes.router)
+    app.include_router(speech_lists.router)
+    app.include_router(speech_lists.tokenless)
     app.include_router(public)
     app.mount("/widgets", StaticFiles(directory=WIDGETS))
     app.mount("/page", StaticFiles(directory=PAGE))

@@ -2,20 +2,31 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import Any, Final, Literal
+from typing import Any, Literal
+from urllib.parse import quote
 
 import anyio
-import soxr
+import numpy as np
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.types import Receive, Scope, Send
 
 from takesmith.actions.submit import submit
+from takesmith.api import openai_names
 from takesmith.api.guard import DOWNLOAD, Caller, Db, Env, guarded_router
-from takesmith.api.stream import LiveResponse, as_mp3, commits, find_order, next_audio
-from takesmith.api.submission import NewJob, NewLine, to_submission, urgent
-from takesmith.api.takes import MEDIA_TYPES
+from takesmith.api.speech_formats import (
+    EVENTS,
+    OPENAI_RATE,
+    STREAMED,
+    TYPES,
+    Format,
+    as_events,
+    encoded,
+)
+from takesmith.api.speech_text import is_wordless, without_stray_words
+from takesmith.api.stream import LiveResponse, commits, find_order, next_audio
+from takesmith.api.submission import NewJob, NewLine, refuse_paths, to_submission, urgent
 from takesmith.db import jobs
 from takesmith.db.database import Database
 from takesmith.db.live import AttemptEndedError, Position
@@ -23,27 +34,23 @@ from takesmith.db.results import Query, rows
 from takesmith.db.tokens import Token
 from takesmith.db.workers import unserved_models
 from takesmith.engine import catalog
-from takesmith.engine.audio import EMPTY, from_pcm, to_pcm
 from takesmith.engine.directions import added
-from takesmith.engine.line import MAX_TEXT_CHARS
+from takesmith.engine.line import MAX_TEXT_CHARS, Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
 from takesmith.errors import InputError
-from takesmith.export.finishing import encode
+from takesmith.export.m4b import find_ffmpeg
 from takesmith.worker.dispatch import wake
 
-Format = Literal["mp3", "pcm", "wav", "flac", "opus"]
-STREAMED: Final = ("mp3", "pcm")  # the others have a header that states their length
-TYPES = MEDIA_TYPES | {"pcm": "audio/pcm", "opus": "audio/ogg"}
-OPENAI_RATE = 24_000  # raw samples carry no rate, so clients assume this one
-# Many clients cannot send other names than OpenAI's, so these stand for the defaults.
-OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")
-OPENAI_VOICES = frozenset(
-    "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
-)
+SILENCE = np.zeros(OPENAI_RATE // 4, np.int16)  # the answer to a line with no words
+MOST_SHOWN_CHARS = 200  # in a header
 
 router = guarded_router("speech")
+
+
+class VoiceId(BaseModel):
+    id: str
 
 
 class SpeechRequest(BaseModel):
@@ -51,12 +58,20 @@ class SpeechRequest(BaseModel):
 
     input: str = Field(min_length=1, max_length=MAX_TEXT_CHARS)
     model: str = Field("tts-1", description="A name from /models. OpenAI's give the default.")
-    voice: str | None = Field(None, description="OpenAI's names give the model's default voice.")
+    voice: str | VoiceId | None = Field(None, description="The model's name, or OpenAI's.")
     instructions: str | None = Field(None, max_length=2000, description="The direction.")
     response_format: Format = "mp3"
     speed: float = Field(1, ge=0.25, le=4, description="A pace, for a model that can set one.")
-    stream_format: Literal["audio"] = "audio"
+    stream_format: Literal["audio", "sse"] = "audio"
     settings: Settings = Field(Settings(), description="Further settings, as for a job.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, body: object) -> object:
+        """Clients send a null for what their user left unset."""
+        if not isinstance(body, dict):
+            return body
+        return {name: value for name, value in body.items() if value is not None}
 
 
 class SpeechResponse(LiveResponse):
@@ -75,10 +90,10 @@ class SpeechResponse(LiveResponse):
 
 def to_settings(asked: SpeechRequest) -> Settings:
     settings = asked.settings
-    model = settings.model if asked.model.startswith(OPENAI_MODELS) else asked.model
+    named = asked.voice.id if isinstance(asked.voice, VoiceId) else asked.voice
+    model = openai_names.model_for(asked.model, named, settings.model)
     spec = catalog.model_spec(model)
-    is_stand_in = asked.voice in OPENAI_VOICES and spec.default_voice not in OPENAI_VOICES
-    voice = settings.voice if is_stand_in else asked.voice or settings.voice
+    voice = openai_names.voice_for(named, spec, settings.voice)
     options = settings.options
     if asked.speed != 1 and not spec.sets_delivery:
         if "speed" not in spec.options.model_fields:
@@ -87,8 +102,18 @@ def to_settings(asked: SpeechRequest) -> Settings:
     return settings.model_copy(update={"model": model, "voice": voice, "options": options})
 
 
-def submit_speech(env: Environment, db: Database, token: Token, asked: SpeechRequest) -> int:
+def check_request(asked: SpeechRequest) -> tuple[Settings, str]:
+    """The settings, and the language that their voice speaks."""
+    if asked.response_format == "aac":
+        find_ffmpeg("AAC")
     settings = to_settings(asked)
+    refuse_paths(settings)
+    return settings, catalog.resolve(Line(id="1", text="A line."), settings).language
+
+
+def submit_speech(
+    env: Environment, db: Database, token: Token, asked: SpeechRequest, settings: Settings
+) -> int:
     is_paced = asked.speed != 1 and catalog.model_spec(settings.model).sets_delivery
     direction = added(asked.instructions, f"{asked.speed:g}x" if is_paced else None)
     line = NewLine(text=asked.input, direction=direction)
@@ -105,7 +130,7 @@ def submit_speech(env: Environment, db: Database, token: Token, asked: SpeechReq
 @router.post(
     "/v1/audio/speech",
     response_class=Response,
-    responses={200: {"content": {kind: {} for kind in TYPES.values()}}},
+    responses={200: {"content": {kind: {} for kind in (*TYPES.values(), EVENTS)}}},
 )
 async def create_speech(
     asked: SpeechRequest, request: Request, env: Env, db: Db, token: Caller
@@ -115,8 +140,15 @@ async def create_speech(
     MP3 and PCM are streamed as the search commits them. The other formats are sent once the take
     has been checked, with its flags in the header Takesmith-Flags.
     """
-    job_id = await run_in_threadpool(submit_speech, env, db, token, asked)
-    format_, headers = asked.response_format, DOWNLOAD | {"Takesmith-Job": str(job_id)}
+    settings, language = await run_in_threadpool(check_request, asked)
+    asked.input, left_out = without_stray_words(asked.input, language)
+    headers = dict(DOWNLOAD)
+    if left_out:
+        headers["Takesmith-Left-Out"] = quote(" ".join(left_out)[:MOST_SHOWN_CHARS])
+    if await run_in_threadpool(is_wordless, asked.input):
+        return await whole_reply(asked, SILENCE, OPENAI_RATE, headers)
+    job_id = await run_in_threadpool(submit_speech, env, db, token, asked, settings)
+    headers["Takesmith-Job"] = str(job_id)
     try:
         order_id = await run_in_threadpool(find_order, db, job_id, None, token.id)
         pcm, position = await next_audio(request, db, order_id, Position())
@@ -127,14 +159,33 @@ async def create_speech(
         raise
     if position.finished:
         headers["Takesmith-Flags"] = await run_in_threadpool(flags, db, job_id)
-    if format_ not in STREAMED:
-        content = await run_in_threadpool(encode, pcm, position.sample_rate, format_)
-        return Response(content, headers=headers, media_type=TYPES[format_])
+    if asked.response_format not in STREAMED:
+        return await whole_reply(asked, pcm, position.sample_rate, headers)
     pieces = commits(request, db, order_id, pcm, position)
-    body = (as_mp3 if format_ == "mp3" else as_raw)(pieces, position.sample_rate)
+    body, media_type = reply_body(asked, pieces, position.sample_rate)
     return SpeechResponse(
-        body, headers=headers, media_type=TYPES[format_], on_end=partial(cancel, db, job_id)
+        body, headers=headers, media_type=media_type, on_end=partial(cancel, db, job_id)
     )
+
+
+def reply_body(
+    asked: SpeechRequest, pieces: AsyncIterator[Pcm], rate: int
+) -> tuple[AsyncIterator[bytes], str]:
+    """The body, and its media type."""
+    audio = encoded(pieces, rate, asked.response_format)
+    if asked.stream_format == "sse":
+        return as_events(audio), EVENTS
+    return audio, TYPES[asked.response_format]
+
+
+async def whole_reply(
+    asked: SpeechRequest, pcm: Pcm, rate: int, headers: dict[str, str]
+) -> Response:
+    async def one_piece() -> AsyncIterator[Pcm]:
+        yield pcm
+
+    body, media_type = reply_body(asked, one_piece(), rate)
+    return Response(b"".join([data async for data in body]), headers=headers, media_type=media_type)
 
 
 async def cancel(db: Database, job_id: int) -> None:
@@ -146,11 +197,3 @@ async def cancel(db: Database, job_id: int) -> None:
 def flags(db: Database, job_id: int) -> str:
     (row,) = rows(db, Query({"job": [job_id], "ships": [True]}, ["flags"]))
     return row["flags"] or "none"
-
-
-async def as_raw(pieces: AsyncIterator[Pcm], rate: int) -> AsyncIterator[bytes]:
-    """One resampler for the whole stream, so that there are no clicks between its pieces."""
-    resampler = soxr.ResampleStream(rate, OPENAI_RATE, 1)
-    async for pcm in pieces:
-        yield to_pcm(resampler.resample_chunk(from_pcm(pcm))).astype("<i2").tobytes()
-    yield to_pcm(resampler.resample_chunk(EMPTY, last=True)).astype("<i2").tobytes()

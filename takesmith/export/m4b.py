@@ -17,6 +17,7 @@ from takesmith.export.contents import Contents
 from takesmith.script.source import Source
 
 KBPS = 64
+AAC = "-f s16le -ar {rate} -ac 1 -i - -c:a aac -aac_coder fast -b:a {kbps}k -f adts -"
 ENCODER_DELAY = 1024  # the samples that FFmpeg's AAC encoder puts first
 MAX_NERO_CHAPTERS = 255  # in Nero's list; the chapter track has no such limit
 AUDIOBOOK = 2  # the media kind in iTunes' tags
@@ -34,10 +35,10 @@ class Tags(NamedTuple):
     cover: bytes | None  # JPEG or PNG
 
 
-def find_ffmpeg() -> str:
+def find_ffmpeg(needed_by: str = "M4B") -> str:
     if installed := shutil.which("ffmpeg"):
         return installed
-    extras.require(["imageio_ffmpeg"], "M4B", "Or install FFmpeg itself, on the PATH.")
+    extras.require(["imageio_ffmpeg"], needed_by, "Or install FFmpeg itself, on the PATH.")
     import imageio_ffmpeg
 
     return str(imageio_ffmpeg.get_ffmpeg_exe())
@@ -73,7 +74,7 @@ def m4b_writer(
     The muxer needs the chapters first, so the audio waits in a nameless file beside the book.
     """
     path, samples = path.absolute(), 0
-    encode = f"-f s16le -ar {rate} -ac 1 -i - -c:a aac -aac_coder fast -b:a {kbps or KBPS}k"
+    encode = AAC.format(rate=rate, kbps=kbps or KBPS).split()
 
     def write(pcm: Pcm) -> None:
         nonlocal samples
@@ -81,9 +82,7 @@ def m4b_writer(
         encoder.stdin.write(pcm.astype("<i2").tobytes())
 
     with tempfile.TemporaryFile(dir=path.parent) as aac:
-        with running_ffmpeg(
-            *f"{encode} -f adts -".split(), stdin=subprocess.PIPE, stdout=aac
-        ) as encoder:
+        with running_ffmpeg(*encode, stdin=subprocess.PIPE, stdout=aac) as encoder:
             yield write
         aac.seek(0)
         _mux(aac, rate, round(samples * 1000 / rate), chapters, tags, path)

@@ -36,11 +36,11 @@ def clip(level=0.3):
     return file.getvalue()
 
 
-def test_every_route_but_health_needs_a_token(client):
+def test_every_route_but_health_and_two_lists_needs_a_token(client):
     stranger = TestClient(client.app)
     paths = stranger.get("/openapi.json").json()["paths"]
     assert stranger.get("/health").json() == {"status": "ok", "workers": 0}
-    del paths["/health"]
+    del paths["/health"], paths["/v1/audio/models"], paths["/v1/audio/voices"]
     assert len(paths) >= 10
     for path, methods in paths.items():
         for method, operation in methods.items():

@@ -1,17 +1,25 @@
 """`POST /v1/audio/speech` on a real server, through OpenAI's own client."""
 
+import base64
 import io
+import json
 import re
+import subprocess
+from urllib.parse import unquote
 
 import httpx2
 import numpy as np
 import openai
 import pytest
 import soundfile
+from fastapi.testclient import TestClient
 
+from takesmith.api.openai_names import VOICES
+from takesmith.api.speech import SpeechRequest, to_settings
 from takesmith.db.jobs import get_job
 from takesmith.db.tables import State
 from takesmith.engine.audio import from_pcm, resample
+from takesmith.export.m4b import find_ffmpeg
 from takesmith.testing.tones import RATE, ToneRecogniser
 from tests.gated import gated_line
 from tests.services import wait_until
@@ -77,6 +85,64 @@ def test_instructions_and_settings_reach_the_job_and_flags_come_back(served, spe
     assert headers["Takesmith-Flags"] == "words capped"
 
 
+def test_aac_and_a_voice_given_as_an_object(speech):
+    aac = speech.create(**ASK | {"voice": {"id": "alloy"}}, response_format="aac").content
+    decode = [find_ffmpeg(), *f"-f aac -i - -ar {RATE} -ss 0.064 -f f32le -".split()]
+    audio = np.frombuffer(subprocess.run(decode, input=aac, capture_output=True).stdout, "<f4")
+    assert "red fox ran" in heard(audio, RATE)
+
+
+@pytest.mark.parametrize("format_", ["pcm", "wav"])
+def test_events_carry_the_same_audio(speech, format_):
+    ask = ASK | {"response_format": format_}
+    reply = speech.with_raw_response.create(**ask, stream_format="sse", speed=None)
+    *deltas, done = (json.loads(event[6:]) for event in reply.text.split("\n\n")[:-1])
+    assert reply.headers["Content-Type"].startswith("text/event-stream")
+    assert done["type"] == "speech.audio.done"
+    audio = b"".join(base64.b64decode(delta["audio"]) for delta in deltas)
+    assert len(audio) == len(speech.create(**ask).content)
+
+
+@pytest.mark.parametrize("text", ["😀", "*smiles*", "...", " ", "<b></b>", "Спасибо!"])
+def test_a_line_with_nothing_to_say_is_a_short_silence(speech, text):
+    audio, rate = soundfile.read(io.BytesIO(speech.create(**ASK | {"input": text}).content))
+    assert 0.2 < len(audio) / rate < 0.5 and not audio.any()
+
+
+def test_a_stray_word_is_left_out_and_named(speech):
+    ask = ASK | {"input": "One red 狐狸 fox 😀 ran home.", "response_format": "wav"}
+    reply = speech.with_raw_response.create(**ask)
+    assert heard(*soundfile.read(io.BytesIO(reply.content), dtype="float32")) == TEXT
+    assert unquote(reply.headers["Takesmith-Left-Out"]) == "狐狸"
+
+
+@pytest.mark.parametrize("model", ["tts-1", "kokoro", "server"])
+def test_openais_voices_are_all_different(model):
+    asked = (SpeechRequest(input=TEXT, model=model, voice=voice) for voice in VOICES)
+    assert len({to_settings(each).voice for each in asked}) == 13
+
+
+def test_a_listed_voice_brings_its_model():
+    assert to_settings(SpeechRequest(**ASK | {"voice": "bf_emma"})).model == "kokoro"
+
+
+def test_models_and_voices_are_listed(served, connect):
+    assert {"tts-1", "piper"} <= {model.id for model in connect().models.list()}
+    with served.client() as client:
+        assert {"id": "server", "name": "server"} in client.get("/v1/audio/models").json()["models"]
+        voices = client.get("/v1/audio/voices?model=kokoro").json()["voices"]
+    assert {"nova", "af_heart"} <= {voice["id"] for voice in voices}
+
+
+def test_with_no_token_the_lists_tell_nothing_of_this_server(client):
+    stranger = TestClient(client.app)
+    models = [model["id"] for model in stranger.get("/v1/audio/models").json()["models"]]
+    assert models == ["tts-1", "tts-1-hd", "gpt-4o-mini-tts", "piper", "kokoro"]
+    assert stranger.get("/v1/audio/voices").json()["voices"][0] == {"id": "alloy", "name": "alloy"}
+    wrong = {"Authorization": "Bearer tks_wrong"}
+    assert stranger.get("/v1/audio/voices", headers=wrong).status_code == 401
+
+
 def test_it_needs_a_token(connect):
     with pytest.raises(openai.AuthenticationError):
         connect("tks_wrong").audio.speech.create(**ASK)
@@ -88,9 +154,9 @@ def test_it_needs_a_token(connect):
         ({"model": "nope"}, "no model"),
         ({"model": "files"}, "takes no paths"),
         ({"voice": "/etc/voice.onnx"}, "takes no paths"),
-        ({"input": "..."}, "no words|no lines"),
+        ({"input": "Это целое предложение написано по-русски."}, "cannot read"),
         ({"input": "a" * 20_001}, "at most 20000"),
-        ({"response_format": "aac"}, "mp3"),
+        ({"response_format": "wma"}, "mp3"),
         ({"speed": 1.5, "model": "neutts"}, "takes no speed"),
     ],
 )
