@@ -56,8 +56,12 @@ class SpeechServer:
         self._lock, self._at_once, self._asked = threading.Lock(), 0, Counter()
 
     @property
+    def bodies(self):
+        return [body for _, _, body, _ in self.requests]
+
+    @property
     def inputs(self):
-        return [body["input"] for _, _, body, _ in self.requests]
+        return [body["input"] for body in self.bodies]
 
     def reply(self, path, headers, body):
         with self._lock:

@@ -1,5 +1,7 @@
 """`server` and `files`, through every path that a job can take."""
 
+import base64
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -12,12 +14,15 @@ from fastapi.testclient import TestClient
 
 from takesmith.api.app import create_app
 from takesmith.cli.main import main
+from takesmith.db.jobs import get_job
 from takesmith.db.tokens import create_token
 from takesmith.engine.catalog import MODELS
 from takesmith.engine.models.spec import VoiceInfo
 from takesmith.testing.tones import RATE, speak
 from takesmith.worker.dispatch import wait
-from tests.services import variables
+from takesmith.worker.options import default_options
+from takesmith.worker.worker import Worker
+from tests.services import variables, wait_until
 from tests.speech_server import Reply, SpeechServer
 from tests.stand_ins import render_with
 
@@ -159,3 +164,88 @@ def test_equal_lines_cost_a_server_one_request(env, server):
     run(env, "render", "barks.txt", "--out", "out", *SERVER)
     assert server.inputs == ["Halt there.", "Pass on."]
     assert len(before) == 40 and all(path.stat().st_ino == old for path, old in before.items())
+
+
+def test_a_clip_is_sent_with_its_words(env, server):
+    Path("clone.csv").write_text(f"text,voice,voice text\nGo home.,ann/a.wav,{LINES['a']}\n")
+    run(env, "render", "clone.csv", "--model", "server")
+    (body,) = server.bodies
+    kind, _, data = body["ref_audio"].partition(",")
+    assert (kind, body["ref_text"]) == ("data:audio/wav;base64", LINES["a"])
+    sent, original = (
+        soundfile.read(file)[0] for file in (io.BytesIO(base64.b64decode(data)), "ann/a.wav")
+    )
+    assert sent == pytest.approx(original, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("option", "sent", "direction"),
+    [
+        ("tags=square", ["Oh [laugh] not you.", "[clear throat] Go home. [sigh]"], "softly, yawn"),
+        (
+            "model=orpheus-3b",
+            ["Oh <laugh> not you.", "Go <yawn> home. <sigh>"],
+            "clear throat, softly",
+        ),
+        ("tags=auto", ["Oh not you.", "Go home."], "laugh, clear throat, softly, yawn, sighs"),
+    ],
+)
+def test_sounds_keep_their_places_for_a_model_that_reads_tags(env, server, option, sent, direction):
+    text = "Oh [laugh] not you. [pause 1s] [clear throat] [softly] Go <yawn> home. *sighs*"
+    Path("tags.txt").write_text(text)
+    options = ("--model", "server", "--option", option, "--method", "single")
+    run(env, "render", "tags.txt", *options)
+    assert server.inputs == sent and server.bodies[0]["instructions"] == direction
+
+
+def test_moving_a_sound_makes_a_new_take(env, server):
+    for text in ("Oh [laugh] not you.", "Oh not [laugh] you."):
+        Path("tags.txt").write_text(text)
+        run(env, "render", "tags.txt", *SERVER, "--option", "tags=square", "--method", "single")
+        assert server.inputs[-1] == text
+
+
+def signed_in(env, db):
+    token = create_token(db, "")[1]
+    return TestClient(create_app(env, db), headers={"Authorization": f"Bearer {token}"})
+
+
+def post_job(client, text, **settings):
+    settings = {"model": "server", "method": "single"} | settings
+    return client.post("/jobs", json={"lines": [{"text": text}], "settings": settings})
+
+
+def test_the_api_lets_no_option_name_a_file_or_an_address(env, db, server):
+    client = signed_in(env, db)
+    for options in (
+        {"extra": {"ref_audio": server.url}},
+        {"extra": {"ref_audio": "ann"}},
+        {"extra": {"references": [{"audio_path": "ann/a.wav"}]}},
+        {"extra": {"language": {"path": "ann/a.wav"}}},
+        {"model": "../ann"},
+        {"model": server.url},
+    ):
+        assert "no paths" in post_job(client, "Hi.", options=options).json()["detail"]
+    assert "no paths" in post_job(client, "Hi.", voice="ann/a.wav").json()["detail"]
+    extra = {"task_type": "Base", "extra_params": {"temperature": 0.7}}
+    assert post_job(client, "Hi.", options={"model": "Qwen/Qwen3-TTS", "extra": extra}).is_success
+
+
+def test_an_outage_shows_in_the_status_and_holds_up_no_other_job(env, db, server, monkeypatch):
+    monkeypatch.setattr("takesmith.worker.worker.PATIENCE_S", 0.1)
+    down = Reply(503, b"loading", {"Retry-After": "1"})
+    server.answer = lambda body: down if body["input"] == "Second half." else None
+    one, other = signed_in(env, db), signed_in(env, db)
+    post_job(one, "First half. [pause 1s] Second half.", options={"model": "large"})
+    post_job(other, "Go home.", method="retry")
+    options = default_options(env)
+    worker = Worker(env, db, options.runtime, options.claimant())
+    assert worker.step() and worker.step()
+    assert get_job(db, 2).state == "done"
+    note = "Waiting to try again. The speech server answered 503: loading"
+    assert note in one.get("/jobs/1").json()["warnings"] and note in run(env, "status", "1").stderr
+    server.answer = lambda body: None
+    wait_until(lambda: worker.step() and not get_job(db, 1).unfinished)
+    status = one.get("/jobs/1").json()
+    assert (status["state"], status["warnings"]) == ("done", [])
+    assert server.inputs.count("First half.") == 1

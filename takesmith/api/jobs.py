@@ -13,6 +13,7 @@ from takesmith.api.submission import NewJob, to_submission
 from takesmith.db import cleanup, jobs
 from takesmith.db.choices import choice_warnings
 from takesmith.db.database import Database
+from takesmith.db.delays import delay_note
 from takesmith.db.tables import State
 from takesmith.db.tokens import Token
 from takesmith.db.waiting import model_loading, orders_ahead
@@ -48,7 +49,7 @@ class JobStatus(JobSummary):
 
 def status(db: Database, job_id: int, owner: int | None = None) -> JobStatus:
     job = jobs.get_job(db, job_id, owner)
-    warnings = [*filter(None, [jobs.outdated_note(job)])]
+    warnings = [*filter(None, [jobs.outdated_note(job), delay_note(db, job_id)])]
     warnings += [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
     warnings += choice_warnings(db, job_id)
     return JobStatus(

@@ -98,6 +98,8 @@ def refuse_paths(settings: Settings) -> None:
     refuse_voice_path(settings.voice)
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
+    if spec := catalog.MODELS.get(settings.model):
+        spec.check_untrusted(settings)
 
 
 def names_files(settings: Settings) -> bool:

@@ -85,10 +85,13 @@ def follow(env: Environment, db: "Database", job_id: int, runtime: Runtime | Non
 
 
 def no_worker(env: Environment, db: "Database", job: "Job") -> str | None:
-    """A warning, if nothing is going to render the job."""
+    """A warning, if nothing is going to render the job just now."""
+    from takesmith.db.delays import delay_note
     from takesmith.db.tables import State
     from takesmith.db.workers import unserved_models
 
+    if delayed := delay_note(db, job.id):
+        return f"Job {job.id}: {delayed}"
     models = unserved_models(db, job.id) if job.unfinished else []
     if not models or (job.counts[State.RUNNING] and not env.broker):
         return None

@@ -18,7 +18,7 @@ from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import drop_repeated_takes, reusable_take
 from takesmith.db.scripts import lock_script
 from takesmith.db.space import require_room
-from takesmith.db.tables import State, orders, refusals
+from takesmith.db.tables import State, delays, orders, refusals
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.take import Take
 
@@ -39,14 +39,20 @@ class Claimant:
     lease_s: float
     job_id: int | None = None  # serve this job alone, whatever its models
 
-    def queues(self, models: Iterable[str]) -> list[sa.Select]:
+    def queues(self, db: Database, models: Iterable[str]) -> list[sa.Select]:
         """Waiting orders in turn. Asked model by model, each is a walk of an index with no sort."""
         if self.job_id is None:
             refused = sa.select(refusals.c.model_set).filter_by(worker=self.name)
-            return [
-                model_queue(model).where(orders.c.model_set.not_in(refused)) for model in models
-            ]
-        return [WAITING.filter_by(job_id=self.job_id).order_by(orders.c.id)]
+            queues = [model_queue(m).where(orders.c.model_set.not_in(refused)) for m in models]
+        else:
+            queues = [WAITING.filter_by(job_id=self.job_id).order_by(orders.c.id)]
+        held_up = orders.alias()
+        delayed = (
+            sa.select(held_up.c.settings_id)
+            .join_from(delays, held_up)
+            .where(delays.c.worker == self.name, delays.c.until > db.now)
+        )
+        return [queue.where(orders.c.settings_id.not_in(delayed)) for queue in queues]
 
 
 def model_queue(model: str) -> sa.Select:
@@ -62,7 +68,7 @@ def waiting_models(db: Database, models: Iterable[str]) -> list[str]:
 def claim_next(db: Database, claimant: Claimant) -> Claim | None:
     """The most urgent order, and among those the oldest."""
     with db.write() as connection:
-        queues = claimant.queues(claimant.models)
+        queues = claimant.queues(db, claimant.models)
         heads = [head for queue in queues for head in lock(connection, queue, 1)]
         return lease(db, connection, claimant, [min(heads)])[0] if heads else None
 
@@ -71,7 +77,7 @@ def claim_more(db: Database, claimant: Claimant, first: Claim, count: int) -> Se
     """Orders to render beside `first`. One that has failed goes alone, to harm no other."""
     if first.failures or count < 1:
         return []
-    [queue] = claimant.queues([first.model])
+    [queue] = claimant.queues(db, [first.model])
     alike = queue.filter_by(model_set=first.model_set, rank=first.rank, failures=0)
     # Another method may not gain by a batch, and its time and first commit would suffer in one.
     alike = alike.where(

@@ -120,6 +120,7 @@ lines = Table(
     Column("chapter", Text),
     Column("break_before", Text),
     Column("voice_text", Text),
+    Column("cued_text", Text),
     Column("key", Text, nullable=False, index=True),  # the same in every job of the script
     Column("setup_id", Integer),  # with the key, it names the line's choice; a study has none
     UniqueConstraint("job_id", "name"),
@@ -338,6 +339,16 @@ refusals = Table(
     Column("worker", Text, primary_key=True),
     Column("model_set", Text, primary_key=True),
     required("until", Double),
+)
+
+# The orders that a worker has handed back because their model is busy; see db.delays.
+delays = Table(
+    "delays",
+    metadata,
+    parent("order_id", "orders.id", primary_key=True),
+    Column("worker", Text, primary_key=True),
+    required("until", Double),
+    required("reason", Text),
 )
 
 # Rows are never deleted, so no later token inherits an id, and with it someone's audio.

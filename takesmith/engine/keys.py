@@ -79,7 +79,8 @@ def take_key(order: Order, used: dict[str, str] | None = None) -> str:
     line = order.line
     content = line.text, line.direction or "", line.language, sorted(line.pronunciations.items())
     shaping = _shaping_settings(order.settings.model_dump_json())
-    optional = [value for value in (order.room_s, line.voice_text) if value is not None]
+    sounds = line.cued_text if MODELS[order.settings.model].reads_sounds else None
+    optional = [value for value in (order.room_s, line.voice_text, sounds) if value is not None]
     key = json.dumps([content, shaping, used or take_versions(order), *optional], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()
 

@@ -28,6 +28,11 @@ class Line(BaseModel):
     id: str = Field(min_length=1, max_length=200)
     text: str = Field(min_length=1, max_length=MAX_TEXT_CHARS)
     direction: str | None = Field(None, max_length=2000, description="How to say it; never spoken.")
+    cued_text: str | None = Field(
+        None,
+        max_length=MAX_TEXT_CHARS,
+        description="The text before sounds such as [laugh] were moved to the direction.",
+    )
     speaker: str | None = Field(None, max_length=200)
     voice: str | None = Field(None, max_length=1000)
     voice_text: str | None = Field(

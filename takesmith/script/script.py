@@ -9,8 +9,9 @@ from takesmith.engine.catalog import takes_clips
 from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.cues import is_action
 from takesmith.engine.text.lexicon import Lexicon
-from takesmith.engine.text.markup import fill
+from takesmith.engine.text.markup import fill, take_directions
 from takesmith.engine.text.placeholders import name_of
 from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
@@ -207,8 +208,10 @@ class _Assembly:
         text = fields.get("text", "")
         if len(text) > MAX_TEXT_CHARS:
             raise InputError(f"text: more than {MAX_TEXT_CHARS:,} characters; split it")
-        fields["text"] = fill(text, self.variables)
+        fields["text"] = written = fill(text, self.variables)
         if move_directions(fields):
+            if any(map(is_action, take_directions(written)[1])):
+                fields["cued_text"] = written
             self.report.warn(place, "words in brackets or stars are taken as direction, not spoken")
         prose = Prose(fields["text"])
         for doubt in prose.doubts:

@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 
 from takesmith.db.database import Database
 from takesmith.engine.catalog import MODELS, check_settings
+from takesmith.engine.models.spec import Variation
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.environment import Environment
@@ -59,7 +60,8 @@ class Checkup:
             return
         yield attempt("revisions", self._revisions)
         yield attempt("a direction", self.trials.direction)
-        if self._spec.takes_clips:
+        # The trial compares two takes, so it says nothing of a model whose takes always differ.
+        if self._spec.takes_clips and self._spec.variation is not Variation.UNREPEATABLE:
             yield attempt("a reference clip", self.trials.clip)
         if self._spec.reads_cues:
             yield attempt("a cue", self.trials.cue)

@@ -25,6 +25,7 @@ from takesmith.worker.worker import Worker, start_worker
 log = logging.getLogger(__name__)
 
 POLL_S = 0.1
+HELD_UP_POLL_S = 0.5  # looking past the orders that wait out an outage holds the write lock
 
 
 def main() -> None:
@@ -73,8 +74,10 @@ def _serve(worker: Worker) -> None:
     worker.warm_up()
     while True:
         try:
-            if not (waiting_models(worker.db, worker.claimant.models) and _step(worker)):
+            if not waiting_models(worker.db, worker.claimant.models):
                 time.sleep(POLL_S)
+            elif not _step(worker):
+                time.sleep(HELD_UP_POLL_S)
         except DatabaseUnavailableError as error:
             log.warning("%s", error)
             time.sleep(1)

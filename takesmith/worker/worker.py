@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from takesmith.db import leases
 from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.delays import delay
 from takesmith.db.leases import Claim, Claimant
 from takesmith.db.live import record_commit
 from takesmith.db.orders import to_order
 from takesmith.db.workers import loading, refuse
 from takesmith.engine import keys
+from takesmith.engine.models.protocol import ModelBusyError
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -34,6 +36,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MAX_REASON_CHARS = 2000
+PATIENCE_S = 2.0  # a line waits this long for a busy model, and then makes way for other work
+MOST_DELAYED = 256  # lines whose replies are kept meanwhile
 
 
 @dataclass
@@ -47,6 +51,7 @@ class Worker:
     # Set by an error that may outlast its line. The process should then be replaced.
     damaged: bool = False
     _model_sets: set[str] = field(default_factory=set)  # that it has loaded before
+    _replies: dict[int, dict] = field(default_factory=dict)  # by order; see `Watch.replies`
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -131,7 +136,7 @@ class Worker:
     def watch(self, held: HeldClaims, claim: Claim) -> "Watch":
         from takesmith.engine.renderer import Watch
 
-        start = 0
+        start, waited_s = 0, 0.0
 
         def on_commit(pcm: Pcm, rate: int) -> None:
             nonlocal start
@@ -142,7 +147,17 @@ class Worker:
             self.note_progress()
             held.check(claim)
 
-        return Watch(on_commit if claim.live else None, checkpoint)
+        def on_delay(busy: ModelBusyError) -> None:
+            nonlocal waited_s
+            waited_s += busy.wait_s
+            if waited_s > PATIENCE_S:
+                self._replies[claim.id] = replies
+                if len(self._replies) > MOST_DELAYED:
+                    del self._replies[next(iter(self._replies))]
+                raise busy
+
+        replies = self._replies.pop(claim.id, {})
+        return Watch(on_commit if claim.live else None, checkpoint, on_delay, replies)
 
     def store(self, held: HeldClaims, claim: Claim, order: Order, take: Take) -> None:
         # The key is worked out again, since what was loaded may not be what the submitter saw.
@@ -159,7 +174,9 @@ class Worker:
         attempt, why = leases.is_held(claim), reason(error)
         explained = isinstance(error, TakesmithError)
         log.info("%s: %s", describe(claim), why, exc_info=None if explained else error)
-        if isinstance(error, ModelUnavailableError):
+        if isinstance(error, ModelBusyError):
+            self.retrying(delay, self.claimant.name, claim, why, max(error.wait_s, PATIENCE_S))
+        elif isinstance(error, ModelUnavailableError):
             self.retrying(refuse, self.claimant, claim, why)
         elif explained:  # after a lost lease, this changes nothing
             self.retrying(leases.fail, attempt, why)

@@ -5,6 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from takesmith.db import jobs, leases, tables, workers
+from takesmith.db.delays import delay, delay_note
 from takesmith.engine.line import Line
 from tests.queueing import WORKER, column, count_rows, enqueue, make_take, numbered
 
@@ -90,3 +91,14 @@ def test_cancelling_takes_back_a_running_order(db):
     assert leases.renew(db, [claim], 60) == set()
     assert not leases.finish(db, claim, make_take(), "key")
     assert jobs.get_job(db, job_id).state == "cancelled"
+
+
+def test_a_delayed_job_is_left_to_other_workers_until_its_time(db):
+    held_up, other = enqueue(db, numbered(2)), enqueue(db, ["Another job."])
+    delay(db, WORKER.name, leases.claim_next(db, WORKER), "It is down", 60)
+    assert leases.claim_next(db, WORKER).job_id == other
+    assert leases.claim_next(db, WORKER) is None
+    assert delay_note(db, held_up).endswith("It is down") and not delay_note(db, other)
+    second = replace(WORKER, name="second")
+    delay(db, second.name, first := leases.claim_next(db, second), "It is down", -1)
+    assert leases.claim_next(db, second).id == first.id

@@ -1,9 +1,13 @@
+import base64
+import html
+import json
 import random
 import threading
 import time
 import traceback
 from email.utils import formatdate
 from itertools import pairwise
+from urllib.parse import quote
 
 import pytest
 
@@ -69,13 +73,16 @@ def test_a_request_carries_the_line_its_direction_and_the_key(server, renderer):
         "input": TEXT,
         "instructions": "weary",
         "response_format": "wav",
+        "language": "English",
+        "seed": body["seed"],
     }
     assert (take.scores.wer, take.device) == (0, "remote")
 
 
-def test_a_reply_is_resampled_and_may_have_a_streaming_header(server, renderer):
+@pytest.mark.parametrize("no_length", [b"\xff" * 4, bytes(4)])
+def test_a_reply_is_resampled_and_may_have_a_streaming_header(server, renderer, no_length):
     audio = bytearray(in_tones(TEXT))
-    audio[4:8] = audio[40:44] = b"\xff" * 4
+    audio[4:8] = audio[40:44] = no_length
     server.answer = lambda body: Reply(body=bytes(audio))
     take = renderer.render(make_order(options={"sample_rate": 24_000}))
     assert (take.sample_rate, take.audio_s, take.scores.wer) == (24_000, 0.84, 0)
@@ -168,7 +175,8 @@ def test_a_waiting_line_can_be_stopped(server, renderer):
 @pytest.mark.parametrize(
     ("reply", "message", "tries"),
     [
-        (Reply(400, b"no such voice"), "answered 400: no such voice", 1),
+        (Reply(400, b"no such voice"), "answered 400: no such voice", 2),  # with hints and without
+        (Reply(403), "403 to this line", 1),
         (Reply(500, b"it crashed"), "answered 500: it crashed", adapter.TRIES),
         (Reply(200, b"x" * 500, byte_s=0.01), "took over 0.3 s", adapter.TRIES),
         (Reply(200, b"RIFF", {"Content-Length": 99}), "broke off", adapter.TRIES),
@@ -197,6 +205,114 @@ def test_a_reply_that_quotes_the_key_does_not_leak_it(server, renderer, caplog, 
         renderer.render(make_order(), Watch(on_delay=stop))
     shown = "".join(traceback.format_exception(caught.value)) + caplog.text
     assert str(status) in str(caught.value) and KEY not in shown and "\x1b" not in shown
+
+
+def in_code_points(text):
+    return "".join(f"\\u{ord(char):04X}" for char in text)
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [
+        lambda key: json.dumps(key).replace("/", "\\/").replace("+", "\\u002b"),
+        lambda key: json.dumps(json.dumps(key)),
+        lambda key: json.dumps(in_code_points(key)),
+        lambda key: quote(quote(key, safe="")),
+        lambda key: "".join(f"&#{ord(char)};" for char in key),
+        lambda key: html.escape(json.dumps(key)),
+        lambda key: base64.b64encode(f"Bearer {key}".encode()).decode(),
+        lambda key: key[:14] + "...",
+        lambda key: "\n".join(key[at : at + 5] for at in range(0, len(key), 5)),
+    ],
+)
+def test_the_key_is_hidden_however_it_is_escaped(server, renderer, monkeypatch, escape):
+    key = 'sk-Zq/7x+Wv"9k\\Jm&4p=Hd<2'
+    monkeypatch.setenv("TAKESMITH_SERVER_KEY", key)
+    server.answer = lambda body: Reply(400, f"bad key {escape(key)} here".encode())
+    with pytest.raises(TakesmithError) as caught:
+        renderer.render(make_order())
+    assert str(caught.value).partition("400: ")[2] in ("bad key *** here", "***")
+
+
+@pytest.mark.parametrize("status", [500, 502])
+@pytest.mark.parametrize("has_spoken", [False, True])
+def test_a_voice_that_the_server_fails_on_fails_its_lines(server, renderer, status, has_spoken):
+    server.answer = lambda body: Reply(status, b"no") if body["voice"] == "bad" else None
+    if has_spoken:
+        renderer.render(make_order(voice="ann"))
+    for word in WORDS[:3]:
+        with pytest.raises(TakesmithError, match=f"answered {status}"):
+            renderer.render(make_order(word, voice="bad"), Watch(on_delay=pytest.fail))
+    assert [server.inputs.count(word) for word in WORDS[:3]] == [adapter.TRIES, 1, 1]
+    assert renderer.render(make_order(voice="ann")).flags == ()
+
+
+def test_a_model_that_has_never_spoken_is_not_waited_for_for_ever(server, renderer, monkeypatch):
+    monkeypatch.setattr(adapter, "GRACE_S", 0.1)
+    server.answer = lambda body: Reply(500, b"no such model")
+    with pytest.raises(connection.BadReplyError, match="no such model"):
+        renderer.render(make_order())
+
+
+def test_a_server_that_has_spoken_is_waited_for_past_that(server, renderer, monkeypatch):
+    monkeypatch.setattr(adapter, "GRACE_S", 0)
+    renderer.render(make_order())
+    server.answer = first_then_usual(*[Reply(500)] * 3 * adapter.TRIES)
+    assert renderer.render(make_order()).flags == ()
+
+
+@pytest.mark.parametrize(
+    "reply", [Reply(429, b'{"error": {"code": "insufficient_quota"}}'), Reply(402), Reply(403)]
+)
+def test_a_key_that_cannot_be_used_is_not_waited_for(server, renderer, reply):
+    server.answer = lambda body: reply
+    with pytest.raises(ModelUnavailableError, match=str(reply.status)):
+        renderer.render(make_order())
+
+
+@pytest.mark.parametrize(
+    ("path", "reason", "is_advised"),
+    [("", "Not Found", True), ("", "Voice 'x' not found", False), ("/v1", "Not Found", False)],
+)
+def test_a_404_blames_the_address_only_if_it_may_be_wrong(
+    server, renderer, monkeypatch, path, reason, is_advised
+):
+    monkeypatch.setenv("TAKESMITH_SERVER_URL", server.url.removesuffix("/v1") + path)
+    server.answer = lambda body: Reply(404, reason.encode())
+    with pytest.raises(TakesmithError, match=reason) as caught:
+        renderer.render(make_order())
+    assert ("/v1" in str(caught.value)) == is_advised
+
+
+def test_each_draw_has_its_own_seed_which_is_the_same_next_time(server, renderer):
+    for seed in (0, 0, 1):
+        renderer.render(make_order(method="best-of-n", n=3, seed=seed))
+    seeds = [body["seed"] for body in server.bodies]
+    assert seeds[:3] == seeds[3:6] and len(set(seeds)) == 6
+
+
+@pytest.mark.parametrize(
+    ("refused", "reply", "kept"),
+    [
+        ({"seed", "language"}, Reply(422, b"unknown field"), set()),
+        ({"language"}, Reply(400, b"Invalid language 'English'"), {"seed"}),
+        ({"seed"}, Reply(500, b"unexpected keyword argument 'seed'"), {"language"}),
+    ],
+)
+def test_hints_that_a_server_refuses_are_sent_once(server, renderer, refused, reply, kept):
+    server.answer = lambda body: reply if refused & body.keys() else None
+    assert [renderer.render(make_order(word)).flags for word in WORDS[:3]] == [()] * 3
+    assert len(server.requests) == 4 and server.bodies[-1].keys() & {"seed", "language"} == kept
+
+
+def test_extra_fields_are_added_and_a_null_takes_one_away(server, renderer):
+    extra = {"task_type": "VoiceDesign", "instructions": "An old man", "seed": None, "cfg": 0}
+    renderer.render(make_order(direction="weary", options={"extra": extra, "language_as": "code"}))
+    (body,) = server.bodies
+    assert (body["task_type"], body["cfg"], body["language"]) == ("VoiceDesign", 0, "en")
+    assert body["instructions"] == "An old man; weary" and "seed" not in body
+    with pytest.raises(InputError, match="cannot set input"):
+        make_order(options={"extra": {"input": "Other words."}})
 
 
 def test_the_key_follows_neither_a_redirect_nor_a_proxy(server, renderer, monkeypatch):

@@ -13,6 +13,8 @@ export function jobTitle({ name }) {
 /** What an unfinished job is waiting for. */
 export function waitingFor(job) {
   if (job.loading) return `Loading ${job.loading}. The first use downloads it, which can take minutes.`;
+  const delayed = job.warnings.find((warning) => warning.startsWith("Waiting to try again"));
+  if (delayed) return delayed;
   if (job.state === "running") return "Rendering…";
   const unserved = job.warnings.find((warning) => warning.startsWith("No worker"));
   return unserved ?? (job.ahead ? `In the queue, behind ${count(job.ahead, "line")}` : "In the queue");

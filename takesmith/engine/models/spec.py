@@ -75,6 +75,7 @@ class Speaking:
     # It applies `order.delivery` itself: pace or a length in seconds, pitch, range and level.
     sets_delivery: bool = False
     reads_cues: bool = False  # such as (groan, 0.5 seconds), which another model would say aloud
+    reads_sounds: bool = False  # such as [laugh], at their places in `line.cued_text`
     reads_ipa: bool = False  # it is given `phonemes.phonemise(speech)`, and not `speech.spoken`
     # Seconds of wordless sound, such as a groan, that are asked for before the first word.
     lead_in_s: Callable[[Order], float] = lambda order: 0.0
@@ -103,6 +104,8 @@ class Requirements:
     # Settings that differ in this need separately loaded models.
     identity: Callable[[Settings], object] = lambda settings: None
     path_options: tuple[str, ...] = ()  # the options that name a file or folder: not for the API
+    # Raises InputError for any other option that a user of the API must not give.
+    check_untrusted: Callable[[Settings], None] = lambda settings: None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """What a search reports to as it goes: commits, steps, and the chance to stop it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
 from takesmith.engine.audio import Audio, to_pcm
-from takesmith.engine.models.protocol import ModelBusyError
+from takesmith.engine.models.protocol import ModelBusyError, Utterance
 from takesmith.engine.search.batching import Clock
 from takesmith.engine.take import Candidate, Pcm, Step
 
@@ -15,6 +15,8 @@ class Watch:
     on_commit: Callable[[Pcm, int], None] | None = None  # given the samples and their rate
     checkpoint: Callable[[], None] | None = None  # called between chunks; it may raise
     on_delay: Callable[[ModelBusyError], None] | None = None  # it may raise, to stop waiting
+    # What a remote model has said so far. Given again after a wait, it is not paid for twice.
+    replies: dict[Hashable, Utterance] | None = None
 
 
 @dataclass

@@ -124,11 +124,15 @@ def _reseeded(order: Order, draw: int) -> Order:
 
 async def _say(model: WholeTakeModel, order: Order, draw: int, recording: Recording) -> Utterance:
     """Wait for as long as the model is busy, while the other lines go on."""
+    replies = {} if recording.watch.replies is None else recording.watch.replies
+    key = order.speech.parts, order.delivery, draw
     while True:
         try:
-            if isinstance(model, RemoteModel):
-                return await in_thread(model.slots, recording.clock, model.say, order, draw)
-            return recording.clock.generating(model.say, order, draw)
+            if not isinstance(model, RemoteModel):
+                return recording.clock.generating(model.say, order, draw)
+            if key not in replies:
+                replies[key] = await in_thread(model.slots, recording.clock, model.say, order, draw)
+            return replies[key]
         except ModelBusyError as busy:
             recording.delayed(busy)
             await sleep(min(busy.wait_s, LONGEST_SLEEP_S))

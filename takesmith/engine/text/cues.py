@@ -25,7 +25,7 @@ _BURST = re.compile(rf"[(\[*]+{_SOUND}[)\]*]+", re.I)
 # These are stage directions even in their bare form, as in *gulp*.
 _NOISY_ACTS = (
     f"{_SOUNDS}|burp|chortle|gulp|hic|hiccup|huff|scoff|shrug|shudder|smirk|sneeze|sniff|sniffle"
-    "|snore|snort|whimper|wheeze|whisper|wink|facepalm"
+    "|snore|snort|whimper|wheeze|whisper|wink|facepalm|shush|clear throat"
 )
 # These are stage directions only as "nods" or "nodding", since *stop* is an emphasised word.
 _OTHER_ACTS = (

@@ -63,7 +63,16 @@ def add_schema() -> None:
         reference("choices", "setup_id", "setups.id", "CASCADE"),
         reference("choices", "take_id", "takes.id", "SET NULL"),
     )
+    op.create_table(
+        "delays",
+        sa.Column("order_id", sa.Integer, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("worker", "reason")),
+        sa.Column("until", sa.Double, nullable=False),
+        sa.PrimaryKeyConstraint("order_id", "worker", name="pk_delays"),
+        reference("delays", "order_id", "orders.id", "CASCADE"),
+    )
     for change in (
+        "lines ADD cued_text TEXT",
         "scripts ADD has_old_keys BOOLEAN",
         "jobs ADD takes INTEGER NOT NULL DEFAULT 1",
         "jobs ADD newer_id INTEGER",

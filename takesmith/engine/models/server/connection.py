@@ -5,7 +5,9 @@ server's address nor its key.
 """
 
 import os
+import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Self
@@ -13,11 +15,12 @@ from typing import Self
 import httpx2
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError
 
+from takesmith.engine.models.server.secrets import MASK, Secrets
 from takesmith.errors import ModelUnavailableError, TakesmithError, explain
 
 PREFIX = "TAKESMITH_SERVER_"
 MAX_REPLY_BYTES = 100_000_000
-MAX_REASON_CHARS = 300
+MAX_READ_CHARS, MAX_REASON_CHARS = 3000, 300  # of an error's text: what is read, and what is kept
 MAX_RETRY_AFTER_S = 3600
 CONNECT_S = 10
 
@@ -32,6 +35,18 @@ class UnavailableError(TakesmithError):
 
 class BadReplyError(TakesmithError):
     """The server failed on this request. The fault may lie with the server or with the line."""
+
+
+class NoAnswerError(BadReplyError):
+    """The server said nothing in time, or a gateway in front of it could not reach it."""
+
+
+class RefusedError(TakesmithError):
+    """The server is up, and does not take this request."""
+
+
+class ForbiddenError(ModelUnavailableError):
+    """The key may not be used. That may hold for this request alone."""
 
 
 class Configuration(BaseModel):
@@ -62,18 +77,19 @@ class Configuration(BaseModel):
 class Connection:
     def __init__(self, configuration: Configuration) -> None:
         self._timeout_s = configuration.timeout
-        self._key = configuration.key.get_secret_value() if configuration.key else ""
+        key = configuration.key.get_secret_value() if configuration.key else ""
         base = httpx2.URL(str(configuration.url))
+        self._secrets = Secrets(filter(None, (key, base.password)))
         self._url = base.copy_with(path=base.path.rstrip("/") + "/audio/speech")
         self._client = httpx2.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx2.Timeout(self._timeout_s, connect=min(CONNECT_S, self._timeout_s)),
             follow_redirects=False,
             # A proxy only tunnels HTTPS, but it would read the key of a plain request.
             trust_env=base.scheme == "https",
         )
 
-    def post(self, body: dict[str, object]) -> bytes:
+    def post(self, body: Mapping[str, object]) -> bytes:
         """The body of a successful reply."""
         deadline = time.monotonic() + self._timeout_s
         try:
@@ -83,7 +99,7 @@ class Connection:
             raise UnavailableError(f"Cannot reach the speech server: {self._safe(error)}") from None
         except httpx2.TimeoutException:
             late = f"The speech server took over {self._timeout_s:g} s ({PREFIX}TIMEOUT)"
-            raise BadReplyError(late) from None
+            raise NoAnswerError(late) from None
         except httpx2.RequestError as error:
             raise BadReplyError(f"The speech server broke off: {self._safe(error)}") from None
         if not response.is_success:
@@ -94,27 +110,31 @@ class Connection:
         status = response.status_code
         answered = f"The speech server answered {status}"
         if status in (401, 403):  # its reply may quote a part of the key
-            return ModelUnavailableError(f"{answered}. Check {PREFIX}KEY on the worker")
+            kind = ForbiddenError if status == 403 else ModelUnavailableError
+            return kind(f"{answered}. Check {PREFIX}KEY on the worker")
         if 300 <= status < 400:
             return ModelUnavailableError(
                 f"{answered}, and redirects are not followed. Set {PREFIX}URL to the final address"
             )
-        message = f"{answered}: {self._safe(data.decode(errors='replace'))}"
+        message = f"{answered}: {self._safe(data[:MAX_READ_CHARS].decode(errors='replace'))}"
+        if status == 402 or b"insufficient_quota" in data:  # OpenAI's is a 429, but does not pass
+            return ModelUnavailableError(message)
         retry_after_s = retry_after(response.headers.get("Retry-After", ""))
         if status in (429, 503) or (status >= 500 and retry_after_s is not None):
             return UnavailableError(message, retry_after_s)
-        if status >= 500 or status == 408:
+        if status in (408, 502, 504):
+            return NoAnswerError(message)
+        if status >= 500:
             return BadReplyError(message)
-        hint = f" ({PREFIX}URL should end in /v1)" if status == 404 else ""
-        return TakesmithError(message + hint)
+        is_usual_path = self._url.path.endswith("/v1/audio/speech")
+        if status == 404 and not (is_usual_path or re.search("(?i)voice|model", message)):
+            message += f" ({PREFIX}URL should end in /v1)"
+        return RefusedError(message)
 
     def _safe(self, reason: object) -> str:
         """Another party's words as one short, printable line, without our secrets."""
-        text = str(reason)
-        for secret in filter(None, (self._key, self._url.password, self._url.host)):
-            text = text.replace(secret, "***")
-        line = " ".join(text[: 10 * MAX_REASON_CHARS].split())
-        return "".join(filter(str.isprintable, line))[:MAX_REASON_CHARS]
+        text = str(reason)[:MAX_READ_CHARS].replace(self._url.host, MASK)
+        return "".join(filter(str.isprintable, self._secrets.masked(text)))[:MAX_REASON_CHARS]
 
 
 def _read(response: httpx2.Response, deadline: float) -> bytes:
