@@ -14,8 +14,8 @@ import pytest
 from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
+from takesmith.engine.models.server import asking as adapter
 from takesmith.engine.models.server import connection
-from takesmith.engine.models.server import model as adapter
 from takesmith.engine.renderer import Watch
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
@@ -245,6 +245,21 @@ def test_a_voice_that_the_server_fails_on_fails_its_lines(server, renderer, stat
             renderer.render(make_order(word, voice="bad"), Watch(on_delay=pytest.fail))
     assert [server.inputs.count(word) for word in WORDS[:3]] == [adapter.TRIES, 1, 1]
     assert renderer.render(make_order(voice="ann")).flags == ()
+
+
+def test_a_line_that_brings_the_server_down_fails_in_the_end(server, renderer):
+    down_for = 0
+
+    def answer(body):
+        nonlocal down_for
+        down_for = down_for - 1 if down_for else 5 * (body["input"] == "poison")
+        return Reply(502) if down_for else None
+
+    server.answer = answer
+    renderer.render(make_order())
+    with pytest.raises(TakesmithError, match="went down 4 times on this line"):
+        renderer.render(make_order("poison"))
+    assert renderer.render(make_order()).flags == ()
 
 
 def test_a_model_that_has_never_spoken_is_not_waited_for_for_ever(server, renderer, monkeypatch):

@@ -41,7 +41,8 @@ def with_tags(order: Order, options: ServerOptions) -> Wording:
     cued = read(order.line.cued_text or speech.source, speech.language, order.line.pronunciations)
     # A passage holds some of the line's words, which it knows by where they start.
     starts = [word.start for word in line.words]
-    before, after, tagged = defaultdict(str), "", set()
+    before: dict[int, str] = defaultdict(str)
+    after, tagged = "", set()
     for words_before, cue in _cues(cued):
         if tag := _tag_for(cue, tags):
             tagged.add(cue.text)
@@ -50,9 +51,9 @@ def with_tags(order: Order, options: ServerOptions) -> Wording:
             elif speech.words[-1].start == starts[-1]:
                 after += f" {tag}"
     text = "".join(before[word.start] + spoken_form(word) for word in speech.words) + after
-    clauses = (order.line.direction or "").split(", ")
-    direction = ", ".join(clause for clause in clauses if clause not in tagged)
-    return Wording(" ".join(text.split()), direction or None)
+    clauses = re.split("(?<=[,;]) ", order.line.direction or "")
+    direction = " ".join(clause for clause in clauses if clause.rstrip(",;") not in tagged)
+    return Wording(" ".join(text.split()), direction.rstrip(",;") or None)
 
 
 def _tags_of(options: ServerOptions) -> dict[str, str]:
