@@ -199,7 +199,7 @@ def test_sounds_keep_their_places_for_a_model_that_reads_tags(env, server, optio
 
 
 def test_moving_a_sound_makes_a_new_take(env, server):
-    for text in ("Oh [laugh] not you.", "Oh not [laugh] you."):
+    for text in ("Oh [laugh] not you. Go.", "Oh not [laugh] you. Go.", "Oh [laugh] not you. Run."):
         Path("tags.txt").write_text(text)
         run(env, "render", "tags.txt", *SERVER, "--option", "tags=square", "--method", "single")
         assert server.inputs[-1] == text

@@ -12,6 +12,7 @@ from takesmith.engine.settings import Settings
 from takesmith.engine.take import EarlierTake
 from takesmith.engine.text import Speech, SpokenWord
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.sounds import Sound, find_sounds, places_in
 from takesmith.engine.text.speech import Part
 from takesmith.engine.variants import VARIANTS
 
@@ -69,8 +70,17 @@ class Order:
         line = self.line
         direction = (line.direction or "") if self.own_direction is None else self.own_direction
         shared = direction, line.language, line.voice_text
-        described = ((shared, [*map(_unplaced, each.parts)]) for each in self.speech.sentences())
+        sounds = self.sounds if line.cued_text else []  # any others are among the parts
+        described = (
+            (shared, [*map(_unplaced, each.parts), *places_in(each, sounds)])
+            for each in self.speech.sentences()
+        )
         return [hashlib.sha256(repr(each).encode()).hexdigest()[:DIGEST] for each in described]
+
+    @property
+    def sounds(self) -> list[Sound]:
+        cued_text = self.line.cued_text or self.speech.source
+        return find_sounds(self.speech, cued_text, self.line.pronunciations)
 
     @property
     def direction(self) -> Direction:
