@@ -100,6 +100,8 @@ def refuse_paths(settings: Settings) -> None:
         raise InputError("There is no setting `sentences`")
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
+    if spec := catalog.MODELS.get(settings.model):
+        spec.check_untrusted(settings)
 
 
 def names_files(settings: Settings) -> bool:

@@ -79,7 +79,8 @@ def take_key(order: Order, used: dict[str, str] | None = None) -> str:
     line = order.line
     content = line.text, line.direction or "", line.language, sorted(line.pronunciations.items())
     shaping = _shaping_settings(order.settings.model_dump_json(exclude={"sentences"}))
-    optional = [value for value in (order.room_s, line.voice_text) if value is not None]
+    sounds = line.cued_text if MODELS[order.settings.model].reads_sounds else None
+    optional = [value for value in (order.room_s, line.voice_text, sounds) if value is not None]
     # Where no decision lies behind them, kept sentences only save saying the same again.
     if any(plan.how for plan in order.settings.sentences):
         plans = order.settings.sentences
