@@ -7,7 +7,8 @@ import regex
 from takesmith.engine.scoring.words import numbers
 from takesmith.engine.scoring.words.readings import Readings, phrases
 from takesmith.engine.text.english import numerals
-from takesmith.engine.text.english.amounts import CURRENCIES, SCALES, UNITS, unit_name
+from takesmith.engine.text.english.amounts import CURRENCIES, SCALES
+from takesmith.engine.text.english.units import CASED_UNITS, UNITS, inflected, unit_names
 from takesmith.engine.text.rules import any_of
 
 NUMBER = r"(?:(?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"
@@ -16,6 +17,7 @@ NUMBER = r"(?:(?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++)"
 _ALSO_CALLED = {
     "m": "minute|minutes", "kg": "kilo|kilos", "c": "cent|cents", "usd": "U S dollar|U S dollars",
     "lbs": "pounds", "secs": "seconds", "mins": "minutes", "hrs": "hours", "p": "pence",
+    "pt": "pint|pints",
     "m²": "square meter|square meters", "km²": "square kilometer|square kilometers",
     "m³": "cubic meter|cubic meters", "mph": "miles an hour", "kph": "kilometers an hour",
     "km/h": "kilometers per hour|kilometers an hour", "m/s": "meters per second", "x": "times|by",
@@ -57,7 +59,7 @@ def money(match: regex.Match[str]) -> Readings:
 def measure(match: regex.Match[str]) -> Readings:
     """A unit after a number: by its name, or by its letters."""
     unit = match[0].lower()
-    names = [unit_name(unit, is_plural).lower() for is_plural in (True, False) if unit in UNITS]
+    names = [inflected(name, many).lower() for name in unit_names(unit) for many in (True, False)]
     others = phrases(_ALSO_CALLED[unit]) if unit in _ALSO_CALLED else []
     return [*([unit, " ".join(unit.upper())] if unit.isalpha() else []), *names, *others]
 
@@ -110,7 +112,7 @@ MONEY = (
 )
 # "in" is a unit only when it touches the number: "5in", not "5 in a row".
 MEASURE = (
-    rf"(?<=\d ?|illion )(?!(?<= )in\b)(?:{any_of({*UNITS, *_ALSO_CALLED} - {'%'})})"
+    rf"(?<=\d ?|illion )(?!(?<= )in\b)(?:{any_of({*UNITS, *CASED_UNITS, *_ALSO_CALLED} - {'%'})})"
     r"(?![\p{L}'])(?!(?<=[$£€]) ?\d)"
 )
 HEIGHT = r"\d'(?:1[01]|\d)\b"

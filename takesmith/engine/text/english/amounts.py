@@ -1,5 +1,7 @@
 """Money and measures."""
 
+from collections.abc import Callable
+
 import regex
 
 from takesmith.engine.text.english import dictionary
@@ -14,7 +16,16 @@ from takesmith.engine.text.english.numbers import (
     quantity,
     spell,
 )
-from takesmith.engine.text.rules import Rule, RuleMatch, any_of
+from takesmith.engine.text.english.units import (
+    CASED_UNITS,
+    POURED,
+    UNITS,
+    inflected,
+    unit_here,
+    unit_name,
+)
+from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
+from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 # The main unit and its hundredth, each in the singular and the plural.
 CURRENCIES = {
@@ -28,34 +39,13 @@ CURRENCIES = {
     "₿": ("bitcoin", "bitcoins", "cent", "cents"),
 }
 SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "tn": "trillion"}
-# A unit's plural takes an s at the end, or in the place of the bar.
-UNITS = {
-    "mm": "millimeter", "cm": "centimeter", "m": "meter", "km": "kilometer", "nm": "nanometer",
-    "µm": "micrometer", "μm": "micrometer", "in": "inch", "ft": "foot", "yd": "yard", "mi": "mile",
-    "mg": "milligram", "g": "gram", "kg": "kilogram", "oz": "ounce", "lb": "pound", "ha": "hectare",
-    "ml": "milliliter", "cl": "centiliter", "l": "liter", "fl oz": "fluid ounce", "gal": "gallon",
-    "fl. oz": "fluid ounce", "qt": "quart", "pt": "point", "tsp": "teaspoon", "tbsp": "tablespoon",
-    "ms": "millisecond", "s": "second", "sec": "second", "min": "minute", "h": "hour", "hr": "hour",
-    "wk": "week", "mo": "month", "yr": "year", "kb": "kilobyte", "mb": "megabyte", "gb": "gigabyte",
-    "tb": "terabyte", "w": "watt", "kw": "kilowatt", "mw": "megawatt", "kwh": "kilowatt hour",
-    "v": "volt", "kv": "kilovolt", "mah": "milliamp hour", "db": "decibel", "kcal": "kilocalorie",
-    "cal": "calorie", "px": "pixel", "ω": "ohm", "¢": "cent", "°": "degree", "usd": "dollar",
-    "gbp": "pound", "eur": "euro", "$": "dollar", "£": "pound", "€": "euro",
-    "hz": "hertz", "khz": "kilohertz", "mhz": "megahertz", "ghz": "gigahertz", "%": "percent",
-    "°c": "degree| Celsius", "° c": "degree| Celsius", "℃": "degree| Celsius",
-    "°f": "degree| Fahrenheit", "° f": "degree| Fahrenheit", "℉": "degree| Fahrenheit",
-    "°s": "degree| south", "°e": "degree| east", "°w": "degree| west", "°n": "degree| north",
-    "mph": "mile| per hour", "kph": "kilometer| per hour", "kmh": "kilometer| per hour",
-    "mpg": "mile| per gallon", "fps": "frame| per second", "bpm": "beat| per minute",
-    "mbps": "megabit| per second", "gbps": "gigabit| per second", "kbps": "kilobit| per second",
-}  # fmt: skip
-_IRREGULAR = {"foot": "feet", "inch": "inches", "percent": "percent"}
 _SHAPES = {"2": "square ", "²": "square ", "3": "cubic ", "³": "cubic "}
 _PERIODS = {"d": "day"} | {
     name: name for name in ("second", "minute", "hour", "day", "night", "week", "month", "year")
 }
 
 _PART = rf"(?P<part>{VULGAR}|[1-9]/[1-9]\d?+)"
+_MODEL = r"\b(?-i:\p{Lu}{1,4})-"  # as in "AN-12M"
 _SCALE = rf"(?i:{any_of(SCALES.values())})"
 _MEASURES = "cup|teaspoon|tablespoon|pint|quart|inch|mile|pound|ounce|hour|gallon|acre|second|turn"
 
@@ -84,13 +74,6 @@ def _money(token: RuleMatch) -> str:
     return main if not cents else f"{main} and {change}" if units else change
 
 
-def unit_name(written: str, is_plural: bool) -> str:
-    name, _, rest = UNITS[written.lower()].partition("|")
-    if is_plural and not name.endswith("hertz"):
-        name = _IRREGULAR.get(name, name + "s")
-    return name + rest
-
-
 def _is_unit(token: RuleMatch) -> bool:
     """Short units are also words, initials and labels: "5 in a row", "flat 2G", "4 m"."""
     unit = token["unit"]
@@ -100,23 +83,36 @@ def _is_unit(token: RuleMatch) -> bool:
         return token.text.endswith(".") or after_feet or is_size
     if len(unit) == 1 and unit.isascii() and unit.isalpha():
         is_initial = token.precedes(r"\.\w|\. (?-i:\p{Lu}\p{Ll}+ (?:St|Ave|Rd))")
+        if token.follows(_MODEL):
+            return False
         return unit in "WVLghlmsv" and not (is_initial or token["plural"])
     return True
 
 
-def _measure(token: RuleMatch) -> str | None:
+def _measure(token: RuleMatch) -> Said | str | None:
     if not _is_unit(token):
         return None
     amount = quantity(token["number"]) + token["scale"] if token["number"] else _part_of(token)
-    unit = token["unit"]
-    if unit == "m" and (token.follows(r"\dh ?") or token.precedes(r" ?\d+s\b")):
-        unit = "min"
-    elif unit == "m" and not token["gap"] and token.next != "of" and counts_something(token):
+    unit = unit_here(token)
+    is_bare_m = token["unit"] == "m" and unit.name == "meter" and not token["gap"]
+    if is_bare_m and token.next != "of" and counts_something(token):
         return f"{amount} million"
     is_one = amount == "one" or (token["part"] and not token["whole"])
-    is_plural = not (is_one or token["gap"] == "-" or _is_attribute(token))
+    is_plural = not (is_one or token["gap"] == "-" or unit.is_adjective or _is_attribute(token))
     shape = "square " if token["square"] else _SHAPES.get(token["power"], "")
-    return _with_article(f"{amount} {shape}{unit_name(unit, is_plural)}")
+    said = _with_article(f"{amount} {shape}{inflected(unit.name, is_plural)}")
+    return Said(said, guess=WRITE_IT_OUT, flagged=True) if unit.is_guess else said
+
+
+def _counted(name: str) -> Callable[[RuleMatch], str]:
+    """For a letter that is a unit only beside certain words."""
+
+    def read(token: RuleMatch) -> str:
+        amount = quantity(token["number"]) if token["number"] else _part_of(token)
+        is_one = amount == "one" or (token["part"] and not token["whole"])
+        return f"{amount} {inflected(name, not is_one)}"
+
+    return read
 
 
 def _part_of(token: RuleMatch) -> str:
@@ -148,22 +144,24 @@ def _feet_or_inches(token: RuleMatch) -> str | None:
     if is_quoted and mark in "'\"":
         return None
     is_plural = amount != "1" and not _is_attribute(token)
-    unit = "ft" if mark in "'′" else "in"
-    return f"{quantity(amount)} {unit_name(unit, is_plural)}"
+    unit = "foot" if mark in "'′" else "inch"
+    return f"{quantity(amount)} {inflected(unit, is_plural)}"
 
 
 def _part_of_inch(token: RuleMatch) -> str:
-    return _with_article(f"{_part_of(token)} {unit_name('in', bool(token['whole']))}")
+    return _with_article(f"{_part_of(token)} {inflected('inch', bool(token['whole']))}")
 
 
-def _scaled(token: RuleMatch) -> str:
+def _scaled(token: RuleMatch) -> str | None:
+    if token.follows(_MODEL):
+        return None
     if token.text in ("4K", "8K") and not counts_something(token):  # the screens
         return f"{quantity(token[1])} K"
     return f"{quantity(token[1])} {SCALES[token[2].lower()]}"
 
 
 def _rate(token: RuleMatch) -> str:
-    return "per " + (_PERIODS.get(token[1].lower()) or unit_name(token[1], False))
+    return "per " + (_PERIODS.get(token[1].lower()) or inflected(unit_name(token[1]), False))
 
 
 MONEY = Rule(
@@ -172,9 +170,10 @@ MONEY = Rule(
     rf"(?:(?: (?={_SCALE}|bn))?(?P<scale>{_SCALE}|(?i:{any_of(SCALES)}))\b)?",
     _money,
 )
+_AMOUNT = rf"(?:{WHOLE}{_PART}|(?P<number>{NUMBER}))"
 _MEASURE = (
-    rf"(?:{WHOLE}{_PART}|(?P<number>{NUMBER}))(?P<scale> {_SCALE})?(?P<gap>[ -]?)"
-    rf"(?P<square>sq\.? ?)?(?P<unit>(?i:{any_of(UNITS)}))"
+    rf"{_AMOUNT}(?P<scale> {_SCALE})?(?P<gap>[ -]?)"
+    rf"(?P<square>sq\.? ?)?(?P<unit>{any_of(CASED_UNITS)}|(?i:{any_of(UNITS)}))"
     # A unit of letters may have a plural or a power, and then ends the word, except as in "1h30m".
     r"(?:(?<=\p{L})(?P<plural>s)?(?:(?<=m|ft)(?P<power>[²³]|[23]\b))?(?![\p{L}']|\d(?<![hm].))"
     r"(?:\.(?=[,;]| [\p{Ll}\d]))?|(?<!\p{L})(?!\d))"
@@ -183,6 +182,9 @@ RULES = [
     Rule(r"(\d)['′] ?(1[01]|\d)(?:[\"″”]|''|\b)", _height),
     Rule(rf"({NUMBER})(['′\"″])(?![\w'])", _feet_or_inches),
     Rule(rf"{WHOLE}{_PART}[\"″](?<!\"[^\"]*\")", _part_of_inch),
+    Rule(rf"{_AMOUNT} ?st\b\.?(?= ?\d\d? ?lb)|(?<=\bweigh\w* ){_AMOUNT} ?st\b", _counted("stone")),
+    Rule(rf"{_AMOUNT} ?d(?= ?\d\d? ?h(?:rs?)?(?!\p{{L}})| ago\b)", _counted("day")),
+    Rule(rf"{_AMOUNT} c\b\.?(?={POURED})", _counted("cup")),
     Rule(_MEASURE, _measure),
     Rule(rf"(?P<whole>){_PART}(?=[ -](?:{_MEASURES})\b)", _before_measure),
     Rule(rf"({NUMBER})([kKM]|bn|(?<=\.\d+)B)\b", _scaled),

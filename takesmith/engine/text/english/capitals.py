@@ -109,6 +109,11 @@ def _names_something(token: RuleMatch) -> bool:
         return True
     if token.precedes(r"-?\d|[+&]|-(?:list|team|frame|bomb|beam|ring|level)"):
         return True
+    if token[1] == "a":  # in a list of letters
+        in_list = token.follows(r"(?<![\w'])(?-i:[b-z]),? (?:and |or )?") and token.precedes(
+            r"[,.!?]|$"
+        )
+        return in_list or token.precedes(r"(?:,| and| or) (?-i:[b-z])(?![\w'-])")
     mid_sentence = token.follows(r"(?-i:\p{Ll}),? ") and not token.precedes(r" (?-i:\p{Lu})")
     has_no_noun = token.precedes(r"[,!?)\]]|\.(?!\.)|$| (?:is|was|and|or|to)\b")
     return token[1] == "A" and (mid_sentence or has_no_noun)
@@ -125,6 +130,11 @@ def _spelled(token: RuleMatch) -> Said:
     return letters(token.text, token.language)
 
 
+# Three letters in a row, all in one case: "c a t", but not "Am I a B student?" or "a a a ghost".
+SPELLED_OUT = Rule(
+    r"(?<![\w'.-])(?!(.) \1 \1)(?:[a-z](?: [a-z](?![\w'-])){2,40}|[A-Z](?: [A-Z](?![\w'-])){2,40})",
+    _spelled,
+)
 RULES = [
     Rule(r"(?<![\p{L}-])[A-Za-z](?:-[A-Za-z]\b(?!')){2,40}(?!-)", _spelled),
     Rule(r"(\p{Lu}{2,60}+|[A-Z](?='[A-Z]+\b))(s|'\p{L}+)?(?![\p{L}\p{M}])", _capitals),

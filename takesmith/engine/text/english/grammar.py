@@ -10,9 +10,11 @@ from takesmith.engine.text.english import (
     amounts,
     calendar,
     capitals,
+    codes,
     noises,
     numbers,
     numerals,
+    shillings,
     signs,
 )
 from takesmith.engine.text.rules import Rules
@@ -25,6 +27,7 @@ _SPECIAL = {
     "am",
 }
 _PLAIN = regex.compile(r"(?![ivxl]+$)\p{L}?[\p{Ll}']{2,30}|[A-Z][aeiouy]|[AIO][a-z]|a")
+_BESIDE_A_LETTER = regex.compile(r"(?<=\b[a-z],? )|a,? (?:and |or )?[a-z]\b")
 _PLAIN_END = regex.compile(r"$|[ ,!?;\"”]|[.:](?:$|[ \"”])")
 
 
@@ -37,6 +40,8 @@ def _is_plain(word: str) -> bool:
 def _is_ordinary(word: regex.Match[str]) -> bool:
     text, start = word.string, word.start()
     is_alone = _PLAIN_END.match(text, word.end()) and text[start - 1 : start] in ' "“'
+    if word[0] == "a" and _BESIDE_A_LETTER.match(text, start):
+        return False
     return bool(is_alone) and _is_plain(word[0])
 
 
@@ -45,6 +50,8 @@ RULES = Rules(
     [
         numbers.POWER,
         *symbols.DECORATION,
+        *codes.RULES,
+        *shillings.RULES,
         amounts.MONEY,
         numbers.TELEPHONE,
         *signs.RULES,
@@ -55,6 +62,7 @@ RULES = Rules(
         *numbers.RULES,
         *calendar.NAMED_DATES,
         *noises.STAMMERS,
+        capitals.SPELLED_OUT,
         *numerals.RULES,
         *abbreviations.RULES,
         *noises.RULES,

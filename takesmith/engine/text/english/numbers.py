@@ -281,6 +281,7 @@ RULES = [
         _fraction,
     ),
     Rule(rf"(?i)({INTEGER})(?:st|nd|rd|th|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)\b", _ordinal),
+    Rule(r"(?<=\b[Tt]he )(2?[23])d(?= of\b)", _ordinal),  # as older books write it
     Rule(r"(?<=\b(?:[Vv]ersion |v|\w+ \p{Lu}\p{L}+ ))\d\d?\.[1-9]\d\b(?! ?[%\p{L}]+s\b)", _version),
     Rule(rf"{INTEGER}(?!\.\d)", _integer),
     Rule(NUMBER, lambda token: quantity(token.text)),

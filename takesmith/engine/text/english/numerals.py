@@ -50,15 +50,20 @@ def value(numeral: str) -> int:
 
 def _stands_alone(token: RuleMatch) -> bool:
     """As the number of a chapter or of an item does."""
-    return not token.left.strip("([ ") and token.precedes(r"[.:)](?: (?-i:\p{Lu})|$)|$| [-–—] ")
+    return not token.left.strip("([ ") and token.precedes(
+        r"[.:)](?: (?-i:\p{Lu})|$)|$| [-–—] | (?-i:The) "
+    )
 
 
 def _is_pronoun(token: RuleMatch) -> bool:
     """Whether "I" is the speaker, as in "the part I like" and "tell Henry I am here"."""
     following = dictionary.tag(token.next)
-    if token.follows(r"\bno\. "):
+    is_broken_off = not token.previous and token.precedes(r" [-–—] (?-i:I\b|\p{Ll})")
+    if is_broken_off or token.follows(r"\bno\. "):
         return True
-    if not token.next or (following in ("CC", "IN", "TO", "VBZ") and token.next != "like"):
+    if _stands_alone(token) or not token.next:
+        return False
+    if following in ("CC", "IN", "TO", "VBZ") and token.next != "like":
         return False
     is_named = token.previous[:1].isupper() and not token.follows(_ADDRESSED)
     if token.previous.istitle() and token.follows(_HEADING) and token.follows(r"\w \w+ "):
@@ -95,9 +100,9 @@ def _in_capitals(token: RuleMatch) -> Said | str | None:
         return f"the {ordinal(number)}{ending}"
     if number > 1400 and len(numeral) > 3:
         return in_pairs(number)
-    if is_certain or (
-        _stands_alone(token) and numeral not in _LABELS and token.match.string != "I"
-    ):
+    if token.match.string.strip() in ("I", "L"):  # far likelier a heading than a word or a letter
+        return Said(spell(number), guess=WRITE_IT_OUT)
+    if is_certain or (_stands_alone(token) and numeral not in _LABELS):
         return spell(number) + ending
     return _without_cue(token, numeral)
 
