@@ -78,7 +78,9 @@ def speak(
     """
     with checking():
         line = Line(id="line", text=text, direction=direction, language=language)
-    script = prepare([line], lexicon=pronunciations, variables=variables)
+    script = prepare(
+        [line], lexicon=pronunciations, variables=variables, settings=_voice(arguments)
+    )
     (result,) = _render(script, None, arguments, None, ExportOptions())
     return result
 
@@ -107,11 +109,15 @@ def render(
         if unknown := set(reading or ()) - set(inspect.signature(read_script).parameters):
             raise InputError(f"`reading` has no key {', '.join(sorted(unknown))}")
         read = read_script(
-            Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables, **reading or {}
+            Path(script),
+            cast=cast_file,
+            lexicon=lexicon_file,
+            variables=variables,
+            **{"settings": _voice(arguments), **(reading or {})},
         )
     else:
         path = folder  # lines that have no file of their own are known by where they go
-        read = _from_lines(script, cast_file, lexicon_file, variables)
+        read = _from_lines(script, cast_file, lexicon_file, variables, _voice(arguments))
     return _render(read, path, arguments, folder, export or ExportOptions())
 
 
@@ -136,6 +142,7 @@ def _from_lines(
     cast: Path | None,
     lexicon: Path | None,
     variables: Mapping[str, str] | None,
+    settings: Settings,
 ) -> Script:
     with checking():
         numbered = [
@@ -147,7 +154,14 @@ def _from_lines(
         cast=read_cast(Source(cast, report=Report())) if cast else None,
         lexicon=read_lexicon(Source(lexicon, report=Report())) if lexicon else None,
         variables=variables,
+        settings=settings,
     )
+
+
+def _voice(arguments: Mapping[str, Any]) -> Settings:
+    """Enough of the settings to tell the language of a line that states none."""
+    with checking():
+        return Settings(**{n: arguments[n] for n in ("model", "voice") if n in arguments})
 
 
 def _render(

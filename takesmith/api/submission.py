@@ -67,10 +67,16 @@ class NewJob(BaseModel):
 
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
-    script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
-    for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
+    for voice in {job.settings.voice, *(each.voice for each in (*job.lines, *job.cast.values()))}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
+    script = prepare(
+        job.lines,
+        cast=job.cast,
+        lexicon=job.lexicon,
+        variables=job.variables,
+        settings=job.settings,
+    )
     requests = [Request(line, job.settings) for line in script.lines]
     how = job.model_dump(include={"name", "takes", "live", "reuse", "temporary"})
     how["priority"] = capped(job.priority, token)

@@ -83,7 +83,7 @@ def distill(
     """
     if lm and (speech.voice or speech.model_dir):
         raise InputError("--lm takes no --voice or --model-dir")
-    lesson = prepare(read(path, reading, speech.model), speech, lm, runtime)
+    lesson = prepare(read(path, reading, speech), speech, lm, runtime)
 
     from takesmith.engine.distill.run import Distillation
 

@@ -104,10 +104,12 @@ dry_run_options = option_group(
 )
 
 
-def read(path: Path, reading: dict[str, Any], model: str, is_dry_run: bool = False) -> "Script":
+def read(
+    path: Path, reading: dict[str, Any], settings: Settings, is_dry_run: bool = False
+) -> "Script":
     from takesmith.script import read_script
 
-    script = read_script(path, **reading).for_model(model)
+    script = read_script(path, settings=settings, **reading).for_model(settings.model)
     note_some(script.warnings)
     omissions = script.omissions
     note_all(omissions.messages(QUOTED_OMISSIONS) if is_dry_run else omissions.messages())

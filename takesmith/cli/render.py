@@ -61,7 +61,7 @@ def render(
     from takesmith.db.jobs import get_job
     from takesmith.db.tables import State
 
-    script = read(path, reading, settings.model, any(previewing.values()))
+    script = read(path, reading, settings, any(previewing.values()))
     if any(previewing.values()):
         preview(script, settings, format_, previewing["write_lexicon"])
         return
@@ -108,7 +108,7 @@ def submit(
     from takesmith.db.jobs import get_job
     from takesmith.worker.dispatch import wake
 
-    script = read(path, reading, settings.model, any(previewing.values()))
+    script = read(path, reading, settings, any(previewing.values()))
     if any(previewing.values()):
         preview(script, settings, format_, previewing["write_lexicon"])
         return

@@ -56,6 +56,12 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
+def language_of(line: Line, settings: Settings) -> str:
+    """The one that the line states, or else its voice's."""
+    settings = _for_voice(settings.model_dump_json(), line.voice)
+    return line.language or model_spec(settings.model).check(line, settings)
+
+
 def with_absolute_paths(settings: Settings) -> Settings:
     """Settings from this machine's user, made fit for a worker that runs in another folder."""
     folder = settings.model_dir and str(Path(settings.model_dir).resolve())

@@ -1,14 +1,17 @@
 """From rows to checked lines, with their cast and lexicon applied."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from takesmith.engine.catalog import takes_clips
+from takesmith.engine.catalog import language_of, takes_clips
 from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
+from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.choices import choose, has_choice
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.markup import fill
 from takesmith.engine.text.placeholders import name_of
@@ -94,12 +97,16 @@ def read_script(
     variable_tables: Iterable[Path] = (),
     columns: Mapping[str, str] | None = None,
     language: str | None = None,
+    settings: Settings | None = None,
     chapters: Sequence[str] = (),
     keep: Sequence[str] = (),
     dialogue_voice: str | None = None,
     each_cue: bool = False,
 ) -> Script:
-    """`variables` win over the values in `variable_tables`."""
+    """`variables` win over the values in `variable_tables`.
+
+    The voice in `settings` decides the plural forms of lines that state no language.
+    """
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
@@ -109,7 +116,8 @@ def read_script(
         rows = split_dialogue(rows, dialogue_voice)
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
-    script = _Assembly(roles, entries, values, report, language).script(rows, str(path), each_cue)
+    assembly = _Assembly(roles, entries, values, report, language, settings)
+    script = assembly.script(rows, str(path), each_cue)
     script = replace(script, book=source.book, optional_clips=source.optional_clips)
     return script.only_chapters(chapters) if chapters else script
 
@@ -120,6 +128,7 @@ def prepare(
     cast: Mapping[str, Role] | None = None,
     lexicon: Mapping[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
+    settings: Settings | None = None,
 ) -> Script:
     """Treat lines that came from no file as a script's would be."""
     report = Report()
@@ -129,7 +138,8 @@ def prepare(
         without_rich_text(Row(FilePlace("", number), line.model_dump(exclude_defaults=True)))
         for number, line in enumerate(lines, 1)
     )
-    return _Assembly(cast or {}, lexicon or {}, variables or {}, report).script(rows, "the script")
+    assembly = _Assembly(cast or {}, lexicon or {}, variables or {}, report, settings=settings)
+    return assembly.script(rows, "the script")
 
 
 class _Assembly:
@@ -140,8 +150,9 @@ class _Assembly:
         variables: Mapping[str, str],
         report: Report,
         language: str | None = None,
+        settings: Settings | None = None,
     ) -> None:
-        self.language = language
+        self.language, self.settings = language, settings
         self.cast = {
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
@@ -205,15 +216,23 @@ class _Assembly:
     def _settle(self, place: FilePlace, fields: dict[str, Any]) -> Prose:
         """Fill in the text's placeholders, and move its directions to their own field."""
         text = fields.get("text", "")
-        if len(text) > MAX_TEXT_CHARS:
-            raise InputError(f"text: more than {MAX_TEXT_CHARS:,} characters; split it")
-        fields["text"] = fill(text, self.variables)
+        if has_choice(_within_limit(text)):
+            text = _within_limit(choose(text, self.variables, self._language(fields)))
+        fields["text"] = _within_limit(fill(text, self.variables))
         if move_directions(fields):
             self.report.warn(place, "words in brackets or stars are taken as direction, not spoken")
         prose = Prose(fields["text"])
         for doubt in prose.doubts:
             self.report.warn(place, str(doubt))
         return prose
+
+    def _language(self, fields: dict[str, Any]) -> str:
+        role = self.cast.get(fields.get("speaker", "").casefold(), {})
+        line = Line.model_validate({"id": "line", "language": self.language} | role | fields)
+        if self.settings:
+            with suppress(InputError):  # a voice that cannot serve the line is refused later
+                return language_of(line, self.settings)
+        return line.language or "en"
 
     def _role(self, place: FilePlace, fields: dict[str, Any]) -> dict[str, Any]:
         speaker = fields.get("speaker", "")
@@ -233,6 +252,12 @@ class _Assembly:
         if not used:
             return line
         return line.model_copy(update={"pronunciations": used | line.pronunciations})
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_TEXT_CHARS:
+        raise InputError(f"text: more than {MAX_TEXT_CHARS:,} characters; split it")
+    return text
 
 
 def _tidy_fields(fields: dict[str, Any]) -> dict[str, Any]:

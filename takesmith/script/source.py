@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.rich_text import without_tags
+from takesmith.engine.text.tags import Engine
 from takesmith.errors import InputError
 from takesmith.script.chapters import has_phrase
 from takesmith.script.report import FilePlace, Report
@@ -114,9 +115,9 @@ class Source:
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
 
 
-def without_rich_text(row: Row) -> Row:
+def without_rich_text(row: Row, engine: Engine | None = None) -> Row:
     """For the formats that have no markup of their own."""
-    row.fields["text"] = without_tags(row.fields.get("text", ""))
+    row.fields["text"] = without_tags(row.fields.get("text", ""), engine)
     return row
 
 

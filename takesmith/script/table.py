@@ -48,9 +48,13 @@ class Columns:
         }
         return replace(self, headings=usual | given)
 
+    def spelled(self, header: Iterable[str | None]) -> list[str]:
+        """The header's cells, as `headings` would spell them."""
+        return [heading(cell) for cell in header]
+
     def find(self, header: Iterable[str | None]) -> dict[str, int]:
         """Which column holds each field; nothing if the required one is absent."""
-        names = [heading(cell) for cell in header]
+        names = self.spelled(header)
         found = {
             field: names.index(present[0])
             for field, choices in self.headings.items()
@@ -143,7 +147,7 @@ def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterat
 
 
 def _check_header(place: FilePlace, header: Cells, columns: Columns, report: Report) -> None:
-    names, used = list(map(heading, header)), columns.find(header).values()
+    names, used = columns.spelled(header), columns.find(header).values()
     for at in used:
         if names.count(names[at]) > 1:
             report.error(place, f"two columns are headed {names[at]!r}")

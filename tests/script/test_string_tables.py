@@ -12,6 +12,40 @@ def test_a_language_is_chosen(read, fields, refusal, table):
     assert "choose from en, fr-FR" in refusal("t.csv", table, language="de")
 
 
+@pytest.mark.parametrize("first", ["keys", "", "id", "Key"])
+def test_godots_first_column_holds_the_keys_and_id_is_indonesian(fields, first):
+    table = f"{first},en,id,_en\nHI,Hello,Halo,a note\n"
+    assert fields("id text language", "t.csv", table) == [("HI", "Hello", "en")]
+    assert fields("id text language", "t.csv", table, language="id") == [("HI", "Halo", "id")]
+
+
+def test_an_id_column_beside_other_headings_holds_the_keys(fields):
+    assert fields("id speaker text", "t.csv", "speaker,id,en\nBo,a,Hi\n") == [("a", "Bo", "Hi")]
+    assert fields("id text", "t.csv", "label,en,fr\na,Hi,Salut\n") == [("a", "Hi")]
+
+
+def test_godots_contexts_and_plurals(read):
+    rows = ["keys,?context,?plural,en,ru", "?pluralrule,,,,nplurals=3; plural=n;"]
+    rows += ["KEY,,KEYS,A key,Ключ", ",,,Keys,Ключа", ",,,,Ключей"]
+    rows += ["OPEN,door,,Open it,Открой", "OPEN,shop,,We are open,Открыто"]
+    english, russian = (read("t.csv", "\n".join(rows), language=code) for code in ("en", "ru"))
+    assert [(line.id, line.text) for line in english.lines] == [
+        ("KEY-0", "A key"),
+        ("KEY-1", "Keys"),
+        ("door-OPEN", "Open it"),
+        ("shop-OPEN", "We are open"),
+    ]
+    assert [line.id for line in russian.lines][:3] == ["KEY-0", "KEY-1", "KEY-2"]
+    assert not english.warnings + russian.warnings
+
+
+def test_godots_keys_may_be_the_source_text(fields):
+    table = "en,?plural,fr\nOne key,Some keys,Une clé\n,,Des clés\n"
+    english, french = (fields("id text", "t.csv", table, language=code) for code in ("en", "fr"))
+    assert [text for _, text in english + french] == ["One key", "Some keys", "Une clé", "Des clés"]
+    assert [name for name, _ in english] == [name for name, _ in french]
+
+
 def test_unreal(read):
     script = read("t.csv", 'Key,SourceString,Comment\n"gate","It is <Red>shut</>.\\r\\nGo.",""\n')
     assert [(line.id, line.text) for line in script.lines] == [("gate", "It is shut. Go.")]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from takesmith.engine.text import cues
+from takesmith.engine.text.choices import CHOICE
 from takesmith.engine.text.placeholders import PLACEHOLDER, is_no_word, is_variable, name_of
 
 Meaning = Literal[
@@ -15,6 +16,8 @@ Meaning = Literal[
     "footnote",
     "amended",  # letters that an editor changed in a quotation: "[T]he"
     "placeholder",
+    "guess",  # {count?}, where a wording was chosen without its variable's value
+    "unread",  # a tag or a choice that nothing could read
     "stress",  # *this*
     "direction",  # [sighs], which a script reader moves to the line's direction
     "cue",  # an acting cue, which keeps its place
@@ -29,12 +32,23 @@ _FOOTNOTE = (
     # After a space, a number in brackets may be a key to press.
     rf"|(?<=[^\s\]])(?<!\b(?i:press|hit|tap|key|option|choose|select|slot|to|or|and)) {_NUMBERS}"
 )
+_SAY = r"\p{L}[\p{L}\p{M}'’ -]*+"
+# A short name before "=" is likelier a formula, such as [n=12].
+_ATTRIBUTE = r"(?:[a-z][\w-]{2,}+|[a-z][\w-]*+ [a-z][\w-]++)="
+_UNREAD = (
+    rf"{CHOICE}"
+    rf"|\[(?:{_ATTRIBUTE}(?:[^\[\]]*+\]|[^\s\[]*+)|/[a-z]\w*+\]|[a-z]\w*+ ?/\])"
+    rf"|<(?!alias)(?:{_ATTRIBUTE}(?:[^<>]*+>|[^\s<]*+)|/(?:[a-z][\w-]*+>?|>)|[a-z][\w-]*+ ?/>)"
+    r"|\{[/#=][^{}]*+\}"
+)
 _MARKUP = regex.compile(
     r"(?P<escape>\\(?P<inner>[\[\]{}()*_<%$\\]))"
     rf"|(?P<pause>{_PAUSE_TAG})"
-    r"|(?P<pronounced>\[(?P<inner>[^\[\]]++)\]\((?P<say>/[^/]++/|\p{L}[\p{L}\p{M}'’ -]*+)\))"
+    rf"|(?P<pronounced>\[(?P<inner>[^\[\]]++)\]\((?P<say>/[^/]++/|{_SAY})\))"
     r"|(?P<amended>\[(?P<inner>\p{L}{1,4})\](?=\p{Ll})|(?<=\p{L})\[(?P<inner>e?[sd]|ing)\])"
     rf"|(?P<footnote>{_FOOTNOTE})"
+    r"|(?P<guess>\{(?P<inner>[\w.]*+)\?\})"
+    rf"|(?P<unread>{_UNREAD})"
     rf"|(?P<placeholder>{PLACEHOLDER})"
     r"|(?P<angled><(?P<inner>[\p{L} ]{3,40})>)"
     r"|(?P<square>\[(?P<inner>(?:[^\[\]]|\[\w+\])*+)\])"
@@ -48,6 +62,8 @@ _PLAIN_MEANINGS: list[Meaning] = [
     "pronounced",
     "footnote",
     "amended",
+    "guess",
+    "unread",
     "placeholder",
 ]
 _ANY_MARKUP = regex.compile(r"[\\\[({*_%$<]")
@@ -115,10 +131,21 @@ def as_plain_text(text: str) -> str:
     pieces, done = [], 0
     for meaning, match in find_markup(text, "en"):
         if meaning not in ("pause", "footnote", "amended", "stress"):
-            escaped = regex.sub(r"^[(%$]|[\\\[\]{}*_<]|[%$](?=\p{L})", r"\\\g<0>", match[0])
-            pieces += [text[done : match.start()], escaped]
+            plain = regex.sub(r"^[(%$]|[\\\[\]{}*_<]|[%$](?=\p{L})", r"\\\g<0>", match[0])
+            pieces += [text[done : match.start()], plain]
             done = match.end()
     return "".join(pieces) + text[done:]
+
+
+def escaped(text: str) -> str:
+    """So that none of it is taken for markup."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def pronounced(written: str, say: str) -> str:
+    """The markup for a reading that is printed above a word. Dots of emphasis are no reading."""
+    is_reading = regex.fullmatch(_SAY, say) and not regex.search(r"[\[\]{}]", written)
+    return f"[{written}]({say})" if is_reading else written
 
 
 def fill(text: str, variables: Mapping[str, str]) -> str:
@@ -129,7 +156,7 @@ def fill(text: str, variables: Mapping[str, str]) -> str:
         if (match["placeholder"] or match["square"]) and name in variables:
             is_whole = match["placeholder"] or " " not in match["inner"]
             if is_whole:
-                return _SPECIAL.sub(r"\\\g<0>", variables[name])
+                return escaped(variables[name])
         if match["stress"] or match["round"] or match["square"]:
             start, end = (at - match.start() for at in match.span("inner"))
             return match[0][:start] + fill(match["inner"], variables) + match[0][end:]

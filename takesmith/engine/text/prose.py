@@ -76,6 +76,9 @@ class Prose:
             self._copy(*match.span("inner"))
             if match["say"]:
                 self.pronounced.append(GivenSound(first, len(self.text), match["say"]))
+        elif meaning == "guess":
+            problem = "has no value that selects a wording, so the most general is said"
+            self.doubts.append(Doubt(match.start(), match[0], problem, _give_value(match[0])))
         elif meaning != "footnote":
             self.text += " "
             return self._leave_out(markup)
@@ -86,18 +89,24 @@ class Prose:
         if meaning == "pause":
             self.events.append(Pause(match.start(), match.end(), _pause_seconds(match[0])))
         elif meaning == "placeholder":
-            remedy = f"give it one with --var {name_of(match[0])}=VALUE"
-            self.doubts.append(
-                Doubt(match.start(), match[0], "has no value and is left out", remedy)
-            )
+            problem = "has no value and is left out"
+            self.doubts.append(Doubt(match.start(), match[0], problem, _give_value(match[0])))
             if possessive := _POSSESSIVE.match(self.source, match.end()):
                 return possessive.end()
+        elif meaning == "unread":
+            remedy = "correct or remove it, or put a backslash before it to have it said"
+            problem = "looks like markup and is left out"
+            self.doubts.append(Doubt(match.start(), match[0], problem, remedy))
         elif meaning == "label":
             remedy = "remove the brackets to have it said, or move it to the direction"
             self.doubts.append(Doubt(match.start(), match[0], "is left out", remedy))
         else:
             self.events.append(cues.read_cue(match[0], *match.span()))
         return match.end()
+
+
+def _give_value(placeholder: str) -> str:
+    return f"give it one with --var {name_of(placeholder)}=VALUE"
 
 
 def _pause_seconds(tag: str) -> float:

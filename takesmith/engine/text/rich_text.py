@@ -3,15 +3,10 @@
 import html
 import re
 
-# A known name, a slash or an attribute tells a tag from words such as <Enter>.
-_TAG = re.compile(
-    r"<(?!alias)(?:(br) ?/?|[bisup]|em|strong|span|su[bp]|mark|div|h\d|speak|emphasis|small|big"
-    r"|/[a-z][\w:-]*+|[a-z][\w:-]*+(?: ?/|(?:\s++[\w:-]++)?=[^<>]*+)|#[\da-f]{3,8}|/)>"
-    # BBCode, and the line breaks and colours of games' string tables.
-    r"|\[(?:/\w*+|(?:color|font|size|url|wave|shake)(?:[ =][^\[\]]*+)|(?-i:[biu])(?=\].*\[/))\]"
-    r"|(?<!\\)(\\n(?!\[))|\\c\[\d+\]",
-    re.IGNORECASE,
-)
+from takesmith.engine.text.tags import Engine, strip_tags
+
+# The line breaks and colours of games' string tables.
+_CONTROL_CODE = re.compile(r"(?<!\\)(\\n(?!\[))|\\c\[\d+\]", re.IGNORECASE)
 _EMPHASIS = re.compile(r"<(em|emphasis)(?: [^<>]*+)?>(\s*+)([^<>*]*[^<>*\s])(\s*)</\1>", re.I)
 _SUPERSCRIPT = re.compile(r"<sup>\[?([\d, ]{1,12}|[a-z*†‡])\]?</sup>", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", ", ")
@@ -28,14 +23,15 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 _ANY = re.compile(r"[<({\[#&\\]")
 
 
-def without_tags(text: str) -> str:
+def without_tags(text: str, engine: Engine | None = None) -> str:
     """A lone `<`, `&` or `#` is left alone."""
     if not _ANY.search(text):
         return text
     text = _FOREIGN_PAUSE.sub(r"[pause \1]", text)
     text = _PRONOUNCED.sub(_in_place, _SUPERSCRIPT.sub(_raised, text))
-    text = _TAG.sub(lambda tag: " " if tag[1] or tag[2] else "", _EMPHASIS.sub(r"\2*\3*\4", text))
-    text = _MARKDOWN.sub(lambda mark: mark[1] or "", text)
+    text = _CONTROL_CODE.sub(lambda code: " " if code[1] else "", text)
+    text = _MARKDOWN.sub(lambda mark: mark[1] or "", _EMPHASIS.sub(r"\2*\3*\4", text))
+    text = strip_tags(text, engine)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from takesmith.engine.text.markup import is_pause_tag
+from takesmith.engine.text.markup import is_pause_tag, pronounced
 from takesmith.engine.text.placeholders import name_of
 from takesmith.engine.text.rich_text import without_tags
+from takesmith.engine.text.tags import RUBY
 from takesmith.script.source import Row, Source
 from takesmith.script.table import Columns, read_table
 
@@ -15,20 +16,18 @@ _RENPY_COLUMNS = Columns(
 )
 _RENPY_ESCAPE = re.compile(r"\\(.)")
 _RENPY_MARKUP = re.compile(
-    r"(?P<literal>\{\{|\[\[|%%)"
-    r"|\{rt\}[^{}]*\{/rt\}|(?P<gap>\{(?:p|w|v?space)(?:=[^{}]*)?\})|\{[^{}]*\}"
-    r"|(?P<variable>\[(?:[^\[\]]|\[[^\[\]]*\])*+\]|%\(\w+\)\w)"
+    r"(?P<doubled>\{\{|\[\[|%%|【【)|【(?P<base>[^【】|｜]++)[|｜](?P<top>[^【】]*+)】"
+    r"|(?P<variable>\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|%\(\w++\)\w)"
 )
 
 _YARN_COLUMNS = Columns(
     {"text": ("text",), "id": ("id",), "language": ("language",)},
     unused=("file", "node", "linenumber", "line number", "lock", "comment"),
 )
-_YARN_SPEAKER = re.compile(r"([^:.!?]{1,60}(?:\. [^:.!?]{1,40})?)(?<!\\):(?:\s+|$)")
-_YARN_MARKUP = re.compile(
-    r"\\(?P<literal>.)|\[pause=(?P<pause_ms>\d+) ?/\]"
-    r"|(?P<variable>\{[^{}]*\}|\[(?:select|plural|ordinal) [^\[\]]*\])|\[[^\[\]]*\]"
-)
+_YARN_SPEAKER = re.compile(r"([^:.!?\[]{1,60}(?:\. [^:.!?\[]{1,40})?)(?<!\\):(?:\s+|$)")
+_YARN_CHARACTER = re.compile(r'\[character name=(?:"([^"]++)"|(\w++))')
+# The other escapes mean the same in Takesmith's own markup, or within a choice.
+_YARN_ESCAPE = re.compile(r'(\\[\\{}<"%])|\\(.)')
 
 
 def read_renpy(source: Source) -> Iterator[Row]:
@@ -43,32 +42,27 @@ def read_renpy(source: Source) -> Iterator[Row]:
         text = _RENPY_ESCAPE.sub(
             lambda c: " " if c[1] in "nt" else c[1], row.fields.get("text", "")
         )
-        row.fields.update(speaker=speaker, text=without_tags(text))
-        yield _without_markup(row, _RENPY_MARKUP)
+        text = RUBY.sub(r"【\g<base>｜\g<top>】", text)  # Ren'Py's two spellings mean the same
+        text = _RENPY_MARKUP.sub(_from_renpy, without_tags(text, "renpy"))
+        row.fields.update(speaker=speaker, text=text)
+        yield row
+
+
+def _from_renpy(markup: re.Match[str]) -> str:
+    if markup["doubled"]:
+        return markup[0][0].replace("{", r"\{")
+    if markup["base"]:
+        return pronounced(_RENPY_MARKUP.sub(_from_renpy, markup["base"]), markup["top"])
+    return markup[0] if is_pause_tag(markup[0]) else "{" + name_of(markup[0]) + "}"
 
 
 def read_yarn(source: Source) -> Iterator[Row]:
     for row in read_table(source, _YARN_COLUMNS):
-        text = without_tags(row.fields.get("text", ""))
+        written = row.fields.get("text", "")
+        text = without_tags(written, "yarn")
         if prefix := _YARN_SPEAKER.match(text):
-            row.fields["speaker"] = re.sub(r"\[[^\[\]]*\]", "", prefix[1])
-        row.fields["text"] = text[prefix.end() :] if prefix else text
-        yield _without_markup(row, _YARN_MARKUP)
-
-
-def _without_markup(row: Row, markup: re.Pattern[str]) -> Row:
-    """The game's own markup becomes Takesmith's, or nothing."""
-
-    def replace(match: re.Match[str]) -> str:
-        if match.lastgroup == "literal":
-            return match["literal"][0].replace("{", r"\{")
-        if match.lastgroup == "pause_ms":
-            return f" [pause {match['pause_ms']}ms] "
-        if is_pause_tag(match[0]):
-            return match[0]
-        if match.lastgroup == "variable":
-            return "{" + name_of(match[0]) + "}"
-        return " " if match.lastgroup == "gap" else ""
-
-    row.fields["text"] = markup.sub(replace, row.fields["text"])
-    return row
+            row.fields["speaker"], text = prefix[1], text[prefix.end() :]
+        if named := _YARN_CHARACTER.match(written):
+            row.fields["speaker"] = named[1] or named[2]
+        row.fields["text"] = _YARN_ESCAPE.sub(lambda escape: escape[1] or escape[2], text)
+        yield row

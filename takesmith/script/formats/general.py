@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from takesmith.engine.text.tags import Engine
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
 from takesmith.script.report import FilePlace
@@ -97,7 +98,7 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
             raise InputError(f'"{name}" must be a string or a number')
 
 
-def finish_row(row: Row, source: Source) -> Row:
+def finish_row(row: Row, source: Source, engine: Engine | None = None) -> Row:
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
-    return without_rich_text(row)
+    return without_rich_text(row, engine)
