@@ -21,6 +21,7 @@ def test_godots_first_column_holds_the_keys_and_id_is_indonesian(fields, first):
 
 def test_an_id_column_beside_other_headings_holds_the_keys(fields):
     assert fields("id speaker text", "t.csv", "speaker,id,en\nBo,a,Hi\n") == [("a", "Bo", "Hi")]
+    assert fields("id speaker text", "t.csv", ",en,speaker\na,Hi,Bo\n") == [("a", "Bo", "Hi")]
     assert fields("id text", "t.csv", "label,en,fr\na,Hi,Salut\n") == [("a", "Hi")]
 
 

@@ -51,19 +51,22 @@ def _cell(cell: str | None) -> str:
 
 
 def _is_godot(header: list[str]) -> bool:
-    """Whether the keys are followed only by languages' codes, comments and Godot's own columns."""
-    codes = [cell.lower() for cell in header[1:] if cell and cell[0] not in "_?"]
-    if not codes or any("(" in code or not _LANGUAGE_HEADING.fullmatch(code) for code in codes):
+    """Whether the first column has keys for the bare language codes that follow it."""
+    later = [cell for cell in header[1:] if cell and cell[0] not in "_?"]
+    codes = [cell for cell in later if "(" not in cell and _LANGUAGE_HEADING.fullmatch(cell)]
+    if not codes:
         return False
-    if heading(header[0]) in _KEYS:
+    first, names = heading(header[0]), set(map(heading, later))
+    is_usual = any(code[:2].islower() for code in codes)  # "a,No" is a row of text
+    if len(codes) < len(later):  # with columns of the user's own, such as a speaker's
+        return is_usual and (first == "keys" or (not first and names.isdisjoint(_KEYS)))
+    if first in _KEYS:
         return True
-    # Under any other heading, `id` may as well hold the keys, and "a,No" be a row of text.
-    if "id" in codes and header[0] and not _is_source_language(header[0]):
-        return False
+    if "id" in names and first and not _is_source_language(header[0]):
+        return False  # `id` may as well hold the keys
     is_marked = any(cell.startswith("?") for cell in header[1:])
-    is_small = any(cell[:2].islower() for cell in header[1:] if cell[:1].isalpha())
     has_english = "en" in map(primary_language, [header[0], *codes])
-    return is_marked or has_english or (is_small and (len(codes) > 1 or not header[0]))
+    return is_marked or has_english or (is_usual and (len(codes) > 1 or not first))
 
 
 def _is_source_language(first_heading: str) -> bool:
@@ -78,7 +81,7 @@ def _header(source: Source) -> list[str]:
 def _language_columns(header: list[str]) -> dict[str, str]:
     """The heading of the column for each language code."""
     # After Godot's keys, `id` is Indonesian.
-    is_id_a_language = _is_godot(header) or header[:1] == ["keys"]
+    is_id_a_language = _is_godot(header)
     others = [c for at, c in enumerate(header) if heading(c) != "id" or (at and is_id_a_language)]
     found = filter(None, map(_LANGUAGE_HEADING.fullmatch, others))
     return {match[1].lower() + match[2].replace("_", "-"): match.string for match in found}
