@@ -67,7 +67,8 @@ class NewJob(BaseModel):
 
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
-    for voice in {job.settings.voice, *(each.voice for each in (*job.lines, *job.cast.values()))}:
+    voices = {line.voice for line in job.lines} | {role.voice for role in job.cast.values()}
+    for voice in {job.settings.voice, *voices}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
     script = prepare(

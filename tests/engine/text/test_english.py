@@ -2,6 +2,7 @@
 # ruff: noqa: E501
 
 import random
+import time
 
 import pytest
 
@@ -92,6 +93,22 @@ R&D, #1, ~5 men => R and D number one about five men
 winter.¹² Then done.[3] E=m² => winter _ Then done _ E equals M squared
 She cast [Ice Lance] at [t]he horse [a sorry grey] => She cast Ice Lance at the horse a sorry grey
 Press [A] => Press A
+£3 10s. and 7s. 6d. for it => three pounds ten shillings and seven shillings and six pence for it
+It was £1 0s. 4½d. Then 10/- more => It was one pound and four and a half pence _ Then ten shillings more
+He paid 5_s._ and a fare of 1d. => He paid five shillings and a fare of one penny
+Wait 5s. Add 2 l. of water on the 2d of May => Wait five seconds _ Add two liters of water on the second of May
+5 mW, 5 MW, 100 Mb, 100 MB, 30 Nm => five milliwatts five megawatts one hundred megabits one hundred megabytes thirty newton meters
+1 pt of cream, 12 pt type, 3 pts of damage => one pint of cream twelve point type three points of damage
+5m ago, 5m people, 5m tall => five minutes ago five million people five meters tall
+12 st 4 lb, 2 c. flour, 5d 3h => twelve stone four pounds two cups flour five days three hours
+0x8007000E, #FF00a1, a3f9c2e => zero X eight zero zero seven zero zero zero E hash F F zero zero A one A three F nine C two E
+XK7G-9M2L-4H1S => X K seven G nine M two L four H one S
+1h30m15s, 2x4x8 => one hour thirty minutes fifteen seconds two by four by eight
+c a t, or a, b, c => C A T or A B C
+Am I a B student in a t shirt? => Am I a B student in a T shirt
+I => one
+I The Return => one The Return
+I — I can't => I _ I can't
 R2-D2 at www.example.com => R two D two at W W W dot example dot com
 """
 
@@ -110,6 +127,13 @@ def test_a_date_in_figures_follows_the_accent_and_is_flagged_if_it_could_be_eith
     assert not doubts.flagged(read("25/12/2020"))
 
 
+def test_an_endless_code_is_read_quickly():
+    read("a1")  # the rules are compiled on first use
+    start = time.process_time()
+    assert len(read("a1" * 1000).words) == 2000
+    assert time.process_time() - start < 3
+
+
 def test_nothing_is_cut_short():
     assert sounds("7" * 100).count("sˈɛvən") == 100
     assert sounds("ba" * 150).count("b") == 150
@@ -117,6 +141,8 @@ def test_nothing_is_cut_short():
 
 HETERONYMS = """
 The bars were made of lead. => lˈɛd
+Her legs had turned to lead. => lˈɛd
+She turned to lead us out. => lˈiːd
 Lead us to the river. => lˈiːd
 Last winter she read all his books. => ɹˈɛd
 Could you read it out? => ɹˈiːd
@@ -174,6 +200,10 @@ def test_a_pronunciation_is_fitted_to_the_voice(say, voice, expected):
         ("I ♥ this town.", "♥"),
         ("Then Krzt spoke.", "Krzt"),
         ("Long live Aldric IV.", "IV"),
+        ("It draws 5 mw.", "5 mw"),
+        ("Add 1 pt and stir.", "1 pt"),
+        ("It was 15s. a week.", "15s."),
+        ("It cost 7/6.", "7/6"),
         ("Set max_health first.", "max_health"),
     ],
 )

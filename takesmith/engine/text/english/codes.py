@@ -12,14 +12,15 @@ _KINDS = (
     rf"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}|{_HEX}{{2}}(?:[:-]{_HEX}{{2}}){{5}}",
     rf"(?=\d*[A-Fa-f])(?=(?:[A-Fa-f]*\d){{4}}){_HEX}{{7,64}}",
     # A product's key, and a short code that is called one.
-    r"(?=[\w-]*?(?:\d[A-Z]|[A-Z]\d))[A-Z\d]{3,8}(?:-[A-Z\d]{3,8}){2,6}",
+    r"(?=[\w-]{0,60}?(?:\d[A-Z]|[A-Z]\d))[A-Z\d]{3,8}(?:-[A-Z\d]{3,8}){2,6}",
     r"(?<=\b(?i:code|serial|password|plate|key|id)(?: number| is)*:? )(?=\d+[A-Z]+\d)[A-Z\d]{3,64}",
     # Letters and digits that take turns, but not in "1h30m", "2x4x8", "5ft10in" or "2nd3rd".
     r"(?!(?:\d+(?:[dhmsx]|ft|in|lbs?|oz|st|min|hrs?))+\d*\b|\w*[a-z]{4})"
     r"(?=\d*[A-Za-z]+\d+[A-Za-z]+\d|\d+[A-Za-z]+\d+[A-Za-z]|[A-Z]+\d+[A-Z]+\d)[A-Za-z\d]{6,64}",
 )
 # The rule takes a few characters at a time, so it looks back for the start of the code.
-_WITHIN_A_CODE = rf"(?<=(?<![\w.])(?=(?:{'|'.join(_KINDS)})\b)(?:[^\W_]|(?<=\w\w)[:-]){{0,66}})"
+_START = r"(?<![\w.])(?=\w{1,66}+\b)"  # tested first, so that an endless word costs little
+_WITHIN_A_CODE = rf"(?<=(?={_START}(?:{'|'.join(_KINDS)})\b)(?:[^\W_]|(?<=\w\w)[:-]){{0,66}})"
 
 
 def _characters(token: RuleMatch) -> Said | str:
