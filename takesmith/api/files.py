@@ -71,9 +71,7 @@ async def read_upload(
 
 
 def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
-    script = read_script(path, script_format=script_format, encoding=encoding)
-    if len(script.lines) > MAX_LINES:
-        raise InputError(f"A job has at most {MAX_LINES:,} lines; split the script")
+    script = read_script(path, script_format=script_format, encoding=encoding, max_lines=MAX_LINES)
     warnings = [without_folder(warning, path) for warning in script.warnings]
     warnings += script.omissions.messages()
     warnings += direction_warnings((line, model) for line in script.lines)

@@ -9,12 +9,20 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from takesmith.errors import InputError
-from takesmith.script.archive import check_xml, open_archive
-from takesmith.script.source import MAX_ROWS, Source
+from takesmith.script.archive import Archive, check_xml, count_xml
+from takesmith.script.budget import Budget, Limit
+from takesmith.script.source import Source
 
 MAX_COLUMNS = 500
 MAX_ELEMENTS = 300_000  # in one part of a workbook, besides its rows and strings
-_UNREAD_PARTS = ("xl/calcChain", "xl/pivotCache/", "xl/drawings/", "xl/comments")
+# These are for the whole workbook. A cell with a value is two elements and three attributes.
+XML_BYTES = Limit(128_000_000, "bytes of text and markup")
+ELEMENTS = Limit(3_000_000, "elements of markup")
+ATTRIBUTES = Limit(6_000_000, "attributes in its markup")
+CELLS = Limit(10_000_000, "cells, counting the empty ones before and between the others")
+ROWS = Limit(2_200_000, "rows")  # two full sheets, as Excel leaves one whose last row was touched
+TEXT = Limit(32_000_000, "characters in its cells")
+_UNREAD_PARTS = ("xl/calcChain", "xl/pivotCache/", "xl/drawings/", "xl/comments", "xl/media/")
 
 # None is a cell whose value is not what the spreadsheet shows, such as a date or an error.
 Cells = Sequence[str | None]
@@ -64,22 +72,38 @@ def _read_sheets(source: Source) -> list[Grid]:
     import openpyxl
 
     with source.reading_as("an xlsx workbook"):
-        archive = open_archive(source)
-        for name in archive.namelist():
-            if not name.startswith(_UNREAD_PARTS):
-                check_xml(archive.open(name), MAX_ELEMENTS, records=("row", "si"))
+        _check_parts(Archive(source), source.budget)
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, never values
             book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return [Grid(f"{source.path}, sheet {s.title}", list(_sheet_rows(s))) for s in sheets]
+            return [
+                Grid(f"{source.path}, sheet {sheet.title}", [*_sheet_rows(sheet, source.budget)])
+                for sheet in sheets
+            ]
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Cells]:
+def _check_parts(archive: Archive, budget: Budget) -> None:
+    """All of them are counted before any is parsed."""
+    names = [name for name in archive.sizes if not name.startswith(_UNREAD_PARTS)]
+    budget.spend(XML_BYTES, sum(archive.sizes[name] for name in names))
+    for name in names:
+        count_xml(archive.read(name), budget, ELEMENTS, ATTRIBUTES)
+    for name in names:
+        check_xml(archive.read(name), MAX_ELEMENTS, records=("row", "si"))
+
+
+def _sheet_rows(sheet: Any, budget: Budget) -> Iterator[Cells]:
+    """A workbook stores no empty cells, and each text once, so it expands as it is read."""
     sheet.reset_dimensions()  # some programs state them wrongly
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > MAX_ROWS:
-            raise ValueError(f"a sheet has more than {MAX_ROWS:,} rows")
-        yield [_shown(cell) for cell in row[:MAX_COLUMNS]]
+    for row in sheet.iter_rows():
+        budget.spend(ROWS)
+        if not row:
+            yield ()
+            continue
+        budget.spend(CELLS, len(row))
+        cells = [_shown(cell) for cell in row[:MAX_COLUMNS]]
+        budget.spend(TEXT, sum(map(len, filter(None, cells))))
+        yield cells
 
 
 def _shown(cell: Any) -> str | None:

@@ -15,6 +15,7 @@ from takesmith.engine.text.placeholders import name_of
 from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
+from takesmith.script.budget import MAX_LINES, Budget
 from takesmith.script.cast import Role, read_cast
 from takesmith.script.chapters import select_chapters
 from takesmith.script.clips import unused_clips_warning, without_clip
@@ -32,8 +33,6 @@ from takesmith.script.source import (
     tidy,
     without_rich_text,
 )
-
-MAX_LINES = 1_000_000
 
 T = TypeVar("T")
 
@@ -98,12 +97,14 @@ def read_script(
     keep: Sequence[str] = (),
     dialogue_voice: str | None = None,
     each_cue: bool = False,
+    max_lines: int = MAX_LINES,
 ) -> Script:
     """`variables` win over the values in `variable_tables`."""
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
     source = Source(path, encoding, report, columns or {}, language, keep, roles.keys())
+    source.budget = Budget(max_lines)
     rows = read_rows(source, script_format)
     if dialogue_voice:
         rows = split_dialogue(rows, dialogue_voice)
@@ -159,8 +160,6 @@ class _Assembly:
         for row in rows:
             with self.report.at(row.place):
                 self._add(row)
-            if len(self.lines) > MAX_LINES:
-                raise InputError(f"{name} has more than {MAX_LINES:,} lines; split it")
         self.report.raise_errors()
         if not self.lines:
             notes = [*self.report.warnings, *self.report.omissions.messages()]

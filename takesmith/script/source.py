@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.rich_text import without_tags
 from takesmith.errors import InputError
+from takesmith.script.budget import Budget
 from takesmith.script.chapters import has_phrase
 from takesmith.script.report import FilePlace, Report
 
@@ -53,6 +54,7 @@ class Source:
     speakers: Collection[str] = ()  # those in the cast, in folded case
     book: BookDetails | None = None  # a book's reader sets this
     optional_clips: bool = False  # see `Script`; the reader of such a list sets this
+    budget: Budget = field(default_factory=Budget)  # the files of a folder share one
 
     @cached_property
     def data(self) -> bytes:

@@ -14,6 +14,7 @@ PROSE = (
     "the lamps go out one after another along the far shore. My brother said that it was useless "
     "to wait, and that we should go home."
 )
+ENTITY = '<!DOCTYPE a [<!ENTITY b "c">]><a/>'
 WRAPPED = textwrap.fill(PROSE, 60)
 
 
@@ -269,7 +270,7 @@ def test_obfuscated_fonts_are_not_drm(read):
         ("b.epub", lambda: epub({"a.xhtml": "<div>" * 5000 + "Hi"}), "nested more than 200"),
         ("b.md", lambda: ">" * 5000 + " Hi", "nested more than 200"),
         ("b.docx", lambda: docx("<p>" * 5000), "nested more than 200"),
-        ("b.docx", lambda: zipped({"a": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}), "entities"),
+        ("b.docx", lambda: zipped({"word/document.xml": ENTITY}), "entities"),
     ],
     ids=range(12),
 )

@@ -6,7 +6,7 @@ import pytest
 
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
-from takesmith.script import Role, prepare, read_script, script, source
+from takesmith.script import Role, prepare, read_script, source
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -98,8 +98,7 @@ def test_lines_from_no_file_get_the_same_treatment():
 
 
 def test_limits(refusal, monkeypatch):
-    monkeypatch.setattr(script, "MAX_LINES", 2)
-    assert "more than 2 lines" in refusal("s.txt", "a\nb\nc\n")
+    assert "more than 2 lines" in refusal("s.txt", "a\nb\nc\n", max_lines=2)
     monkeypatch.setattr(source, "MAX_BYTES", 2**20)
     assert "larger than 1 MiB" in refusal("s.txt", "a" * (2**20 + 1))
 

@@ -1,20 +1,21 @@
 """EPUB 2 and 3. The spine gives the order of reading, and the table of contents the chapters."""
 
-import io
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
-from xml.etree.ElementTree import Element, fromstring
 
 from takesmith.errors import InputError
-from takesmith.script.archive import check_xml, open_archive
-from takesmith.script.books import html
+from takesmith.script.archive import Archive, parse_xml
+from takesmith.script.books import markup, roles
 from takesmith.script.books.blocks import FRONT_MATTER, Block, Manuscript, Mark
-from takesmith.script.books.outline import is_chapter
+from takesmith.script.books.headings import is_chapter
+from takesmith.script.books.html import HtmlReader
+from takesmith.script.budget import BOOK_BYTES
 from takesmith.script.source import BookDetails, Source
 
 CONTAINER = "META-INF/container.xml"
 ENCRYPTION = "META-INF/encryption.xml"
+MAX_TITLE_CHARS = 1000
 ASIDES = "pages outside the reading order"
 
 
@@ -28,9 +29,9 @@ class _Epub:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._archive = None if source.path.is_dir() else open_archive(source)
+        self._archive = None if source.path.is_dir() else Archive(source)
         rootfile = self._xml(CONTAINER).findall(".//{*}rootfile")[0]
-        self._path = html.resolve("", rootfile.get("full-path", ""))
+        self._path = markup.resolve("", rootfile.get("full-path", ""))
         self._package = self._xml(self._path)
         items = self._package.iterfind("{*}manifest/{*}item")
         self._items = {item.get("id"): item for item in items}
@@ -51,14 +52,15 @@ class _Epub:
                 "is locked with DRM, so its text cannot be read; "
                 "get it as an EPUB without DRM, or as a DOCX manuscript"
             )
-        reader = html.HtmlReader(self._source, is_manuscript=False)
+        pages = {}  # all are counted before any is read
         for name, reference in spine.items():
-            if not self._has(name):
-                raise InputError(f"{name} is missing from it")
-            if "html" not in self._items[reference.get("idref")].get("media-type", "html"):
+            if "html" in self._items[reference.get("idref")].get("media-type", "html"):
+                pages[name] = self._page(name)
+            else:
                 self._source.report.omissions.add("images")
-                continue
-            blocks = reader.read(self._html(name), name)
+        reader = HtmlReader(self._source, is_manuscript=False)
+        for name, page in pages.items():
+            blocks, reference = reader.read(markup.parse(page), name), spine[name]
             # A file that opens with the title page may go on to hold the whole book.
             is_matter = name in matter and sum(block.kind == "heading" for block in blocks) <= 2
             reason = (
@@ -71,14 +73,14 @@ class _Epub:
     def _navigation(self) -> tuple[list[tuple[str, Mark]], set[str]]:
         """The entries of the contents with their anchors, and the files of front or back matter."""
         guide = self._package.iterfind("{*}guide/{*}reference")
-        matter = {self._href(item) for item in guide if item.get("type") in html.MATTER_TYPES}
+        matter = {self._href(item) for item in guide if item.get("type") in roles.MATTER}
         entries: list[tuple[str, Mark]] = []
         if name := self._find("properties", "nav"):
-            for nav in self._html(name).iter("nav"):
-                if "toc" in html.roles(nav):
+            for nav in markup.parse(self._page(name)).iter("nav"):
+                if "toc" in markup.roles(nav):
                     entries += _nav_entries(nav, name)
-                links = (link for link in nav.iter("a") if html.roles(link) & html.MATTER_TYPES)
-                matter.update(html.resolve(name, link.get("href", "")) for link in links)
+                links = (link for link in nav.iter("a") if markup.roles(link) & roles.MATTER)
+                matter.update(markup.resolve(name, link.get("href", "")) for link in links)
         if not entries and (name := self._find("media-type", "application/x-dtbncx+xml")):
             entries += _ncx_entries(self._xml(name).findall("{*}navMap/{*}navPoint"), name, 1)
         return entries, matter
@@ -94,11 +96,11 @@ class _Epub:
         if not self._has(ENCRYPTION):
             return set()
         references = self._xml(ENCRYPTION).iterfind(".//{*}CipherReference")
-        return {html.resolve("", reference.get("URI", "")) for reference in references}
+        return {markup.resolve("", reference.get("URI", "")) for reference in references}
 
     def _metadata(self, name: str) -> Iterator[str]:
         return filter(
-            None, map(html.text_of, self._package.iterfind(f"{{*}}metadata//{{*}}{name}"))
+            None, map(markup.text_of, self._package.iterfind(f"{{*}}metadata//{{*}}{name}"))
         )
 
     def _find(self, attribute: str, value: str) -> str | None:
@@ -106,29 +108,33 @@ class _Epub:
         items = (item for item in self._items.values() if value in item.get(attribute, "").split())
         return next(filter(self._has, map(self._href, items)), None)
 
-    def _href(self, item: Element) -> str:
-        return html.resolve(self._path, item.get("href", ""))
+    def _href(self, item: Any) -> str:
+        return markup.resolve(self._path, item.get("href", ""))
 
-    def _html(self, name: str) -> Any:
+    def _page(self, name: str) -> bytes:
         from bs4.dammit import UnicodeDammit
 
-        decoded = UnicodeDammit(self._read(name), user_encodings=["utf-8"], is_html=True)
-        return html.parse(decoded.unicode_markup or "")
+        decoded = UnicodeDammit(self._document(name), user_encodings=["utf-8"], is_html=True)
+        return markup.measured(decoded.unicode_markup or "", self._source.budget)
 
-    def _xml(self, name: str) -> Element:
-        data = self._read(name)
-        check_xml(io.BytesIO(data), html.MAX_ELEMENTS)
-        return fromstring(data)
+    def _xml(self, name: str) -> Any:
+        return parse_xml([self._document(name)], self._source.budget)[0]
+
+    def _document(self, name: str) -> bytes:
+        if not self._has(name):
+            raise InputError(f"{name} is missing from it")
+        file = self._source.path / name
+        size = self._archive.sizes[name] if self._archive else file.stat().st_size
+        self._source.budget.spend(BOOK_BYTES, size)
+        return self._read(name)
 
     def _has(self, name: str) -> bool:
         if self._archive:
-            return name in self._archive.NameToInfo
+            return name in self._archive.sizes
         folder = self._source.path.resolve()
         return (folder / name).is_file() and (folder / name).resolve().is_relative_to(folder)
 
     def _read(self, name: str) -> bytes:
-        if not self._has(name):
-            raise InputError(f"{name} is missing from it")
         return self._archive.read(name) if self._archive else Source(self._source.path / name).data
 
 
@@ -137,14 +143,17 @@ def _nav_entries(nav: Any, document: str) -> Iterator[tuple[str, Mark]]:
     for item in nav.iter("li"):
         if len(item) and (link := item.find(".//a[@href]")) is not None:
             level = sum(1 for _ in item.iterancestors("li")) + 1
-            yield html.resolve(document, link.get("href")), Mark(level, html.text_of(item[0]))
+            yield (
+                markup.resolve(document, link.get("href")),
+                Mark(level, markup.text_of(item[0], MAX_TITLE_CHARS)),
+            )
 
 
-def _ncx_entries(points: list[Element], document: str, level: int) -> Iterator[tuple[str, Mark]]:
+def _ncx_entries(points: list[Any], document: str, level: int) -> Iterator[tuple[str, Mark]]:
     for point in points:
-        title = " ".join(map(html.text_of, point.findall("{*}navLabel")[:1]))
+        title = " ".join(map(markup.text_of, point.findall("{*}navLabel")[:1]))
         for content in point.findall("{*}content"):
-            yield html.resolve(document, content.get("src", "")), Mark(level, title)
+            yield markup.resolve(document, content.get("src", "")), Mark(level, title)
         yield from _ncx_entries(point.findall("{*}navPoint"), document, level + 1)
 
 

@@ -2,74 +2,58 @@
 
 import re
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin
+from urllib.parse import unquote
+
+import regex
 
 from takesmith.engine.text.markup import as_plain_text
 from takesmith.engine.text.rich_text import without_tags
-from takesmith.errors import InputError
-from takesmith.script.archive import MAX_DEPTH
-from takesmith.script.books.blocks import BOILERPLATE, CODE, FRONT_MATTER, NOTES, Block, Mark
+from takesmith.script.books import layout, markup, numbering, roles
+from takesmith.script.books.blocks import NOTES, Block, Manuscript, Mark
+from takesmith.script.books.markup import BLOCKS, HEADINGS, resolve, text_of
 from takesmith.script.report import FilePlace
-from takesmith.script.source import Source, tidy, word_set
+from takesmith.script.source import BookDetails, Source, tidy, word_set
+from takesmith.script.tags import UNKNOWN_TAGS, is_known_tag
 
-MAX_ELEMENTS = 1_000_000  # in one document
 MAX_STRESSED_WORDS = 4  # longer runs of italics are thoughts, letters and the like
+WRAPPED_ROW_CHARS = 55  # rows this long may have been broken to fit a page
+STRUCK_OUT = "struck-out passages"
 
-_HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
-_BLOCKS = _HEADINGS | word_set(
-    "address article aside blockquote body caption center dd details div dl dt figcaption figure "
-    "footer header hgroup hr li main nav ol p pre section summary table tr ul"
-)
-_UNSEEN = word_set("head script style template rt rp epub:case button select textarea noscript")
-_MEDIA = {
+_UNSEEN = word_set("head script style template rp epub:case")
+_UNSPOKEN = {
     "img": "images",
     "svg": "images",
     "math": "formulas",
     "audio": "recordings",
     "video": "recordings",
+    **dict.fromkeys(("button", "select", "textarea", "noscript"), "parts of web pages"),
 }
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter"}
 
-# The roles that `epub:type` and ARIA give, and the classes that common tools write.
-MATTER_TYPES = word_set(
-    "cover titlepage title-page halftitlepage copyright-page imprint colophon toc landmarks "
-    "page-list loi lot index bibliography other-credits seriespage"
-)
-_OPENINGS = word_set("prologue preface foreword introduction chapter bodymatter")
-_NOTE_ROLES = word_set("footnote footnotes endnote endnotes rearnote rearnotes")
-_NOTE_MARK_ROLES = word_set("noteref footnote-ref footnoteref fnanchor")
-_PAGE_ROLES = word_set("pagebreak pagenum pageno pagenumber page-number lnum linenum")
-_STANZA_ROLES = word_set("stanza linegroup lg")
-
-_NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,4}|[a-z]|[*†‡§]+)[\])]?\s*")
 _RESPELLING = re.compile(r"/[^/]*[^\0-\x7f][^/]*/|[^\W\d_]+")
-# Emphasis is marked with private characters until the paragraph's own text has been escaped.
-_STRESS, _END_STRESS = "\ue000", "\ue001"
+_READING = regex.compile(r"\p{L}[\p{L}\p{M}'’ -]*")
+# A Chinese voice reads characters better than the pinyin or bopomofo above them.
+_CHINESE_READING = regex.compile(r"[\p{Bopomofo}āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ]")
+_HAN = regex.compile(r"\p{Han}")
+
+# Markup is held as private characters until the paragraph's own text has been escaped.
+_STRESS, _END_STRESS, _BREAK = "\ue000", "\ue001", "\ue003"
+_RUBY, _SAID, _END_RUBY = "\ue004", "\ue005", "\ue006"
+_PRIVATE = re.compile(f"{_SAID}[^{_END_RUBY}]*|[{_STRESS}{_END_STRESS}{_RUBY}{_END_RUBY}]")
+_WITH_READING = re.compile(rf"{_RUBY}([^\[\]{_RUBY}{_SAID}]+){_SAID}([^{_END_RUBY}]+){_END_RUBY}")
 _STRESSED = re.compile(
     rf"(?<![\w*]){_STRESS}(\w[\w'’-]*+(?: [\w'’-]++){{0,{MAX_STRESSED_WORDS - 1}}}[.,!?]?)"
     rf"{_END_STRESS}(?![\w*])"
 )
 
 
-def parse(markup: str) -> Any:
-    import lxml.etree
-
-    if markup.count("<") > 2 * MAX_ELEMENTS:
-        raise InputError(f"its markup has more than {MAX_ELEMENTS:,} elements; split it")
-    parser = lxml.etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = lxml.etree.fromstring(f"{markup}<p></p>".encode(), parser)
-    # The parser stops at its own limits without raising, which would lose the rest in silence.
-    if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise InputError(f"its markup is nested more than {MAX_DEPTH} deep, or is too large")
-    return root
-
-
-def roles(element: Any) -> set[str]:
-    given = f"{element.get('epub:type', '')} {element.get('role', '')}"
-    return {role.removeprefix("doc-") for role in given.lower().split()}
-
-
-def text_of(element: Any) -> str:
-    return tidy("".join(element.itertext()))
+def read_html(source: Source) -> Manuscript:
+    with source.reading_as("HTML"):
+        root = markup.parse(markup.measured(source.text, source.budget))
+        blocks = HtmlReader(source, is_manuscript=False).read(root)
+    author = root.xpath("string(//meta[@name='author' or @name='dc.creator']/@content)")
+    details = BookDetails(tidy(root.findtext("head/title") or "") or None, tidy(author) or None)
+    return Manuscript(blocks, details, root.get("lang"))
 
 
 class HtmlReader:
@@ -86,22 +70,22 @@ class HtmlReader:
         self._anchors: list[str] = []  # seen since the last block
         self._pieces: list[str] = []  # of the text of the block that is being read
         self._blocks: list[Block] = []
-        self._name, self._row, self._in_stanza = "", 1, False
+        self._name, self._file, self._row = "", "", 1
+        self._in_stanza = self._in_pre = self._page_turned = False
+        self._item_number = ""  # waits for the item's first words
 
     def read(self, root: Any, name: str = "") -> list[Block]:
         """`name` is the document's path within its book, which its anchors start with."""
         self._name, self._blocks = name, []
+        self._file = f"{self._source.path}, {name}" if name else str(self._source.path)
         self._anchors.append(name)
-        self._walk(root, None, 0)
+        self._walk(root, None)
         self._end_block("p", None)
         return self._blocks
 
-    def _walk(self, element: Any, omitted: str | None, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise InputError(f"its markup is nested more than {MAX_DEPTH} deep")
-        tag, kinds = element.tag, roles(element)
-        labels = kinds | set(element.get("class", "").lower().split())
-        is_block = tag in _BLOCKS and not self._in_stanza
+    def _walk(self, element: Any, omitted: str | None) -> None:
+        tag, labels = element.tag, roles.labels(element)
+        is_block = tag in BLOCKS and not self._in_stanza
         if is_block:
             self._end_block("p", omitted)
             self._row = int(element.get("data-takesmith-row", element.sourceline or 1))
@@ -110,96 +94,172 @@ class HtmlReader:
         if tag in _UNSEEN or self._replace(element, labels, omitted):
             return
         if is_block:
-            omitted = _why_omitted(element, kinds, labels, omitted)
-        is_stanza = is_block and not labels.isdisjoint(_STANZA_ROLES)
-        self._in_stanza |= is_stanza
-        self._pieces += [_STRESS * (tag == "em"), element.text or ""]
-        for child in element:
-            self._walk(child, omitted, depth + 1)
-            self._pieces.append(child.tail or "")
-        self._pieces.append(_END_STRESS * (tag == "em") + " " * (tag in _BLOCKS or tag == "br"))
-        if (
-            tag in ("td", "th")
-            and element.getnext() is not None
-            and text_of(element)[-1:].isalnum()
-        ):
-            self._pieces.append(",")
-        self._pieces.append(" " * (tag in ("td", "th")))
-        self._in_stanza &= not is_stanza
+            omitted = roles.why_omitted(element, labels, omitted)
+        outer = self._in_stanza, self._in_pre
+        self._in_stanza |= is_block and not labels.isdisjoint(roles.STANZA)
+        self._in_pre |= tag == "pre"
+        self._pieces.append(_STRESS * (tag == "em"))
+        self._walk_children(element, omitted)
+        self._pieces.append(self._ending(element, labels, is_block))
         if is_block:
-            self._end_block(tag, omitted)
+            self._end_block(tag, omitted, is_initial=not labels.isdisjoint(roles.INITIAL))
+        self._in_stanza, self._in_pre = outer
+
+    def _walk_children(self, element: Any, omitted: str | None) -> None:
+        self._add_text(element.text)
+        is_numbered = element.tag == "ol" and not omitted and roles.shows_numbers(element)
+        number = _integer(element.get("start"), 1) if is_numbered else 0
+        for child in element:
+            if is_numbered and child.tag == "li":
+                number = _integer(child.get("value"), number)
+                style = _LIST_STYLES.get(element.get("type"), "decimal")
+                self._item_number = numbering.written(number, style)
+                number += 1 if element.get("reversed") is None else -1
+            self._walk(child, omitted)
+            self._add_text(child.tail)
+        if is_numbered:
+            self._item_number = ""
+
+    def _add_text(self, text: str | None) -> None:
+        if text:
+            self._pieces.append(text.replace("\n", _BREAK if self._in_pre else " "))
+
+    def _ending(self, element: Any, labels: set[str], is_block: bool) -> str:
+        """What stands between the element's words and those after it."""
+        tag = element.tag
+        if tag in ("td", "th"):
+            goes_on = element.getnext() is not None and self._last_character().isalnum()
+            return ", " if goes_on else " "
+        is_line = tag in BLOCKS or (self._in_stanza and not labels.isdisjoint(roles.VERSE_LINE))
+        if tag == "br" or (is_line and not is_block):
+            return _BREAK
+        return _END_STRESS * (tag == "em")
+
+    def _last_character(self) -> str:
+        pieces = (piece.rstrip(f" {_END_STRESS}") for piece in reversed(self._pieces[-20:]))
+        return next(filter(None, pieces), "")[-1:]
 
     def _replace(self, element: Any, labels: set[str], omitted: str | None) -> bool:
         """Deal with an element whose content is not read as it stands. Says if it was one."""
-        tag, kind, target = element.tag, None, unquote(element.get("href", ""))
-        if tag == "img" and len(element.get("alt", "")) == 1:  # a decorated initial
-            self._pieces.append(element.get("alt"))
-        elif tag in _MEDIA:
-            kind = _MEDIA[tag]
-        elif element.get("hidden") is not None and not labels & (_NOTE_ROLES | MATTER_TYPES):
-            kind = "hidden passages"
-        elif labels & _PAGE_ROLES and len(text_of(element)) < 20:
-            kind = "page and line numbers"
-        elif labels & _NOTE_MARK_ROLES or (tag == "a" and _is_note_link(element)):
+        tag, kind, quoted = element.tag, None, ""
+        if tag == "img" and (letter := roles.initial_of(element)):
+            self._add_initial(letter, element, omitted)
+        elif tag in _UNSPOKEN:
+            kind = _UNSPOKEN[tag]
+        elif element.get("hidden") is not None and not labels & (roles.NOTE | roles.MATTER):
+            kind, quoted = "hidden passages", text_of(element)
+        elif roles.is_page_number(element, labels):
+            kind = layout.PAGE_NUMBERS
+            self._pieces.append(layout.PAGE_TURN)
+        elif self._is_note_mark(element, labels):
             kind = "footnote marks"
-            self._note_targets.add(resolve(self._name, element.get("href", "")))
-        elif tag == "sup" and not len(element):
-            self._pieces.append(without_tags(f"<sup>{text_of(element)}</sup>"))
-        elif tag == "a" and self._is_manuscript and _RESPELLING.fullmatch(target):
-            self._pieces.append(f"[{text_of(element)}]({target})")
+        elif self._is_struck_out(tag):
+            kind, quoted = STRUCK_OUT, text_of(element)
+        elif (text := self._inline_text(element)) is not None:
+            self._pieces.append(text)
         else:
+            if not is_known_tag(tag) and not omitted:
+                self._omissions.add(UNKNOWN_TAGS, f"<{tag}>")
             return False
         if kind and not omitted:
-            self._omissions.add(kind)
+            self._omissions.add(kind, quoted)
         return True
 
-    def _end_block(self, tag: str, omitted: str | None) -> None:
-        text, self._pieces = tidy("".join(self._pieces)), []
-        plain = text.replace(_STRESS, "").replace(_END_STRESS, "").strip()
-        if not plain and tag != "hr":
+    def _is_note_mark(self, element: Any, labels: set[str]) -> bool:
+        """Words may lead to a note too, and those are read."""
+        if labels & roles.NOTE_MARK or (element.tag == "a" and roles.is_note_link(element)):
+            self._note_targets.add(resolve(self._name, element.get("href", "")))
+            return roles.holds_only_a_mark(element)
+        return element.tag == "sup" and roles.is_raised_mark(element, "".join(self._pieces[-3:]))
+
+    def _is_struck_out(self, tag: str) -> bool:
+        """What a published book shows crossed out is there to be read. A deletion is not."""
+        is_struck = tag == "del" or (self._is_manuscript and tag in ("s", "strike"))
+        return is_struck and not self._source.keeps(STRUCK_OUT)
+
+    def _inline_text(self, element: Any) -> str | None:
+        """For the elements that say how their words are spoken."""
+        tag = element.tag
+        if tag == "ruby":
+            return self._ruby(element)
+        if tag == "sup" and not len(element) and (text := text_of(element))[:1].isdigit():
+            return without_tags(f"<sup>{text}</sup>")
+        if tag == "a" and self._is_manuscript:
+            target = unquote(element.get("href", ""))
+            return f"[{text_of(element)}]({target})" if _RESPELLING.fullmatch(target) else None
+        return None
+
+    def _ruby(self, element: Any) -> str:
+        """The word is shown as it is written, and said as the author's reading above it."""
+        pairs, base = [], element.text or ""
+        for child in element:
+            if child.tag == "rt" or (child.tag == "rtc" and base.strip()):
+                pairs.append((tidy(base), text_of(child)))
+                base = ""
+            elif child.tag not in ("rp", "rtc"):
+                base += text_of(child)
+            base += child.tail or ""
+        written = "".join(word for word, _ in pairs)
+        said = "".join(reading or word for word, reading in pairs)
+        is_chinese = _HAN.search(written) and _CHINESE_READING.search(said)
+        if written and _READING.fullmatch(said) and not is_chinese:
+            return f"{_RUBY}{written}{_SAID}{said}{_END_RUBY}{base.strip()}"
+        if said != written:
+            self._omissions.add("notes above words", said)
+        return written + base.strip()
+
+    def _add_initial(self, letter: str, image: Any, omitted: str | None) -> None:
+        """A picture of a letter. Unless its word goes straight on, `layout` joins the two."""
+        following = image.tail or ""
+        goes_on = following[:1].isalpha() and following[0] != letter[-1]
+        is_first = not "".join(self._pieces[-20:]).strip()
+        self._pieces.append(letter)
+        if is_first and not goes_on and next(image.iterancestors(*HEADINGS), None) is None:
+            self._end_block("p", omitted, is_initial=True)
+
+    def _end_block(self, tag: str, omitted: str | None, is_initial: bool = False) -> None:
+        text, self._pieces = "".join(self._pieces), []
+        if not text.strip() and tag != "hr":
             return
-        name = f"{self._source.path}, {self._name}" if self._name else str(self._source.path)
-        block = Block(FilePlace(name, self._row), "paragraph", self._markup(text), omitted=omitted)
+        text = layout.with_page_turns(text, self._omissions)
+        starts_page = self._page_turned or text.lstrip().startswith(layout.PAGE_TURN)
+        self._page_turned = text.rstrip().endswith(layout.PAGE_TURN)
+        text = self._joined(layout.unbroken(text), tag)
+        if not (plain := _PRIVATE.sub("", text).strip()) and tag != "hr":
+            return
+        block = Block(FilePlace(self._file, self._row), "paragraph", self._markup(text))
+        if self._item_number and not plain[:1].isdigit():
+            block.text = f"{self._item_number}. {block.text}"
+        block.omitted, block.starts_page, self._item_number = omitted, starts_page, ""
         block.anchors, self._anchors = self._anchors, []
         if tag == "hr":
             block.kind = "scene"
-        elif tag in _HEADINGS:
+        elif tag in HEADINGS:
             block.kind, block.mark = "heading", Mark(int(tag[1]), plain)
+        elif is_initial and len(plain) <= 3:
+            block.kind = "initial"
         elif self._note_targets.intersection(block.anchors):
             block.omitted = NOTES
         # A note links back to its mark, and the paragraph around that mark is no note.
         self._note_targets.difference_update(block.anchors)
         self._blocks.append(block)
 
+    def _joined(self, text: str, tag: str) -> str:
+        """A break between rows is heard, unless the rows are prose that was wrapped."""
+        rows = list(filter(None, map(tidy, text.split(_BREAK))))
+        if len(rows) < 2 or tag in HEADINGS:
+            return " ".join(rows)
+        is_long = sum(map(len, rows[:-1])) > WRAPPED_ROW_CHARS * len(rows[:-1])
+        runs_on = sum(row[0].islower() for row in rows[1:]) >= len(rows[1:]) / 2
+        if self._in_stanza or not (runs_on and (is_long or len(rows) == 2)):
+            return layout.stanza(rows)
+        return tidy(layout.unbroken("\n".join(rows)))
+
     def _markup(self, text: str) -> str:
+        text = text.replace(_END_STRESS + _STRESS, "")
         text = _STRESSED.sub(r"_\1_", text if self._is_manuscript else as_plain_text(text))
-        return text.replace(_STRESS, "").replace(_END_STRESS, "").strip()
+        return _PRIVATE.sub("", _WITH_READING.sub(r"[\1](\2)", text)).strip()
 
 
-def resolve(document: str, link: str) -> str:
-    """The anchor that a link in this document leads to."""
-    path, fragment = urldefrag(urljoin(f"/{document}", link))
-    return unquote(path.lstrip("/") + (fragment and f"#{fragment}"))
-
-
-def _is_note_link(link: Any) -> bool:
-    """A link to a place, whose text is a raised or bracketed number, or a star."""
-    text = text_of(link)
-    is_raised = link.getparent().tag == "sup" or link.find(".//sup") is not None
-    is_mark = _NOTE_MARK.fullmatch(text) and (is_raised or not text.isalnum())
-    return bool(is_mark) and "#" in link.get("href", "")
-
-
-def _why_omitted(
-    element: Any, kinds: set[str], labels: set[str], inherited: str | None
-) -> str | None:
-    if "pg-boilerplate" in labels:
-        return BOILERPLATE
-    if labels & _NOTE_ROLES:
-        return NOTES
-    if element.tag == "pre" and element.find("code") is not None:
-        return CODE
-    if kinds & _OPENINGS and inherited in (None, FRONT_MATTER):
-        return None
-    is_matter = element.tag == "nav" or "frontmatter" in kinds or kinds & MATTER_TYPES
-    return FRONT_MATTER if is_matter else inherited
+def _integer(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default

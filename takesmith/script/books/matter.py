@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from takesmith.script.books.blocks import BOILERPLATE, FRONT_MATTER, NOTES, Block
+from takesmith.script.books.blocks import BOILERPLATE, FRONT_MATTER, NOTES, Block, words_in
+from takesmith.script.books.layout import PAGE_NUMBERS
 from takesmith.script.omissions import Omissions
 
 MAX_NOTICE_WORDS = 400  # a longer section is no copyright page, whatever it mentions
@@ -40,7 +41,7 @@ def omit_matter(section: list[Block], is_early: bool) -> None:
     """
     title = section[0].mark.title if section[0].mark else ""
     texts = [block.text for block in section if block.kind == "paragraph"]
-    is_short = sum(len(text.split()) for text in texts) < MAX_NOTICE_WORDS
+    is_short = sum(map(words_in, texts)) < MAX_NOTICE_WORDS
     is_list = sum(map(_is_prose, texts)) < len(texts) / 10
     is_notice = is_early and is_short and any(map(_NOTICE.search, texts))
     if _CONTENTS.fullmatch(title):
@@ -77,7 +78,7 @@ def without_page_numbers(blocks: list[Block], omissions: Omissions) -> Iterator[
     }
     for at, block in enumerate(blocks):
         if broken and at in numbers:
-            omissions.add("page and line numbers")
+            omissions.add(PAGE_NUMBERS)
         elif at + 2 in broken:
             blocks[at + 2].text = f"{block.text} {blocks[at + 2].text}"
             blocks[at + 2].mark, blocks[at + 2].place = block.mark, block.place

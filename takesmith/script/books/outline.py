@@ -6,38 +6,19 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from takesmith.script.books.blocks import FRONT_MATTER, Block, Mark
+from takesmith.script.books import headings
+from takesmith.script.books.blocks import FRONT_MATTER, Block, Mark, words_in
+from takesmith.script.books.headings import is_chapter
+from takesmith.script.source import tidy
 
 MAX_HEADING_CHARS = 100
 MAX_SUBTITLE_WORDS = 8
 LONG_CHAPTER_WORDS = 30_000  # over three hours; a longer one is divided at its subheadings
 
-_NUMBER = (
-    r"(?:\d+|[IVXLC]+|(?:the )?(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-    r"|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[ -]\w+)?"
-    r"|first|second|third|\w+th|last))"
-)
-_THEN_TITLE = r"(?:\W*$|\s*[.:—–-]|\s+(?-i:[A-Z“\"]))"
-_PART = re.compile(rf"(?i)(?:part|book|volume|section|teil|partie|parte) {_NUMBER}{_THEN_TITLE}")
-_CHAPTER = re.compile(
-    rf"(?i)(?:chapter|letter|canto|stave|chapitre|kapitel|cap[ií]tulo|capitolo) "
-    rf"{_NUMBER}{_THEN_TITLE}"
-)
-_NUMERAL = re.compile(r"(?:[IVXLC]+|\d{1,3})\.?")
-_NAMED_SECTION = re.compile(
-    r"(?i)(?:prologue|epilogue|preface|foreword|afterword|introduction"
-    r"|(?:table of )?contents|footnotes)[.:]?"
-)
-
 
 class Chapter(NamedTuple):
     title: str  # empty for what comes before the first one
     blocks: list[Block]
-
-
-def is_chapter(title: str) -> bool:
-    """Whether it starts with "Chapter 2" or the like."""
-    return bool(_CHAPTER.match(title))
 
 
 def find_headings(blocks: list[Block]) -> None:
@@ -50,27 +31,33 @@ def find_headings(blocks: list[Block]) -> None:
         title = block.text.strip("_*")
         if level := _heading_level(title, has_chapters):
             block.kind, block.mark = "heading", block.mark or Mark(level, title)
+            block.text = tidy(block.text)  # its rows are no verse
     for block, following in pairwise(blocks):
-        if block.mark and _CHAPTER.fullmatch(block.mark.title) and _is_subtitle(following):
+        if block.mark and _is_only_a_number(block.mark.title) and _is_subtitle(following):
             following.kind = "heading"
             block.mark = Mark(block.mark.level, f"{block.mark.title} {following.text}")
     _omit_listed_headings(blocks)
 
 
 def _heading_level(text: str, has_chapters: bool) -> int | None:
-    if _PART.match(text):
+    if headings.is_part(text):
         return 1
-    if chapter := _CHAPTER.match(text):
-        return None if _CHAPTER.search(text, chapter.end()) else 2  # two of them make a list
-    if _NUMERAL.fullmatch(text):
+    if is_chapter(text):
+        return None if headings.lists_chapters(text) else 2
+    if headings.is_numeral(text):
         return 3 if has_chapters else 2
-    return 2 if _NAMED_SECTION.fullmatch(text) else None
+    return 2 if headings.is_named_section(text) else None
+
+
+def _is_only_a_number(title: str) -> bool:
+    heading = headings.numbered(title)
+    return bool(heading and heading.kind == "chapter" and not any(map(str.isalnum, heading.rest)))
 
 
 def _is_subtitle(block: Block) -> bool:
     """A chapter's title may stand under its number."""
     is_title = (block.text[-1:].isalnum() and ". " not in block.text) or block.text.isupper()
-    is_short = block.text.count(" ") < MAX_SUBTITLE_WORDS
+    is_short = count_words([block]) <= MAX_SUBTITLE_WORDS
     return is_title and is_short and not (block.mark or block.omitted)
 
 
@@ -126,9 +113,9 @@ def divide(blocks: list[Block], title: str = "") -> Iterator[Chapter]:
 def _holds_chapters(title: str, blocks: list[Block], is_alone: bool) -> bool:
     """Whether it is the book's own title, a part, or too long for one file."""
     inner = (block.mark.title for block in blocks[1:] if block.mark)
-    is_group = is_alone or _PART.match(title) or any(map(is_chapter, inner))
+    is_group = is_alone or headings.is_part(title) or any(map(is_chapter, inner))
     return bool(is_group and not is_chapter(title)) or count_words(blocks) > LONG_CHAPTER_WORDS
 
 
 def count_words(blocks: list[Block]) -> int:
-    return sum(block.text.count(" ") + 1 for block in blocks if not block.omitted)
+    return sum(words_in(block.text) for block in blocks if not block.omitted)

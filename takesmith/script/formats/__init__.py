@@ -49,6 +49,15 @@ _HEAD_CHARS = 20_000
 
 
 def read_rows(source: Source, script_format: str | None) -> Iterator[Row]:
+    most, count = source.budget.max_lines, 0
+    for row in _rows(source, script_format):
+        count += bool(row.fields.get("text"))
+        if count > most:
+            raise source.refusal(f"has more than {most:,} lines; split it")
+        yield row
+
+
+def _rows(source: Source, script_format: str | None) -> Iterator[Row]:
     if source.path.is_dir():
         return books.reader(books.read_folder)(source)
     if not script_format:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from takesmith.engine.line import MAX_TEXT_CHARS
-from takesmith.script.source import Row, Source, without_rich_text
+from takesmith.script.source import Row, Source
+from takesmith.script.tags import read_tags
 
 _HIDDEN = re.compile(r"/\*.*?(?:\*/|(?P<open>\Z))|\[\[.*?(?:\]\]|(?P<open_note>\Z))", re.DOTALL)
 # What is hidden leaves marks: one for itself, and one for each row that it took away.
@@ -16,20 +17,37 @@ _NOT_A_GAP = re.compile(
     r"^(?:[ \t]|[ \t]++(?=\n[ \t]*+(?:@|[A-Z][^a-z(\n]*+(?:\(|$))))$", re.MULTILINE
 )
 _NO_SPEAKER = re.compile(r"[#=>.~!]|(?:INT|EXT|EST|I/E|INT\.?/EXT)[ .]")
+# Transitions and shots are in capitals too, and writers often leave no empty row under them.
+_SHOT = re.compile(
+    r".* TO(?: BLACK| WHITE)?[:.]$|(?:FADE|CUT|DISSOLVE|WIPE|IRIS|BACK) (?:IN|OUT|TO|UP|ON)\b"
+    r"|(?:SMASH|MATCH|JUMP|HARD|TIME) CUT\b|(?:ANGLE|CLOSE|TIGHT|WIDE|PUSH IN) ON\b"
+    r"|(?:INSERT|INTERCUT|MONTAGE|FLASHBACK|CLOSE[- ]UP|SERIES OF SHOTS|DISSOLVE|BLACKOUT)\b"
+    r"|(?:SUPER|SUPERIMPOSE|TITLE|TITLE CARD|CHYRON) ?:|(?:THE END|(?:MOMENTS )?LATER)\W*$"
+    r"|END (?:OF )?(?:ACT|FLASHBACK|MONTAGE|TEASER)\b"
+)
 _TITLE_FIELD = re.compile(r"[^:]+:|\s{3}|\t")
 _EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|_)(?=[^\s*])(.{1,2000}?)(?<![\s\\])\1")
 
 
 def read_fountain(source: Source) -> Iterator[Row]:
-    for number, (cue, *rows) in _paragraphs(source):
-        is_title_page = number == 1 and ":" in cue and all(map(_TITLE_FIELD.match, rows))
-        if rows and not is_title_page and (speaker := _speaker(cue)):
-            yield without_rich_text(Row(source.place(number), _speech(speaker, rows)))
+    for number, rows in _paragraphs(source):
+        if number == 1 and ":" in rows[0] and all(map(_TITLE_FIELD.match, rows[1:])):
+            continue  # the title page
+        spoken = list(dropwhile(_is_shot, rows))
+        if len(spoken) > 1 and (speaker := _speaker(spoken[0])):
+            fields = _speech(speaker, spoken[1:])
+            fields["text"] = read_tags(fields["text"], source.report.omissions)
+            yield Row(source.place(number + len(rows) - len(spoken)), fields)
+
+
+def _is_shot(row: str) -> bool:
+    text = _without_emphasis(row.strip())
+    return text.isupper() and not text.startswith("@") and bool(_SHOT.match(text))
 
 
 def _speaker(cue: str) -> str | None:
     """A name is in capitals, or is forced with `@`. What follows it in brackets is dropped."""
-    name = _without_emphasis(cue.strip()).partition("(")[0].rstrip(" ^")
+    name = _without_emphasis(cue.strip()).partition("(")[0].rstrip(" ^:")
     if name.startswith("@"):
         return name[1:]
     return name if name.isupper() and not _NO_SPEAKER.match(name) else None

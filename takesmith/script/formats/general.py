@@ -7,8 +7,9 @@ from typing import Any
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
 from takesmith.script.report import FilePlace
-from takesmith.script.source import Row, Source, without_rich_text
+from takesmith.script.source import Row, Source
 from takesmith.script.table import Columns, read_table, report_ignored
+from takesmith.script.tags import read_tags
 
 COLUMNS = Columns(
     {
@@ -31,7 +32,7 @@ COLUMNS = Columns(
 
 def read_text(source: Source) -> Iterator[Row]:
     for place, text in source.rows():
-        yield without_rich_text(Row(place, {"text": text.strip()}))
+        yield Row(place, {"text": read_tags(text.strip(), source.report.omissions)})
 
 
 def read_sheet(source: Source) -> Iterator[Row]:
@@ -100,4 +101,5 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
 def finish_row(row: Row, source: Source) -> Row:
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
-    return without_rich_text(row)
+    row.fields["text"] = read_tags(row.fields.get("text", ""), source.report.omissions)
+    return row

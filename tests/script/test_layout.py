@@ -1,0 +1,253 @@
+"""What a page's layout does to a text, and what its tags claim, must not change its words."""
+
+import textwrap
+
+import pytest
+
+from takesmith.script.books import headings
+from tests.books import WORD, docx, epub, zipped
+from tests.script.test_books import PROSE, left_out
+
+PAGE = '<span epub:type="pagebreak" {}>{}</span>'
+PAUSE = " [pause 0.3s] "
+POEM = ["The tide is out,", "The boats lie still", "And no one calls."]
+
+
+def page(text, attributes=""):
+    return PAGE.format(attributes, text)
+
+
+@pytest.fixture
+def texts(read):
+    return lambda name, content, **more: [line.text for line in read(name, content, **more).lines]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"<p>{page('Never')} open it.</p>", ["Never open it."]),
+        (f"<p>{page('I')} did {page('mix')} it{page('.')}</p>", ["I did mix it."]),
+        (f"<p>In {page('1914', 'title=7')} he{page('xiv')} left.</p>", ["In 1914 he left."]),
+        (f"<p>Go{page('{Page 12}')} on.</p>", ["Go on."]),
+        ('<p>See <a epub:type="noteref" href="#n">the mill</a>.</p>', ["See the mill."]),
+        ("<p>M<sup>r</sup> Li, the 2<sup>d</sup>, left<sup>a</sup>.</p>", ["Mr Li, the 2d, left."]),
+        (
+            f"<p>A beau-{page(6)}tiful, well- {page(7)} known day</p>",
+            ["A beautiful, well-known day"],
+        ),
+        (f"<p>A beau-</p>{page(6)}<p>tiful day.</p>", ["A beautiful day."]),
+        (f"<p>We went</p>{page(6)}<p>home.</p><p>and so</p>", ["We went home.", "and so"]),
+        ('<div><img alt="O"/></div><p>NCE there was.</p>', ["ONCE there was."]),
+        ('<div><img alt="T"/></div><p>THE end came.</p>', ["THE end came."]),
+        ('<p><img alt="“W"/>\nHO is it?”</p>', ["“WHO is it?”"]),
+        ('<div class="dropcap">A</div><p>man came.</p>', ["A man came."]),
+        (
+            "<div>A</div><p>fter dark.</p><p>I</p><p>T was late.</p>",
+            ["After dark.", "It was late."],
+        ),
+        ("<p>V</p><p>MARA went home.</p>", ["V", "MARA went home."]),
+        ("<p>Say <![CDATA[1 < 2 & so]]> on.</p>", ["Say 1 < 2 & so on."]),
+        ("<p>I <s>hate</s> <del>lik</del>love it.</p>", ["I hate love it."]),
+        ('<ol start="3"><li><p>Go.</p><p>Now.</p><li>Stop.</ol>', ["3. Go.", "Now.", "4. Stop."]),
+        (f"<p>{'<br/>'.join(POEM)}</p>", [PAUSE.join(POEM)]),
+        (f"<div class=stanza><p>{'<p>'.join(POEM)}</div>", [PAUSE.join(POEM)]),
+        ("<pre>" + "\n".join(POEM) + "</pre>", [PAUSE.join(POEM)]),
+        (f"<p>{'<br/>'.join(textwrap.wrap(PROSE))}</p>", [PROSE]),
+    ],
+    ids=lambda value: None if isinstance(value, list) else value[:30],
+)
+def test_html_is_read_as_a_person_would(texts, body, expected):
+    assert texts("b.epub", epub({"a.xhtml": body})) == expected
+
+
+@pytest.mark.parametrize("name", ["b.md", "b.txt"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A beau-[Pg 6]tiful day.", "A beautiful day."),
+        ("A beau-\n\n[Pg 6]\n\ntiful day.", "A beautiful day."),
+        ("We went\n\n[Pg 6]\n\nhome.", "We went home."),
+        ("O\n\nNCE upon a time.", "ONCE upon a time."),
+        ("\n".join(POEM), PAUSE.join(POEM)),
+    ],
+)
+def test_typed_text_is_too(texts, name, text, expected):
+    wrapped = "\n\n".join([textwrap.fill(PROSE)] * 3)
+    assert texts(name, f"{wrapped}\n\n{text}") == [PROSE] * 3 + [expected]
+
+
+def test_a_long_poem_keeps_every_word_and_pause(read):
+    lines = read("b.html", "<br>".join(["And on it goes"] * 900)).lines
+    assert " ".join(line.speech().spoken for line in lines).count("goes") == 900
+
+
+@pytest.mark.parametrize(
+    ("ruby", "spoken", "shown"),
+    [
+        ("角田<rp>（</rp><rt>すみだ</rt><rp>）</rp>", "すみだ", "角田"),
+        ("<rb>角</rb><rt>すみ</rt><rb>田</rb><rt>だ</rt>", "すみだ", "角田"),
+        ("<rb>角</rb><rb>田</rb><rt>すみ</rt><rt>だ</rt>", "すみだ", "角田"),
+        ("角<rt>すみ</rt>田<rt></rt>", "すみ田", "角田"),
+        ("角田<rt>・・</rt>", "角田", "角田"),
+        ("角田<rt>jiǎo tián</rt>", "角田", "角田"),
+    ],
+)
+def test_ruby_is_said_once_as_its_author_reads_it(read, ruby, spoken, shown):
+    script = read("b.html", f'<html lang="ja"><h1>あの<ruby>{ruby}</ruby>さん</h1><p>はい。')
+    assert script.lines[0].speech().spoken.replace(" ", "") == f"あの{spoken}さん"
+    assert script.chapters == [f"あの{shown}さん"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Press <Enter> to <i>go</i>.", "Press <Enter> to go."),
+        ('Wait. <break time="1s"/> Go.', "Wait. [pause 1s] Go."),
+        ("1986\\. A good year.", "1986. A good year."),
+        ("1986. A good year.", "1986. A good year."),
+        ("---\nIt was late.\n\n---\n", "It was late."),
+        ("#blessed", "#blessed"),
+    ],
+)
+def test_markdown_loses_no_words(texts, text, expected):
+    assert texts("b.md", text) == [expected]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000", ""])
+def test_a_heading_may_have_any_space(read, space):
+    text = f"#{space}Chapter 1\nGo.\n\n#{space}Chapter 2\nStop."
+    assert read("b.md", text).chapters == ["Chapter 1", "Chapter 2"]
+
+
+@pytest.mark.parametrize("name", ["b.md", "b.html", "b.txt"])
+def test_an_unknown_tag_is_reported(read, name):
+    script = read(name, 'Say <voice name="Ann">hello</voice>.')
+    assert script.lines[0].text == "Say hello." and "tags (1): “<voice>”" in left_out(script)
+
+
+def run(text, properties=""):
+    return f"<r><rPr>{properties}</rPr><t>{text}</t></r>"
+
+
+def paragraph(text, properties=""):
+    return f"<p><pPr>{properties}</pPr>{run(text)}</p>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("b.md", "It was ~~early~~ late."),
+        ("b.docx", docx(f"<p>{run('It was ')}{run('early', '<strike/>')}{run(' late.')}</p>")),
+    ],
+    ids=["md", "docx"],
+)
+def test_struck_out_text_is_reported_and_can_be_kept(read, texts, name, content):
+    script = read(name, content)
+    assert script.lines[0].text == "It was late." and "“early”" in left_out(script)
+    assert texts(name, content, keep=["struck-out"]) == ["It was early late."]
+
+
+def test_words_drop_caps_tables_and_text_boxes(texts):
+    initial = '<framePr w:dropCap="drop"/>'
+    body = paragraph("A", initial) + paragraph("long it.") + paragraph("A", initial)
+    body += paragraph(" long day.") + f"<tbl><tr><tc>{paragraph('Bo')}</tc><tc>{paragraph(9)}</tc>"
+    box = f"<txbxContent>{paragraph('Boxed.')}</txbxContent>"
+    both = f"<AlternateContent><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>"
+    body += f"</tr></tbl><p><r>{both}</r>{run('Beside.')}</p>"
+    assert texts("b.docx", docx(body)) == ["Along it.", "A long day.", "Bo, 9", "Beside.", "Boxed."]
+
+
+def test_words_automatic_numbers(read):
+    def part(content):
+        return f'<root xmlns="{WORD}" xmlns:w="{WORD}">{content}</root>'
+
+    def level(depth, style, text):
+        settings = f'<start w:val="1"/><numFmt w:val="{style}"/><lvlText w:val="{text}"/>'
+        return f'<lvl w:ilvl="{depth}">{settings}</lvl>'
+
+    def numbered(key, depth=0):
+        return f'<numPr><ilvl w:val="{depth}"/><numId w:val="{key}"/></numPr>'
+
+    levels = [
+        level(0, "upperRoman", "Chapter %1"),
+        level(0, "decimal", "%1.") + level(1, "lowerLetter", "%1%2)") + level(2, "bullet", "o"),
+    ]
+    numbering = "".join(
+        f'<abstractNum w:abstractNumId="{n}">{content}</abstractNum>'
+        f'<num w:numId="{n}"><abstractNumId w:val="{n}"/></num>'
+        for n, content in enumerate(levels, 1)
+    )
+    again = '<lvlOverride w:ilvl="0"><startOverride w:val="7"/></lvlOverride>'
+    numbering += f'<num w:numId="3"><abstractNumId w:val="2"/>{again}</num>'
+    style = f'<style w:styleId="Titre1"><name w:val="heading 1"/><pPr>{numbered(1)}</pPr></style>'
+    heading = '<pStyle w:val="Titre1"/>'
+    body = [
+        ("Dusk", heading),
+        *(("Go", numbered(*place)) for place in [(2, 0), (2, 1), (2, 2), (2, 0), (2, 1), (3, 0)]),
+        ("Aside", heading + numbered(0)),
+        ("Rain.", ""),
+        ("", heading),
+        ("Sun.", ""),
+    ]
+    parts = {"document": "".join(paragraph(*p) for p in body), "styles": style}
+    files = {
+        f"word/{name}.xml": part(xml) for name, xml in {**parts, "numbering": numbering}.items()
+    }
+    script = read("b.docx", zipped(files))
+    assert script.chapters == ["Chapter I. Dusk", "Aside", "Chapter II"]
+    items = [line.text for line in script.lines[1:7]]
+    assert items == ["1. Go", "1A) Go", "Go", "2. Go", "2A) Go", "7. Go"]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Erstes Kapitel", "3. Kapitel", "Das einundzwanzigste Kapitel: Heim", "KAPITEL ZWÖLF"],
+        [
+            "CHAPITRE PREMIER",
+            "Chapitre vingt et un",
+            "DEUXIEME CHAPITRE",
+            "Chapitre Ier",
+            "Épilogue",
+        ],
+        ["Prólogo", "Capítulo primero", "CAPITULO DECIMOTERCERO", "Capítulo treinta y dos"],
+        ["Capitolo primo", "Secondo capitolo", "CAPITOLO VENTITRÉ", "Lettera prima"],
+        ["Capítulo primeiro", "CAPÍTULO DÉCIMO SEGUNDO", "Capítulo 3.º", "Capítulo vinte e um"],
+        ["Глава 3", "ГЛАВА ПЕРВАЯ", "Глава двадцать третья. Дом", "Глава IV", "Эпилог"],
+        ["プロローグ", "第二章", "第３話 雨の日", "第一百零八回 大闹天宫", "第12章风起"],
+        ["Chapter the First", "CHAPTER TWENTY-ONE", "Chapter Twenty-First", "Chapter Last"],
+    ],
+    ids=["de", "fr", "es", "it", "pt", "ru", "ja-zh", "en"],
+)
+def test_chapter_headings_in_other_languages(read, titles):
+    text = "".join(f"{title}\n\n{PROSE}\n\n" for title in titles)
+    assert read("b.txt", text, script_format="prose").chapters == titles
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ein Buch.",
+        "Das erste Kapitel Goethes war lang.",
+        "Livre du roi",
+        "Parte de la casa.",
+        "Глава семьи молчал.",
+        "第二章では雨が降る。",
+        "第一回は雨だった",
+        "The last letter.",
+        "Chapter one was dull.",
+    ],
+)
+def test_a_sentence_is_no_heading(text):
+    assert headings.numbered(text) is None
+
+
+@pytest.mark.parametrize("title", ["Zweiter Teil", "PREMIÈRE PARTIE", "Часть вторая", "第一部"])
+def test_parts(title):
+    assert headings.is_part(title)
+
+
+@pytest.mark.parametrize("shot", ["CUT TO:", "FADE IN:", "SMASH CUT TO BLACK.", "CLOSE ON THE KEY"])
+def test_a_transition_is_no_speaker(fields, shot):
+    text = f"INT. HALL\n\n{shot}\nRain falls.\n\n{shot}\nMARA\nHello.\n"
+    assert fields("speaker text", "s.fountain", text) == [("MARA", "Hello.")]
