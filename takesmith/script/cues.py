@@ -1,6 +1,7 @@
 """Subtitle cues as a voice needs them: whole sentences, and the time that each one has."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from takesmith.engine.line import Line, SubtitleCue
@@ -13,6 +14,7 @@ MAX_BREATH_CHARS = 300
 
 _CLOSERS = r"""[\s"'”’»«“」』)\]*_]*$"""
 _FINISHED = re.compile(r"(?:[.!?。！？؟।…—–-])" + _CLOSERS)
+_FULL_STOP = re.compile(r"(?:(?<!\.)\.|[。।])" + _CLOSERS)
 _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr)\.$")
 _COMMA = re.compile(r"[,;:，、،]$")
 _TRAILS_OFF, _PICKS_UP = re.compile(r"\s*(?:\.\.\.|…)$"), re.compile(r"^(?:\.\.\.|…)\s*")
@@ -53,6 +55,9 @@ def _is_one_sentence(first: str, second: str) -> bool:
         return _PICKS_UP.sub("", second)[:1].islower()
     if _FINISHED.search(first) and not _TITLE.search(first):
         return False
+    if unicodedata.category(second[0]) == "Lo" or _UNSPACED.fullmatch(first[-1] + second[0]):
+        # With no capitals, only punctuation shows it. Many captions have "?" but no full stops.
+        return bool(_COMMA.search(first) or _FULL_STOP.search(second))
     # A capital may begin a name. It begins a sentence only in captions that have no full stops.
     return not second[0].isupper() or bool(_COMMA.search(first) or _FINISHED.search(second))
 

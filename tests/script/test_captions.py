@@ -79,3 +79,31 @@ def test_ass(read):
         (None, "Yes, again.", 5),
     ]
     assert "CLOSED" in script.omissions.messages()[0] and script.places[1].row == 6
+
+
+@pytest.mark.parametrize(
+    ("cue", "line"),
+    [
+        ("（森田）おはよう。", ("森田", None, "おはよう。")),
+        ("（森田）\nおはよう\nございます。", ("森田", None, "おはようございます。")),
+        ("森田：船は出た。", ("森田", None, "船は出た。")),
+        ("【小明】你好。", ("小明", None, "你好。")),
+        ("小明（电话）：你好。", ("小明", "电话", "你好。")),
+        ("（ため息）はい。", (None, "ため息", "はい。")),
+        ("（ドアが閉まる）誰？", (None, "ドアが閉まる", "誰？")),
+        ("そうだね（笑）", (None, "笑", "そうだね")),
+        ("注意：橋は閉鎖中。", (None, None, "注意：橋は閉鎖中。")),
+        ("他说：你好。", (None, None, "他说：你好。")),
+        ("出発は10：30です。", (None, None, "出発は10：30です。")),
+        ("兄（医者）が来た。", (None, None, "兄（医者）が来た。")),
+    ],
+)
+def test_japanese_and_chinese_labels_and_notes(fields, cue, line):
+    content = srt("【拍手】", "（ドアが閉まる音）", cue)
+    assert fields("speaker direction text", "s.srt", content) == [line]
+
+
+def test_cues_with_neither_capitals_nor_punctuation_stay_apart(fields):
+    cues = ["明日また来ます", "雨が降っている", "本当？", "でも、", "駅で待つ", "안녕"]
+    expected = [*cues[:3], "でも、駅で待つ", "안녕"]
+    assert [text for (text,) in fields("text", "s.srt", srt(*cues))] == expected

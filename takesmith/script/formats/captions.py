@@ -8,6 +8,7 @@ import regex
 
 from takesmith.engine.text import cues
 from takesmith.engine.text.english import dictionary
+from takesmith.script.formats import east_asian_captions
 from takesmith.script.source import Source, move_directions, word_set
 
 LYRICS = "lyrics"
@@ -52,21 +53,27 @@ def turns(rows: list[str], source: Source) -> list[dict[str, Any]]:
             found.append((speaker, []))
         if text:
             found[-1][1].append(text)
-    lines = [{"speaker": speaker, "text": " ".join(texts)} for speaker, texts in found if texts]
+    lines = [
+        {"speaker": speaker, "text": east_asian_captions.joined(texts)}
+        for speaker, texts in found
+        if texts
+    ]
     for fields in lines:
         _keep_dialogue(fields, source)
     return [fields for fields in lines if fields["text"].strip()]
 
 
 def _parts(rows: list[str], source: Source) -> Iterator[_Part]:
-    for part in (part for row in rows for part in _TURN_STARTS.split(row)):
+    parts = [part for row in rows for part in _TURN_STARTS.split(row)]
+    for number, part in enumerate(parts, 1):
         voice = _VOICE.match(part)
         text = _VOICE.sub("", part).strip()
         speaker = voice[1] if voice else None
         if dash := _DASH.match(text):
             speaker, text = speaker or "", text[dash.end() :]
-        label = None if voice else _LABEL.match(text)
-        if label and _is_speaker(label, bool(dash and ">" in dash[0]), source):
+        named = east_asian_captions.find_label(text, number < len(parts), source.speakers)
+        label = None if voice else named or _LABEL.match(text)
+        if label and (named or _is_speaker(label, bool(dash and ">" in dash[0]), source)):
             source.report.omissions.add("speakers' labels", label[0])
             note = f"[{label['note']}] " if label["note"] else ""
             speaker, text = label["name"], note + text[label.end() :]
@@ -99,7 +106,7 @@ def _is_name(word: str) -> bool:
 
 def _keep_dialogue(fields: dict[str, Any], source: Source) -> None:
     """Lyrics are left out, and sound notes become the direction."""
-    text = fields["text"]
+    text = east_asian_captions.with_square_notes(fields["text"])
     if source.keeps(LYRICS):
         text = _SUNG.sub(lambda sung: sung[0].strip("♪♫#"), text)
     for sung in _SUNG.findall(text):
