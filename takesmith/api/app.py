@@ -1,5 +1,6 @@
 """The application: its routes, its page, and how errors are answered."""
 
+import errno
 import logging
 from collections.abc import Callable
 from importlib.metadata import version
@@ -21,7 +22,7 @@ from takesmith.db.jobs import ConflictError, NotFoundError, QueueCapError
 from takesmith.db.live import AttemptEndedError
 from takesmith.db.workers import list_workers
 from takesmith.environment import Environment
-from takesmith.errors import InputError, explain
+from takesmith.errors import InputError, TakesmithError, explain
 from takesmith.script.clips import MAX_CLIP_BYTES
 from takesmith.widgets import WIDGETS
 
@@ -82,6 +83,8 @@ def create_app(
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in STATUSES:
         app.add_exception_handler(kind, answer_error)
+    for kind in (TakesmithError, OSError):
+        app.add_exception_handler(kind, answer_failure)
     app.add_exception_handler(HTTPException, answer_refusal)
     app.add_exception_handler(RequestValidationError, answer_invalid)
     app.add_exception_handler(DatabaseUnavailableError, answer_unavailable)
@@ -104,6 +107,18 @@ def answer_refusal(request: Request, error: Any) -> JSONResponse:
 def answer_error(request: Request, error: Exception) -> JSONResponse:
     status = next(STATUSES[kind] for kind in type(error).mro() if kind in STATUSES)
     return problem(request, status, str(error))
+
+
+def answer_failure(request: Request, error: Exception) -> JSONResponse:
+    """The server could not do its part, as when its disk is full or FFmpeg is killed."""
+    log.error("%s %s failed", request.method, request.url.path, exc_info=error)
+    cause = error if isinstance(error, OSError) else error.__cause__
+    if not isinstance(cause, OSError):
+        return problem(request, 500, str(error))
+    if cause.errno in (errno.ENOSPC, errno.EDQUOT):
+        return problem(request, 507, "The server's disk is full. Try again when it has space.")
+    # The whole message would name the server's folders.
+    return problem(request, 500, f"The server cannot use its disk: {cause.strerror}")
 
 
 def answer_invalid(request: Request, error: Any) -> JSONResponse:

@@ -1,7 +1,7 @@
 """Files in and out: a script to read, and a job's lexicon and delivery to download."""
 
 import io
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
@@ -20,6 +20,7 @@ from takesmith.db.review import Label
 from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
+from takesmith.export.names import MAX_STEM_BYTES
 from takesmith.export.options import ExportOptions
 from takesmith.export.tables import write_csv
 from takesmith.script import read_script
@@ -62,12 +63,19 @@ async def read_upload(
     ] = "piper",
 ) -> ScriptReading:
     """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
-    path = folder / (sanitize_filename(name.strip("."), max_len=200) or "script")
+    path = folder / file_name(name)
     await run_in_threadpool(path.write_bytes, await request.body())
     try:
         return await run_in_threadpool(read, path, script_format, encoding, model)
     except InputError as error:
         raise InputError(without_folder(str(error), path)) from error
+
+
+def file_name(name: str) -> str:
+    """A name that any disk can hold. A long one keeps its suffix, which tells its format."""
+    given = PurePosixPath(name.strip("."))
+    stem = sanitize_filename(given.stem, max_len=MAX_STEM_BYTES) or "script"
+    return sanitize_filename(stem + given.suffix, max_len=MAX_STEM_BYTES + 20)
 
 
 def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:

@@ -96,6 +96,8 @@ def _explaining_disk_errors(out: Path, kind: type[TakesmithError]) -> Iterator[N
     try:
         yield
     except (OSError, sqlite3.Error) as error:
+        if getattr(error, "errno", None) == errno.ENAMETOOLONG:
+            raise InputError("A file's path is too long for this disk; shorten --name") from error
         if getattr(error, "errno", None) == errno.ENOSPC:
             raise TakesmithError(
                 f"Cannot export to {out}: the disk is full. The files there are whole. "

@@ -1,6 +1,8 @@
 """The desk's routes. A worker with the tone model renders in this process."""
 
+import errno
 import io
+import os
 import zipfile
 from dataclasses import replace
 
@@ -249,6 +251,42 @@ def test_an_upload_is_read_and_names_no_path(client):
     for name in ("empty.csv", "..", "a" * 900 + ".txt"):
         refusal = client.post(f"/scripts?name={name}", content="")
         assert refusal.status_code == 422 and "takesmith-" not in refusal.text + response.text
+
+
+def test_a_long_name_is_no_server_error(desk):
+    upload = desk.client.post(f"/scripts?name={'語' * 150}.txt", content="Hello.")
+    assert upload.json()["lines"][0]["spoken"] == "Hello."
+    long = desk.client.post("/jobs/1/delivery", json={"audio": "wav", "name": "語" * 150 + "/{id}"})
+    assert long.status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "writer", "code", "status", "reason"),
+    [
+        ("/scripts?name=a.txt", "pathlib.Path.write_bytes", errno.ENOSPC, 507, "disk is full"),
+        ("/scripts?name=a.txt", "tempfile.mkdtemp", errno.EROFS, 500, "Read-only"),
+        ("/jobs/1/delivery", "os.replace", errno.ENOSPC, 507, "disk is full"),
+        ("/jobs/1/delivery", "zipfile.ZipFile.write", errno.EDQUOT, 507, "disk is full"),
+        ("/jobs/1/delivery", "os.replace", errno.ENAMETOOLONG, 422, "too long"),
+    ],
+)
+def test_a_scratch_disk_that_fails_says_how(desk, monkeypatch, path, writer, code, status, reason):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code), "/secret")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(writer, fail)
+        response = desk.client.post(path, json={"audio": "wav"})
+    assert response.status_code == status and reason in response.json()["detail"]
+    assert "secret" not in response.text
+
+
+def test_a_delivery_whose_encoder_is_killed_says_so(desk, monkeypatch):
+    (faulty := desk.folder / "ffmpeg").write_text("#!/bin/sh\nkill -9 $$")
+    faulty.chmod(0o755)
+    monkeypatch.setattr("takesmith.export.m4b.find_ffmpeg", lambda: str(faulty))
+    response = desk.client.post("/jobs/1/delivery", json={"audio": "m4b"})
+    assert (response.status_code, response.json()["detail"]) == (500, "FFmpeg was stopped: Killed")
 
 
 def test_a_tokens_caps(env, db):
