@@ -23,14 +23,16 @@ class Repo:
         """The folder that holds the files, downloaded with a progress bar on first use."""
         if folder:
             return Path(folder)
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.errors import GatedRepoError
+        from huggingface_hub import get_cached_repo_tree, snapshot_download
+        from huggingface_hub.errors import CachedRepoTreeNotFoundError, GatedRepoError
 
         fetch = partial(
             snapshot_download, self.name, revision=self.revision, allow_patterns=[*patterns]
         )
         # A pinned revision never changes, so files that are here need no request and no bar.
-        with suppress(OSError):
+        # Only the revision's list of files shows that all are here, and other tools store none.
+        with suppress(OSError, CachedRepoTreeNotFoundError):
+            get_cached_repo_tree(self.name, revision=self.revision)
             return Path(fetch(local_files_only=True))
         try:
             return Path(fetch())

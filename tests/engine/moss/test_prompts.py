@@ -111,7 +111,12 @@ def test_brackets_are_cues_only_in_a_script(make_order, text, options, words):
 
 @pytest.mark.parametrize(
     ("text", "options", "frames"),
-    [("Hi.", {}, 25), ("word " * 10, {}, 45), ("Hi.", {"seconds": 6.6}, 83)],
+    [
+        ("Hi.", {}, 25),
+        ("word " * 10, {}, 45),
+        ("Hi.", {"seconds": 6.6}, 83),
+        ("Hi.", {"seconds": 1}, 25),
+    ],
 )
 def test_the_duration_hint(make_order, text, options, frames):
     assert prompts_of(make_order(text, options=options))[0].frames == frames

@@ -185,3 +185,7 @@ def test_lines_that_are_repaired_side_by_side_do_not_affect_each_other(prepared_
     found = dict(renderer.render_many([bad, good, make_order("Wait.", **repairing)]))
     assert "no speaker 9" in str(found[0])
     assert found[1].pcm_sha256 == renderer.render(good).pcm_sha256
+
+
+def test_a_phonemisers_own_downloads_go_to_the_cache(model, prepared_runtime):
+    assert model.voice._phonemiser.download_dir == prepared_runtime.cache

@@ -32,7 +32,7 @@ class Prompt:
 def caption(text: str, direction: str, language: str, seconds: float | None) -> list[Prompt]:
     neutral = f"Voice and performance: {NEUTRAL}."
     transcript = json.dumps(text, ensure_ascii=False)
-    hint = frames_of(seconds or _natural_s(text))
+    hint = _hint(seconds or HINT_S_PER_WORD * len(text.split()))
     return [
         Prompt(text, language, f"CAPTION: {how}\nTRANSCRIPT: {transcript}", hint)
         for how in (direction or neutral, neutral)
@@ -45,7 +45,7 @@ def structured(
     """The neutral script loses its directions, and keeps its bursts and timing."""
     undirected = [part for part in script if part.kind != "direction"]
     text, script_s = spoken(script), round(total_s(script) * FRAMES_PER_S) / FRAMES_PER_S
-    hint = frames_of(seconds or max(_natural_s(text), script_s))
+    hint = _hint(seconds or max(HINT_S_PER_WORD * len(text.split()), script_s))
     return [
         Prompt(text, language, f"GENERAL: {how}\nSCRIPT:\n{' '.join(map(str, parts))}", hint)
         for how, parts in ((direction or NEUTRAL, script), (NEUTRAL, undirected))
@@ -56,5 +56,5 @@ def frames_of(seconds: float) -> int:
     return min(MAX_FRAMES, max(MIN_FRAMES, math.ceil(round(FRAMES_PER_S * seconds, 6))))
 
 
-def _natural_s(text: str) -> float:
-    return max(SHORTEST_HINT_S, HINT_S_PER_WORD * len(text.split()))
+def _hint(seconds: float) -> int:
+    return frames_of(max(SHORTEST_HINT_S, seconds))

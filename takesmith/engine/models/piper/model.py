@@ -22,7 +22,7 @@ from takesmith.engine.models.piper.reading import (
     speaker_of,
 )
 from takesmith.engine.models.piper.rows import BLOCK_FRAMES, PiperRows
-from takesmith.engine.models.piper.spec import fetch_voice
+from takesmith.engine.models.piper.spec import REPO, SPEC, fetch_voice
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.protocol import (
     Advance,
@@ -136,6 +136,11 @@ def _decode(reading: PiperReading) -> Samples:
 
 def load(settings: Settings, runtime: Runtime) -> Piper:
     graph = fetch_voice(settings)
-    if not graph.is_file():
+    if graph.is_file() and Path(f"{graph}.json").is_file():
+        return Piper(graph, usable(runtime, "Piper"))
+    if settings.model_dir or graph.stem not in (listed.voice for listed in SPEC.voices()):
         raise ModelUnavailableError(f"There is no voice {settings.voice}. See `takesmith voices`.")
-    return Piper(graph, usable(runtime, "Piper"))
+    raise ModelUnavailableError(
+        f"Cannot download the voice {graph.stem}: {REPO.name} lists it, but its files cannot be "
+        f"had from here. If you have them, give the path, as in --voice {graph.name}."
+    )

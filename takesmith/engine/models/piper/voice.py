@@ -42,7 +42,7 @@ def _prepared(graph: Path, runtime: Runtime) -> Path:
 class Voice:
     def __init__(self, graph: Path, runtime: Runtime) -> None:
         self.config = PiperConfig.from_dict(json.loads(Path(f"{graph}.json").read_bytes()))
-        self._phonemiser = PiperVoice(session=None, config=self.config)
+        self._phonemiser = PiperVoice(session=None, config=self.config, download_dir=runtime.cache)
         self._folder = folder = _prepared(graph, runtime)
         self._one_thread = replace(runtime, threads=1)
         # The first two are small, and would round differently for each number of threads.
