@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+import openpyxl
+
 CONTAINER = """<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
 <rootfiles><rootfile full-path="book/content.opf"/></rootfiles></container>"""
 PNG = bytes.fromhex(
@@ -10,6 +12,7 @@ PNG = bytes.fromhex(
     "0000000a49444154789c636000000002000148afa4710000000049454e44ae426082"
 )
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+SHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 
 
 def zipped(files):
@@ -60,3 +63,19 @@ def docx(body, footnotes=""):
             "</footnotes>",
         }
     )
+
+
+def workbook_of(rows, string=""):
+    """A sheet headed "text" with the XML of these rows, and one shared string."""
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    book.save(data := io.BytesIO())
+    archive = zipfile.ZipFile(data)
+    files = {name: archive.read(name).decode() for name in archive.namelist()}
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+    files["[Content_Types].xml"] = files["[Content_Types].xml"].replace("</Types>", listed)
+    header = '<row><c t="inlineStr"><is><t>text</t></is></c></row>'
+    sheet = f'<worksheet xmlns="{SHEET}"><sheetData>{header}{rows}</sheetData></worksheet>'
+    strings = f'<sst xmlns="{SHEET}"><si><t>{string}</t></si></sst>'
+    return zipped(files | {"xl/worksheets/sheet1.xml": sheet, "xl/sharedStrings.xml": strings})

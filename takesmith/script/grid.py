@@ -14,6 +14,7 @@ from takesmith.script.budget import Budget, Limit
 from takesmith.script.source import Source
 
 MAX_COLUMNS = 500
+SPARE_ROWS = 1000  # for headers and notes
 MAX_ELEMENTS = 300_000  # in one part of a workbook, besides its rows and strings
 # These are for the whole workbook. A cell with a value is two elements and three attributes.
 XML_BYTES = Limit(128_000_000, "bytes of text and markup")
@@ -22,6 +23,9 @@ ATTRIBUTES = Limit(6_000_000, "attributes in its markup")
 CELLS = Limit(10_000_000, "cells, counting the empty ones before and between the others")
 ROWS = Limit(2_200_000, "rows")  # two full sheets, as Excel leaves one whose last row was touched
 TEXT = Limit(32_000_000, "characters in its cells")
+_STRINGS = "xl/sharedStrings.xml"
+_NO_END_OF_STRING = re.compile(rb"<(?!/si>)[^<>]*+>")
+_SHARED_CELL = re.compile(rb't="s"[^<>]{0,99}+><v>(\d{1,9})')
 _UNREAD_PARTS = ("xl/calcChain", "xl/pivotCache/", "xl/drawings/", "xl/comments", "xl/media/")
 
 # None is a cell whose value is not what the spreadsheet shows, such as a date or an error.
@@ -88,13 +92,25 @@ def _check_parts(archive: Archive, budget: Budget) -> None:
     budget.spend(XML_BYTES, sum(archive.sizes[name] for name in names))
     for name in names:
         count_xml(archive.read(name), budget, ELEMENTS, ATTRIBUTES)
+    _check_shared_text(archive, names)
     for name in names:
         check_xml(archive.read(name), MAX_ELEMENTS, records=("row", "si"))
+
+
+def _check_shared_text(archive: Archive, names: list[str]) -> None:
+    """Reading the cells would find too much text as well, but takes ten times as long."""
+    if _STRINGS not in names:
+        return
+    strings = _NO_END_OF_STRING.sub(b"", archive.read(_STRINGS)).split(b"</si>")
+    sizes = [len(string.decode(errors="ignore")) for string in strings]
+    used = (int(index) for name in names for index in _SHARED_CELL.findall(archive.read(name)))
+    Budget().spend(TEXT, sum(sizes[index] for index in used if index < len(sizes)))
 
 
 def _sheet_rows(sheet: Any, budget: Budget) -> Iterator[Cells]:
     """A workbook stores no empty cells, and each text once, so it expands as it is read."""
     sheet.reset_dimensions()  # some programs state them wrongly
+    filled = Limit(budget.max_lines + SPARE_ROWS, "rows that are not empty")
     for row in sheet.iter_rows():
         budget.spend(ROWS)
         if not row:
@@ -103,6 +119,7 @@ def _sheet_rows(sheet: Any, budget: Budget) -> Iterator[Cells]:
         budget.spend(CELLS, len(row))
         cells = [_shown(cell) for cell in row[:MAX_COLUMNS]]
         budget.spend(TEXT, sum(map(len, filter(None, cells))))
+        budget.spend(filled, any(cells))
         yield cells
 
 

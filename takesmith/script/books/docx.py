@@ -13,7 +13,7 @@ from takesmith.script.books import markup
 from takesmith.script.books.blocks import Manuscript
 from takesmith.script.books.html import HtmlReader
 from takesmith.script.books.outline import MAX_HEADING_CHARS
-from takesmith.script.books.word_styles import Numbering, Styles, attribute, is_on, setting
+from takesmith.script.books.word_styles import Numbering, Styles, attribute, is_on
 from takesmith.script.budget import BOOK_BYTES, Budget
 from takesmith.script.source import BookDetails, Source, tidy
 
@@ -134,11 +134,9 @@ class _Page:
 
     def _paragraph(self, element: Any, into: Any) -> None:
         self._row += 1
-        layers = self._styles.layers(element.find("{*}pPr"))
+        properties = self._styles.properties(element)
         # Word keeps a drop cap in a paragraph of its own, and a deleted mark ends no paragraph.
-        is_initial = any(
-            attribute(layer.find("{*}framePr"), "dropCap") in ("drop", "margin") for layer in layers
-        )
+        is_initial = properties.get("drop cap") in ("drop", "margin")
         goes_on = is_initial or element.find("{*}pPr/{*}rPr/{*}del") is not None
         block = self._unfinished if self._unfinished is not None else self._add(into, "p")
         self._unfinished = None
@@ -147,12 +145,12 @@ class _Page:
         if goes_on:
             self._unfinished = block
             return
-        style = self._styles.name(element.find("{*}pPr"))
+        style = self._styles.name(properties.get("style", ""))
         text = markup.text_of(block, 2 * MAX_HEADING_CHARS)
         is_short = len(text) <= MAX_HEADING_CHARS
-        block.tag = _tag(style, setting(layers, "outlineLvl") if is_short else None)
+        block.tag = _tag(style, properties.get("outline") if is_short else None)
         block.set("class", "title" if style == "title" else "")
-        number = self._numbering.next(layers)
+        number = self._numbering.next(properties)
         if number and (text or block.tag != "p" or any(map(str.isalpha, number))):
             block.text = f"{number}{'.' * bool(text and number[-1].isalnum())} "
 

@@ -5,8 +5,10 @@ from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin
 
 from takesmith.errors import InputError
-from takesmith.script.budget import ATTRIBUTES, ELEMENTS, MAX_DEPTH, Budget, too_deep
+from takesmith.script.budget import ATTRIBUTES, ELEMENTS, MAX_DEPTH, Budget, Limit, too_deep
 from takesmith.script.source import tidy, word_set
+
+TAGS = Limit(2 * ELEMENTS.most, "tags")  # counting these takes no parser
 
 HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 BLOCKS = HEADINGS | word_set(
@@ -19,6 +21,7 @@ _CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 def measured(markup: str, budget: Budget) -> bytes:
     """The document, ready for `parse`. It is counted without building a tree."""
+    budget.spend(TAGS, markup.count("<"))
     data = _CDATA.sub(_as_text, markup.encode()) + b"<p></p>"
     _run_parser(data, target=_Meter(budget))
     return data

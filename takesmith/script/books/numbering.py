@@ -1,5 +1,6 @@
 """The numbers that a word processor or a browser puts before headings and items."""
 
+from functools import lru_cache
 from string import ascii_uppercase
 
 from num2words import num2words
@@ -11,6 +12,7 @@ _ROMAN = {
 MAX_NUMBER = 3999  # that is written other than in digits
 
 
+@lru_cache(4096)
 def written(number: int, style: str, language: str = "en") -> str:
     """`style` is one of Word's number formats. Digits stand in for those that sound the same."""
     if not 0 < number <= MAX_NUMBER:

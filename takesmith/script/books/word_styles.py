@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from takesmith.engine.text.alphabets import primary_language
@@ -30,42 +29,42 @@ def is_on(switch: Any) -> bool:
     return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
 
 
-def setting(layers: Sequence[Any], name: str) -> str | None:
-    return next(filter(None, (value(layer, name) for layer in layers)), None)
-
-
-class _Style(NamedTuple):
-    name: str
-    parent: str | None
-    properties: Any
+def _properties(element: Any) -> dict[str, str]:
+    """Those of a paragraph or a style that bear on how it is read."""
+    if element is None:
+        return {}
+    numbers = element.find("{*}numPr")
+    found = {
+        "style": value(element, "pStyle"),
+        "outline": value(element, "outlineLvl"),
+        "drop cap": attribute(element.find("{*}framePr"), "dropCap"),
+        "list": value(numbers, "numId"),
+        "depth": value(numbers, "ilvl"),
+    }
+    return {name: given[:MAX_LABEL_CHARS] for name, given in found.items() if given}
 
 
 class Styles:
     def __init__(self, root: Any) -> None:
-        self._styles = {
-            attribute(style, "styleId"): _Style(
-                (value(style, "name") or "")[:MAX_LABEL_CHARS].lower(),
-                value(style, "basedOn"),
-                style.find("{*}pPr"),
-            )
-            for style in root.iterfind("{*}style")
-        }
-        self.language = primary_language(
-            value(root.find(".//{*}rPrDefault/{*}rPr"), "lang") or "en"
-        )
+        styles = {attribute(style, "styleId"): style for style in root.iterfind("{*}style")}
+        self._parents = {key: value(style, "basedOn") for key, style in styles.items()}
+        self._names = {key: value(style, "name") for key, style in styles.items()}
+        self._own = {key: _properties(style.find("{*}pPr")) for key, style in styles.items()}
+        defaults = root.find(".//{*}rPrDefault/{*}rPr")
+        self.language = primary_language(value(defaults, "lang") or "en")
 
-    def name(self, properties: Any) -> str:
+    def name(self, key: str) -> str:
         """In small letters. Word stores its own styles' names in English, in any language."""
-        key = value(properties, "pStyle") or ""
-        return (key in self._styles and self._styles[key].name) or key.lower()
+        return (self._names.get(key) or key)[:MAX_LABEL_CHARS].lower()
 
-    def layers(self, properties: Any) -> list[Any]:
-        """A paragraph's own properties, then those of its style and of the styles under that."""
-        layers, key = [properties], value(properties, "pStyle")
-        while key and key in self._styles and len(layers) <= MAX_INHERITED_STYLES:
-            layers.append(self._styles[key].properties)
-            key = self._styles[key].parent
-        return [layer for layer in layers if layer is not None]
+    def properties(self, paragraph: Any) -> dict[str, str]:
+        """Its own, over those of its style and of the styles that that is based on."""
+        found = _properties(paragraph.find("{*}pPr"))
+        key = found.get("style")
+        for _ in range(MAX_INHERITED_STYLES):
+            if key and key in self._own:
+                found, key = self._own[key] | found, self._parents[key]
+        return found
 
 
 class _Level(NamedTuple):
@@ -114,12 +113,11 @@ class Numbering:
         }
         self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
 
-    def next(self, layers: Sequence[Any]) -> str:
+    def next(self, properties: dict[str, str]) -> str:
         """Count a paragraph, and give the number that Word shows before it, if any."""
-        given = [layer.find("{*}numPr") for layer in layers]
-        key, depth = self._by_style.get(setting(layers[:1], "pStyle"), (None, 0))
-        found = self._lists.get(setting(given, "numId") or key or "")
-        depth = _number(setting(given, "ilvl"), depth)
+        key, depth = self._by_style.get(properties.get("style", ""), (None, 0))
+        found = self._lists.get(properties.get("list") or key or "")
+        depth = _number(properties.get("depth"), depth)
         if not found or depth not in found.levels:
             return ""
         counts, level = self._counts[found.definition], found.levels[depth]
