@@ -39,10 +39,10 @@ class Archive:
         """Unpacks one byte more than the archive states, to find out if that was false."""
         info = copy(self._zip.getinfo(name))
         info.file_size += 1
-        data = self._zip.open(info).read(info.file_size)
-        if len(data) == info.file_size:
-            raise InputError(f"{name} is larger than the archive says")
-        return data
+        with suppress(zipfile.BadZipFile):
+            if len(data := self._zip.open(info).read(info.file_size)) < info.file_size:
+                return data
+        raise InputError(f"{name} is damaged, or is larger than the archive says")
 
 
 def count_xml(

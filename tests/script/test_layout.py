@@ -45,6 +45,9 @@ def texts(read):
             "<div>A</div><p>fter dark.</p><p>I</p><p>T was late.</p>",
             ["After dark.", "It was late."],
         ),
+        ('<div><img alt="V"/></div><p>The end came.</p>', ["V", "The end came."]),
+        ("<p>B</p><p>the moon</p>", ["B", "the moon"]),
+        ("<p>He goes<br/>[Exit]<br/>Rain.</p>", [PAUSE.join(["He goes", "\\[Exit\\]", "Rain."])]),
         ("<p>V</p><p>MARA went home.</p>", ["V", "MARA went home."]),
         ("<p>Say <![CDATA[1 < 2 & so]]> on.</p>", ["Say 1 < 2 & so on."]),
         ("<p>I <s>hate</s> <del>lik</del>love it.</p>", ["I hate love it."]),
@@ -106,6 +109,7 @@ def test_ruby_is_said_once_as_its_author_reads_it(read, ruby, spoken, shown):
         ("1986\\. A good year.", "1986. A good year."),
         ("1986. A good year.", "1986. A good year."),
         ("---\nIt was late.\n\n---\n", "It was late."),
+        ("Type a <title> here.", "Type a <title> here."),
         ("#blessed", "#blessed"),
     ],
 )
@@ -155,6 +159,11 @@ def test_words_drop_caps_tables_and_text_boxes(texts):
     both = f"<AlternateContent><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>"
     body += f"</tr></tbl><p><r>{both}</r>{run('Beside.')}</p>"
     assert texts("b.docx", docx(body)) == ["Along it.", "A long day.", "Bo, 9", "Beside.", "Boxed."]
+
+
+def test_words_ruby(texts):
+    ruby = f"<r><ruby><rt>{run('すみだ')}</rt><rubyBase>{run('角田')}</rubyBase></ruby></r>"
+    assert texts("b.docx", docx(f"<p>{ruby}{run('さん')}</p>")) == ["[角田](すみだ)さん"]
 
 
 def test_words_automatic_numbers(read):

@@ -88,7 +88,7 @@ def test_front_matter_past_its_limits(refusal, fields, reason):
 def test_an_archive_that_understates_a_size_is_refused(refusal):
     data = bytearray(epub({"a.html": LONG}))
     struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, 1000)
-    assert "book/a.html" in refusal("b.epub", bytes(data))
+    assert "larger than the archive says" in refusal("b.epub", bytes(data))
 
 
 def test_a_compression_that_cannot_be_bounded_is_refused(refusal):

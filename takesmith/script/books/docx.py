@@ -25,7 +25,7 @@ _CONTAINERS = {"tbl": "table", "tr": "tr"}
 _UNSPOKEN = dict.fromkeys(("blip", "imagedata", "chart", "relIds", "sym"), "img") | {
     "oMath": "math"
 }
-_UNREAD = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "Choice", "rt", "sectPr")
+_UNREAD = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr")
 
 
 def read_docx(source: Source) -> Manuscript:
@@ -100,6 +100,11 @@ class _Page:
                 continue
             elif name in _CONTAINERS:
                 self._convert(child, self._add(into, _CONTAINERS[name]))
+            elif name == "AlternateContent":  # the same content in several forms
+                self._convert(child[-1:], into)
+            elif name == "ruby":
+                self._convert(child.iterfind("{*}rubyBase"), ruby := self._add(into, "ruby"))
+                self._convert(child.iterfind("{*}rt"), self._add(ruby, "rt"))
             elif name == "tc":
                 self._cell(child, self._add(into, "td"))
             elif name == "hyperlink" and (anchor := attribute(child, "anchor")):

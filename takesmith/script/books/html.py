@@ -251,13 +251,16 @@ class HtmlReader:
             return " ".join(rows)
         is_long = sum(map(len, rows[:-1])) > WRAPPED_ROW_CHARS * len(rows[:-1])
         runs_on = sum(row[0].islower() for row in rows[1:]) >= len(rows[1:]) / 2
-        if self._in_stanza or not (runs_on and (is_long or len(rows) == 2)):
+        is_stray = len(rows) == 2 and rows[0][-1].isalnum()
+        if self._in_stanza or not (runs_on and (is_long or is_stray)):
             return layout.stanza(rows)
         return tidy(layout.unbroken("\n".join(rows)))
 
     def _markup(self, text: str) -> str:
         text = text.replace(_END_STRESS + _STRESS, "")
-        text = _STRESSED.sub(r"_\1_", text if self._is_manuscript else as_plain_text(text))
+        if not self._is_manuscript:
+            text = layout.VERSE_BREAK.join(map(as_plain_text, text.split(layout.VERSE_BREAK)))
+        text = _STRESSED.sub(r"_\1_", text)
         return _PRIVATE.sub("", _WITH_READING.sub(r"[\1](\2)", text)).strip()
 
 

@@ -113,6 +113,9 @@ def _with_initial(initial: str, rest: str, is_marked: bool) -> str | None:
         return None
     if is_marked and rest[0] == letter and alone > whole:  # the text has the picture's letter too
         return initial[:-1] + rest
+    is_stranger = len(rest) > 2 and not whole and dictionary.is_word(rest) and letter not in "AIO"
+    if (len(rest) > 1 and rest.istitle()) or (is_stranger and not is_marked):
+        return None
     if rest.isupper() and len(rest) == 1 and whole:
         return initial + rest.lower()  # "IT" would be taken for initials
     is_own_word = letter in "AIO" and dictionary.is_word(rest) and alone > whole

@@ -10,8 +10,7 @@ from takesmith.script.books.blocks import FRONT_MATTER, Manuscript
 from takesmith.script.books.headings import is_chapter
 from takesmith.script.books.html import HtmlReader
 from takesmith.script.budget import MAX_DEPTH, Budget, Limit, too_deep
-from takesmith.script.source import BookDetails, Source, tidy
-from takesmith.script.tags import is_known_tag
+from takesmith.script.source import BookDetails, Source, tidy, word_set
 
 PIECES = Limit(400_000, "pieces of Markdown")  # a paragraph is four, and each takes 500 bytes
 ROWS = Limit(500_000, "rows")
@@ -27,6 +26,7 @@ _SSML = re.compile(
     r"(?i)<break\s[^<>]*+>|<(emphasis|phoneme|sub(?= alias))\b[^<>]*+>[^<>]*+</\1>|</?speak>"
 )
 _BARE_TAG = re.compile(r"<([A-Za-z][\w -]*+)>")
+_NEVER_CLOSED = word_set("b br dd dt em hr i li p td th tr u wbr")  # or often not
 
 
 def read_markdown(source: Source) -> Manuscript:
@@ -58,9 +58,9 @@ def _as_meant(text: str) -> str:
 
     def escape_words(tag: re.Match[str]) -> str:
         """In "Press <Enter>", the brackets hold a word."""
-        name, *more = tag[1].split()
-        is_tag = name in closed or (is_known_tag(name) and name.islower() and not more)
-        return tag[0] if is_tag or name.lower() in ("br", "hr", "p") else f"&lt;{tag[1]}&gt;"
+        name = tag[1].split()[0]
+        is_tag = name in closed or tag[1].strip().lower() in _NEVER_CLOSED
+        return tag[0] if is_tag else f"&lt;{tag[1]}&gt;"
 
     return _BARE_TAG.sub(escape_words, text)
 

@@ -28,8 +28,8 @@ _PAGE = word_set("pagebreak pagenum pageno pagenumber page-number lnum linenum")
 
 _ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(
-    r"(?i)\W*(?:(?:pp?|pg|page|p[aá]g(?:ina)?|s|seite|стр|l|line)\W*)?"
-    rf"(?:(?:[a-z]-?)?\d+(?:[-–.:]\d+)?[a-z]?|{_ROMAN})?\W*"
+    r"(?i)\W*(?:(?:(?:pp?|pg|page|p[aá]g(?:ina)?|seite|стр|line)\W*)?"
+    rf"(?:(?:[a-z]\W*)?\d+(?:[-–.:]\d+)?[a-z]?|{_ROMAN})\W*)?"
 )
 _MARK = re.compile(rf"(?i)\W*(?:(?:(?:foot|end)?note|fn|n|注)?\W*\d+[a-z]?|[a-z]|{_ROMAN})?\W*")
 _LINKED_MARK = re.compile(r"[\[(]?(?:\d{1,4}|[a-z]|[*†‡§]+)[\])]?")
@@ -37,7 +37,7 @@ _RAISED_MARK = re.compile(r"(?i)\[?[a-z*†‡]\]?")
 # A raised letter after one of these ends an ordinal or an abbreviation, as in 75e, XIXe and Mr.
 _TAKES_AN_ENDING = regex.compile(r"(?r)(?:\d\.?|\b(?:[IVXLC]+|\p{Lu}\p{Ll}?|[nyw]))\Z")
 _DECORATED_LETTER = regex.compile(
-    r"""(?i:(?:drop ?cap|initial|letter|illustration)\W+)*([“"‘'«„]?\p{L})"""
+    r"""(?i:(?:drop ?cap|initial|letter|illustration)\W+)*([“"‘'«„]?[\p{L}\d])"""
 )
 
 

@@ -22,7 +22,8 @@ _SOUND = regex.compile(
 # What people say before a colon: a lead-in, or a verb of saying.
 _LEAD_IN = regex.compile(
     r"注意|警告|速報|[问問][题題]|答[案え]|理由|原因|[结結][果论論]|例[如え]|比如|提示|重要|[记記]住"
-    r"|^(?:例|第.+|つまり|まず)$|[说說道问問是は]$"
+    r"|^[我你他她]|\p{Han}{7}|^(?:例|注|答|第.+|つまり|まず|日時|場所|目的|[时時][间間]|地[点點]"
+    r"|[总總]之|另外|首先|其次|最[后後])$|[说說道问問是は]$"
 )
 _ROW_END = regex.compile(r"(?<=[\u3001-\u30ff\p{Han}！-？])\n(?=[\u3001-\u30ff\p{Han}])")
 _WITHIN_SENTENCE = regex.compile(r"[\p{L}\d、，]")
