@@ -1,4 +1,4 @@
-"""Finding FFmpeg and running it, for audiobooks and videos."""
+"""Finding FFmpeg and running it, for AAC and for videos."""
 
 import os
 import shutil
@@ -13,10 +13,10 @@ from takesmith import extras
 from takesmith.errors import TakesmithError
 
 
-def find_ffmpeg() -> str:
+def find_ffmpeg(needed_by: str = "M4B or video") -> str:
     if installed := shutil.which("ffmpeg"):
         return installed
-    extras.require(["imageio_ffmpeg"], "M4B or video", "Or install FFmpeg itself, on the PATH.")
+    extras.require(["imageio_ffmpeg"], needed_by, "Or install FFmpeg itself, on the PATH.")
     import imageio_ffmpeg
 
     return str(imageio_ffmpeg.get_ffmpeg_exe())

@@ -67,12 +67,15 @@ class NewJob(BaseModel):
 
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
-    script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
-    refuse_paths(job.settings)
-    for line in {(x.voice, x.model, repr(x.options)): x for x in script.lines}.values():
-        own = catalog.for_line(line, job.settings)
-        refuse_paths(own.model_copy(update={"voice": line.voice or own.voice}))
+    refuse_job_paths(job)
     catalog.check_settings(job.settings)
+    script = prepare(
+        job.lines,
+        cast=job.cast,
+        lexicon=job.lexicon,
+        variables=job.variables,
+        settings=job.settings,
+    )
     requests = [Request(line, job.settings) for line in script.lines]
     how = job.model_dump(include={"name", "takes", "live", "reuse", "temporary"})
     how["priority"] = capped(job.priority, token)
@@ -95,11 +98,27 @@ def refuse_voice_path(voice: str | None) -> None:
         raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
 
 
+def refuse_job_paths(job: NewJob) -> None:
+    """A line may take its model from one place and its options from another, so try every pair."""
+    refuse_paths(job.settings)
+    parts: list[NewLine | Role] = [*job.lines, *job.cast.values()]
+    for voice in {part.voice for part in parts}:
+        refuse_voice_path(voice)
+    given = {name: v for part in parts for name, v in (part.options or {}).items() if v}
+    for model in {part.model or job.settings.model for part in parts} & catalog.MODELS.keys():
+        paths = {name: given[name] for name in catalog.MODELS[model].path_options if name in given}
+        refuse_paths(Settings(model=model, options=paths))
+
+
 def refuse_paths(settings: Settings) -> None:
     """Decided before anything looks at the disk, so the answer tells nothing of what is there."""
     refuse_voice_path(settings.voice)
+    if settings.sentences:  # they hold voices too
+        raise InputError("There is no setting `sentences`")
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
+    if spec := catalog.MODELS.get(settings.model):
+        spec.check_untrusted(settings)
 
 
 def names_files(settings: Settings) -> bool:

@@ -41,8 +41,27 @@ def reads_ipa(model: str) -> bool:
     return model in MODELS and MODELS[model].reads_ipa
 
 
+def by_sentence(model: str) -> bool:
+    return model in MODELS and MODELS[model].by_sentence
+
+
 def takes_clips(model: str) -> bool:
     return model in MODELS and MODELS[model].takes_clips
+
+
+def keeps_sentences(order: Order) -> bool:
+    """Whether its take can be mended a sentence at a time. One of a set length is made whole."""
+    lengths = order.room_s is not None, order.delivery.seconds, order.settings.max_seconds
+    return not (MODELS[order.settings.model].whole_lines or any(lengths))
+
+
+def is_thread_safe(settings: Settings) -> bool:
+    """Whether all the models that these resolved settings need can serve several threads."""
+    profile = PROFILES.get(settings.profile or "")
+    is_stock = settings.exhaustive or settings.recogniser not in ("parakeet", "none")
+    return (
+        MODELS[settings.model].thread_safe and not is_stock and (not profile or profile.thread_safe)
+    )
 
 
 def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
@@ -69,12 +88,15 @@ def for_line(line: Line, settings: Settings) -> Settings:
     if is_revoiced and settings.model in MODELS:
         dropped = MODELS[settings.model].voice_options
     kept = {name: value for name, value in settings.options.items() if name not in dropped}
-    options = kept | line.options
-    return (
-        settings
-        if options == settings.options
-        else settings.model_copy(update={"options": options})
-    )
+    if (options := kept | line.options) == settings.options:
+        return settings
+    return settings.model_copy(update={"options": options})
+
+
+def language_of(line: Line, settings: Settings) -> str:
+    """The one that the line states, or else its voice's."""
+    settings = _for_voice(for_line(line, settings).model_dump_json(), line.voice)
+    return line.language or model_spec(settings.model).check(line, settings)
 
 
 def with_absolute_paths(settings: Settings) -> Settings:

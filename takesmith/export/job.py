@@ -1,7 +1,7 @@
 """Exporting a job to a folder. Only one take's audio is in memory at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from takesmith.export.chapters import chapter_parts
 from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
 from takesmith.export.dub import write_dub
-from takesmith.export.entries import MANIFEST, export_lines
+from takesmith.export.entries import MANIFEST, ExportLine, export_lines
 from takesmith.export.folder import Folder
 from takesmith.export.joined import write_joined
 from takesmith.export.joined_file import JoinedFile
@@ -142,17 +142,21 @@ class _Export:
             yield from self._join(self.snapshot, self.names.whole)
         else:
             selection = self.contents.selection if self.contents.filters_lines else ""
-            for title, part, lines in chapter_parts(self.snapshot, self.options, selection):
-                yield from self._join(lines, self.names.chapter_file(title, part))
+            for title, part, lines, heading in chapter_parts(
+                self.snapshot, self.options, selection
+            ):
+                yield from self._join(lines, self.names.chapter_file(title, part), heading)
 
-    def _join(self, lines: Snapshot, name: str) -> Iterator[Row]:
+    def _join(
+        self, lines: Snapshot, name: str, heading: Sequence[ExportLine] = ()
+    ) -> Iterator[Row]:
         entry = lines.entry(name, sound=self.options.sound_key)
         if self.folder.is_more_complete(entry):
             self.summary.kept.append(name)
         elif any(lines.ready()):
             tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
             options = self.options.for_voices(self.voices)
-            target = JoinedFile(self.folder, options, tags)
+            target = JoinedFile(self.folder, options, tags, heading)
             video = self.names.video
             on_joined = (lambda: None) if video else self.on_line  # a video takes much longer
             write_joined(self.db, lines, target, entry, self.names.subtitles(name), on_joined)

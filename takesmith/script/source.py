@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.rich_text import without_tags
+from takesmith.engine.text.tags import Engine
 from takesmith.errors import InputError
+from takesmith.script.budget import Budget
 from takesmith.script.chapters import has_phrase
 from takesmith.script.report import FilePlace, Report
 
@@ -53,6 +55,7 @@ class Source:
     speakers: Collection[str] = ()  # those in the cast, in folded case
     book: BookDetails | None = None  # a book's reader sets this
     optional_clips: bool = False  # see `Script`; the reader of such a list sets this
+    budget: Budget = field(default_factory=Budget)  # the files of a folder share one
 
     @cached_property
     def data(self) -> bytes:
@@ -114,9 +117,9 @@ class Source:
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
 
 
-def without_rich_text(row: Row) -> Row:
+def without_rich_text(row: Row, engine: Engine | None = None) -> Row:
     """For the formats that have no markup of their own."""
-    row.fields["text"] = without_tags(row.fields.get("text", ""))
+    row.fields["text"] = without_tags(row.fields.get("text", ""), engine)
     return row
 
 

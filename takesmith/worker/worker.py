@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from takesmith.db import leases
 from takesmith.db.database import Database, DatabaseUnavailableError
+from takesmith.db.delays import delay
 from takesmith.db.leases import Claim, Claimant
 from takesmith.db.live import record_commit
 from takesmith.db.orders import to_order
 from takesmith.db.workers import loading, refuse
 from takesmith.engine import keys
+from takesmith.engine.models.protocol import ModelBusyError
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
@@ -34,6 +36,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MAX_REASON_CHARS = 2000
+PATIENCE_S = 2.0  # a line waits this long for a busy model, and then makes way for other work
+MOST_DELAYED = 256  # lines whose replies are kept meanwhile
+# For this long, each line that ends is replaced, so that no core waits for a batch's last line.
+TOP_UP_S = 60
 
 
 @dataclass
@@ -47,6 +53,7 @@ class Worker:
     # Set by an error that may outlast its line. The process should then be replaced.
     damaged: bool = False
     _model_sets: set[str] = field(default_factory=set)  # that it has loaded before
+    _replies: dict[int, dict] = field(default_factory=dict)  # by order; see `Watch.replies`
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -85,19 +92,20 @@ class Worker:
             self.watchdog.restart()
 
     def gather(self, held: HeldClaims, first: Claim) -> list[tuple[Claim, Order]]:
-        """Load the first order's models, which say how many more orders it pays to claim."""
+        """Claim as many orders as it pays to render beside the first, and load their models."""
         batch = self.prepare(held, first)
         if batch:
-            settings = batch[0][1].settings
-            is_new = first.model_set not in self._model_sets
+            settings, is_new = batch[0][1].settings, first.model_set not in self._model_sets
             with loading(self.db, self.claimant.name, first.model) if is_new else nullcontext():
-                self.renderer.load(settings)
+                batch += self.claim_beside(held, first, self.renderer.batch_lines(settings) - 1)
+                orders = [order for _, order in batch]
+                self.renderer.load(settings, self.renderer.spreads(orders, first.live))
             self._model_sets.add(first.model_set)
-            room = self.renderer.batch_lines(settings) - 1
-            more = leases.claim_more(self.db, self.claimant, first, room)
-            held.add(*more)
-            batch += self.prepare(held, *more)
         return batch
+
+    def claim_beside(self, held: HeldClaims, first: Claim, room: int) -> list[tuple[Claim, Order]]:
+        held.add(*(more := leases.claim_more(self.db, self.claimant, first, room, held.keys)))
+        return self.prepare(held, *more)
 
     def prepare(self, held: HeldClaims, *claims: Claim) -> list[tuple[Claim, Order]]:
         """The orders among these that need rendering."""
@@ -115,11 +123,14 @@ class Worker:
     def render(self, held: HeldClaims, batch: list[tuple[Claim, Order]]) -> None:
         if not batch:
             return
+        first, size, ends = batch[0][0], len(batch), time.monotonic() + TOP_UP_S
+        orders = [order for _, order in batch]
         watches = [self.watch(held, claim) for claim, _ in batch]
         timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
         yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
+        tops_up = not timed and size > 1 and self.renderer.spreads(orders, first.live)
         self.note_progress()
-        for index, outcome in self.renderer.render_many([order for _, order in batch], watches):
+        for index, outcome in self.renderer.render_many(orders, watches):
             claim, order = batch[index]
             if isinstance(outcome, Exception):
                 self.give_up(held, claim, outcome)
@@ -127,11 +138,16 @@ class Worker:
                 take = replace(outcome, measures=outcome.measures | yardstick)
                 self.store(held, claim, order, take)
             self.note_progress()
+            if tops_up and not self.damaged and time.monotonic() < ends:
+                more = self.claim_beside(held, first, size - len(held.claims))
+                batch += more
+                orders += [order for _, order in more]
+                watches += [self.watch(held, claim) for claim, _ in more]
 
     def watch(self, held: HeldClaims, claim: Claim) -> "Watch":
         from takesmith.engine.renderer import Watch
 
-        start = 0
+        start, waited_s = 0, 0.0
 
         def on_commit(pcm: Pcm, rate: int) -> None:
             nonlocal start
@@ -142,7 +158,17 @@ class Worker:
             self.note_progress()
             held.check(claim)
 
-        return Watch(on_commit if claim.live else None, checkpoint)
+        def on_delay(busy: ModelBusyError) -> None:
+            nonlocal waited_s
+            waited_s += busy.wait_s
+            if waited_s > PATIENCE_S:
+                self._replies[claim.id] = replies
+                if len(self._replies) > MOST_DELAYED:
+                    del self._replies[next(iter(self._replies))]
+                raise busy
+
+        replies = self._replies.pop(claim.id, {})
+        return Watch(on_commit if claim.live else None, checkpoint, on_delay, replies)
 
     def store(self, held: HeldClaims, claim: Claim, order: Order, take: Take) -> None:
         # The key is worked out again, since what was loaded may not be what the submitter saw.
@@ -159,7 +185,9 @@ class Worker:
         attempt, why = leases.is_held(claim), reason(error)
         explained = isinstance(error, TakesmithError)
         log.info("%s: %s", describe(claim), why, exc_info=None if explained else error)
-        if isinstance(error, ModelUnavailableError):
+        if isinstance(error, ModelBusyError):
+            self.retrying(delay, self.claimant.name, claim, why, max(error.wait_s, PATIENCE_S))
+        elif isinstance(error, ModelUnavailableError):
             self.retrying(refuse, self.claimant, claim, why)
         elif explained:  # after a lost lease, this changes nothing
             self.retrying(leases.fail, attempt, why)

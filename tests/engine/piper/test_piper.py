@@ -26,7 +26,7 @@ from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 from tests.doubles import tone_listening_renderer
 
-TEXT = "The *old* ferry creaked. Then it slid across the dark water."
+TEXT = "The *old* ferry creaked, and then it slid across the dark water."
 
 
 def make_order(text=TEXT, direction="high, lively, very loud", **settings):
@@ -89,7 +89,7 @@ def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):
 
 
 def test_single_is_row_zero_decoded_in_blocks(renderer, model):
-    order = make_order(TEXT * 3, method="single")
+    order = make_order(", ".join([TEXT[:-1]] * 3), method="single")
     take = renderer.render(order)
     assert take.audio_s > 8 and len(take.steps) > 10
     assert alike(from_pcm(take.pcm), whole(PiperReading.of(model.draws(order, 8), 0)))
@@ -100,6 +100,14 @@ def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
         Renderer(Runtime(prepared_runtime.cache, threads=n)).render(order) for n in (1, 2, 3)
     )
     assert [take.pcm_sha256 for take in others] == [one.pcm_sha256] * 2
+
+
+def test_a_sentence_on_each_core_gives_the_takes_that_one_core_gives(prepared_runtime):
+    texts = "The ferry creaked. Then it slid away.", "Go!"
+    orders = [make_order(text, None, method="repair", recogniser="parakeet") for text in texts]
+    renderers = (Renderer(Runtime(prepared_runtime.cache, threads=n)) for n in (1, 2))
+    one, two = ({i: (t.pcm_sha256, t.scores) for i, t in r.render_many(orders)} for r in renderers)
+    assert one == two
 
 
 def test_double_brackets_are_text(model):
@@ -186,6 +194,10 @@ def test_lines_that_are_repaired_side_by_side_do_not_affect_each_other(prepared_
     found = dict(renderer.render_many([bad, good, make_order("Wait.", **repairing)]))
     assert "no speaker 9" in str(found[0])
     assert found[1].pcm_sha256 == renderer.render(good).pcm_sha256
+
+
+def test_a_phonemisers_own_downloads_go_to_the_cache(model, prepared_runtime):
+    assert model.voice._phonemiser.download_dir == prepared_runtime.cache
 
 
 def test_a_named_speaker_reaches_the_voice_as_its_id(renderer, order, monkeypatch):

@@ -1,5 +1,6 @@
 """The Kokoro adapter."""
 
+import threading
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -21,7 +22,6 @@ from takesmith.engine.models.kokoro.spec import (
     language_for,
 )
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE
-from takesmith.engine.models.kokoro.tiles import has_int8_dot_products
 from takesmith.engine.models.kokoro.utterances import utterances
 from takesmith.engine.models.kokoro.variation import reading, suitability
 from takesmith.engine.models.kokoro.voices import STYLE_SIZE, BlendPart
@@ -47,10 +47,8 @@ class Kokoro(WholeTakeModel):
     def __init__(self, network: Network, voice: Samples, int8: bool) -> None:
         self._network, self._voice, self.device = network, voice, network.device
         self._generator = network.generator(voice, int8)
-        # The draws of an order are asked for one after another.
-        self._order: Order | None = None
-        self._encodings: list[Encoding] = []
-        self._ranked: list[Reading] = []
+        # The draws of an order are asked for one after another, on one thread.
+        self._last = threading.local()
 
     def say(self, order: Order, draw: int) -> Utterance:
         plans = self.plans(order, draw)
@@ -61,13 +59,13 @@ class Kokoro(WholeTakeModel):
 
     def plans(self, order: Order, draw: int) -> Reading:
         """The reading of that draw. Under a direction, the draws are ranked by how they suit it."""
-        if order != self._order:
+        last = self._last
+        if order != getattr(last, "order", None):
             encodings = self._encode(order)
-            self._ranked = self._rank(order, encodings)
-            self._order, self._encodings = order, encodings
-        if draw < len(self._ranked):
-            return self._ranked[draw]
-        return self._reading(order, self._encodings, draw)
+            last.order, last.encodings, last.ranked = order, encodings, self._rank(order, encodings)
+        if draw < len(last.ranked):
+            return last.ranked[draw]
+        return self._reading(order, last.encodings, draw)
 
     def decode(self, plans: Reading, rng: np.random.Generator, level_db: float = 0) -> Samples:
         pieces = []
@@ -101,7 +99,7 @@ class Kokoro(WholeTakeModel):
         """The model has one reading of its own, which comes first under the default seed only."""
 
         def read(delivery: Delivery) -> Reading:
-            is_own = index == 0 and order.settings.seed == 0
+            is_own = index == order.settings.seed == order.repeat == 0
             rng = None if is_own else np.random.default_rng(order.seed_for("reading", index))
             return [reading(self._network, each, delivery, rng) for each in encodings]
 
@@ -167,7 +165,7 @@ def _fetch_voice(name: str, model_dir: str | None) -> Path:
 
 
 # The voices of a cast share one network.
-@lru_cache(1)
+@lru_cache(2)
 def _network(source: Path, modified: int, runtime: Runtime) -> Network:
     return Network(source, runtime)
 
@@ -177,4 +175,4 @@ def load(settings: Settings, runtime: Runtime) -> Kokoro:
     source = REPO.fetch(GRAPH, VOCABULARY, folder=settings.model_dir)
     runtime = usable(runtime, "Kokoro")
     network = _network(source, (source / GRAPH).stat().st_mtime_ns, runtime)
-    return Kokoro(network, voice, int8=runtime.device == "cpu" and has_int8_dot_products(runtime))
+    return Kokoro(network, voice, int8=runtime.device == "cpu")

@@ -22,7 +22,7 @@ from takesmith.engine.models.piper.reading import (
     speaker_of,
 )
 from takesmith.engine.models.piper.rows import BLOCK_FRAMES, PiperRows
-from takesmith.engine.models.piper.spec import fetch_voice
+from takesmith.engine.models.piper.spec import REPO, SPEC, fetch_voice
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.protocol import (
     Advance,
@@ -40,7 +40,6 @@ from takesmith.engine.samples import sample_orders
 from takesmith.engine.settings import Settings
 from takesmith.errors import ModelUnavailableError
 
-BATCH_LINES = 8  # a line on each core is much faster than all the cores on one short line
 AXES_VERSION = 1
 AXES_SEEDS = 3  # how many times the sample sentences are said to find the axes
 
@@ -79,11 +78,6 @@ class Piper(RedrawingModel, ForkingModel):
         self.voice, self.device = Voice(graph, runtime), runtime.device
         self.sample_rate: int = self.voice.config.sample_rate
         self._axes: dict[int, Axes] = {}  # by speaker
-
-    def batch_lines_for(self, settings: Settings) -> int:
-        """A chunk search has one line at a time, so that its first commit comes early."""
-        has_cores = self.device == "cpu" and self.voice.cores > 1
-        return BATCH_LINES if has_cores and settings.search.repairs else 1
 
     def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         return self.voice.each(jobs)
@@ -136,6 +130,11 @@ def _decode(reading: PiperReading) -> Samples:
 
 def load(settings: Settings, runtime: Runtime) -> Piper:
     graph = fetch_voice(settings)
-    if not graph.is_file():
+    if graph.is_file() and Path(f"{graph}.json").is_file():
+        return Piper(graph, usable(runtime, "Piper"))
+    if settings.model_dir or graph.stem not in (listed.voice for listed in SPEC.voices()):
         raise ModelUnavailableError(f"There is no voice {settings.voice}. See `takesmith voices`.")
-    return Piper(graph, usable(runtime, "Piper"))
+    raise ModelUnavailableError(
+        f"Cannot download the voice {graph.stem}: {REPO.name} lists it, but its files cannot be "
+        f"had from here. If you have them, give the path, as in --voice {graph.name}."
+    )
