@@ -58,7 +58,8 @@ def test_lines_that_kill_hang_or_exhaust_their_process_fail_alone(env, db, start
 
 @on_sqlite
 def test_each_line_of_a_mixed_cast_waits_for_a_worker_with_its_model(env, db, start_worker):
-    job_id = enqueue(db, [Line(id="a", text="One.", model="kokoro"), Line(id="b", text="Two.")])
+    lines = [Line(id="a", text="One.", model="kokoro"), Line(id="b", text="Two.")]
+    job_id = enqueue(db, lines, Settings(method="single", profile="none"))
     start_worker(env, "--model", "piper")
     wake(env, db)
     wait_until(lambda: column(db, "state", job=job_id) == ["waiting", "done"])
