@@ -54,13 +54,14 @@ def epub(documents, **parts):
     return zipped(epub_files(documents, **parts))
 
 
-def docx(body, footnotes=""):
+def docx(body, footnotes="", styles=""):
     return zipped(
         {
             "word/document.xml": f'<document xmlns="{WORD}" xmlns:w="{WORD}"><body>{body}</body>'
             "</document>",
             "word/footnotes.xml": f'<footnotes xmlns="{WORD}" xmlns:w="{WORD}">{footnotes}'
             "</footnotes>",
+            "word/styles.xml": f'<styles xmlns="{WORD}" xmlns:w="{WORD}">{styles}</styles>',
         }
     )
 

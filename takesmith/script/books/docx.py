@@ -14,6 +14,7 @@ from takesmith.script.books.blocks import Manuscript
 from takesmith.script.books.html import HtmlReader
 from takesmith.script.books.outline import MAX_HEADING_CHARS
 from takesmith.script.books.word_styles import Numbering, Styles, attribute, is_on
+from takesmith.script.books.word_symbols import symbol
 from takesmith.script.budget import BOOK_BYTES, Budget
 from takesmith.script.source import BookDetails, Source, tidy
 
@@ -23,9 +24,11 @@ _CONTENTS = re.compile(r"(?:toc|contents) ")
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 _CONTAINERS = {"tbl": "table", "tr": "tr"}
 _UNSPOKEN = dict.fromkeys(("blip", "imagedata", "chart", "relIds", "sym"), "img") | {
-    "oMath": "math"
+    "oMath": "math",
+    "altChunk": "iframe",
 }
-_UNREAD = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr")
+_REMOVED = ("del", "moveFrom")
+_UNREAD = (*_REMOVED, "pPr", "rPr", "sdtPr", "sectPr")
 
 
 def read_docx(source: Source) -> Manuscript:
@@ -116,6 +119,10 @@ class _Page:
         """Says if the element was content itself, and not only a wrapper of some."""
         if name == "t" or name in _CHARACTERS:
             self._add(into, "text").text = _CHARACTERS.get(name, element.text)
+        elif name == "sym" and (
+            character := symbol(attribute(element, "font"), attribute(element, "char"))
+        ):
+            self._add(into, "text").text = character
         elif name in ("br", "cr"):
             self._add(into, "span" if attribute(element, "type") == "page" else "br").text = " "
         elif name in ("footnoteReference", "endnoteReference"):
@@ -126,7 +133,8 @@ class _Page:
         elif name in _UNSPOKEN:
             self._add(into, _UNSPOKEN[name])
         elif name == "txbxContent":  # it is read after the paragraph that it floats beside
-            self._convert(element, self._add(self.root, "div"))
+            around = next(into.iterancestors("td", "div"), self.root)
+            self._convert(element, self._add(around, "div"))
         else:
             return False
         return True
@@ -140,15 +148,13 @@ class _Page:
     def _paragraph(self, element: Any, into: Any) -> None:
         self._row += 1
         properties = self._styles.properties(element)
-        # Word keeps a drop cap in a paragraph of its own, and a deleted mark ends no paragraph.
-        is_initial = properties.get("drop cap") in ("drop", "margin")
-        goes_on = is_initial or element.find("{*}pPr/{*}rPr/{*}del") is not None
         block = self._unfinished if self._unfinished is not None else self._add(into, "p")
         self._unfinished = None
         block.set("data-takesmith-row", str(self._row))
         self._convert(element, block)
-        if goes_on:
-            self._unfinished = block
+        # Word keeps a drop cap in a paragraph of its own, and a deleted mark ends no paragraph.
+        if properties.get("drop cap") in ("drop", "margin") or _has_lost_its_mark(element):
+            self._unfinished = block if _text_follows(element) else None
             return
         style = self._styles.name(properties.get("style", ""))
         text = markup.text_of(block, 2 * MAX_HEADING_CHARS)
@@ -168,6 +174,16 @@ class _Page:
                     else next(reversed(into))
                 )
         return into
+
+
+def _has_lost_its_mark(paragraph: Any) -> bool:
+    return any(_name(mark) in _REMOVED for mark in paragraph.iterfind("{*}pPr/{*}rPr/*"))
+
+
+def _text_follows(paragraph: Any) -> bool:
+    """A paragraph cannot go on into a table, or out of its cell, note or text box."""
+    following = next(paragraph.itersiblings("{*}p", "{*}sdt", "{*}tbl"), None)
+    return following is not None and _name(following) != "tbl"
 
 
 def _is_last(tag: str, parent: Any) -> bool:

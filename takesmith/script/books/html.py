@@ -26,6 +26,7 @@ _UNSPOKEN = {
     "math": "formulas",
     "audio": "recordings",
     "video": "recordings",
+    "iframe": "embedded documents",
     **dict.fromkeys(("button", "select", "textarea", "noscript"), "parts of web pages"),
 }
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter"}

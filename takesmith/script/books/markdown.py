@@ -25,7 +25,7 @@ _FRONT_MATTER = re.compile(r"---+ *\n\s*(?:#.*\n\s*)*+(?:---|[\"']?[\w-]+(?: [\w
 _SSML = re.compile(
     r"(?i)<break\s[^<>]*+>|<(emphasis|phoneme|sub(?= alias))\b[^<>]*+>[^<>]*+</\1>|</?speak>"
 )
-_BARE_TAG = re.compile(r"<([A-Za-z][\w -]*+)>")
+_CODE_OR_BARE_TAG = re.compile(r"`[^`\n]++`|<([A-Za-z][\w -]*+)>")
 _NEVER_CLOSED = word_set("b br dd dt em hr i li p td th tr u wbr")  # or often not
 
 
@@ -58,11 +58,13 @@ def _as_meant(text: str) -> str:
 
     def escape_words(tag: re.Match[str]) -> str:
         """In "Press <Enter>", the brackets hold a word."""
+        if not tag[1]:  # an escape within backticks would be read as it stands
+            return tag[0]
         name = tag[1].split()[0]
         is_tag = name in closed or tag[1].strip().lower() in _NEVER_CLOSED
         return tag[0] if is_tag else f"&lt;{tag[1]}&gt;"
 
-    return _BARE_TAG.sub(escape_words, text)
+    return _CODE_OR_BARE_TAG.sub(escape_words, text)
 
 
 def _spaced_heading(row: re.Match[str]) -> str:

@@ -12,6 +12,8 @@ MAX_INHERITED_STYLES = 10
 MAX_LABEL_CHARS = 200
 LEVELS = range(9)
 
+_HEADING = re.compile(r"(?i)heading ?([1-9])")
+
 
 def attribute(element: Any, name: str) -> str | None:
     """An attribute is in its element's namespace, which differs between versions of the format."""
@@ -44,12 +46,21 @@ def _properties(element: Any) -> dict[str, str]:
     return {name: given[:MAX_LABEL_CHARS] for name, given in found.items() if given}
 
 
+def _implied(*names: str | None) -> dict[str, str]:
+    """Other programs may leave out a heading's level, or translate its name but not its id."""
+    heading = next(filter(None, (_HEADING.fullmatch(name or "") for name in names)), None)
+    return {"outline": str(int(heading[1]) - 1)} if heading else {}
+
+
 class Styles:
     def __init__(self, root: Any) -> None:
         styles = {attribute(style, "styleId"): style for style in root.iterfind("{*}style")}
         self._parents = {key: value(style, "basedOn") for key, style in styles.items()}
         self._names = {key: value(style, "name") for key, style in styles.items()}
-        self._own = {key: _properties(style.find("{*}pPr")) for key, style in styles.items()}
+        self._own = {
+            key: _implied(key, self._names[key]) | _properties(style.find("{*}pPr"))
+            for key, style in styles.items()
+        }
         defaults = root.find(".//{*}rPrDefault/{*}rPr")
         self.language = primary_language(value(defaults, "lang") or "en")
 
