@@ -86,7 +86,20 @@ def _is_unit(token: RuleMatch) -> bool:
         if token.follows(_MODEL):
             return False
         return unit in "WVLghlmsv" and not (is_initial or token["plural"])
-    return True
+    return not _is_a_person(token)
+
+
+def _is_a_person(token: RuleMatch) -> bool:
+    """As in "In 1984 MJ won" and "At 3 Ms Lee left"."""
+    if token["gap"] != " ":
+        return False
+    if token["unit"] == "Ms":
+        return token.precedes(r"\.? (?-i:\p{Lu})")
+    is_year = regex.fullmatch(r"(?:1[5-9]|20)\d\d", token["number"]) and token.follows(
+        r"\b(?:in|by|since|until|before|after) "
+    )
+    is_subject = dictionary.tag(token.next) in ("VBD", "VBN", "VBZ", "MD")
+    return bool(is_year and is_subject and token["unit"].isupper())
 
 
 def _measure(token: RuleMatch) -> Said | str | None:

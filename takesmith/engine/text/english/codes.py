@@ -14,8 +14,8 @@ _KINDS = (
     # A product's key, and a short code that is called one.
     r"(?=[\w-]{0,60}?(?:\d[A-Z]|[A-Z]\d))[A-Z\d]{3,8}(?:-[A-Z\d]{3,8}){2,6}",
     r"(?<=\b(?i:code|serial|password|plate|key|id)(?: number| is)*:? )(?=\d+[A-Z]+\d)[A-Z\d]{3,64}",
-    # Letters and digits that take turns, but not in "1h30m", "2x4x8", "5ft10in" or "2nd3rd".
-    r"(?!(?:\d+(?:[dhmsx]|ft|in|lbs?|oz|st|min|hrs?))+\d*\b|\w*[a-z]{4})"
+    # Letters and digits that take turns, but not in "1h30m", "2x4x8", "5ft10in" or "720p60fps".
+    r"(?!(?:\d+(?:[dhmpsx]|fps|ft|in|lbs?|oz|st|min|hrs?))+\d*\b|\w*[a-z]{4})"
     r"(?=\d*[A-Za-z]+\d+[A-Za-z]+\d|\d+[A-Za-z]+\d+[A-Za-z]|[A-Z]+\d+[A-Z]+\d)[A-Za-z\d]{6,64}",
 )
 # The rule takes a few characters at a time, so it looks back for the start of the code.

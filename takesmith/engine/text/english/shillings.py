@@ -17,6 +17,8 @@ _PAYING = (
     r"\b(?:pa(?:y\w*|id)|costs?|price[ds]?|owe[ds]?|owing|worth|sum|fares?|fined?|fees?|rent|wages?"
     r"|salary|income|fortune|sold|bought|lent|borrowed|charged|earn(?:ed|ing)|postage|stamps?)\b"
 )
+_PRICED = r"(?:to pay|stamp|piece|a head|apiece|per annum)\b"
+_AFTER_A_SUM = rf"{_PRICED}|(?:an?|each|per|for|to|in|on|at|and|or|but|more|less)\b"
 _OLD_SUM = regex.compile(r"£|\ds\.? ?\d\d?d\b|\d/-|\b(?:shilling|guinea|farthing)|pence\b")
 
 
@@ -41,7 +43,7 @@ def _amount(written: str, unit: str) -> str:
 
 def _is_paid(token: RuleMatch) -> bool:
     before = token.follows(rf"{_PAYING}(?: [\p{{L}}']+){{0,3}},? ")
-    return before or token.precedes(r"\.? (?:to pay|stamp|piece|a head|apiece|per annum)\b")
+    return before or token.precedes(rf"\.? {_PRICED}")
 
 
 def _alone(token: RuleMatch) -> Said | str | None:
@@ -49,7 +51,8 @@ def _alone(token: RuleMatch) -> Said | str | None:
     has_stop = "." in token.text or token.precedes(r"\.")
     is_decade = regex.match(r"\d0s", token.text) and token.follows(r"\b(?:the|his|her|my|late) ")
     is_other = token.precedes(r"\.? (?:of|ago|later)\b") or token.follows(r"\d[hm]\.? |\bthe ")
-    if is_decade or token.precedes(POURED) or (is_other and not _is_paid(token)):
+    has_dimensions = token.text in ("2d", "3d") and token.precedes(rf" (?!{_AFTER_A_SUM})\p{{L}}")
+    if is_decade or has_dimensions or token.precedes(POURED) or (is_other and not _is_paid(token)):
         return None
     among_sums = bool(_OLD_SUM.search(f"{token.left} {token.right}"))
     # Nobody now writes a full stop after one of these within a sentence.
@@ -62,7 +65,8 @@ def _alone(token: RuleMatch) -> Said | str | None:
 
 def _with_a_stroke(token: RuleMatch) -> Said | None:
     """A price such as 7/6 looks like a fraction, a score or a date."""
-    is_price = _is_paid(token) and not token.precedes(r" (?:of|the|an?)\b")
+    is_time = token.text == "24/7" or token.follows(r"\b(?:on|due|by|until|since|before|after) ")
+    is_price = _is_paid(token) and not (is_time or token.precedes(r" (?:of|the|an?)\b"))
     is_fraction = int(token["shillings"]) < int(token["pence"]) != 6
     return (
         Said(_said(token), guess=WRITE_IT_OUT, flagged=True)

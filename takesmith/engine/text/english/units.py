@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.rules import RuleMatch
 
 # These are read in any case.
@@ -112,9 +113,12 @@ def _pint_or_point(token: RuleMatch) -> Unit:
 
 
 def _meter_or_minute(token: RuleMatch) -> Unit:
-    if token.follows(r"\dh ?") or token.precedes(r" ?\d+s\b| (?:ago|later|earlier|late)\b"):
+    if token.follows(r"\dh ?") or token.precedes(r" ?\d+s\b"):
         return Unit("minute")
-    if token.follows(
+    if token.precedes(r" (?:ago|later|earlier|late)\b") and not token.follows(r"\bthe "):
+        return Unit("minute")
+    is_length = token.next == "of" or dictionary.tag(token.next) in ("NN", "NNS")
+    if not is_length and token.follows(
         r"\b(?:wait\w*|last(?:s|ed)|t(?:ook|akes?)|back in|cooldown:?|ETA:?)(?: for)? "
     ):
         return Unit("minute", is_guess=True)
