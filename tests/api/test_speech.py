@@ -16,6 +16,7 @@ from fastapi.testclient import TestClient
 
 from takesmith.api.openai_names import VOICES
 from takesmith.api.speech import SpeechRequest, to_settings
+from takesmith.api.speech_text import without_stray_words
 from takesmith.db.jobs import get_job
 from takesmith.db.tables import State
 from takesmith.engine.audio import from_pcm, resample
@@ -114,6 +115,12 @@ def test_a_stray_word_is_left_out_and_named(speech):
     reply = speech.with_raw_response.create(**ask)
     assert heard(*soundfile.read(io.BytesIO(reply.content), dtype="float32")) == TEXT
     assert unquote(reply.headers["Takesmith-Left-Out"]) == "狐狸"
+
+
+def test_a_foreign_word_with_a_respelling_is_no_stray():
+    text = '[Москва](Moscow), <sub alias="Tokyo">東京</sub> or 北京'
+    kept = "[Москва](Moscow), [東京](Tokyo) or  "
+    assert without_stray_words(text, "en") == (kept, ["北京"])
 
 
 @pytest.mark.parametrize("model", ["tts-1", "kokoro", "server"])
