@@ -63,6 +63,8 @@ FILES = {
     ),
     "paragraphs.md": lambda: "a\n\n" * 240_000,
     "stars.md": lambda: f"a{'*' * 3 * M}a",
+    "lines.txt": lambda: "Hi there.\n" * (M + 1),
+    "lines.csv": lambda: "speaker,text\n" + "Ann,Hi there.\n" * (M + 1),
     "one long string.xlsx": lambda: workbook_of(SHARED_ROW * 100_000, "word " * 3900),
     "one short string.xlsx": lambda: workbook_of(SHARED_ROW * 900_000, "word " * 20),
     "rows.xlsx": lambda: workbook_of(SHARED_ROW * 2 * M, "Hi."),

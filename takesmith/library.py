@@ -180,7 +180,7 @@ def _render(
     with checking():
         settings = with_absolute_paths(Settings(**arguments))
         options = ExportOptions(**options.model_dump(exclude_unset=True) | {"takes": takes})
-    script = script.for_model(settings.model)
+    script = script.for_model(settings)
     _warn([*script.warnings, *script.omissions.messages()])
     with closing(Database.open(env)) as db:
         progress = action.Progress(_warn)

@@ -12,7 +12,7 @@ from takesmith.bench.judges import JUDGES
 from takesmith.bench.metrics import THRESHOLDS
 from takesmith.bench.naming import Fields, matching, overlaid, setting_name
 from takesmith.db.orders import Request
-from takesmith.engine.catalog import MODELS, takes_clips
+from takesmith.engine.catalog import MODELS, clones
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import explain
@@ -101,7 +101,7 @@ class Suite(Part):
 
     def _request(self, line: Line, phase: Phase, name: str, fields: Fields, seed: int) -> Request:
         settings = Settings(**self._located(overlaid(self.defaults, fields)), seed=seed)
-        if self.optional_clips and not takes_clips(settings.model):
+        if self.optional_clips and not clones(settings):
             line = without_clip(line)
         line = line.model_copy(update=self._located({"voice": line.voice}))
         return Request(line, settings, phase.name, name)
@@ -121,16 +121,17 @@ class Suite(Part):
 
     def paths(self) -> set[str]:
         """Every value that may name a file or a folder."""
-        needs_clips = not self.optional_clips or any(map(takes_clips, self.models()))
+        needs_clips = not self.optional_clips or any(map(clones, self.full_settings()))
         cases = self.cases if needs_clips else map(without_clip, self.cases)
         given = [self.defaults, *self._settings(), *map(dict, cases)]
         options = {path for fields in given for path in _path_options(fields).values()}
         return options | {fields[key] for fields in given for key in PATHS if fields.get(key)}
 
     def models(self) -> list[str]:
-        return sorted(
-            {Settings(**overlaid(self.defaults, fields)).model for fields in self._settings()}
-        )
+        return sorted({settings.model for settings in self.full_settings()})
+
+    def full_settings(self) -> list[Settings]:
+        return [Settings(**overlaid(self.defaults, fields)) for fields in self._settings()]
 
     def _settings(self) -> list[Fields]:
         return [fields for phase in self.phases for fields in phase.named_settings().values()]

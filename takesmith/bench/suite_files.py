@@ -12,7 +12,7 @@ from takesmith.bench.naming import Fields, overlaid, parse_setting
 from takesmith.bench.suite import Phase, Suite, check_known
 from takesmith.db.clips import store_clips
 from takesmith.db.database import Database
-from takesmith.engine.catalog import takes_clips
+from takesmith.engine.catalog import clones
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
@@ -108,9 +108,8 @@ def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, l
     }
     changed |= {k: v for k in ("seeds", "fresh_seeds", "judges") if (v := getattr(changes, k))}
     suite = Suite(**keys | changed)
-    uncloned = [
-        model for model in suite.models() if suite.optional_clips and not takes_clips(model)
-    ]
+    tried = suite.full_settings() if suite.optional_clips else []
+    uncloned = sorted({settings.model for settings in tried if not clones(settings)})
     warnings = [warning for script in scripts for warning in script.warnings]
     return suite, [*warnings, *map(unused_clips_warning, uncloned)]
 

@@ -109,7 +109,7 @@ def read(
 ) -> "Script":
     from takesmith.script import read_script
 
-    script = read_script(path, settings=settings, **reading).for_model(settings.model)
+    script = read_script(path, settings=settings, **reading).for_model(settings)
     note_some(script.warnings)
     omissions = script.omissions
     note_all(omissions.messages(QUOTED_OMISSIONS) if is_dry_run else omissions.messages())

@@ -45,8 +45,10 @@ def by_sentence(model: str) -> bool:
     return model in MODELS and MODELS[model].by_sentence
 
 
-def takes_clips(model: str) -> bool:
-    return model in MODELS and MODELS[model].takes_clips
+def clones(settings: Settings) -> bool:
+    """Whether to give it a clip that the line can do without."""
+    spec = MODELS.get(settings.model)
+    return bool(spec and spec.takes_clips and spec.may_clone(settings))
 
 
 def keeps_sentences(order: Order) -> bool:

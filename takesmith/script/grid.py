@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,6 +23,7 @@ ATTRIBUTES = Limit(6_000_000, "attributes in its markup")
 CELLS = Limit(10_000_000, "cells, counting the empty ones before and between the others")
 ROWS = Limit(2_200_000, "rows")  # two full sheets, as Excel leaves one whose last row was touched
 TEXT = Limit(32_000_000, "characters in its cells")
+_ROW = re.compile(r".*\n|.+")
 _STRINGS = "xl/sharedStrings.xml"
 _NO_END_OF_STRING = re.compile(rb"<(?!/si>)[^<>]*+>")
 _SHARED_CELL = re.compile(rb't="s"[^<>]{0,99}+><v>(\d{1,9})')
@@ -47,7 +48,7 @@ def is_workbook(source: Source) -> bool:
 def read_delimited(source: Source, delimiter: str) -> Grid:
     rows: list[Cells] = []
     try:
-        rows.extend(split_cells(source.text, delimiter, strict=True))
+        rows.extend(_counted(split_cells(source.text, delimiter, strict=True), source))
     except csv.Error as error:
         if delimiter not in "\t|":
             raise InputError(
@@ -58,11 +59,23 @@ def read_delimited(source: Source, delimiter: str) -> Grid:
         if delimiter != "\t" or not any(cell and "\t" in cell for row in rows for cell in row):
             return Grid(str(source.path), rows)
     # Tab-separated files are as often written without quoting, their quotation marks being text.
-    return Grid(str(source.path), [row.split(delimiter) for _, row in source.rows()])
+    rows.clear()
+    rows.extend(_counted((row.split(delimiter) for _, row in source.rows()), source))
+    return Grid(str(source.path), rows)
+
+
+def _counted(rows: Iterable[Cells], source: Source) -> Iterator[Cells]:
+    """Stop before holding far more rows than a script may have lines."""
+    filled = 0
+    for cells in rows:
+        filled += any(cells)
+        source.check_line_count(filled - SPARE_ROWS)
+        yield cells
 
 
 def split_cells(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    rows = (row[0] for row in _ROW.finditer(text))  # a StringIO would take four bytes a character
+    return csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def read_workbook(source: Source) -> list[Grid]:

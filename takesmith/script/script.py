@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from takesmith.engine.catalog import language_of, takes_clips
+from takesmith.engine.catalog import clones, language_of
 from takesmith.engine.directions import added
 from takesmith.engine.line import MAX_TEXT_CHARS, Line
 from takesmith.engine.settings import Settings
@@ -29,14 +29,8 @@ from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
 from takesmith.script.omissions import Omissions
 from takesmith.script.report import FilePlace, Report
-from takesmith.script.source import (
-    BookDetails,
-    Row,
-    Source,
-    move_directions,
-    tidy,
-    without_rich_text,
-)
+from takesmith.script.source import BookDetails, Row, Source, move_directions, tidy
+from takesmith.script.tags import read_tags
 
 T = TypeVar("T")
 
@@ -65,13 +59,14 @@ class Script:
         lines, places = [self.lines[i] for i in kept], [self.places[i] for i in kept]
         return replace(self, lines=lines, places=places, whole=self.lines)
 
-    def for_model(self, model: str) -> "Script":
+    def for_model(self, settings: Settings) -> "Script":
         """Without its optional clips, and with a warning of that, if the model takes none."""
-        is_unused = self.optional_clips and not takes_clips(model)
+        is_unused = self.optional_clips and not clones(settings)
         lines = list(map(without_clip, self.lines)) if is_unused else self.lines
         if lines == self.lines:
             return self
-        return replace(self, lines=lines, warnings=[unused_clips_warning(model), *self.warnings])
+        warnings = [unused_clips_warning(settings.model), *self.warnings]
+        return replace(self, lines=lines, warnings=warnings)
 
     def where(self, index: int) -> str:
         return str(self.places[index])
@@ -137,7 +132,11 @@ def prepare(
     for word, say in (lexicon or {}).items():
         check_entry(word, say)
     rows = (
-        without_rich_text(Row(FilePlace("", number), line.model_dump(exclude_defaults=True)))
+        Row(
+            FilePlace("", number),
+            line.model_dump(exclude_defaults=True)
+            | {"text": read_tags(line.text, report.omissions)},
+        )
         for number, line in enumerate(lines, 1)
     )
     assembly = _Assembly(cast or {}, lexicon or {}, variables or {}, report, settings=settings)

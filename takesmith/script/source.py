@@ -1,6 +1,5 @@
 """A file being read, and the rows that come out of it."""
 
-import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -11,8 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from takesmith.engine.text.markup import take_directions
-from takesmith.engine.text.rich_text import without_tags
-from takesmith.engine.text.tags import Engine
 from takesmith.errors import InputError
 from takesmith.script.budget import Budget
 from takesmith.script.chapters import has_phrase
@@ -23,6 +20,7 @@ MAX_ROWS = 5_000_000
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
 _ENCODING_ADVICE = "save it as UTF-8, or give the script's --encoding"
+_FILLED_ROW = re.compile(r"\S.*")
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # the colours of text that was copied from a terminal
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -83,7 +81,7 @@ class Source:
         if used == "windows-1252" and not self.encoding:
             self.report.note(str(self.path), f"read as {used}; if wrongly, {_ENCODING_ADVICE}")
         # The last character is how DOS tools marked the end of a file.
-        text = io.StringIO(text.lstrip("\ufeff").removesuffix("\x1a"), newline=None).read()
+        text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
         if text.count("\n") > MAX_ROWS:
             raise self.refusal(f"has more than {MAX_ROWS:,} rows; split it")
         return text
@@ -92,6 +90,15 @@ class Source:
         name = str(self.path)
         for number, row in enumerate(self.text.removesuffix("\n").split("\n"), 1):
             yield FilePlace(name, number), row
+
+    def listed_rows(self) -> Iterator[tuple[FilePlace, str]]:
+        """For a file with a line in each row. Counting them is far quicker than reading them."""
+        self.check_line_count(sum(1 for _ in _FILLED_ROW.finditer(self.text)))
+        return self.rows()
+
+    def check_line_count(self, count: int) -> None:
+        if count > self.budget.max_lines:
+            raise self.refusal(f"has more than {self.budget.max_lines:,} lines; split it")
 
     def place(self, row: int) -> FilePlace:
         return FilePlace(str(self.path), row)
@@ -115,12 +122,6 @@ class Source:
     def locate(self, voice: str) -> str:
         """A voice that is an audio file lies relative to the file that names it."""
         return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
-
-
-def without_rich_text(row: Row, engine: Engine | None = None) -> Row:
-    """For the formats that have no markup of their own."""
-    row.fields["text"] = without_tags(row.fields.get("text", ""), engine)
-    return row
 
 
 def move_directions(fields: dict[str, Any], brackets_are_notes: bool = False) -> bool:

@@ -130,6 +130,8 @@ def _records(grid: Grid, start: int, columns: Columns, source: Source) -> Iterat
             f"no column is headed {source.columns[name]!r}: {known}",
         )
     _check_header(FilePlace(grid.name, start + 1), header, columns, source.report)
+    if (at := found.get("text")) is not None:
+        source.check_line_count(sum(at < len(cells) and bool(cells[at]) for cells in body))
     # Some programs end every row with a delimiter, so only a row wider than the rest is suspect.
     width = max(len(header), min((len(cells) for cells in body if any(cells)), default=0))
     delimited = not is_workbook(source)

@@ -11,6 +11,7 @@ UNKNOWN_TAGS = "unknown tags"
 
 _WITH_SETTINGS = re.compile(r"<([a-z][\w:-]*+)\s++[\w:-]++=[^<>]*+>", re.IGNORECASE)
 _FOLLOWED = ("break", "emphasis", "phoneme", "speak")
+_UNITY = ("gradient", "material", "quad", "sprite")  # those with settings that HTML lacks
 _UNLISTED_HTML = ("bdi", "data", "dialog", "main", "nobr", "picture", "rb", "rbc", "rtc")
 
 
@@ -22,13 +23,15 @@ def is_known_tag(name: str) -> bool:
 def _known_tags() -> frozenset[str]:
     from lxml.html.defs import tags
 
-    return frozenset((*tags, *_UNLISTED_HTML, *_FOLLOWED, "epub:switch", "epub:default"))
+    return frozenset((*tags, *_UNLISTED_HTML, *_FOLLOWED, *_UNITY, "epub:switch", "epub:default"))
 
 
 def read_tags(text: str, omissions: Omissions, engine: Engine | None = None) -> str:
-    """The text without its tags. One such as `<voice name="Ann">` asked for what is not done."""
+    """The text without its tags. One such as `<prosody rate="slow">` asked for what is not done."""
     plain = without_tags(text, engine)
-    for tag in _WITH_SETTINGS.finditer(text) if plain != text and not engine else ():
-        if not is_known_tag(tag[1]):
-            omissions.add(UNKNOWN_TAGS, f"<{tag[1]}>")
+    if plain != text and not engine:
+        flagged = set(_WITH_SETTINGS.findall(plain))  # those that stay have a warning of their own
+        for name in _WITH_SETTINGS.findall(text):
+            if not (name in flagged or is_known_tag(name)):
+                omissions.add(UNKNOWN_TAGS, f"<{name}>")
     return plain

@@ -4,7 +4,9 @@ import textwrap
 
 import pytest
 
+from takesmith.engine.line import Line
 from takesmith.script.books import headings
+from takesmith.script.script import prepare
 from tests.books import WORD, docx, epub, zipped
 from tests.script.test_books import PROSE, left_out
 
@@ -105,6 +107,7 @@ def test_ruby_is_said_once_as_its_author_reads_it(read, ruby, spoken, shown):
     ("text", "expected"),
     [
         ("Press <Enter> to <i>go</i>.", "Press <Enter> to go."),
+        ("Press `<Enter>` now.", "Press <Enter> now."),
         ('Wait. <break time="1s"/> Go.', "Wait. [pause 1s] Go."),
         ("1986\\. A good year.", "1986. A good year."),
         ("1986. A good year.", "1986. A good year."),
@@ -125,12 +128,22 @@ def test_a_heading_may_have_any_space(read, space):
 
 @pytest.mark.parametrize("name", ["b.md", "b.html", "b.txt"])
 def test_an_unknown_tag_is_reported(read, name):
-    script = read(name, 'Say <voice name="Ann">hello</voice>.')
-    assert script.lines[0].text == "Say hello." and "tags (1): “<voice>”" in left_out(script)
+    script = read(name, 'Say <prosody rate="slow">hello</prosody>.')
+    assert script.lines[0].text == "Say hello." and "tags (1): “<prosody>”" in left_out(script)
+
+
+def test_lines_from_no_file_report_each_tag_once():
+    text = '<prosody rate="slow">Go <sprite name="a"></prosody> <voice name="Ann">on</voice>.'
+    script = prepare([Line(id="a", text=text)])
+    assert script.omissions.messages() == ["Left out unknown tags (1): “<prosody>”"]
+    assert len(script.warnings) == 1 and "<voice" in script.warnings[0]
 
 
 def run(text, properties=""):
     return f"<r><rPr>{properties}</rPr><t>{text}</t></r>"
+
+
+NOTED = f'<p>{run("Hi.")}<r><footnoteReference w:id="2"/></r></p>'
 
 
 def paragraph(text, properties=""):
@@ -159,6 +172,39 @@ def test_words_drop_caps_tables_and_text_boxes(texts):
     both = f"<AlternateContent><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>"
     body += f"</tr></tbl><p><r>{both}</r>{run('Beside.')}</p>"
     assert texts("b.docx", docx(body)) == ["Along it.", "A long day.", "Bo, 9", "Beside.", "Boxed."]
+
+
+def test_a_text_box_stays_with_its_cell_or_note(texts):
+    boxed = f"<p>{run('One.')}<r><txbxContent>{paragraph('Boxed.')}</txbxContent></r></p>"
+    table = f"<tbl><tr><tc>{boxed}</tc></tr><tr><tc>{paragraph('Two.')}</tc></tr></tbl>"
+    assert texts("b.docx", docx(table)) == ["One.", "Boxed.", "Two."]
+    assert texts("b.docx", docx(NOTED, f'<footnote w:id="2">{boxed}</footnote>')) == ["Hi."]
+
+
+@pytest.mark.parametrize("change", ["del", "moveFrom"])
+def test_a_removed_paragraph_mark_joins_only_neighbours(texts, change):
+    cut = f"<rPr><{change}/></rPr>"
+    body = NOTED + paragraph("It was ", cut) + paragraph("late.")
+    body += f"<tbl><tr><tc>{paragraph('Bo', cut)}</tc><tc>{paragraph('Al')}</tc></tr></tbl>"
+    content = docx(body + paragraph("End.", cut), f'<footnote w:id="2">{paragraph("A")}</footnote>')
+    assert texts("b.docx", content) == ["Hi.", "It was late.", "Bo, Al", "End."]
+
+
+def test_words_symbols_are_characters_and_its_pictures_are_reported(read):
+    codes = [("Symbol", "F061"), ("Symbol", "00B1"), ("Times", "00BD"), ("Wingdings", "F04A")]
+    signs = "".join(f'<r><sym w:font="{font}" w:char="{code}"/></r>' for font, code in codes)
+    script = read("b.docx", docx(f"<p>{run('Add ')}{signs}</p><altChunk/>"))
+    assert script.lines[0].text == "Add α±½"
+    assert "images (1)" in left_out(script) and "embedded documents (1)" in left_out(script)
+
+
+@pytest.mark.parametrize("style", ["Heading1", "Mine"])
+def test_a_heading_style_may_be_translated_or_inherited(read, style):
+    styles = '<style w:styleId="Heading1"><name w:val="Überschrift 1"/></style>'
+    styles += '<style w:styleId="Mine"><basedOn w:val="Heading1"/></style>'
+    heading = f'<pStyle w:val="{style}"/>'
+    body = "".join(paragraph(title, heading) + paragraph("Go.") for title in ("Dusk", "Dawn"))
+    assert read("b.docx", docx(body, styles=styles)).chapters == ["Dusk", "Dawn"]
 
 
 def test_words_ruby(texts):

@@ -1,6 +1,7 @@
 """Limits are for what the whole file expands to. `benchmarks/oversized.py` times the refusals."""
 
 import io
+import json
 import struct
 import tracemalloc
 import zipfile
@@ -49,6 +50,23 @@ def test_what_is_referred_to_is_not_copied_for_each_use(read, monkeypatch, name,
 def test_paragraphs_are_counted_before_any_is_read(refusal, monkeypatch, name, content):
     monkeypatch.delattr("takesmith.script.books.html.HtmlReader.read")
     assert "more than 40 paragraphs" in refusal(name, content, max_lines=40)
+
+
+@pytest.mark.parametrize(
+    ("name", "content_of"),
+    [
+        ("s.txt", lambda count: "Hi.\n \n" * count),
+        ("s.csv", lambda count: "text,speaker\n" + "Hi.,Ann\n,\n" * count),
+        ("s.jsonl", lambda count: '{"text": "Hi."}\n\n' * count),
+        ("s.json", lambda count: json.dumps([{"text": "Hi."}] * count)),
+        ("s.lst", lambda count: "".join(f"a{n}|Hi.\n" for n in range(count))),
+        ("s.srt", lambda count: "00:00:01,000 --> 00:00:02,000\nHi.\n\n" * count),
+    ],
+)
+def test_lines_are_counted_before_any_is_read(read, refusal, monkeypatch, name, content_of):
+    assert read(name, content_of(3), max_lines=3).lines
+    monkeypatch.delattr("takesmith.script.script._Assembly._add")
+    assert "more than 3 lines" in refusal(name, content_of(4), max_lines=3)
 
 
 def test_the_files_of_a_folder_share_one_budget(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.script import Role, prepare, read_script, source
 
@@ -115,3 +116,19 @@ def test_the_examples_read_cleanly():
     assert scene.warnings == chapter.warnings == []
     assert all(line.voice and line.direction for line in scene.lines)
     assert any(line.pronunciations for line in chapter.lines)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_sent"),
+    [
+        ({}, False),
+        ({"model": "speaches-ai/Kokoro-82M"}, False),
+        ({"model": "CosyVoice3"}, True),
+        ({"model": "mine", "extra": {"ref_audio": None}}, False),
+    ],
+)
+def test_a_lists_clips_go_only_to_a_server_that_may_clone(read, options, is_sent):
+    listed = read("meta.lst", "a|A prompt.|prompt.wav|Good night.\n")
+    script = listed.for_model(Settings(model="server", options=options))
+    assert bool(script.lines[0].voice) == is_sent
+    assert bool(script.warnings) != is_sent

@@ -59,6 +59,8 @@ class Voices:
     # The voice, with any relative path in it made absolute, since workers run in other folders.
     absolute_voice: Callable[[Settings], str | None] = lambda settings: settings.voice
     takes_clips: bool = False
+    # For a model that takes clips only with some settings, such as a server.
+    may_clone: Callable[[Settings], bool] = lambda settings: True
     needs_clip: bool = False  # it has no voice but a clip's
 
 

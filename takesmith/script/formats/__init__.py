@@ -49,11 +49,10 @@ _HEAD_CHARS = 20_000
 
 
 def read_rows(source: Source, script_format: str | None) -> Iterator[Row]:
-    most, count = source.budget.max_lines, 0
+    count = 0
     for row in _rows(source, script_format):
         count += bool(row.fields.get("text"))
-        if count > most:
-            raise source.refusal(f"has more than {most:,} lines; split it")
+        source.check_line_count(count)
         yield row
 
 

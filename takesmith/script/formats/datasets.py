@@ -44,7 +44,7 @@ def read_seed_tts(source: Source) -> Iterator[Row]:
 def _read(source: Source, layouts: Mapping[int, str]) -> Iterator[Row]:
     """The number of fields sets their meaning, so a stray `|` must not pass unnoticed."""
     first: int | None = None
-    for place, row in source.rows():
+    for place, row in source.listed_rows():
         cells = [_unquote(cell.strip()) for cell in row.split("|")]
         if not any(cells):
             yield Row(place, {})

@@ -32,7 +32,7 @@ COLUMNS = Columns(
 
 
 def read_text(source: Source) -> Iterator[Row]:
-    for place, text in source.rows():
+    for place, text in source.listed_rows():
         yield Row(place, {"text": read_tags(text.strip(), source.report.omissions)})
 
 
@@ -43,7 +43,7 @@ def read_sheet(source: Source) -> Iterator[Row]:
 def read_json_lines(source: Source) -> Iterator[Row]:
     if source.text.lstrip().startswith("["):
         raise source.refusal("holds an array, not an object a row; give --script-format json")
-    for place, text in source.rows():
+    for place, text in source.listed_rows():
         with source.report.at(place):
             yield _from_object(place, _parse(text) if text.strip() else {"text": ""}, source)
 
@@ -59,6 +59,7 @@ def read_json(source: Source) -> Iterator[Row]:
         ) from error
     if not isinstance(items, list):
         raise source.refusal("must hold an array of objects, one for each line")
+    source.check_line_count(len(items))
     for number, item in enumerate(items, 1):
         with source.report.at(source.place(number)):
             yield _from_object(source.place(number), item, source)

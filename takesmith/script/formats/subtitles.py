@@ -41,6 +41,7 @@ class _Cue:
 
 
 def read_subtitles(source: Source) -> Iterator[Row]:
+    source.check_line_count(source.text.count("-->"))
     cues = []
     for place, timing, rows in _timed_blocks(source):
         with source.report.at(place):

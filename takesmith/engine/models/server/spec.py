@@ -14,6 +14,8 @@ DEFAULT_VOICE = "alloy"
 OWN_FIELDS = ("input", "model", "voice", "response_format", "stream", "stream_format")
 # Extra fields whose text is known not to be taken for a file or an address.
 TEXT_FIELDS = ("instructions", "lang_code", "language", "task_type")
+# A server cannot be asked whether it clones, but these models are known not to.
+_OWN_VOICES_ONLY = re.compile(r"(?i)^tts-1|^gpt-|kokoro|piper|orpheus|customvoice|voicedesign")
 _MODEL_NAME = re.compile(r"\w[\w.:@+ -]*(?:/\w[\w.:@+ -]*)*")
 
 
@@ -66,6 +68,13 @@ def _holds_text(value: JsonValue) -> bool:
     return any(map(_holds_text, value)) if isinstance(value, list) else isinstance(value, str)
 
 
+def _may_clone(settings: Settings) -> bool:
+    model = settings.options.get("model", ServerOptions().model)
+    extra = settings.options.get("extra")
+    is_declined = isinstance(extra, dict) and extra.get("ref_audio", "") is None
+    return not (is_declined or _OWN_VOICES_ONLY.search(str(model)))
+
+
 SPEC = ModelSpec(
     name="server",
     loader="takesmith.engine.models.server.model:load",
@@ -75,5 +84,6 @@ SPEC = ModelSpec(
     options=ServerOptions,
     default_voice=DEFAULT_VOICE,
     takes_clips=True,
+    may_clone=_may_clone,
     reads_sounds=True,
 )
