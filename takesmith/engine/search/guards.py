@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
+from takesmith.engine.scoring.sound.edges import RELEASE_S, is_noise
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix, Transcript
 
@@ -16,8 +17,6 @@ PENALTY = 0.01  # a barred candidate gives way to almost any other
 
 LONGEST_SILENCE_S = 0.76  # nearly all of a usual chunk
 LONGEST_WORD_S = 1.8  # from its start to the next word's, with any pause
-RELEASE_S = 0.4  # recognisers end a word before its sound dies away
-LONGEST_NOISE_S = 0.25
 IMPLAUSIBLE_NATS = 1.5  # per token, below the siblings' median
 
 
@@ -65,4 +64,4 @@ def _silent(prefix: Prefix, rate: int) -> bool:
 def _trailing(prefix: Prefix, heard: Transcript, rate: int) -> bool:
     """Noise holds no words, so it adds no error."""
     after = levels(prefix.audio(round((heard.words[-1].end_s + RELEASE_S) * rate)), rate)
-    return (after > SILENCE_DB).sum() * FRAME_S > LONGEST_NOISE_S
+    return is_noise(after, SILENCE_DB)

@@ -1,0 +1,58 @@
+"""Music, hum or hiss: sound that goes on where the speech dips."""
+
+import numpy as np
+
+from takesmith.engine.audio import Samples
+from takesmith.engine.audio.levels import FRAME_S
+from takesmith.engine.order import Order
+from takesmith.engine.scoring.sound.features import (
+    HERTZ,
+    RUMBLE_HZ,
+    Sound,
+    Span,
+    decibels,
+    stretches,
+)
+
+WINDOW_FRAMES = round(4 / FRAME_S)  # speech dips in every band within this time
+SHORTEST_FRAMES = round(0.6 / FRAME_S)  # a shorter word that is trimmed closely may never dip
+BAND_STARTS = np.searchsorted(HERTZ, [RUMBLE_HZ, 400, 1200, 3000])
+# A room's tone is passed over up to the first level. Notes are noticed down to the second.
+STEADY_DB, NOTES_DB = -24.0, -31.0
+NOTE_BINS = slice(*np.searchsorted(HERTZ, [150, 2500]))
+DIPS_SHARE = 0.1  # of the frames: the quietest, in which notes are looked for
+NOTE_WIDTH, NOTE_HEIGHT = 9, 12  # a note is under this many bins wide, and this many times its base
+
+
+def background(sound: Sound, order: Order) -> list[Span]:
+    # A whisper lies nearer to the room's tone by as much as it is quieter.
+    usual_db = sound.speech_db - min(0.0, order.delivery.level_db) / 2
+    power = sound.power[1:-1]  # the outer frames reach past the audio
+    found = np.zeros(len(sound.power), bool)
+    if len(power) >= SHORTEST_FRAMES:
+        last = max(0, len(power) - WINDOW_FRAMES)
+        for start in (*range(0, last, WINDOW_FRAMES // 4), last):
+            if _has_background(power[start : start + WINDOW_FRAMES], usual_db):
+                found[start : start + WINDOW_FRAMES + 2] = True
+    return stretches(found, FRAME_S)
+
+
+def _has_background(power: Samples, speech_db: float) -> bool:
+    bands = np.add.reduceat(power, BAND_STARTS, axis=1)
+    bands = (bands[1:] + bands[:-1]) / 2
+    if decibels(bands.min(axis=0).sum()) - speech_db > STEADY_DB:
+        return True
+    total = bands.sum(axis=1)
+    if decibels(total.min()) - speech_db < NOTES_DB:
+        return False  # there is a real pause
+    dips = np.argsort(total)[: round(DIPS_SHARE * len(total))]
+    return bool(_peaks_db((power[dips] + power[dips + 1]) / 2) - speech_db > NOTES_DB)
+
+
+def _peaks_db(power: Samples) -> float:
+    """The usual power of what stands out of these frames' spectra, as notes do."""
+    from scipy.ndimage import grey_opening  # SciPy is slow to import
+
+    between_peaks = grey_opening(power, size=(1, NOTE_WIDTH))
+    peaks = np.where(power > NOTE_HEIGHT * between_peaks, power, 0)[:, NOTE_BINS]
+    return float(decibels(np.quantile(peaks.sum(axis=1), 0.25)))

@@ -1,0 +1,103 @@
+"""Faults of the waveform itself: clicks and clipping."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from takesmith.engine.audio.gain import factor
+from takesmith.engine.audio.levels import FRAME_S
+from takesmith.engine.scoring.sound.features import Sound, Span, stretches
+
+Wave = NDArray[np.float64]
+
+NEAR_MS = 15  # what a click must stand out from, on either side: a low voice's period
+FITTED_MS = 25  # what the predictor is fitted to, on either side
+PREDICTOR_ORDER = 24
+JUMP_DB = 3.0  # a click's least step from one sample to the next, against the speech
+ALONE_DB = 10.0  # how far its prediction error must stand above the errors near it
+PLAIN_DB = 17.0  # that error against the speech, plus half of how far it stands out
+# A consonant's burst is as sharp, but sound rises after it, and stays within reach of its peak.
+RISE_DB, RINGING_DB = 7.0, -26.0
+
+TOP_SHARE = 0.002  # of the samples, which may lie above the height of clipping
+HIGH, HIGH_SHARE = 0.7, 0.04  # clipping leaves at least this share above that part of the top
+PILE_UP = 1.6  # times as many samples as at a lower height
+SAME_FLAW_S = 1.0
+
+
+def clicks(sound: Sound) -> list[Span]:
+    found = np.zeros(int(sound.seconds / FRAME_S) + 1, bool)
+    reach, speech = FITTED_MS * (sound.rate // 1000), factor(sound.speech_db)
+    for at in _spikes(sound):
+        wave, first = np.zeros(2 * reach), max(0, at - reach)
+        around = sound.original[first : at + reach]
+        wave[first - at + reach :][: len(around)] = around / speech
+        found[int(at / sound.rate / FRAME_S)] |= _is_click(wave)
+    return stretches(found, FRAME_S, SAME_FLAW_S)
+
+
+def _spikes(sound: Sound) -> NDArray[np.intp]:
+    """The samples near a large step at which the waveform bends more than anywhere close by."""
+    from scipy.ndimage import maximum_filter1d  # SciPy is slow to import
+
+    ms = max(1, sound.rate // 1000)
+    steps = np.diff(np.pad(sound.original, (0, -len(sound.original) % ms + 2), "edge"))
+    bends = np.abs(np.diff(steps)).reshape(-1, ms)
+    sharpest = bends.max(axis=1)
+    # Looking half as far as NEAR_MS finds the clicks that lie beside a hissing consonant.
+    is_peak = sharpest == maximum_filter1d(sharpest, NEAR_MS)
+    is_large = np.abs(steps[1:]).reshape(-1, ms).max(axis=1) > factor(sound.speech_db + JUMP_DB)
+    at = np.flatnonzero(is_peak & maximum_filter1d(is_large, 3))
+    return np.minimum(at * ms + bends[at].argmax(axis=1) + 1, len(sound.original) - 1)
+
+
+def _is_click(wave: Wave) -> bool:
+    """Whether the middle of the wave is a brief event that the speech around it cannot predict."""
+    ms = len(wave) // (2 * FITTED_MS)
+
+    def during(values: Wave, start_ms: int, end_ms: int) -> Wave:
+        return values[(FITTED_MS + start_ms) * ms : (FITTED_MS + end_ms) * ms]
+
+    predictor = _predictor(during(wave, -FITTED_MS, -2), during(wave, 2, FITTED_MS))
+    error = np.abs(np.convolve(wave, predictor))
+    size_db = _decibels(during(error, -1, 1).max())
+    # The click upsets the predictions that are made from it, so those are passed over.
+    near = during(error, -NEAR_MS, -2), during(error[PREDICTOR_ORDER:], 3, NEAR_MS)
+    alone_db = size_db - _decibels(max(side.max() for side in near))
+    if alone_db < ALONE_DB or size_db + alone_db / 2 < PLAIN_DB:
+        return False
+    after_db = _decibels(during(wave, 2, 8).std())
+    rises = after_db - _decibels(during(wave, -12, -2).std()) > RISE_DB
+    return not (rises and after_db - _decibels(np.abs(during(wave, -1, 1)).max()) > RINGING_DB)
+
+
+def _predictor(before: Wave, after: Wave) -> Wave:
+    """The filter that leaves the error of linear prediction, by the autocorrelation method."""
+    from scipy.linalg import solve_toeplitz
+
+    taper = np.hanning(len(before))
+    tapered = np.concatenate([before * taper, after * taper, np.zeros(PREDICTOR_ORDER)])
+    lags = np.correlate(tapered, tapered[:-PREDICTOR_ORDER])
+    lags[0] += 1e-5 * (lags[0] + len(before))  # a trace of white noise keeps silence solvable
+    return np.append(1, -solve_toeplitz(lags[:-1], lags[1:], check_finite=False))
+
+
+def _decibels(amplitude: float) -> float:
+    return 20 * np.log10(amplitude + 1e-5)
+
+
+def clipping(sound: Sound) -> list[Span]:
+    """In speech, the higher a sample the rarer it is. Clipping piles samples up at one height.
+
+    The pile outlasts a change of gain, resampling and lossy coding, which flat tops do not.
+    """
+    heights = np.abs(sound.original)
+    count = sound.sounding.sum() * FRAME_S * sound.rate
+    rank = int(count * TOP_SHARE) + 1
+    top = np.partition(heights, -rank)[-rank]
+    high = np.flatnonzero(heights > HIGH * top)
+    if len(high) < HIGH_SHARE * count:
+        return []
+    counts = np.histogram(heights, 15, (0.3 * top, 1.05 * top))[0] + rank
+    if (counts / np.minimum.accumulate(counts)).max() < PILE_UP:
+        return []
+    return stretches(np.bincount(high // round(FRAME_S * sound.rate)) > 0, FRAME_S, SAME_FLAW_S)
