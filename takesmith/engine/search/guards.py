@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from takesmith.engine.audio.levels import FRAME_S, SILENCE_DB, levels
-from takesmith.engine.scoring.sound.edges import RELEASE_S, is_noise
+from takesmith.engine.scoring.sound.edges import is_noise
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix, Transcript
 
@@ -17,6 +17,7 @@ PENALTY = 0.01  # a barred candidate gives way to almost any other
 
 LONGEST_SILENCE_S = 0.76  # nearly all of a usual chunk
 LONGEST_WORD_S = 1.8  # from its start to the next word's, with any pause
+RELEASE_S = 0.4  # recognisers end a word before its sound dies away
 IMPLAUSIBLE_NATS = 1.5  # per token, below the siblings' median
 
 

@@ -1,8 +1,10 @@
 """Faults of the waveform itself: clicks and clipping."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import factor
 from takesmith.engine.audio.levels import FRAME_S
 from takesmith.engine.scoring.sound.features import Sound, Span, stretches
@@ -13,11 +15,13 @@ NEAR_MS = 15  # what a click must stand out from, on either side: a low voice's 
 FITTED_MS = 25  # what the predictor is fitted to, on either side
 PREDICTOR_ORDER = 24
 JUMP_DB = 3.0  # a click's least step from one sample to the next, against the speech
+SHARPER = 1.8  # times the usual bend near it, which spares testing every peak of a hiss
 ALONE_DB = 10.0  # how far its prediction error must stand above the errors near it
 PLAIN_DB = 17.0  # that error against the speech, plus half of how far it stands out
 # A consonant's burst is as sharp, but sound rises after it, and stays within reach of its peak.
 RISE_DB, RINGING_DB = 7.0, -26.0
 
+PART_S = 15
 TOP_SHARE = 0.002  # of the samples, which may lie above the height of clipping
 HIGH, HIGH_SHARE = 0.7, 0.04  # clipping leaves at least this share above that part of the top
 PILE_UP = 1.6  # times as many samples as at a lower height
@@ -37,14 +41,14 @@ def clicks(sound: Sound) -> list[Span]:
 
 def _spikes(sound: Sound) -> NDArray[np.intp]:
     """The samples near a large step at which the waveform bends more than anywhere close by."""
-    from scipy.ndimage import maximum_filter1d  # SciPy is slow to import
+    from scipy.ndimage import maximum_filter1d, uniform_filter1d  # SciPy is slow to import
 
     ms = max(1, sound.rate // 1000)
     steps = np.diff(np.pad(sound.original, (0, -len(sound.original) % ms + 2), "edge"))
     bends = np.abs(np.diff(steps)).reshape(-1, ms)
     sharpest = bends.max(axis=1)
-    # Looking half as far as NEAR_MS finds the clicks that lie beside a hissing consonant.
-    is_peak = sharpest == maximum_filter1d(sharpest, NEAR_MS)
+    is_peak = sharpest == maximum_filter1d(sharpest, 2 * NEAR_MS)
+    is_peak &= sharpest > SHARPER * uniform_filter1d(sharpest, 2 * NEAR_MS)
     is_large = np.abs(steps[1:]).reshape(-1, ms).max(axis=1) > factor(sound.speech_db + JUMP_DB)
     at = np.flatnonzero(is_peak & maximum_filter1d(is_large, 3))
     return np.minimum(at * ms + bends[at].argmax(axis=1) + 1, len(sound.original) - 1)
@@ -86,18 +90,26 @@ def _decibels(amplitude: float) -> float:
 
 
 def clipping(sound: Sound) -> list[Span]:
+    """A long recording is judged in parts, since only one of them may be clipped."""
+    found = np.zeros(len(sound.level), bool)
+    size = min(int(FRAME_S * sound.rate), len(sound.original))
+    starts = (np.arange(len(found)) * FRAME_S * sound.rate).astype(int)
+    frames = sliding_window_view(np.pad(sound.original, (0, size)), size)
+    for part in np.array_split(np.arange(len(found)), int(sound.seconds / PART_S) + 1):
+        if len(sounding := part[sound.sounding[part]]):
+            heights = np.abs(frames[starts[sounding]])
+            found[sounding] = heights.max(axis=1) > _clipped_above(heights.ravel())
+    return stretches(found, FRAME_S, SAME_FLAW_S)
+
+
+def _clipped_above(heights: Samples) -> float:
     """In speech, the higher a sample the rarer it is. Clipping piles samples up at one height.
 
     The pile outlasts a change of gain, resampling and lossy coding, which flat tops do not.
     """
-    heights = np.abs(sound.original)
-    count = sound.sounding.sum() * FRAME_S * sound.rate
-    rank = int(count * TOP_SHARE) + 1
-    top = np.partition(heights, -rank)[-rank]
-    high = np.flatnonzero(heights > HIGH * top)
-    if len(high) < HIGH_SHARE * count:
-        return []
+    rank = int(len(heights) * TOP_SHARE) + 1
+    top = float(np.partition(heights, -rank)[-rank])
+    if np.mean(heights > HIGH * top) < HIGH_SHARE:
+        return np.inf
     counts = np.histogram(heights, 15, (0.3 * top, 1.05 * top))[0] + rank
-    if (counts / np.minimum.accumulate(counts)).max() < PILE_UP:
-        return []
-    return stretches(np.bincount(high // round(FRAME_S * sound.rate)) > 0, FRAME_S, SAME_FLAW_S)
+    return HIGH * top if (counts / np.minimum.accumulate(counts)).max() > PILE_UP else np.inf

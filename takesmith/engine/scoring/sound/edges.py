@@ -1,5 +1,6 @@
 """Faults at a passage's two ends: an ending that is cut off, and sound that is no word."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -13,7 +14,7 @@ from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.sound.features import Sound, Span, decibels
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.text import Cue, Speech, SpokenWord
-from takesmith.engine.text.cues import is_action
+from takesmith.engine.text.cues import burst_family, is_action
 from takesmith.engine.text.punctuation import closing_mark
 from takesmith.engine.text.speech import Part
 
@@ -21,8 +22,7 @@ STEP_S = 0.005
 # A voice takes longer than FALL_S to die away from the first level to the second.
 LOUD_DB, GONE_DB, FALL_S = -15.0, -40.0, 0.008
 
-ONSET_S = 0.2  # recognisers may start a word after its sound
-RELEASE_S = 0.4  # and they end it before its sound dies away
+MARGIN_S = 0.2  # how far the loud part of a word may reach beyond a recogniser's times
 LONGEST_NOISE_S = 0.25
 NOISE_DB = -21.0  # breaths are quieter
 _WORDLESS = "burst", "noise", "stammer"  # the kinds of part for which no word need be heard
@@ -45,15 +45,23 @@ def is_noise(wordless_db: NDArray[np.float32], floor_db: float) -> bool:
     return bool((wordless_db > floor_db).sum() * FRAME_S > LONGEST_NOISE_S)
 
 
-def noise(sound: Sound, order: Order, words: Sequence[Word] | None) -> Iterator[Span]:
-    if not words or is_action(order.line.direction or ""):
-        return
-    start_s, end_s = _spoken(order.speech, words)
+def noise(sound: Sound, order: Order, words: Sequence[Word] | None) -> list[Span]:
+    if not words or _asks_for_bursts(order.line.direction or ""):
+        return []
+    speech, heard = order.speech, (words[0].start_s, words[-1].end_s)
+    # Aligning the words is dear, and most takes give no cause for it.
+    if len(words) <= len(speech.words) and not any(_outside(sound, speech, heard)):
+        return []
+    return list(_outside(sound, speech, _spoken(speech, words)))
+
+
+def _outside(sound: Sound, speech: Speech, spoken: Span) -> Iterator[Span]:
+    """The noise before and after this span, unless the text asks for a sound there."""
     floor_db = max(NOISE_DB, min(sound.floor_db + 6, LOUD_DB))
     times_s = np.arange(len(sound.level)) * FRAME_S
     for parts, is_outside in (
-        (order.speech.parts, times_s < start_s - ONSET_S),
-        (order.speech.parts[::-1], times_s >= end_s + RELEASE_S),
+        (speech.parts, times_s < spoken[0] - MARGIN_S),
+        (speech.parts[::-1], times_s >= spoken[1] + MARGIN_S),
     ):
         if is_noise(sound.level[is_outside], floor_db) and not _opens_with_sound(parts):
             noisy_s = times_s[is_outside & (sound.level > floor_db)]
@@ -72,6 +80,11 @@ def _spoken(speech: Speech, words: Sequence[Word]) -> Span:
         if fault.target.stop == len(target.words):
             end_s = np.inf if is_missed else words[max(0, len(words) - 1 - extra)].end_s
     return start_s, end_s
+
+
+def _asks_for_bursts(direction: str) -> bool:
+    """A line that is said "laughing" or "chuckling" may well end in a laugh or a chuckle."""
+    return bool(burst_family(re.sub(r"\b(\w+)ing\b", r"\g<0> \1 \1e", direction)))
 
 
 def _opens_with_sound(parts: Sequence[Part]) -> bool:
