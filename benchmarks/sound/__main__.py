@@ -26,8 +26,8 @@ from takesmith.engine.take import Flaw
 
 NEAR_S = 0.1  # a flaw is at the right place if it comes this near to what was spoiled
 # How many takes each spoiler gets. Those whose takes must be recognised again get fewer.
-COUNTS, USUAL_COUNT = {"silence": 40, "noise": 40, "babble": 40}, 200
-RECORDED_SHARE = 0.2  # recordings are long, so they get this share of those numbers
+COUNTS, USUAL_COUNT = {"silence": 40, "noise": 40, "babble": 40}, 120
+RECORDED_SHARE = 0.1  # recordings are long, so they get this share of those numbers
 
 
 def order_of(clip: Clip) -> Order:

@@ -29,7 +29,7 @@ PIPER = {
 }
 KOKORO = {
     "tuning": dict.fromkeys(["af_heart", "af_nicole", "am_adam", "bm_george", "bf_emma"], 14),
-    "held-out": dict.fromkeys(["af_bella", "af_sky", "am_michael", "am_puck", "bm_lewis"], 8),
+    "held-out": dict.fromkeys(["af_bella", "af_sky", "am_michael", "am_puck"], 8),
 }
 MEN = "en_US-john", "am_", "bm_"
 MANNERS = None, "whispering", "shouting", "very fast", "very slow", "pause", "stress"

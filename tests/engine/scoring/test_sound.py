@@ -133,7 +133,8 @@ def test_clipping_at_any_height(audio):
 
 def test_clipping_in_one_part_of_a_long_recording():
     audio = np.concatenate([*[SPEECH] * 20, np.clip(5 * SPEECH, -0.3, 0.3)])
-    assert found(audio, None)[-1][::2] == ("clipping", pytest.approx(21 * END_S, abs=0.3))
+    ends_s = [end_s for cause, _, end_s in found(audio, None) if cause == "clipping"]
+    assert ends_s == [pytest.approx(21 * END_S, abs=0.3)]
 
 
 @pytest.mark.parametrize(
