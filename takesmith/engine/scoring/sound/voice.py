@@ -26,7 +26,8 @@ FEWEST_PITCHED = 10
 def _filters() -> Samples:
     """Triangular bands from 70 to 7,400 Hz, which widen more slowly than the mel scale's."""
     warped = np.log1p(HERTZ / 1500)
-    middles, width = np.linspace(*np.log1p([70 / 1500, 7400 / 1500]), BANDS + 2, retstep=True)
+    lowest, highest = np.log1p(70 / 1500), np.log1p(7400 / 1500)
+    middles, width = np.linspace(lowest, highest, BANDS + 2, retstep=True)
     return np.maximum(0, 1 - np.abs(warped[:, None] - middles[1:-1]) / width).astype(np.float32)
 
 
@@ -45,7 +46,7 @@ def voice_changes(sound: Sound, speech: Speech) -> Iterator[Span]:
     if not len(breaks):
         return
     cepstra = np.log(sound.power[vowels] @ _FILTERS + 1e-12) @ _COSINES
-    changes = np.array([_change(sound, vowels, cepstra, at) for at in breaks])
+    changes = np.array([_change(sound, vowels, cepstra, at) for at in breaks.tolist()])
     # The breaks near a change show it too, though less.
     while changes.max() > CHANGED:
         at = breaks[changes.argmax()]
