@@ -9,12 +9,27 @@ from takesmith.engine.order import Order
 from takesmith.engine.runtime.hub import Repo
 
 
+class Hearing(Protocol):
+    """What a recogniser kept of a clip, by which it can weigh other words than those it wrote."""
+
+    def margin(self, words: range, text: str) -> float:
+        """By how many nats these words of the clip fit its sound better than `text` in their place.
+
+        Either may be empty.
+        """
+
+    def rivals(self, index: int) -> list[str]:
+        """What else may have been said where it wrote this word, such as the word twice."""
+
+
 @dataclass(frozen=True)
 class Word:
     text: str
     start_s: float
     end_s: float
     confidence: float = 1.0  # the probability of its least likely token, where known
+    # The hearing that it came from, and its index there, if the recogniser keeps its hearings.
+    origin: tuple[Hearing, int] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,10 @@ def splice(
     return kept + [word for word in later if (word.start_s + word.end_s) / 2 >= seam]
 
 
+def ends_in_repeat(words: Sequence[Word]) -> bool:
+    return len(words) > 1 and _bare(words[-1]) == _bare(words[-2])
+
+
 def _bare(word: Word) -> str:
     return re.sub(r"\W", "", word.text.casefold())
 

@@ -18,7 +18,7 @@ from takesmith.engine.scoring.protocol import (
     Word,
 )
 from takesmith.engine.scoring.reward import quality, reward
-from takesmith.engine.scoring.transcript import lost, shifted, splice
+from takesmith.engine.scoring.transcript import ends_in_repeat, lost, shifted, splice
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.prefix import Prefix, Transcript
@@ -170,12 +170,13 @@ class Listener:
         alignment = self.target.check([word.text for word in words], final=final)
         last = alignment.faults[-1] if alignment.faults else None
         is_extra = last and not last.target and last.heard == range(len(words) - 1, len(words))
-        if is_extra and (final or alignment.length >= len(self.target.words)):
+        is_guess = is_extra and not ends_in_repeat(words)
+        if is_guess and (final or alignment.length >= len(self.target.words)):
             sound_ends_s = FRAME_S * sounding_frames(levels(audio, self.rate)).stop
             room_s = start_s + sound_ends_s - words[-1].start_s
             if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
                 return self.check(words[:-1], audio, start_s, whole=whole, final=final)
-        return Transcript(words, alignment, alignment.wer, whole)
+        return Transcript(self.target, words, alignment, alignment.wer, whole)
 
     async def hear_whole(self, audio: Audio) -> Transcript:
         (words,) = await self.transcribe([audio])
@@ -193,7 +194,7 @@ class Listener:
             style = quality(measured.terms, self.order.settings.weights)
             return Scores(style=style, reward=style, terms=measured.terms)
         # Windows can mishear what the whole makes plain, so no take is flagged on their word.
-        if heard is None or (heard.alignment.errors and not heard.whole):
+        if heard is None or (not heard.whole and (heard.alignment.errors or heard.doubtful)):
             heard = await self.hear_whole(audio)
         terms = measured.with_words(heard.words).terms
         style = quality(terms, self.order.settings.weights)
@@ -208,4 +209,8 @@ class Listener:
             reward=reward(style, heard.wer),
             terms=terms,
             word_times=tuple((w.start_s, w.end_s) for w in heard.words for _ in w.text.split()),
+            mismatches=tuple(
+                suspect.mismatch(self.target, heard.words, len(audio) / self.rate)
+                for suspect in heard.doubtful
+            ),
         )

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from takesmith.engine.audio import EMPTY, Audio, join
 from takesmith.engine.models.protocol import Chunk, PendingChunk
+from takesmith.engine.scoring.doubt import THRESHOLD, Suspect, weigh
 from takesmith.engine.scoring.protocol import Style, Word
 from takesmith.engine.scoring.reward import reward
-from takesmith.engine.scoring.words import Alignment
+from takesmith.engine.scoring.words import Alignment, Target
 from takesmith.engine.search.batching import Clock
 from takesmith.engine.take import Candidate
 
 
 @dataclass(frozen=True)
 class Transcript:
+    target: Target
     words: list[Word]
     alignment: Alignment
     wer: float
@@ -24,6 +27,17 @@ class Transcript:
     @property
     def hypothesis(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def doubtful(self) -> list[Suspect]:
+        """The places to listen to, in order. Only finished speech is asked for them."""
+        suspects = weigh(self.target, self.words)
+        return [suspect for suspect in suspects if suspect.doubt >= THRESHOLD]
+
+    @property
+    def misheard(self) -> list[tuple[range, str]]:
+        """Which words are in doubt, and what was heard for them."""
+        return [(suspect.fault.target, suspect.heard.casefold()) for suspect in self.doubtful]
 
 
 @dataclass(eq=False)

@@ -1,10 +1,11 @@
-"""`repair` for a model that can redraw: search only the stretches where a word went wrong."""
+"""`repair` for a model that can redraw: search only the stretches where a word is in doubt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from takesmith.engine.audio import EMPTY
 from takesmith.engine.models.protocol import Performance, RedrawingModel
+from takesmith.engine.scoring.doubt import between
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
@@ -31,14 +32,15 @@ class Attempt:
 
     @property
     def faults(self) -> Sequence[Fault]:
-        """The wrong words or, if there are none, those that may have been swallowed."""
+        """The words in doubt or, if there are none, those that may have been swallowed."""
         unsure = (at for at, word in enumerate(self.heard.words) if word.confidence < UNSURE)
-        doubts = [Fault(range(at, at + 1), range(at, at + 1)) for at in unsure if self.is_fast]
-        return self.heard.alignment.faults or doubts
+        guessed = [Fault(range(at, at + 1), range(at, at + 1)) for at in unsure if self.is_fast]
+        return [suspect.fault for suspect in self.heard.doubtful] or guessed
 
     @property
-    def cost(self) -> tuple[float, int]:
-        return self.heard.wer, len(self.faults)
+    def cost(self) -> tuple[float, int, float]:
+        doubt = sum(suspect.doubt * suspect.size for suspect in self.heard.doubtful)
+        return doubt, len(self.faults), self.heard.wer
 
     def traced(self, row: int, parent: int | None) -> Candidate:
         return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
@@ -81,16 +83,15 @@ async def _search_stretch(
         performance = await generate(model, base.performance.redraw, start_s, end_s, draw)
         heard = await _hear_again(base, performance, start_s, end_s, listener)
         attempts.append(attempt := replace(base, performance=performance, heard=heard))
-        is_mended = attempt.cost < base.cost and len(heard.alignment.faults) < len(base.faults)
-        if is_mended or sum(a.heard.hypothesis == heard.hypothesis for a in attempts) >= PATIENCE:
+        is_mended = attempt.cost < base.cost and len(heard.doubtful) < len(base.faults)
+        if is_mended or sum(a.heard.misheard == heard.misheard for a in attempts) >= PATIENCE:
             break
     return attempts
 
 
 def _stretch(fault: Fault, words: list[Word], duration_s: float) -> tuple[float, float]:
     """From the end of the last right word to the start of the next, and a little more."""
-    start_s = words[fault.heard.start - 1].end_s if fault.heard.start else 0.0
-    end_s = words[fault.heard.stop].start_s if fault.heard.stop < len(words) else duration_s
+    start_s, end_s = between(fault.heard, words, duration_s)
     return max(0.0, min(start_s, end_s) - MARGIN_S), min(duration_s, end_s + MARGIN_S)
 
 

@@ -24,6 +24,7 @@ from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import choose
 from takesmith.engine.settings import SEEDS
 
+HABIT = 3  # takes that are misheard alike
 LONGEST_SLEEP_S = 1.0  # between two checkpoints, so that a waiting line can be cancelled
 
 
@@ -52,44 +53,48 @@ async def commit_take(
 async def until_correct(
     model: SpeechModel, listener: Listener, recording: Recording, draws: Sequence[int]
 ) -> list[Prefix]:
-    """Ask for one take at a time and listen to it, until one has the right words."""
+    """Ask for one take at a time and listen to it, until one leaves no word in doubt."""
     tried: list[Prefix] = []
     for draw in draws:
         take = await draw_take(model, listener, recording, draw)
         await listener.hear([take])
         guards.inspect(take, listener)
         tried.append(take)
-        if not (take.wer or take.barred):
+        if not (_faults(take) or take.barred):
             break
-        if isinstance(model, RemoteModel) and _is_habit(take, tried):
+        if _is_habit(take, tried, isinstance(model, RemoteModel)):
             break
     return tried
 
 
-def _is_habit(take: Prefix, tried: Sequence[Prefix]) -> bool:
-    """Whether another take is wrong in the very same places, which chance would seldom bring about.
+def _is_habit(take: Prefix, tried: Sequence[Prefix], is_remote: bool) -> bool:
+    """Whether other takes are wrong in the very same way, which chance would seldom bring about.
 
-    The faults then lie with the voice or the recogniser, and more requests would be wasted.
+    The faults then lie with the voice or the recogniser, and more takes would be wasted. A request
+    may cost money, so one more take that is wrong in the same places is enough to stop those.
     """
-    return any(other is not take and _faults(other) == _faults(take) for other in tried)
+    if is_remote:
+        return any(other is not take and _faults(other) == _faults(take) for other in tried)
+    misheard = [other.heard.misheard for other in tried if other.heard]
+    return bool(_faults(take)) and misheard.count(misheard[-1]) >= HABIT
 
 
 def _faults(take: Prefix) -> list[tuple[range, int]]:
-    """Which words were wrong, and how many were heard in their place."""
-    faults = take.heard.alignment.faults if take.heard else ()
+    """Which words are in doubt, and how many were heard in their place."""
+    faults = [suspect.fault for suspect in take.heard.doubtful] if take.heard else []
     return [(fault.target, len(fault.heard)) for fault in faults]
 
 
 def best_take(tried: Sequence[Prefix], listener: Listener) -> Prefix:
-    """The take that was heard with the fewest wrong letters, unless a guard has barred it.
+    """The take with the fewest wrong letters, preferring one that is neither barred nor in doubt.
 
     Letters tell more than words here. A recogniser's mishearing resembles the right word, and a
     word that the model dropped or garbled does not.
     """
 
-    def rank(take: Prefix) -> tuple[bool, float, float]:
+    def rank(take: Prefix) -> tuple[bool, bool, float, float]:
         heard = [word.text for word in take.heard.words] if take.heard else []
-        return bool(take.barred), listener.target.cer(heard), take.wer or 0
+        return bool(take.barred), bool(_faults(take)), listener.target.cer(heard), take.wer or 0
 
     return min(tried, key=rank)
 

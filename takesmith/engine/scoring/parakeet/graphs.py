@@ -151,7 +151,7 @@ def _write_predictor(weights: Checkpoint, path: Path) -> None:
 def _write_joint(weights: Checkpoint, path: Path) -> None:
     graph = Builder()
     logits = graph.linear(graph.op("Relu", "summed"), *weights.layer("joint.head"))
-    graph.save(path, {"summed": [1, weights.config["decoder_hidden_size"]]}, [logits])
+    graph.save(path, {"summed": ["cells", weights.config["decoder_hidden_size"]]}, [logits])
 
 
 def prepare(source: Path, folder: Path) -> None:

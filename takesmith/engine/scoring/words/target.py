@@ -7,12 +7,14 @@ from functools import lru_cache
 from rapidfuzz.distance import Levenshtein
 
 from takesmith.engine.scoring.words.align import Edit, align
-from takesmith.engine.scoring.words.sounds import spelling
+from takesmith.engine.scoring.words.sounds import leeway, sound, spelling, stray
 from takesmith.engine.scoring.words.units import Unit, heard_units, split_words, wanted_units
 from takesmith.engine.text import Speech
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.language import language_for
 
 _split_heard = lru_cache(maxsize=20_000)(split_words)  # every step hears much the same words
+_MOST_BY_EAR = 1.0  # one consonant, and so less than any word
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,14 @@ class Target:
         self.words, self.places, self._units = wanted_units(speech)
         self._language = speech.language
 
-    def check(self, heard: Sequence[str], *, final: bool) -> Alignment:
-        """Align with the whole target or, unless final, with the prefix that fits best."""
+    def check(self, heard: Sequence[str], *, final: bool, by_sound: bool = False) -> Alignment:
+        """Align with the whole target or, unless final, with the prefix that fits best.
+
+        `by_sound` lets a word that is in no dictionary pass as a name in the lexicon does.
+        """
         units, sources = self._read(heard)
-        edits, length = align(self._units, units, self._language, final=final)
+        wanted = [*map(self._loosened, self._units)] if by_sound else self._units
+        edits, length = align(wanted, units, self._language, final=final)
         runs = _runs(edits)
         # A written word is wrong once, however many spoken words it stands for.
         errors = sum(min(count, max(len(run.target), len(run.heard))) for run, count in runs)
@@ -65,6 +71,29 @@ class Target:
             for run, _ in _runs(edits)
         )
         return errors / max(sum(map(len, wanted.values())), 1) if units else 1.0
+
+    def sounds_apart(self, words: range, heard: Sequence[str]) -> float:
+        """How far what was heard strays from these words. A lost consonant counts 1."""
+        return stray(self._sound(self._within(words)), self._sound(self._read(heard)[0]))
+
+    def spelled_by_ear(self, words: range, heard: Sequence[str]) -> bool:
+        """Whether what was heard is in no dictionary and sounds much like these words."""
+        most = min(leeway(self._sound(self._within(words))), _MOST_BY_EAR)
+        is_invented = any(map(self._is_rare, self._read(heard)[0]))
+        return is_invented and self.sounds_apart(words, heard) <= most
+
+    def _within(self, words: range) -> list[Unit]:
+        return [unit for unit in self._units if unit.words.start in words]
+
+    def _sound(self, units: Iterable[Unit]) -> str:
+        said = (word for unit in units for word in unit.readings[0] if word)
+        return "".join(sound(word, self._language) for word in said)
+
+    def _is_rare(self, unit: Unit) -> bool:
+        return language_for(self._language).lacks_word(spelling(unit.readings[0][0]))
+
+    def _loosened(self, unit: Unit) -> Unit:
+        return unit._replace(loose=unit.loose or self._is_rare(unit))
 
     def _read(self, heard: Sequence[str]) -> tuple[list[Unit], list[int]]:
         """The units heard, and which of the recogniser's words each written word came from."""
