@@ -13,10 +13,13 @@ from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.builder import Builder
+from takesmith.engine.scoring.doubt import weigh
 from takesmith.engine.scoring.parakeet.fast import FastParakeet
 from takesmith.engine.scoring.parakeet.features import mel_filters
 from takesmith.engine.scoring.parakeet.graphs import prepare
+from takesmith.engine.scoring.parakeet.tokens import to_tokens
 from takesmith.engine.scoring.protocol import RecogniserInput
+from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.settings import Settings
 from takesmith.engine.text import read
@@ -59,6 +62,24 @@ def test_what_parakeet_hears_does_not_depend_on_its_batch(renderer, speech):
 def test_parakeet_takes_a_clip_with_nothing_in_it(renderer):
     clips = [RecogniserInput(np.zeros(size, np.float32), "en") for size in (0, 100)]
     assert renderer.models.recogniser("parakeet").transcribe(clips) == [[], []]
+
+
+def test_the_margin_favours_what_was_said(renderer, speech):
+    (words,) = renderer.models.recogniser("parakeet").transcribe([RecogniserInput(speech, "en")])
+    hearing, at = words[3].origin
+    assert hearing.margin(range(at, at + 1), "window") == pytest.approx(0)
+    for place, text in [(range(at, at + 1), "door"), (range(at, at + 1), ""), (range(at), "Shut")]:
+        assert hearing.margin(place, text) > 5
+    for gap in (0, at, len(words)):
+        assert hearing.margin(range(gap, gap), "now") > 2
+    assert weigh(Target(read(TEXT)), words) == []
+
+
+def test_text_becomes_the_tokens_that_the_tokenizer_gives(renderer):
+    text = f"{TEXT} Queequeg's harpoon cost $12,000; Übermäßig schön, Привет мир"
+    theirs = Tokenizer.from_file(str(REPOS["parakeet"].fetch(*FILES) / "tokenizer.json"))
+    expected = [token for token in theirs.encode(text).ids if token != theirs.token_to_id("<unk>")]
+    assert to_tokens(text, renderer.models.recogniser("parakeet").decoder.tokens) == expected
 
 
 @pytest.mark.parametrize("bands", [80, 128])

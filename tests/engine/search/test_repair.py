@@ -2,6 +2,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pytest
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
@@ -75,6 +76,16 @@ def test_a_word_that_cannot_be_fixed_is_flagged_by_name_and_the_others_are_fixed
     stuck = TEXT.replace("fox", "box")
     take, _ = repair([stuck.replace("mill", "hill"), stuck, stuck])
     assert (take.flags, take.scores.wrong_words) == (("words",), ("fox",))
+    (place,) = take.scores.mismatches
+    assert (place.word, place.heard) == ("fox", "box")
+    assert (place.start_s, place.end_s) == pytest.approx((8 * BYTE_S, 11 * BYTE_S), abs=0.01)
+
+
+def test_a_name_that_sounds_as_it_was_asked_is_not_redrawn_though_it_counts_as_an_error():
+    order = resolve(Line(id="a", text="Then Queequeg came in"), Settings(method="repair"))
+    model, recogniser = Redrawing(["Then Kweekwag came in"]), FakeRecogniser()
+    scores = fake_renderer(RUNTIME, model, recogniser).render(order).scores
+    assert (scores.word_errors, scores.mismatches, len(recogniser.calls)) == (1, (), 1)
 
 
 def test_effort_is_bounded():

@@ -9,6 +9,7 @@ from takesmith.engine.audio import to_pcm
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import ForkingModel, Utterance, WholeTakeModel
+from takesmith.engine.search.takes import HABIT
 from takesmith.engine.settings import Settings
 from tests.doubles import RATE, FakeModel, fake_renderer, speak
 from tests.engine.search.scripted import RUNTIME, Peak
@@ -55,6 +56,23 @@ def test_retry_asks_for_one_take_at_a_time():
 def test_retry_gives_up_after_n_takes_and_keeps_the_least_wrong():
     take = render(Reciter(FIRST, TEXT.replace("fox", "box"), SECOND), "retry", n=3)
     assert (take.flags, take.scores.wrong_words) == (("words",), ("fox",))
+
+
+def test_retry_asks_once_for_a_name_that_sounds_as_it_was_asked():
+    model = Reciter("Then Kweekwag came in.")
+    take = render(model, "retry", "Then Queequeg came in.")
+    assert (len(model.asked), take.scores.mismatches) == (1, ())
+
+
+def test_retry_gives_up_a_word_that_is_always_misheard_alike():
+    model = Reciter(*[FIRST.replace("fox", "box")] * 8)
+    take = render(model, "retry", FIRST)
+    assert (len(model.asked), [m.word for m in take.scores.mismatches]) == (HABIT, ["fox"])
+
+
+def test_a_last_word_that_is_said_twice_is_not_taken_for_the_recognisers_guess():
+    take = render(Reciter("We saw it it"), "single", "We saw it")
+    assert [(m.word, m.heard) for m in take.scores.mismatches] == [("", "it")]
 
 
 def test_retry_starts_one_row_at_a_time_on_a_model_that_only_forks():
