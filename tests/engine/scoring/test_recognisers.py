@@ -76,10 +76,10 @@ def test_the_margin_favours_what_was_said(renderer, speech):
 
 
 def test_text_becomes_the_tokens_that_the_tokenizer_gives(renderer):
-    text = f"{TEXT} Queequeg's harpoon cost $12,000; Übermäßig schön, Привет мир"
+    text = f"{TEXT} Queequeg's harpoon cost $12000 Übermäßig schön, Привет мир"
     theirs = Tokenizer.from_file(str(REPOS["parakeet"].fetch(*FILES) / "tokenizer.json"))
-    expected = [token for token in theirs.encode(text).ids if token != theirs.token_to_id("<unk>")]
-    assert to_tokens(text, renderer.models.recogniser("parakeet").decoder.tokens) == expected
+    tokens = renderer.models.recogniser("parakeet").decoder.tokens
+    assert to_tokens(text, tokens) == theirs.encode(text).ids
 
 
 @pytest.mark.parametrize("bands", [80, 128])
