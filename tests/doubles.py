@@ -33,7 +33,12 @@ class HardOfHearing:
         ]
 
 
-class ReadyModels(Models):
+class ToneModels(Models):
+    def flaw_finder(self):
+        return None  # tones start and stop dead, as no speech does
+
+
+class ReadyModels(ToneModels):
     """Serves these objects, whatever the settings name. With no scorer, the profile's is loaded."""
 
     one_thread = None  # most doubles count on being asked in order
@@ -56,7 +61,7 @@ def fake_renderer(runtime, model=None, recogniser=None, scorer=None):
     return Renderer(runtime, ReadyModels(runtime, model, recogniser, scorer))
 
 
-class ToneListening(Models):
+class ToneListening(ToneModels):
     """Loads the model that the settings name, and hears it with the tone recogniser."""
 
     def recogniser(self, name, stock=False):

@@ -43,9 +43,10 @@ def _places(db: Database, job_id: int) -> Iterator[DoubtfulPlace]:
         for reason in line.reasons:
             if place := reason.place:
                 sentence = next((number + 1 for number in line.sentences_at(place)), None)
-                what = ("", reason.message, 1.0)
                 if isinstance(place, Mismatch):
-                    what = place.word, place.heard, round(place.doubt, 3)
+                    what = place.word, place.heard, place.doubt
+                else:
+                    what = "", f"({place.cause})", 1.0
                 times = place.start_s, place.end_s
                 yield DoubtfulPlace(line.name, *what[:2], *times, what[2], sentence, line.take)
 

@@ -12,6 +12,15 @@ MOST_PLACES = 3  # named for one take
 QUOTED_CHARS = 48
 NEARLY_FITS = 1.2  # times its room: another take may well be that much shorter
 
+CAUSES = {
+    "cut-off": "the ending is cut off",
+    "silence": "there is a silence that the text does not ask for",
+    "noise": "there is noise or babble before or after the words",
+    "click": "there is a click",
+    "clipping": "the sound is clipped",
+    "background": "there is music, hum or hiss under the speech",
+    "voice": "the voice changes",
+}
 _MEANINGS = {
     "capped": "it was cut off before the end",
     "length": "it is not said in the time that its direction gives",
@@ -80,4 +89,4 @@ def _brief(words: str) -> str:
 
 
 def _spoiled(flaw: Flaw) -> str:
-    return f"{flaw.cause} at {flaw.start_s:.2f} s"
+    return f"{CAUSES.get(flaw.cause, flaw.cause)}, at {flaw.start_s:.2f} s"

@@ -13,6 +13,7 @@ from takesmith.engine.scoring.sound.edges import is_noise
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix, Transcript
 
+SPOILED = "spoiled"
 PENALTY = 0.01  # a barred candidate gives way to almost any other
 
 LONGEST_SILENCE_S = 0.76  # nearly all of a usual chunk
@@ -33,15 +34,26 @@ def bar_implausible(prefixes: Sequence[Prefix]) -> None:
 
 
 def inspect(prefix: Prefix, listener: Listener) -> None:
-    """Check a candidate that has been heard."""
-    if prefix.barred or prefix.carried_over or prefix.heard is None:
+    """Check a candidate that has been heard, if there is a recogniser to hear it."""
+    if prefix.barred or prefix.carried_over:
         return
-    if prefix.heard.alignment.length < len(listener.target.words) or not prefix.heard.words:
-        prefix.barred = "stalled" if _stalled(prefix, prefix.heard, listener) else None
-    elif _trailing(prefix, prefix.heard, listener.rate):
-        prefix.barred = "trailing"
-    elif not prefix.source.finished and _silent(prefix, listener.rate):
-        prefix.barred = "stalled"  # it has said its line, and cannot find the end
+    if prefix.heard:
+        prefix.barred = _lack_of_progress(prefix, prefix.heard, listener)
+    if prefix.source.finished:
+        prefix.flaws = listener.flaws(prefix.audio(), prefix.heard)
+        # What lies before the fork spoils all its rivals too.
+        if any(flaw.end_s * listener.rate >= prefix.fork for flaw in prefix.flaws):
+            prefix.barred = prefix.barred or SPOILED
+
+
+def _lack_of_progress(prefix: Prefix, heard: Transcript, listener: Listener) -> str | None:
+    if heard.alignment.length < len(listener.target.words) or not heard.words:
+        return "stalled" if _stalled(prefix, heard, listener) else None
+    if _trailing(prefix, heard, listener.rate):
+        return "trailing"
+    if not prefix.source.finished and _silent(prefix, listener.rate):
+        return "stalled"  # it has said its line, and cannot find the end
+    return None
 
 
 def _stalled(prefix: Prefix, heard: Transcript, listener: Listener) -> bool:

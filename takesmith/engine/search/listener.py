@@ -11,18 +11,19 @@ from takesmith.engine.models.protocol import PendingChunk
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.protocol import (
     Excerpt,
+    FindFlaws,
     Recogniser,
     RecogniserInput,
     Style,
     StyleScorer,
     Word,
 )
-from takesmith.engine.scoring.reward import quality, reward
-from takesmith.engine.scoring.transcript import lost, shifted, splice
+from takesmith.engine.scoring.reward import quality, word_scores
+from takesmith.engine.scoring.transcript import ends_in_repeat, lost, shifted, splice
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.prefix import Prefix, Transcript
-from takesmith.engine.take import Mismatch, Scores
+from takesmith.engine.take import Flaw, Scores
 
 EDGE_S = 0.12  # a word that ends this near a prefix's edge may be unfinished
 CONTEXT_S = 1.6  # of the parent's audio, heard again before a candidate's own
@@ -47,6 +48,7 @@ class Listener:
     # batch's shape. So there all rows are heard at once, and never with another line's.
     on_gpu: bool = field(default=False, kw_only=True)
     usual: dict[str, float] | None = field(default=None, kw_only=True)  # the voice's own delivery
+    find_flaws: FindFlaws | None = field(default=None, kw_only=True)
 
     def _window_start(self, prefix: Prefix, context_s: float) -> float:
         if self.order.settings.exhaustive:
@@ -170,53 +172,52 @@ class Listener:
         alignment = self.target.check([word.text for word in words], final=final)
         last = alignment.faults[-1] if alignment.faults else None
         is_extra = last and not last.target and last.heard == range(len(words) - 1, len(words))
-        if is_extra and (final or alignment.length >= len(self.target.words)):
+        is_guess = is_extra and not ends_in_repeat(words)
+        if is_guess and (final or alignment.length >= len(self.target.words)):
             sound_ends_s = FRAME_S * sounding_frames(levels(audio, self.rate)).stop
             room_s = start_s + sound_ends_s - words[-1].start_s
             if room_s < (LITTLE_ROOM_S if words[-1].confidence < UNSURE else NO_ROOM_S):
                 return self.check(words[:-1], audio, start_s, whole=whole, final=final)
-        return Transcript(words, alignment, alignment.wer, whole)
+        return Transcript(self.target, words, alignment, alignment.wer, whole)
 
     async def hear_whole(self, audio: Audio) -> Transcript:
         (words,) = await self.transcribe([audio])
         return self.check(words, audio, whole=True)
 
-    async def assess(self, audio: Audio, heard: Transcript | None, phones: float | None) -> Scores:
-        """Score a finished passage, in the same way whichever method found it."""
+    def flaws(self, audio: Audio, heard: Transcript | None) -> tuple[Flaw, ...]:
+        """Where the sound of a finished passage is spoiled."""
+        if not (self.find_flaws and len(audio)):
+            return ()
+        return self.find_flaws(audio, self.rate, self.order, heard.words if heard else None)
+
+    async def assess(
+        self,
+        audio: Audio,
+        heard: Transcript | None,
+        phones: float | None,
+        flaws: tuple[Flaw, ...] | None = None,
+    ) -> Scores:
+        """Score a finished passage, in the same way whichever method found it.
+
+        `flaws` are those that the search has found in it already, if it looked.
+        """
         measured = Style()
         if self.scorer and len(audio):
             excerpt = Excerpt(
                 self.order, resample(audio, self.rate), phones=phones, usual=self.usual
             )
             (measured,) = self.scorer.score([excerpt])
-        if self.recogniser is None:
-            style = quality(measured.terms, self.order.settings.weights)
-            return Scores(style=style, reward=style, terms=measured.terms)
         # Windows can mishear what the whole makes plain, so no take is flagged on their word.
-        if heard is None or (heard.alignment.errors and not heard.whole):
-            heard = await self.hear_whole(audio)
-        terms = measured.with_words(heard.words).terms
+        is_unsure = heard and not heard.whole and (heard.alignment.errors or heard.doubtful)
+        if self.recogniser and (heard is None or is_unsure):
+            heard, flaws = await self.hear_whole(audio), None
+        terms = measured.with_words(heard.words).terms if heard else measured.terms
         style = quality(terms, self.order.settings.weights)
-        return Scores(
-            hypothesis=heard.hypothesis,
-            wer=heard.wer,
-            cer=self.target.cer([word.text for word in heard.words]),
-            word_errors=heard.alignment.errors,
-            words=heard.alignment.length,
-            wrong_words=heard.alignment.wrong_words,
-            style=style,
-            reward=reward(style, heard.wer),
-            terms=terms,
-            word_times=tuple((w.start_s, w.end_s) for w in heard.words for _ in w.text.split()),
-            mismatches=tuple(
-                Mismatch(
-                    " ".join(self.target.words[f.target.start : f.target.stop]),
-                    " ".join(w.text for w in own).strip(".,!?"),
-                    own[0].start_s if own else 0,
-                    own[-1].end_s if own else len(audio) / self.rate,
-                    1.0,
-                )
-                for f in heard.alignment.faults
-                for own in [heard.words[f.heard.start : f.heard.stop]]
-            ),
-        )
+        flaws = self.flaws(audio, heard) if flaws is None else flaws
+        scores = Scores(style=style, reward=style, terms=terms, flaws=flaws)
+        if heard is None:
+            return scores
+        seconds = len(audio) / self.rate
+        places = tuple(each.mismatch(self.target, heard.words, seconds) for each in heard.doubtful)
+        scores = replace(scores, mismatches=places)
+        return word_scores(scores, self.target, heard.words, heard.alignment)

@@ -35,6 +35,10 @@ async def best_first(prefixes: Sequence[Prefix], listener: Listener) -> list[Pre
     listener.measure(fresh)
     guards.bar_implausible(fresh)
     if listener.recogniser is None:
+        for prefix in sorted(prefixes, key=_promise, reverse=True):
+            guards.inspect(prefix, listener)
+            if not prefix.barred:
+                break
         return keep(prefixes, settings)
     if listener.on_gpu:
         await listener.hear(fresh)

@@ -6,8 +6,9 @@ from scipy import signal
 
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
+from takesmith.engine.scoring.advice import CAUSES
 from takesmith.engine.scoring.protocol import Word
-from takesmith.engine.scoring.sound import MESSAGES, find_flaws
+from takesmith.engine.scoring.sound import find_flaws
 from takesmith.engine.settings import Settings
 
 RATE = 22_050
@@ -48,7 +49,7 @@ def heard(text=TEXT, delay_s=0.0, from_word=0):
 def found(audio, words, text=TEXT, direction=None, rate=RATE):
     order = Order(Line(id="a", text=text, direction=direction), Settings())
     flaws = find_flaws(audio.astype(np.float32), rate, order, words)
-    assert all(flaw.cause in MESSAGES for flaw in flaws)
+    assert all(flaw.cause in CAUSES for flaw in flaws)
     return [(flaw.cause, flaw.start_s, flaw.end_s) for flaw in flaws]
 
 

@@ -13,18 +13,6 @@ from takesmith.engine.scoring.sound.silences import silences
 from takesmith.engine.scoring.sound.voice import voice_changes
 from takesmith.engine.take import Flaw
 
-__all__ = ["MESSAGES", "find_flaws"]
-
-MESSAGES = {
-    "cut-off": "the ending is cut off",
-    "silence": "there is a silence that the text does not ask for",
-    "noise": "there is noise or babble before or after the words",
-    "click": "there is a click",
-    "clipping": "the sound is clipped",
-    "background": "there is music, hum or hiss under the speech",
-    "voice": "the voice changes",
-}
-
 
 def find_flaws(
     audio: Audio, rate: int, order: Order, words: Sequence[Word] | None
