@@ -13,7 +13,6 @@ from threading import Semaphore, Thread, Timer
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
-from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime.cores import Cores
 
 Item = TypeVar("Item")
@@ -64,21 +63,6 @@ class Wait(Generic[Result]):
         return self.future.result()
 
 
-async def generate(model: SpeechModel, work: Callable[..., Result], *args: Any) -> Result:
-    """Generate beside the other lines that are doing so. An error belongs to its own line."""
-
-    def job() -> Result | Exception:
-        try:
-            return work(*args)
-        except Exception as error:
-            return error
-
-    (result,) = await Call(model.each, [job], generates=True)
-    if isinstance(result, Exception):
-        raise result
-    return result
-
-
 async def in_thread(
     slots: Semaphore, clock: Clock, work: Callable[..., Result], *args: Any
 ) -> Result:
@@ -121,7 +105,10 @@ class Task(Generic[Result]):
 def on_core(cores: Cores, task: Task[Result], clock: Clock) -> Iterator[Awaitable[Result]]:
     """Start a whole search on the next free core. The clock gets its share of the wall time."""
 
-    future = cores.submit(lambda: dict(side_by_side([task]))[0])
+    def search() -> Result | Exception:
+        return dict(side_by_side([task]))[0]
+
+    future = cores.submit(search)
 
     async def result() -> Result:
         found, share_s = await Wait(future)

@@ -1,20 +1,20 @@
-"""`repair` for a model that can redraw: search only the stretches where a word went wrong."""
+"""`repair` for a model that can redraw: search only the stretches that are in doubt or spoiled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from takesmith.engine.audio import EMPTY
 from takesmith.engine.models.protocol import Performance, RedrawingModel
+from takesmith.engine.scoring.doubt import between
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.transcript import lost, shifted, splice
 from takesmith.engine.scoring.words import Fault
-from takesmith.engine.search.batching import generate
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Transcript
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import PATIENCE
-from takesmith.engine.take import Candidate
+from takesmith.engine.take import Candidate, Flaw
 
 MARGIN_S = 0.16  # redrawn on either side of a fault, since word times are rough
 CONTEXT_S = 1.2  # heard on either side of what was redrawn
@@ -31,14 +31,15 @@ class Attempt:
 
     @property
     def faults(self) -> Sequence[Fault]:
-        """The wrong words or, if there are none, those that may have been swallowed."""
+        """The words in doubt or, if there are none, those that may have been swallowed."""
         unsure = (at for at, word in enumerate(self.heard.words) if word.confidence < UNSURE)
-        doubts = [Fault(range(at, at + 1), range(at, at + 1)) for at in unsure if self.is_fast]
-        return self.heard.alignment.faults or doubts
+        guessed = [Fault(range(at, at + 1), range(at, at + 1)) for at in unsure if self.is_fast]
+        return [suspect.fault for suspect in self.heard.doubtful] or guessed
 
     @property
-    def cost(self) -> tuple[float, int]:
-        return self.heard.wer, len(self.faults)
+    def cost(self) -> tuple[float, int, float]:
+        doubt = sum(suspect.doubt * suspect.size for suspect in self.heard.doubtful)
+        return doubt, len(self.faults), self.heard.wer
 
     def traced(self, row: int, parent: int | None) -> Candidate:
         return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
@@ -46,7 +47,7 @@ class Attempt:
 
 async def repair(model: RedrawingModel, listener: Listener, recording: Recording) -> Outcome:
     order, rate = listener.order, listener.rate
-    performance = await generate(model, model.perform, order)
+    performance = recording.clock.generating(model.perform, order)
     cap = order.cap_ms * rate // 1000
     capped = len(performance.audio) > cap
     heard = await listener.hear_whole(performance.audio[:cap])
@@ -57,40 +58,69 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
         fault = next((f for f in best.faults if f.target.start > searched_to), None)
         if fault is None:
             break
-        attempts = await _search_stretch(model, best, fault, listener, recording)
+        attempts = await _search_stretch(best, fault, listener, recording)
         row = min(range(len(attempts)), key=lambda row: attempts[row].cost)
         steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
         best, searched_to = attempts[row], max(fault.target.start, fault.target.stop - 1)
+    flaws = listener.flaws(best.performance.audio[:cap], best.heard)
+    if flaws and not capped:
+        attempts, row, flaws = await _search_flaws(best, flaws, listener, recording)
+        steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
+        best = attempts[row]
     audio = best.performance.audio[:cap]
     edge = recording.samples + len(audio)
     for index, (candidates, row) in enumerate(steps, 1):
         recording.step(edge, candidates, [row], audio if index == len(steps) else EMPTY)
     phones = None if len(audio) < len(best.performance.audio) else best.performance.phones
-    return Outcome(await listener.assess(audio, best.heard, phones), capped=phones is None)
+    return Outcome(await listener.assess(audio, best.heard, phones, flaws), capped=phones is None)
 
 
 async def _search_stretch(
-    model: RedrawingModel, base: Attempt, fault: Fault, listener: Listener, recording: Recording
+    base: Attempt, fault: Fault, listener: Listener, recording: Recording
 ) -> list[Attempt]:
     """The attempt in hand, then others with the stretch drawn again, until one mends it."""
     duration_s = len(base.performance.audio) / listener.rate
     start_s, end_s = _stretch(fault, base.heard.words, duration_s)
     attempts = [base]
     for draw in range(1, listener.order.settings.n):
-        recording.checkpoint()
-        performance = await generate(model, base.performance.redraw, start_s, end_s, draw)
-        heard = await _hear_again(base, performance, start_s, end_s, listener)
-        attempts.append(attempt := replace(base, performance=performance, heard=heard))
-        is_mended = attempt.cost < base.cost and len(heard.alignment.faults) < len(base.faults)
-        if is_mended or sum(a.heard.hypothesis == heard.hypothesis for a in attempts) >= PATIENCE:
+        attempts.append(attempt := await _redraw(base, start_s, end_s, draw, listener, recording))
+        heard = attempt.heard
+        is_mended = attempt.cost < base.cost and len(heard.doubtful) < len(base.faults)
+        if is_mended or sum(a.heard.misheard == heard.misheard for a in attempts) >= PATIENCE:
             break
     return attempts
 
 
+async def _search_flaws(
+    base: Attempt, flaws: tuple[Flaw, ...], listener: Listener, recording: Recording
+) -> tuple[list[Attempt], int, tuple[Flaw, ...]]:
+    """Draw again all that is spoiled. Also gives the best attempt's row, and its flaws."""
+    start_s = max(0.0, flaws[0].start_s - MARGIN_S)
+    end_s = max(flaw.end_s for flaw in flaws) + MARGIN_S
+    attempts, row = [base], 0
+    for draw in range(1, min(PATIENCE, listener.order.settings.n)):
+        attempts.append(attempt := await _redraw(base, start_s, end_s, draw, listener, recording))
+        heard = attempt.heard
+        left = listener.flaws(attempt.performance.audio, heard)
+        if len(left) < len(flaws) and heard.errors_in_doubt <= base.heard.errors_in_doubt:
+            row, flaws = draw, left
+        if not flaws:
+            break
+    return attempts, row, flaws
+
+
+async def _redraw(
+    base: Attempt, start_s: float, end_s: float, draw: int, listener: Listener, recording: Recording
+) -> Attempt:
+    recording.checkpoint()
+    performance = recording.clock.generating(base.performance.redraw, start_s, end_s, draw)
+    heard = await _hear_again(base, performance, start_s, end_s, listener)
+    return replace(base, performance=performance, heard=heard)
+
+
 def _stretch(fault: Fault, words: list[Word], duration_s: float) -> tuple[float, float]:
     """From the end of the last right word to the start of the next, and a little more."""
-    start_s = words[fault.heard.start - 1].end_s if fault.heard.start else 0.0
-    end_s = words[fault.heard.stop].start_s if fault.heard.stop < len(words) else duration_s
+    start_s, end_s = between(fault.heard, words, duration_s)
     return max(0.0, min(start_s, end_s) - MARGIN_S), min(duration_s, end_s + MARGIN_S)
 
 

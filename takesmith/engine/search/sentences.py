@@ -19,11 +19,13 @@ from takesmith.engine.audio.levels import (
 from takesmith.engine.models.protocol import SpeechModel, Utterance
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Target
+from takesmith.engine.search import guards
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Prefix
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.takes import (
+    HABIT,
     as_candidate,
     best_take,
     commit_take,
@@ -50,13 +52,18 @@ async def repair_sentences(model: SpeechModel, listener: Listener, recording: Re
     parts = _sentence_listeners(listener)
     if len(parts) < 2:
         return await whole_takes(model, listener, recording)
-    (first,) = await until_correct(model, listener, recording, [0])
-    tried = [first]
+    tried: list[Prefix] = []
+    for draw in range(min(HABIT, listener.order.settings.n)):
+        tried += await until_correct(model, listener, recording, [draw])
+        if not tried[-1].flaws:  # spoiled sound, such as another voice, may span sentences
+            break
+    first = min(tried, key=lambda take: len(take.flaws or ()))
     # A take that is cut off lacks words whichever sentence is said again.
-    if first.wer and first.chunk.finished:
+    if first.heard and first.heard.doubtful and first.chunk.finished:
         mended = Utterance(await _mend(model, first, parts, recording))
-        tried.append(as_candidate(mended, 1, listener, recording.clock))
-        await listener.hear(tried[1:])
+        tried.append(as_candidate(mended, len(tried), listener, recording.clock))
+        await listener.hear(tried[-1:])
+        guards.inspect(tried[-1], listener)
     return await commit_take(best_take(tried, listener), tried, listener, recording)
 
 
@@ -81,11 +88,11 @@ async def _mend(
         parts, pairwise(cuts), pairwise(starts), strict=True
     ):
         piece, settings = audio[start:stop], part.order.settings
-        errors = _errors(part.target, words[first:last])
+        errors = part.check(words[first:last], audio, whole=True).errors_in_doubt
         if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
             best = best_take(tried, part)
             recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
-            if best.heard and best.heard.alignment.errors < errors:
+            if best.heard and best.heard.errors_in_doubt < errors:
                 piece = _replaced(piece, best.audio(), rate)
         pieces.append(piece)
     return join(pieces)
