@@ -177,6 +177,7 @@ class Renderer:
             scorer,
             spec.lead_in_s(order),
             usual=self._usual(order, loaded),
+            find_flaws=self.models.flaw_finder(),
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 

@@ -69,7 +69,7 @@ class Voice:
 
     def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run these with a core each, since one short decode gains little from a second core."""
-        if self._cores == 1 or len(decodes) == 1 or hasattr(self._thread, "stages"):
+        if self._cores == 1 or len(decodes) == 1:
             return [decode() for decode in decodes]
         stages = self._pool_stages
 
