@@ -67,9 +67,7 @@ class NewJob(BaseModel):
 
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
-    voices = {line.voice for line in job.lines} | {role.voice for role in job.cast.values()}
-    for voice in {job.settings.voice, *voices}:
-        refuse_paths(job.settings.model_copy(update={"voice": voice}))
+    refuse_job_paths(job)
     catalog.check_settings(job.settings)
     script = prepare(
         job.lines,
@@ -99,6 +97,18 @@ def urgent(token: Token) -> int:
 def refuse_voice_path(voice: str | None) -> None:
     if voice and not VOICE.fullmatch(voice):
         raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
+
+
+def refuse_job_paths(job: NewJob) -> None:
+    """A line may take its model from one place and its options from another, so try every pair."""
+    refuse_paths(job.settings)
+    parts: list[NewLine | Role] = [*job.lines, *job.cast.values()]
+    for voice in {part.voice for part in parts}:
+        refuse_voice_path(voice)
+    given = {name: v for part in parts for name, v in (part.options or {}).items() if v}
+    for model in {part.model or job.settings.model for part in parts} & catalog.MODELS.keys():
+        paths = {name: given[name] for name in catalog.MODELS[model].path_options if name in given}
+        refuse_paths(Settings(model=model, options=paths))
 
 
 def refuse_paths(settings: Settings) -> None:

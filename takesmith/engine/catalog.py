@@ -77,9 +77,27 @@ def resolve(line: Line, settings: Settings, clip: bytes | None = None) -> Order:
     return Order(line, _for_language(settings.model_dump_json(), primary_language(language)), clip)
 
 
+def for_line(line: Line, settings: Settings) -> Settings:
+    """A job's settings with the line's own model and options, which its cast may have given it.
+
+    What the job says of its own model or voice does not pass to another.
+    """
+    if line.model not in (None, settings.model):
+        fresh = {"model": line.model, "model_dir": None, "voice": None, "options": line.options}
+        return settings.model_copy(update=fresh)
+    is_revoiced = settings.voice and line.voice not in (None, settings.voice)
+    dropped: tuple[str, ...] = ()
+    if is_revoiced and settings.model in MODELS:
+        dropped = MODELS[settings.model].voice_options
+    kept = {name: value for name, value in settings.options.items() if name not in dropped}
+    if (options := kept | line.options) == settings.options:
+        return settings
+    return settings.model_copy(update={"options": options})
+
+
 def language_of(line: Line, settings: Settings) -> str:
     """The one that the line states, or else its voice's."""
-    settings = _for_voice(settings.model_dump_json(), line.voice)
+    settings = _for_voice(for_line(line, settings).model_dump_json(), line.voice)
     return line.language or model_spec(settings.model).check(line, settings)
 
 

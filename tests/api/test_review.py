@@ -284,7 +284,7 @@ def test_a_scratch_disk_that_fails_says_how(desk, monkeypatch, path, writer, cod
 def test_a_delivery_whose_encoder_is_killed_says_so(desk, monkeypatch):
     (faulty := desk.folder / "ffmpeg").write_text("#!/bin/sh\nkill -9 $$")
     faulty.chmod(0o755)
-    monkeypatch.setattr("takesmith.export.m4b.find_ffmpeg", lambda: str(faulty))
+    monkeypatch.setattr("takesmith.ffmpeg.find_ffmpeg", lambda: str(faulty))
     response = desk.client.post("/jobs/1/delivery", json={"audio": "m4b"})
     assert (response.status_code, response.json()["detail"]) == (500, "FFmpeg was stopped: Killed")
 
