@@ -111,6 +111,7 @@ def test_the_api_takes_blends_and_no_paths():
         ("en-us", "dᵻsˈaɪdᵻd fˈoːɹ", "dəsˈIdᵻd fˈɔɹ"),
         ("en-gb-x-rp", "ðˈeə hˈiə ɡˈəʊ hˈæpɪ wˈɔːtɐ", "ðˈɛː hˈɪə ɡˈQ hˈapi wˈɔːtə"),
         ("it", "pˈɛtsːo ɡɾˈɔsso", "pˈɛʦːo ɡɾˈɔSo"),
+        ("es", "poðˈiʲa", "poðˈia"),
         ("pt-br", "mˈũɪ̃tʊ", "mˈu\u0303ɪ̃tʊ"),
     ],
 )

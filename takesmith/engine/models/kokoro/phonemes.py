@@ -53,7 +53,8 @@ _BRITISH: Rules = [
     ("e", "A"),
     (f"(?<=[dfkstvzʃʒ])ən{_NO_VOWEL_NEXT}(?!\\w*ˈ)", "ᵊn"),  # nation
 ]
-_OTHER_LANGUAGES: Rules = [("ts", "ʦ"), ("dz", "ʣ"), ("ss", "S")]
+# espeak marks a glide after the i of "mio" and "día", which Kokoro would say as in "miglio".
+_OTHER_LANGUAGES: Rules = [("ts", "ʦ"), ("dz", "ʣ"), ("ss", "S"), ("ʲ", "")]
 
 _RULES = {"en-us": _ENGLISH + _AMERICAN, "en-gb-x-rp": _ENGLISH + _BRITISH}
 
