@@ -18,6 +18,8 @@ def voice_for(language: str) -> str:
     primary = primary_language(language)
     if primary == "en":
         return "en" if is_british(language) else "en-us"
+    if primary == "pt" and language[3:].lower() in ("", "br"):
+        return "pt-br"
     return {"no": "nb", "zh": "cmn"}.get(primary, primary)
 
 

@@ -1,7 +1,7 @@
 """What differs between languages, in reading a line and in checking what was heard.
 
-To add a language, add a module such as `engine/languages/de.py`. Its `LANGUAGE` is an instance of
-a subclass of `Language` that overrides whatever it can do better.
+To add a language, add a module such as `engine/languages/es.py`. Its `LANGUAGE` is a `WrittenOut`
+with the language's wording, or an instance of another subclass of `Language`.
 """
 
 import pkgutil
@@ -26,6 +26,10 @@ class Language:
 
     def __init__(self, code: str) -> None:
         self.code = code
+
+    def in_region(self, code: str) -> "Language":
+        """The language as it is used under a full code, such as pt-PT."""
+        return self
 
     def rules(self) -> Rules:
         """How its figures, abbreviations and symbols are said."""
@@ -59,5 +63,5 @@ def language_for(code: str) -> Language:
     """A region, as in en-GB, shares its language's module."""
     primary = primary_language(code)
     if primary in (module.name for module in pkgutil.iter_modules(import_module(PACKAGE).__path__)):
-        return import_module(f"{PACKAGE}.{primary}").LANGUAGE
+        return import_module(f"{PACKAGE}.{primary}").LANGUAGE.in_region(code)
     return Language(primary)

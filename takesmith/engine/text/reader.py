@@ -172,6 +172,8 @@ def _doubt(prose: Prose, span: Span) -> Doubt:
     about_sounds = bool(said.ipa) and said.kind == "plain"
     sounds = f"/{said.ipa}/" if about_sounds else f'"{said.words}"'
     problem = f"is read as {sounds}, which is a guess" if said.words else "is left out"
+    if said.words == prose.text[start:end] and not said.ipa:
+        problem = "is left for the voice to read"
     return Doubt(
         prose.origin(start),
         prose.text[start:end],

@@ -22,7 +22,7 @@ from takesmith.engine.text.language import language_for
 from takesmith.engine.text.phonemes import word_sounds
 
 _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|(?:(?!--|\.\.)[\S--[—…]--{UNSPACED}])+")
-_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}%&+=@×÷°]")
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}%&+=@×÷°§]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200b\u2060\ufeff")
 _BETWEEN_WORDS = regex.compile(r"\s|--|\.\.|[—…]")
 _MAX_READINGS = 16  # of a name in several words

@@ -1,0 +1,1 @@
+"""Rules that write out figures in any language that has a `Wording`."""
