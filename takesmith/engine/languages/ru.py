@@ -64,7 +64,7 @@ class Russian(Language):
         """A recogniser may abbreviate again what was written out, and puts years in figures."""
         from takesmith.engine.scoring.words.other_languages import plain_words
 
-        if "+" in word.written or word.said == word.written:
+        if not regex.fullmatch(r"[\p{Cyrillic} ]+", word.said) or word.said == word.written:
             return None
         year = word.written[:4] + " " if word.kind == "figure" else ""
         others = [plain_words(word.written, "ru"), word.said.split()[-1] * bool(year)]

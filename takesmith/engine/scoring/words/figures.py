@@ -224,6 +224,8 @@ def _abbreviations(wording: Wording) -> dict[str, Readings]:
     listed = [(written, said) for table in wording.tables for written, said in table.items()]
     listed += [(short, said) for short in wording.scales for said in wording.scale_nouns[short]]
     listed += [(short, wording.months[month]) for short, month in wording.month_numbers.items()]
+    days = wording.locale.days["format"]
+    listed += [(short, days["wide"][day]) for day, short in days["abbreviated"].items()]
     listed += [("%", wording.units["%"][0]), *(("€", said) for said in wording.currencies["€"][0])]
     meanings: dict[str, Readings] = {}
     for written, said in listed:

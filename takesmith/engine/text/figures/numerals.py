@@ -21,11 +21,10 @@ def value(numeral: str) -> int:
 
 
 def _with_ending(wording: Wording, token: RuleMatch) -> Said | None:
-    """As in "XIXe". In small letters it could be a word, such as "vie"."""
-    could_be_word = token["numeral"].islower() or token["ending"] in ("a", "o")
-    if could_be_word and not token.precedes(f" {_CENTURY}"):
-        return None
-    if token["ending"] in ("er", "re", "ère") and token["numeral"] != "I":  # "Ver"
+    """As in "XIXe" and "Ier". "Vie", "Ver" and "Ida" are words."""
+    numeral, ending = token["numeral"], token["ending"]
+    is_sure = ending in "ºª°ᵉʳ" or ending in (("er", "re", "ère") if numeral == "I" else ("e", "ème"))
+    if not ((is_sure and numeral.isupper()) or token.precedes(f" {_CENTURY}")):
         return None
     return numbers.ordinal(wording, value(token["numeral"]), token)
 
