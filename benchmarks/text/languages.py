@@ -1,7 +1,10 @@
 """Figures in five languages: `python -m benchmarks.text.languages FOLDER [--accepted FILE]`.
 
 FOLDER is `tests/nemo_text_processing` of NVIDIA's NeMo-text-processing. A third of the cases, chosen
-by a hash, are for tuning (`--tuning`), and the rest are held out. A reading is right if it has the
+by a hash, are for tuning, and the rest are held out. `--part inverse` takes the further cases
+that are in its files for the opposite direction.
+
+ A reading is right if it has the
 expected words, or the sounds that espeak gives them. `--misses` lists the others, by a key. FILE holds
 the keys of those that were judged to be another right reading.
 """
@@ -25,15 +28,23 @@ KINDS = "cardinal ordinal decimal fraction date time money measure whitelist".sp
 ALIKE = str.maketrans("ɛɔɪʊɐæəɜβðɣɾʁɹŋjwyz", "eoiuaaeebdɡrrrniuis")
 
 
-def cases(folder: Path, language: str, tuning: bool) -> Iterator[tuple[str, list[str]]]:
-    for kind in KINDS:
-        path = folder / language / "data_text_normalization" / f"test_cases_{kind}.txt"
+def pairs(folder: Path, words_first: bool) -> Iterator[tuple[str, list[str]]]:
+    for path in (folder / f"test_cases_{kind}.txt" for kind in KINDS):
         for row in path.read_text().splitlines() if path.exists() else []:
-            written, *spoken = row.split("~")
-            if language == "de" and spoken:  # its files have the words first
-                written, spoken = spoken[0], [written]
-            if spoken and (zlib.crc32(written.encode()) % 3 == 0) == tuning:
-                yield written.strip(), spoken
+            first, *rest = row.split("~")
+            if rest:
+                yield (rest[0], [first]) if words_first else (first, rest)
+
+
+def cases(folder: Path, language: str, part: str) -> list[tuple[str, list[str]]]:
+    usual = [*pairs(folder / language / "data_text_normalization", language == "de")]
+    if part != "inverse":
+        return [c for c in usual if (zlib.crc32(c[0].encode()) % 3 == 0) == (part == "tuning")]
+    fresh: dict[str, list[str]] = {}
+    for written, spoken in pairs(folder / language / "data_inverse_text_normalization", True):
+        if written not in dict(usual) and [written] != spoken:
+            fresh.setdefault(written, []).extend(spoken)
+    return [*fresh.items()]
 
 
 def letters(words: str) -> str:
@@ -48,7 +59,7 @@ def outline(ipa: str) -> str:
 def measure(language: str, options: argparse.Namespace) -> Counter[str]:
     accepted = options.accepted.read_text().split() if options.accepted else []
     voice, counts = VOICES[language], Counter[str]()
-    for written, spoken in cases(options.folder, language, options.tuning):
+    for written, spoken in cases(options.folder, language, options.part):
         right = {outline(espeak.phonemes(words, voice)) for words in spoken}
         speech = read(written, language)
         ours = " ".join(phrase.ipa for each in phonemise(speech, voice) for phrase in each)
@@ -69,7 +80,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--accepted", type=Path)
-    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--part", choices=["tuning", "held-out", "inverse"], default="held-out")
     parser.add_argument("--misses", choices=["takesmith", "espeak"])
     arguments = parser.parse_args()
     for code in VOICES:

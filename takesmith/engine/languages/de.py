@@ -50,7 +50,7 @@ class German(Wording):
     signs = table(", = Komma; . = Punkt; - = minus; + = plus; / = pro; – = bis; & = und; : = zu;"
         "× = mal; ÷ = geteilt durch; § = Paragraf; @ = at; ± = plus minus") | {"=": "gleich"}  # fmt: skip
     cents = {"": "Cent", "GBP": "Penny/Pence", "CHF": "Rappen", "DEM": "Pfennig"}
-    own_currencies = {"Euro": "EUR", "Fr": "CHF", "DM": "DEM"}
+    own_currencies = {"Euro": "EUR", "DM": "DEM"}
     own_units = table(
         "qm = Quadratmeter; Pfd = Pfund; Stk = Stück; PS = P S; sek = Sekunde/Sekunden"
     )
@@ -64,7 +64,7 @@ class German(Wording):
         r"uhr|.*(?:chen|lein|ment|[^a]um|jahr|mal|hundert|tausend|kapitel|buch|kind|haus|spiel|tor"
         r"|stück|zimmer|bild|land|werk|geschoss|quartal|semester|gebot|reich|pfund|gramm|prozent"
         r"|ende|auge|gebäude|rennen|treffen|konzert|auto|glas|[^e]ei|level|bataillon|fest)": "neuter",
-        r".*(?:name|junge|kunde|käse|gedanke|buchstabe|sprung|dollar|franken)": "masculine",
+        r".*(?:name|junge|(?<!se)kunde|käse|gedanke|buchstabe|sprung|dollar|franken)": "masculine",
         r".*(?:e|ung|heit|keit|schaft|ion|tät|ik|ei|enz|anz|[^e]ur|erin|frau|nacht|stadt|welt|zeit"
         r"|hand|tür|zahl|fahrt|person|liga|mutter|tochter|schwester|mark|wahl|tour)": "feminine",
         r".*(?:er|ling|ismus|ist|tag|mann|platz|stock|teil|akt|band|satz|versuch|krieg|monat|rang"
@@ -134,7 +134,11 @@ class German(Wording):
         return self.join(self.cardinal(hour, "neuter"), "Uhr", minutes)
 
     def fraction(self, above: int, below: int) -> str:
-        part = "halb" if below == 2 else regex.sub(r"^ein(?=hu|ta)", "", self.ordinal(below)) + "l"
+        part = (
+            "halb" + "e" * (above > 1)
+            if below == 2
+            else regex.sub(r"^ein(?=hu|ta)", "", self.ordinal(below)) + "l"
+        )
         return f"{self.cardinal(above, 'neuter')} {part if below == 2 else part.capitalize()}"
 
     def half(self, gender: Gender) -> str:

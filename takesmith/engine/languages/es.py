@@ -15,7 +15,7 @@ class Spanish(Wording):
     of = "de"
     with_cents = "con"
     cents = {"": "centavo/centavos", "EUR": "céntimo/céntimos", "GBP": "penique/peniques"}
-    own_currencies = {"pts": "ESP", "ptas": "ESP"}
+    own_currencies = {"pts": "ESP", "ptas": "ESP", "Q": "GTQ", "Bs": "BOB", "S/": "PEN"}
     own_units = table("""t = tonelada/toneladas; gr = gramo/gramos; hs = hora/horas;
         seg = segundo/segundos; kms = kilómetro/kilómetros""")
     scales = table("k = mil; M = millón/millones; mill = millón/millones; bill = billón/billones")
@@ -67,12 +67,13 @@ class Spanish(Wording):
         Lic. = licenciado; Ing. = ingeniero; Gral. = general; Excmo. = excelentísimo;
         p. ej. = por ejemplo; aprox. = aproximadamente; av. = avenida; avda. = avenida; vs. = versus;
         tel. = teléfono; núm. = número; n.º = número; nº = número; pág. = página; págs. = páginas;
-        dpto. = departamento""")
+        dpto. = departamento; esq. = esquina;
+        pza. = plaza; ctra. = carretera; apdo. = apartado; admón. = administración; Mons. = monseñor""")
     closing_abbreviations = table("""etc = etcétera; ud = usted; uds = ustedes; vd. = usted;
         vds. = ustedes; a. C. = antes de Cristo; d. C. = después de Cristo; Cía. = compañía;
         a. de C. = antes de Cristo; d. de C. = después de Cristo; EE. UU. = Estados Unidos;
         EEUU = Estados Unidos; izq. = izquierda; dcha. = derecha""")
-    before_names = table("D. = don; Sta. = santa; Sto. = santo; Fr. = fray; c/ = calle")
+    before_names = table("D. = don; Da. = doña; Sta. = santa; Sto. = santo; Fr. = fray; c/ = calle")
     before_numbers = table("""p. = página; pp. = páginas; cap. = capítulo; art. = artículo;
         vol. = volumen; fig. = figura; s. = siglo; No. = número""")
 
@@ -83,7 +84,8 @@ class Spanish(Wording):
 
     def ordinal(self, number: int, gender: Gender = "masculine", before_noun: bool = False) -> str:
         is_short = before_noun and gender == "masculine"  # primer, tercer
-        return cldr.spell(number, "es", f"ordinal-{gender}{'-adjective' * is_short}")
+        said = cldr.spell(number, "es", f"ordinal-{gender}{'-adjective' * is_short}")
+        return said.replace("octingésim", "octingentésim")  # a slip in CLDR
 
     def other_spellings(self, word: str) -> list[str]:
         return {"á": ["a"], "é": ["e"], "ó": ["o"], "ú": ["u"]}.get(word, [])  # as in older books
@@ -98,7 +100,7 @@ class Spanish(Wording):
         if below <= 10 or regex.fullmatch("10+", str(below)):
             part = {2: "medio", 3: "tercio"}.get(below) or self.ordinal(below).removeprefix("un ")
         else:
-            whole = self.cardinal(below).replace(" y ", "i").replace(" ", "")
+            whole = self.cardinal(below, "masculine").replace(" y ", "i").replace(" ", "")
             part = whole.translate(str.maketrans("éóú", "eou")).removesuffix("a") + "avo"
         return f"{self.cardinal(above, 'masculine')} {part}{'s' * (above != 1)}"
 

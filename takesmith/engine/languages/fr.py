@@ -15,7 +15,6 @@ class French(Wording):
     elides = True
     with_cents = "et"
     cents = {"": "centime/centimes", "USD": "cent/cents", "CAD": "cent/cents", "GBP": "penny/pence"}
-    own_currencies = {"fr": "CHF"}
     own_units = table("km/h = kilomètre-heure/kilomètres-heure; mn = minute/minutes")
     scales = table("k = mille; M = million/millions; Md = milliard/milliards;"
         "Mds = milliard/milliards")  # fmt: skip
@@ -65,7 +64,7 @@ class French(Wording):
     abbreviations = table("""Mme = madame; Mmes = mesdames; Mlle = mademoiselle; MM. = messieurs;
         Mlles = mesdemoiselles; Dr = docteur; Dre = docteure; Mgr = monseigneur; Mr = monsieur;
         Mᵐᵉ = madame; Mᵐᵉˢ = mesdames; Mˡˡᵉ = mademoiselle; Mˡˡᵉˢ = mesdemoiselles; Dʳ = docteur;
-        Dʳˢ = docteurs; Prof. = professeur; c.-à-d. = c'est-à-dire; p. ex. = par exemple;
+        Dʳˢ = docteurs; Dʳᵉ = docteure; Prof. = professeur; c.-à-d. = c'est-à-dire; p. ex. = par exemple;
         env. = environ; cf. = confer; av. = avenue; bd = boulevard; boul. = boulevard; nº = numéro;
         tél. = téléphone; vs = versus; svp = s'il vous plaît; càd = c'est-à-dire""")
     closing_abbreviations = table("""etc = et cetera; av. J.-C. = avant Jésus-Christ;

@@ -62,7 +62,9 @@ class Italian(Wording):
         prof.ssa = professoressa; avv. = avvocato; ing. = ingegner; arch. = architetto;
         rag. = ragionier; geom. = geometra; mons. = monsignor; egr. = egregio; gent.mo = gentilissimo;
         spett. = spettabile; ad es. = ad esempio; p. es. = per esempio; es. = esempio; ca. = circa;
-        cfr. = confronta; tel. = telefono; p.zza = piazza; v.le = viale; c.so = corso; nº = numero;
+        cfr. = confronta; tel. = telefono; p.zza = piazza; p.za = piazza;
+        dip. = dipartimento; fraz. = frazione; prov. = provincia; cav. = cavalier; f.lli = fratelli;
+        v.le = viale; c.so = corso; nº = numero;
         pag. = pagina; pagg. = pagine""")
     closing_abbreviations = table("""ecc. = eccetera; etc = eccetera; a. C. = avanti Cristo;
         d. C. = dopo Cristo""")

@@ -7,7 +7,7 @@ import regex
 from takesmith.engine.text.abbreviations import INNER_STOP
 from takesmith.engine.text.cldr import Noun
 from takesmith.engine.text.figures import numbers
-from takesmith.engine.text.figures.numbers import FRACTION, NUMBER, SPACE, Number
+from takesmith.engine.text.figures.numbers import FRACTION, NUMBER, SPACE, Fraction, Number
 from takesmith.engine.text.figures.wording import Wording, is_among
 from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 from takesmith.engine.text.symbols import WRITE_IT_OUT
@@ -63,15 +63,27 @@ def _money(wording: Wording, token: RuleMatch) -> str:
     return wording.join(large, link, small, _per(wording, token))
 
 
+def _fraction_of(wording: Wording, fraction: Fraction, name: Noun, token: RuleMatch) -> str:
+    counted = wording.head(name[0])
+    if not (fraction.whole and wording.of):
+        return wording.join(
+            numbers.say_fraction(wording, fraction, counted), name[fraction.whole > 0]
+        )
+    # As in "dos horas y media", the unit stands between the two parts.
+    is_half = fraction[1:] == (1, 2)
+    half = wording.half(wording.gender(counted) or "masculine").split()[-1]
+    part = half if is_half else wording.fraction(fraction.above, fraction.below)
+    whole = _counted(wording, Number(str(fraction.whole)), name, token)
+    return wording.join(whole, wording.signs["&"], part)
+
+
 def _measure(wording: Wording, token: RuleMatch) -> str | None:
     is_word = is_among(token["unit"], wording.function_words) and token["unit"].islower()
     if is_word and token.next not in ("", wording.of):  # "el 3 ha ganado"
         return None
     name = unit_name(wording, token["unit"])
     if token["fraction"]:
-        fraction = numbers.parse_fraction(token["fraction"])
-        said = numbers.say_fraction(wording, fraction, wording.head(name[0]))
-        said = wording.join(said, name[bool(fraction.whole)])
+        said = _fraction_of(wording, numbers.parse_fraction(token["fraction"]), name, token)
     elif token["unit"] in "%‰" and not token["scale"]:
         number = numbers.parse(token["number"], wording.decimal_mark)
         said = wording.percent(numbers.say(wording, number), name[0])
@@ -109,6 +121,10 @@ def rules(wording: Wording) -> list[Rule]:
     return [
         Rule(money, partial(_money, wording)),
         Rule(measure + unit_pattern(wording) + stop, partial(_measure, wording)),
+        Rule(
+            rf"(?:(?<=\d ?)/|(?<=\w)/(?=\w[\w²³]))(?P<per>{any_of(wording.units)})(?![\w²³])",
+            partial(_per, wording),
+        ),
         Rule(number + scale, partial(_scaled, wording)),
         Rule(r"(?P<sign>[€£¥%‰]|R?\$|km/h|°C|k?m[²³])(?!\p{L})", partial(_alone, wording)),
     ]

@@ -45,7 +45,10 @@ def _short_date(wording: Wording, token: RuleMatch) -> Said | None:
 
 def _day(wording: Wording, token: RuleMatch) -> str:
     number = int(token["day"])
-    return wording.ordinal(number) if token["first"] else wording.day(number, token)
+    said = wording.ordinal(number) if token["first"] else wording.day(number, token)
+    # "5 febrero" is said with the "de" that the writer left out.
+    link = wording.date_format.split()[1]
+    return said if link == "{month}" or token.next == link else f"{said} {link}"
 
 
 def _month(wording: Wording, token: RuleMatch) -> Said | None:
@@ -53,6 +56,7 @@ def _month(wording: Wording, token: RuleMatch) -> Said | None:
     name = token["name"].lower()
     month = wording.months[wording.month_numbers[name]]
     has_day = token.follows(rf"\b\d\d?(?:\.|er|[º°])? (?:{wording.of} )?")
+    has_day |= token.precedes(r" [1-3]?\d\b(?! \p{L})") and name not in ("mar", "mai", "set")
     has_year = token.precedes(rf" (?:{wording.of} )?[12]\d{{3}}\b")
     is_short = token.text.endswith(".") or token.precedes(r"\.")
     if name != month.lower() and has_day + has_year + is_short > 1:
@@ -82,7 +86,9 @@ def _time(wording: Wording, token: RuleMatch) -> str | None:
         return None
     hour, minute, second = (int(token[part] or 0) for part in ("hour", "minute", "second"))
     if second or token["length"]:
-        said = _in_units(wording, {"h": hour, "min": minute, "s": second})
+        hours = _count(wording, hour, "h") if token["length"] else wording.time(hour, 0, True)
+        rest = [_count(wording, *part) for part in ((minute, "min"), (second, "s")) if part[0]]
+        said = f" {wording.signs['&']} ".join([hours, *rest])
     else:
         said = wording.time(hour, minute, bool(token["mark"]) or "h" in token["between"].lower())
     if not token["half"]:
@@ -90,13 +96,9 @@ def _time(wording: Wording, token: RuleMatch) -> str | None:
     return wording.join(said, day_period(wording, hour % 12 + 12 * (token["half"] in "pP")))
 
 
-def _in_units(wording: Wording, counts: dict[str, int]) -> str:
-    *first, last = (
-        wording.join(wording.cardinal(count, wording.gender(name[0])), name[count != 1])
-        for unit, count in counts.items()
-        if (name := wording.units[unit]) and (count or unit == "h")
-    )
-    return wording.join(*first, wording.signs["&"] if first else "", last)
+def _count(wording: Wording, count: int, unit: str) -> str:
+    name = wording.units[unit]
+    return wording.join(wording.cardinal(count, wording.gender(name[0])), name[count != 1])
 
 
 def rules(wording: Wording) -> list[Rule]:
@@ -110,7 +112,7 @@ def rules(wording: Wording) -> list[Rule]:
     minutes = rf"{between}{MINUTE}(?::{second})?(?![.,:]?\d){length}?"
     return [
         _weekday(wording),
-        Rule(DATE, partial(_date, wording)),
+        Rule(rf"{DATE}|{MONTH}/(?=\d\d/){DAY}/(?P<year>[12]\d{{3}})\b", partial(_date, wording)),
         Rule(rf"{DAY}/{MONTH}(?![/.,]?\d)", partial(_short_date, wording)),
         Rule(rf"{DAY}(?P<first>(?<=\b1)\.?[º°])?{named}", partial(_day, wording)),
         Rule(rf"(?P<name>(?i:{names}))(?!\w)(?:{INNER_STOP})?", partial(_month, wording)),

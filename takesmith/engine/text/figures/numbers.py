@@ -178,11 +178,12 @@ def rules(wording: Wording) -> list[Rule]:
     return [
         Rule(f"(?P<fraction>{FRACTION})", partial(_fraction, wording)),
         Rule(symbols.LONG_RUN, digits),
-        Rule(f"(?P<number>{NUMBER})", partial(_number, wording)),
+        Rule(rf"(?<!\d[.,])(?P<number>{NUMBER})", partial(_number, wording)),
         Rule(r"(?P<chain>\d{1,9}(?:\.\d{1,9}){2,9})", partial(_chain, wording)),
         Rule(rf"(?P<number>\d{{1,{MAX_DIGITS}}})", partial(_number, wording)),
         Rule(r"(?<=\d[%h]?)[–-](?=\d)|(?<=\d )–(?= \d)", partial(_dash, wording)),
         Rule(r"(?:(?<![^\s(])[-−]|(?<=\w )–)(?=\p{Sc}?\d)|(?<=\d ?)−", sign("-")),
+        Rule(r"(?<=\d )-(?= \d[\d ,.+×÷-]{0,30}=)", sign()),
         Rule(r"(?<=\d ?)[x×](?= ?\d)|(?<=\d)[x×](?!\w)", sign("×")),
         Rule(r"(?<=\d):(?=\d)", sign()),
         Rule(r"(?<=\d)/(?=\d)", lambda _: Said("")),

@@ -23,7 +23,9 @@ def value(numeral: str) -> int:
 def _with_ending(wording: Wording, token: RuleMatch) -> Said | None:
     """As in "XIXe" and "Ier". "Vie", "Ver" and "Ida" are words."""
     numeral, ending = token["numeral"], token["ending"]
-    is_sure = ending in "ºª°ᵉʳ" or ending in (("er", "re", "ère") if numeral == "I" else ("e", "ème"))
+    is_sure = ending in "ºª°ᵉʳ" or ending in (
+        ("er", "re", "ère") if numeral == "I" else ("e", "ème")
+    )
     if not ((is_sure and numeral.isupper()) or token.precedes(f" {_CENTURY}")):
         return None
     return numbers.ordinal(wording, value(token["numeral"]), token)
@@ -51,11 +53,13 @@ def _in_a_name(wording: Wording, number: int, token: RuleMatch) -> Said | None:
         return Said(wording.regnal(number, "feminine" if is_queen else "masculine"))
     is_name = before[:1].isupper() and not is_among(before, wording.function_words)
     is_letter = len(token["numeral"]) == 1
+    has_article = is_among(before, f"{wording.date_words} {wording.feminine_words}")
     is_titled = described[:1].isupper() or token.precedes(f" {_CENTURY}")
+    is_titled |= bool(described) and has_article and not is_letter
     if is_titled and not is_name and not (is_letter and not before) and token["numeral"] != "XL":
         is_feminine = is_among(before, wording.feminine_words)
         gender = "feminine" if is_feminine else wording.gender(described) or "masculine"
-        if not is_letter or is_among(before, f"{wording.date_words} {wording.feminine_words}"):
+        if has_article or not is_letter:
             return Said(wording.ordinal(number, gender, before_noun=True))
     if is_letter or (token["numeral"] in ("XL", "XXX", "LI", "VI") and not is_name):
         return None

@@ -18,7 +18,9 @@ Table = ClassVar[Mapping[str, str]]  # see `text.abbreviations`
 
 _SIGNS = {"€": "EUR", "$": "USD", "US$": "USD", "U$S": "USD", "£": "GBP", "¥": "JPY", "R$": "BRL",
           "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₴": "UAH", "zł": "PLN",
-          "r$": "BRL", "₡": "CRC", "₪": "ILS", "₫": "VND", "฿": "THB", "₦": "NGN", "₲": "PYG"}  # fmt: skip
+          "r$": "BRL", "₡": "CRC", "₪": "ILS", "₫": "VND", "฿": "THB", "₦": "NGN", "₲": "PYG",
+          "us$": "USD", "MX$": "MXN", "Mex$": "MXN", "mex$": "MXN", "kr": "SEK", "Rs": "INR",
+          "rs": "INR", "Fr": "CHF", "fr": "CHF", "₧": "ESP"}  # fmt: skip
 # A code with no vowel is never a word, as TOP and ALL are, so only these others are read as money.
 _CODES = "ARS AUD BOB CAD COP EUR HUF ILS INR NIO NOK PAB PEN RON RUB SEK TRY UAH USD UYU VES ZAR"
 _WITH_CENTS = "ARS AUD BRL CAD CHF COP DEM EUR GBP MXN USD"
@@ -210,7 +212,7 @@ class Wording:
             code for code in self.locale.currencies if not regex.search("[AEIOU]|PHP", code)
         ]
         found = {code: self._currency(code) for code in (*_CODES.split(), *unworded)}
-        found |= {code.lower(): found[code] for code in (*unworded, "USD")}
+        found |= {code.lower(): found[code] for code in (*unworded, "USD", "NIO", "PAB")}
         for sign, code in {**signs, "EUR": "EUR", "eur": "EUR"}.items():
             (singular, plural), cent = self._currency(code)
             found[sign] = Currency((self.head(singular), self.head(plural)), cent)
@@ -231,7 +233,8 @@ class Wording:
     def month_numbers(self) -> dict[str, int]:
         """By their names and abbreviations, in small letters and with no full stop."""
         short = self.locale.months["format"]["abbreviated"].items()
-        return {name.lower().rstrip("."): n for n, name in [*short, *self.months.items()]}
+        cut = [(n, name[:size]) for n, name in self.months.items() for size in (3, 4)]
+        return {name.lower().rstrip("."): n for n, name in [*cut, *short, *self.months.items()]}
 
 
 def is_among(word: str, listed: str) -> bool:
