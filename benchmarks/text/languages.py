@@ -1,12 +1,11 @@
 """Figures in five languages: `python -m benchmarks.text.languages FOLDER [--accepted FILE]`.
 
-FOLDER is `tests/nemo_text_processing` of NVIDIA's NeMo-text-processing. A third of the cases, chosen
-by a hash, are for tuning, and the rest are held out. `--part inverse` takes the further cases
-that are in its files for the opposite direction.
+FOLDER is `tests/nemo_text_processing` of NVIDIA's NeMo-text-processing. A third of the cases,
+chosen by a hash, are for tuning, and the rest are held out. `--part inverse` takes the further
+cases in its files for the opposite direction.
 
- A reading is right if it has the
-expected words, or the sounds that espeak gives them. `--misses` lists the others, by a key. FILE holds
-the keys of those that were judged to be another right reading.
+A reading is right if it has the expected words, or the sounds that espeak gives them. `--misses`
+lists the others, each with a key. FILE holds the keys of those judged to be another right reading.
 """
 
 import argparse

@@ -19,7 +19,7 @@ from takesmith.engine.settings import Settings
 # That includes a new default for a setting or an option, since keys leave defaults out.
 ENGINE_VERSION = "3"
 # These decide what is said: the phonemes, the words for a figure, and which words are spelled out.
-TEXT_PACKAGES = ("piper-tts", "num2words", "pyspellchecker")
+TEXT_PACKAGES = ("piper-tts", "num2words", "babel", "unicode-rbnf", "pyspellchecker")
 
 
 def versions(settings: Settings, loaded: dict[str, str] | None = None) -> dict[str, str]:

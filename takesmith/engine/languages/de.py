@@ -46,16 +46,33 @@ def _ending(token: RuleMatch, gender: Gender) -> str:
     return "en" if is_among(word, _ACCUSATIVE) and gender == "masculine" else _STRONG[gender]
 
 
+def _regnal_case(token: RuleMatch, is_queen: bool, is_genitive: bool) -> tuple[str, str]:
+    """The article and the ending, as in "unter Karl dem Fünften"."""
+    found = regex.search(r"(?r)\b(\p{L}+) (?:(?:König|Kaiser|Papst)\w* )?\w+ \Z", token.left)
+    word = found[1] if found else ""
+    if is_genitive:
+        return "der" if is_queen else "des", "n"
+    if is_among(word, _DATIVE):
+        return "der" if is_queen else "dem", "n"
+    if is_among(word, _ACCUSATIVE) and not is_queen:
+        return "den", "n"
+    return "die" if is_queen else "der", ""
+
+
 class German(Wording):
-    signs = table(", = Komma; . = Punkt; - = minus; + = plus; / = pro; – = bis; & = und; : = zu;"
-        "× = mal; ÷ = geteilt durch; § = Paragraf; @ = at; ± = plus minus") | {"=": "gleich"}  # fmt: skip
+    signs = table("""
+        , = Komma; . = Punkt; - = minus; + = plus; / = pro; – = bis; & = und; : = zu; × = mal;
+        ÷ = geteilt durch; § = Paragraf; @ = at; ± = plus minus; = = gleich;
+    """)
     cents = {"": "Cent", "GBP": "Penny/Pence", "CHF": "Rappen", "DEM": "Pfennig"}
     own_currencies = {"Euro": "EUR", "DM": "DEM"}
-    own_units = table(
-        "qm = Quadratmeter; Pfd = Pfund; Stk = Stück; PS = P S; sek = Sekunde/Sekunden"
-    )
-    scales = table("Tsd = tausend; Mio = Million/Millionen; Mrd = Milliarde/Milliarden;"
-        "Bio = Billion/Billionen")  # fmt: skip
+    own_units = table("""
+        qm = Quadratmeter; Pfd = Pfund; Stk = Stück; PS = P S; sek = Sekunde/Sekunden;
+    """)
+    scales = table("""
+        Tsd = tausend; Mio = Million/Millionen; Mrd = Milliarde/Milliarden;
+        Bio = Billion/Billionen;
+    """)
     hour_marks = "Uhr|h"
     time_words = "um"
     spoken_times = ("{h} Uhr {m}", "{h} {m} Uhr", "{h} {m}")
@@ -63,13 +80,15 @@ class German(Wording):
     genders = {
         r"uhr|.*(?:chen|lein|ment|[^a]um|jahr|mal|hundert|tausend|kapitel|buch|kind|haus|spiel|tor"
         r"|stück|zimmer|bild|land|werk|geschoss|quartal|semester|gebot|reich|pfund|gramm|prozent"
-        r"|ende|auge|gebäude|rennen|treffen|konzert|auto|glas|[^e]ei|level|bataillon|fest)": "neuter",
+        r"|ende|auge|gebäude|rennen|treffen|konzert|auto|glas|[^e]ei"
+        r"|level|bataillon|fest)": "neuter",
         r".*(?:name|junge|(?<!se)kunde|käse|gedanke|buchstabe|sprung|dollar|franken)": "masculine",
         r".*(?:e|ung|heit|keit|schaft|ion|tät|ik|ei|enz|anz|[^e]ur|erin|frau|nacht|stadt|welt|zeit"
         r"|hand|tür|zahl|fahrt|person|liga|mutter|tochter|schwester|mark|wahl|tour)": "feminine",
         r".*(?:er|ling|ismus|ist|tag|mann|platz|stock|teil|akt|band|satz|versuch|krieg|monat|rang"
-        r"|euro|cent|grad|punkt|hund|gang|schritt|fall|sieg|lauf|abschnitt|advent|bezirk)": "masculine",
-    }  # fmt: skip
+        r"|euro|cent|grad|punkt|hund|gang|schritt|fall|sieg|lauf"
+        r"|abschnitt|advent|bezirk)": "masculine",
+    }
     plural = ".+"
     adjectives = r"\p{Ll}+e[mnrs]?"
     function_words = (
@@ -92,24 +111,30 @@ class German(Wording):
     )
     queen_words = "elisabeth elizabeth katharina maria victoria viktoria isabella kleopatra anna"
 
-    abbreviations = table("""Dr = Doktor; Prof = Professor; Hr. = Herr; Hrn. = Herrn;
-        Frl. = Fräulein; Dipl.-Ing. = Diplomingenieur; Ing. = Ingenieur; Mr = Mister; Mrs = Missis;
+    abbreviations = table("""
+        Dr = Doktor; Prof = Professor; Hr. = Herr; Hrn. = Herrn; Frl. = Fräulein;
+        Dipl.-Ing. = Diplomingenieur; Ing. = Ingenieur; Mr = Mister; Mrs = Missis;
         z. B. = zum Beispiel; d. h. = das heißt; u. a. = unter anderem; z. T. = zum Teil;
         v. a. = vor allem; u. U. = unter Umständen; i. d. R. = in der Regel; z. Zt. = zur Zeit;
         bzw = beziehungsweise; ca. = circa; evtl = eventuell; ggf = gegebenenfalls; vs. = versus;
         inkl. = inklusive; exkl. = exklusive; zzgl. = zuzüglich; vgl. = vergleiche; Tel. = Telefon;
-        bzgl. = bezüglich; bspw. = beispielsweise; geb. = geboren; gest. = gestorben;
-        Nr = Nummer; Hrsg. = Herausgeber; Fa. = Firma; Abt. = Abteilung; Aufl. = Auflage;
+        bzgl. = bezüglich; bspw. = beispielsweise; geb. = geboren; gest. = gestorben; Nr = Nummer;
+        Hrsg. = Herausgeber; Fa. = Firma; Abt. = Abteilung; Aufl. = Auflage;
         einschl. = einschließlich; gem. = gemäß; lt. = laut; insb. = insbesondere; Mag. = Magister;
-        Pfr. = Pfarrer; u. = und; z. Hd. = zu Händen; Anm. = Anmerkung; allg. = allgemein""")
-    closing_abbreviations = table("""usw = und so weiter; etc = et cetera; usf. = und so fort;
-        v. Chr. = vor Christus; n. Chr. = nach Christus; o. Ä. = oder Ähnliches; Str. = Straße;
-        s. o. = siehe oben; s. u. = siehe unten; Jh. = Jahrhundert; Jhd. = Jahrhundert;
-        MwSt = Mehrwertsteuer; Hbf = Hauptbahnhof; u. v. m. = und vieles mehr; e. V. = E V""")
+        Pfr. = Pfarrer; u. = und; z. Hd. = zu Händen; Anm. = Anmerkung; allg. = allgemein;
+    """)
+    closing_abbreviations = table("""
+        usw = und so weiter; etc = et cetera; usf. = und so fort; v. Chr. = vor Christus;
+        n. Chr. = nach Christus; o. Ä. = oder Ähnliches; Str. = Straße; s. o. = siehe oben;
+        s. u. = siehe unten; Jh. = Jahrhundert; Jhd. = Jahrhundert; MwSt = Mehrwertsteuer;
+        Hbf = Hauptbahnhof; u. v. m. = und vieles mehr; e. V. = E V;
+    """)
     before_names = table("St = Sankt; Fr. = Frau; hl. = heilige; med. = med; Fam. = Familie")
-    before_numbers = table("""S. = Seite; Kap. = Kapitel; Bd. = Band; Abs. = Absatz; Art. = Artikel;
-        Abb. = Abbildung; Tab. = Tabelle; max. = maximal; min. = mindestens; mind. = mindestens;
-        rd. = rund; Zi. = Zimmer""")
+    before_numbers = table("""
+        S. = Seite; Kap. = Kapitel; Bd. = Band; Abs. = Absatz; Art. = Artikel; Abb. = Abbildung;
+        Tab. = Tabelle; max. = maximal; min. = mindestens; mind. = mindestens; rd. = rund;
+        Zi. = Zimmer;
+    """)
 
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         return super().cardinal(number, gender if number == 1 else None)
@@ -134,12 +159,10 @@ class German(Wording):
         return self.join(self.cardinal(hour, "neuter"), "Uhr", minutes)
 
     def fraction(self, above: int, below: int) -> str:
-        part = (
-            "halb" + "e" * (above > 1)
-            if below == 2
-            else regex.sub(r"^ein(?=hu|ta)", "", self.ordinal(below)) + "l"
-        )
-        return f"{self.cardinal(above, 'neuter')} {part if below == 2 else part.capitalize()}"
+        if below == 2:
+            return "ein halb" if above == 1 else f"{self.cardinal(above)} halbe"
+        part = regex.sub(r"^ein(?=hundert|tausend)", "", self.ordinal(below)).capitalize()
+        return f"{self.cardinal(above, 'neuter')} {part}l"
 
     def half(self, gender: Gender) -> str:
         return f"{self.cardinal(1, gender)} halb{_STRONG[gender]}"
@@ -179,6 +202,7 @@ class German(Wording):
                 r"(?P<number>\d{1,4})(?P<rest>ern?\b|-?(?:mal|fach|\p{Ll}+ig)\p{Ll}*)", self._word
             ),
             Rule(r"(?P<number>\d{1,4})-?s?te(?P<rest>[mnrs]?)\b", self._spelled_ending),
+            Rule(rf"[1-9]\d?(?=\. {self.capital_noun})", self._undecided),
             Rule(r"sog\.(?= )", self._so_called),
             Rule(rf"(?P<name>\p{{Lu}}\p{{Ll}}{{1,30}})str(?=\.)(?:{INNER_STOP})?", _street),
         ]
@@ -196,11 +220,13 @@ class German(Wording):
 
     def _adjective(self, number: int, token: RuleMatch) -> Said | None:
         word, described = _before(token)[1], self.noun_after(token)
-        is_month = token.next.lower() in self.month_numbers or token.precedes(r"\p{L}{3}")
+        is_month = token.next.lower() in self.month_numbers or token.precedes(
+            r"\p{L}{3}"
+        )  # "3.Mai"
         gender = "masculine" if is_month else self.gender(described)
         has_article = regex.fullmatch(_DETERMINER, word) or is_among(word, _CONTRACTED)
         is_sure = has_article or is_month or not regex.match(r"\.| ?\p{Lu}", token.right)
-        is_count = is_among(word, f"{self.label_words} bin bist ist sind war waren wird wurde")
+        is_count = is_among(word, f"{self.label_words} um bin bist ist sind war waren wird wurde")
         is_count |= token.previous.islower() and bool(_VERB.fullmatch(word))
         could_end = number > 999 or is_count or not described or token.follows(r"[\d:–-]")
         if could_end and not (is_sure and (number < 1000 or has_article)):
@@ -211,29 +237,22 @@ class German(Wording):
 
     def _numeral(self, token: RuleMatch) -> Said | None:
         number, name = numerals.value(token["numeral"]), token.previous
-        is_ruler = is_among(name, f"{self.king_words} {self.queen_words}")
-        is_genitive = is_among(name.removesuffix("s"), f"{self.king_words} {self.queen_words}")
+        rulers = f"{self.king_words} {self.queen_words}"
+        is_ruler = is_among(name, rulers)
+        is_genitive = not is_ruler and is_among(name.removesuffix("s"), rulers)
         is_name = name[:1].isupper() and self.is_noun(name) and not is_among(name, self.label_words)
-        if not (
-            is_ruler or is_genitive or (is_name and number > 1 and token.precedes(r" (?-i:\p{Ll})"))
-        ):
-            is_initial = len(token["numeral"]) == 1 and (is_name or not name)
-            return (
-                None
-                if is_initial or not token.text.endswith(".")
-                else self._adjective(number, token)
-            )
-        is_queen = is_among(name.removesuffix("s"), self.queen_words)
-        names = r"(?-i:(?: \p{Lu}\p{Ll}+)+) "
-        if is_genitive and not is_ruler:
-            article = "der" if is_queen else "des"
-        elif token.follows(rf"\b(?:{_DATIVE.replace(' ', '|')}){names}"):
-            article = "der" if is_queen else "dem"
-        elif token.follows(rf"\b(?:{_ACCUSATIVE.replace(' ', '|')}){names}") and not is_queen:
-            article = "den"
-        else:
-            return Said(self.regnal(number, "feminine" if is_queen else "masculine"))
-        return Said(f"{article} {self.ordinal(number).capitalize()}n")
+        goes_on = token.precedes(r" (?-i:\p{Ll})")
+        if is_ruler or is_genitive or (is_name and number > 1 and goes_on):
+            is_queen = is_among(name.removesuffix("s"), self.queen_words)
+            article, ending = _regnal_case(token, is_queen, is_genitive)
+            return Said(f"{article} {self.ordinal(number).capitalize()}{ending}")
+        is_initial = len(token["numeral"]) == 1 and (is_name or not name)
+        has_stop = token.text.endswith(".")
+        return self._adjective(number, token) if has_stop and not is_initial else None
+
+    def _undecided(self, token: RuleMatch) -> Said:
+        """In "Er wurde 3. Sieger" and "Er wurde 3. Peter lachte", only the sense tells."""
+        return Said(self.cardinal(int(token.text)), guess=WRITE_IT_OUT)
 
     def _word(self, token: RuleMatch) -> str:
         """As in "80er", "3-mal" and "18-jährig"."""

@@ -10,14 +10,18 @@ from takesmith.engine.text.figures.wording import Gender, Wording
 
 class Spanish(Wording):
     regions = ("es-MX",)
-    signs = table(", = coma; . = punto; - = menos; + = más; / = por; – = a; & = y; : = a; × = por;"
-        "÷ = entre; § = párrafo; @ = arroba; ± = más menos") | {"=": "igual a"}  # fmt: skip
+    signs = table("""
+        , = coma; . = punto; - = menos; + = más; / = por; – = a; & = y; : = a; × = por; ÷ = entre;
+        § = párrafo; @ = arroba; ± = más menos; = = igual a;
+    """)
     of = "de"
     with_cents = "con"
     cents = {"": "centavo/centavos", "EUR": "céntimo/céntimos", "GBP": "penique/peniques"}
     own_currencies = {"pts": "ESP", "ptas": "ESP", "Q": "GTQ", "Bs": "BOB", "S/": "PEN"}
-    own_units = table("""t = tonelada/toneladas; gr = gramo/gramos; hs = hora/horas;
-        seg = segundo/segundos; kms = kilómetro/kilómetros""")
+    own_units = table("""
+        t = tonelada/toneladas; gr = gramo/gramos; hs = hora/horas; seg = segundo/segundos;
+        kms = kilómetro/kilómetros;
+    """)
     scales = table("k = mil; M = millón/millones; mill = millón/millones; bill = billón/billones")
     ordinal_endings = {
         **dict.fromkeys("º ° o os ᵒ ᵒˢ er ᵉʳ ro ero do to mo vo no".split(), "masculine"),
@@ -35,17 +39,18 @@ class Spanish(Wording):
         r"(?:día|mapa|planeta|idioma|clima|tranvía|sofá|.*(?:grama|blema|stema)|tema|poema|drama"
         r"|fantasma|hombre|nombre|coche|viaje|pie|padre|monte|bosque|parque|[dt]iente|byte)s?"
         r"|(?:avi|cami|mill|bill)(?:ón|ones)|(?:mes|país)(?:es)?": "masculine",
-        r"(?:mano|foto|moto|noche|calle|tarde|parte|clase|llave|gente|madre|torre|nave|frase|fuente"
-        r"|serie|especie|muerte|nube|base|fase|leche)s?|(?:mujer|flor|ley|red|piel|señal)(?:es)?"
-        r"|ve(?:z|ces)|[lv][uo](?:z|ces)|im[aá]gen(?:es)?"
-        r"|.*(?:as?|[cs]i(?:ón|ones)|[dt](?:ad|ud)(?:es)?|umbres?)": "feminine",
+        r"(?:mano|foto|moto|noche|calle|tarde|parte|clase|llave|gente|madre|torre|nave|frase"
+        r"|fuente|serie|especie|muerte|nube|base|fase|leche)s?|(?:mujer|flor|ley|red|piel"
+        r"|señal)(?:es)?|ve(?:z|ces)|[lv][uo](?:z|ces)|im[aá]gen(?:es)?|.*(?:as?|[cs]i(?:ón|ones)"
+        r"|[dt](?:ad|ud)(?:es)?|umbres?)": "feminine",
         r".*(?:os?|ajes?|(?:[oa]r|[aeo]l|[oóeé]n)(?:es)?)": "masculine",
-    }  # fmt: skip
+    }
     adjectives = "grandes?|mejor(?:es)?|jóvenes|gran|mil"
     function_words = (
         "el la los las un una unos unas lo de del a al y e o u ni en con por para sin sobre entre "
         "hasta desde hacia tras contra que como cuando si no se me te le les nos es son era fue ha "
-        "han hay está mi mis su sus tus más menos pero pues este esta estos estas él ella ellos ellas "
+        "han hay está mi mis su sus tus más menos pero pues este esta estos estas él ella ellos "
+        "ellas "
         "yo todos todas muchos muchas después antes entonces"
     )
     feminine_words = "la las"
@@ -61,21 +66,27 @@ class Spanish(Wording):
     )
     queen_words = "isabel juana catalina maría cleopatra"
 
-    abbreviations = table("""Sr = señor; Sra = señora; Srta = señorita; Sres = señores;
-        Sras = señoras; Dr = doctor; Dra = doctora; Dña = doña; D.ª = doña; Dª = doña; sr. = señor;
-        sra. = señora; dr. = doctor; dra. = doctora; Prof. = profesor; Profa. = profesora;
-        Lic. = licenciado; Ing. = ingeniero; Gral. = general; Excmo. = excelentísimo;
-        p. ej. = por ejemplo; aprox. = aproximadamente; av. = avenida; avda. = avenida; vs. = versus;
-        tel. = teléfono; núm. = número; n.º = número; nº = número; pág. = página; págs. = páginas;
-        dpto. = departamento; esq. = esquina;
-        pza. = plaza; ctra. = carretera; apdo. = apartado; admón. = administración; Mons. = monseñor""")
-    closing_abbreviations = table("""etc = etcétera; ud = usted; uds = ustedes; vd. = usted;
-        vds. = ustedes; a. C. = antes de Cristo; d. C. = después de Cristo; Cía. = compañía;
+    abbreviations = table("""
+        Sr = señor; Sra = señora; Srta = señorita; Sres = señores; Sras = señoras; Dr = doctor;
+        Dra = doctora; Dña = doña; D.ª = doña; Dª = doña; sr. = señor; sra. = señora; dr. = doctor;
+        dra. = doctora; Prof. = profesor; Profa. = profesora; Lic. = licenciado; Ing. = ingeniero;
+        Gral. = general; Excmo. = excelentísimo; p. ej. = por ejemplo; aprox. = aproximadamente;
+        av. = avenida; avda. = avenida; vs. = versus; tel. = teléfono; núm. = número; n.º = número;
+        nº = número; pág. = página; págs. = páginas; dpto. = departamento; esq. = esquina;
+        pza. = plaza; ctra. = carretera; apdo. = apartado; admón. = administración;
+        Mons. = monseñor;
+    """)
+    closing_abbreviations = table("""
+        etc = etcétera; ud = usted; uds = ustedes; vd. = usted; vds. = ustedes;
+        a. C. = antes de Cristo; d. C. = después de Cristo; Cía. = compañía;
         a. de C. = antes de Cristo; d. de C. = después de Cristo; EE. UU. = Estados Unidos;
-        EEUU = Estados Unidos; izq. = izquierda; dcha. = derecha""")
+        EEUU = Estados Unidos; izq. = izquierda; dcha. = derecha;
+    """)
     before_names = table("D. = don; Da. = doña; Sta. = santa; Sto. = santo; Fr. = fray; c/ = calle")
-    before_numbers = table("""p. = página; pp. = páginas; cap. = capítulo; art. = artículo;
-        vol. = volumen; fig. = figura; s. = siglo; No. = número""")
+    before_numbers = table("""
+        p. = página; pp. = páginas; cap. = capítulo; art. = artículo; vol. = volumen;
+        fig. = figura; s. = siglo; No. = número;
+    """)
 
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         said = super().cardinal(number, gender)

@@ -9,18 +9,20 @@ from takesmith.engine.text.rules import RuleMatch
 
 
 class Italian(Wording):
-    signs = table(", = virgola; . = punto; - = meno; + = più; / = al; – = a; & = e; : = a; × = per;"
-        "÷ = diviso; § = paragrafo; @ = chiocciola; ± = più o meno") | {"=": "uguale"}  # fmt: skip
+    signs = table("""
+        , = virgola; . = punto; - = meno; + = più; / = al; – = a; & = e; : = a; × = per;
+        ÷ = diviso; § = paragrafo; @ = chiocciola; ± = più o meno; = = uguale;
+    """)
     of = "di"
     elides = True
     with_cents = "e"
     cents = {"": "centesimo/centesimi", "GBP": "penny/pence"}
     own_currencies = {"₤": "ITL"}
-    own_units = (
-        table("""% = per cento; t = tonnellata/tonnellate; mq = metro quadrato/metri quadrati;
-        kmq = chilometro quadrato/chilometri quadrati; sec = secondo/secondi; gr = grammo/grammi""")
-        | {"km/h": "chilometro all'ora/chilometri all'ora"}
-    )
+    own_units = table("""
+        % = per cento; t = tonnellata/tonnellate; mq = metro quadrato/metri quadrati;
+        kmq = chilometro quadrato/chilometri quadrati; sec = secondo/secondi; gr = grammo/grammi;
+        km/h = chilometro all'ora/chilometri all'ora;
+    """)
     scales = table("k = mila; mln = milione/milioni; mld = miliardo/miliardi")
     ordinal_endings = {"º": "masculine", "°": "masculine", "ª": "feminine", "^": "feminine"}
     time_words = "ore alle dalle le delle"
@@ -29,48 +31,56 @@ class Italian(Wording):
     last_regnal_ordinal = 100
 
     genders = {
-        r"problema|sistema|tema|programma|poeta|pianeta|clima|papa|cinema|mese|cane|nome|paese|pane"
-        r"|padre|piede|fiume|mare|ponte|pesce|bicchiere|milione|caffè|.*(?:ore|ame|ume|ante)": "masculine",
-        r"mano|foto|moto|auto|radio|notte|parte|classe|chiave|madre|nave|torre|voce|luce|legge|serie"
-        r"|.*(?:a|tà|tù|ione|trice|udine)": "feminine",
+        r"problema|sistema|tema|programma|poeta|pianeta|clima|papa|cinema|mese|cane|nome|paese"
+        r"|pane|padre|piede|fiume|mare|ponte|pesce|bicchiere|milione"
+        r"|caffè|.*(?:ore|ame|ume|ante)": "masculine",
+        r"mano|foto|moto|auto|radio|notte|parte|classe|chiave|madre|nave|torre|voce|luce|legge"
+        r"|serie|.*(?:a|tà|tù|ione|trice|udine)": "feminine",
         r".*[^e]": "masculine",
-    }  # fmt: skip
+    }
     plural = r".*[aeioà]"
     adjectives = "grand[ei]|gran|giovan[ei]|brev[ei]"
     function_words = (
         "il lo la i gli le un una uno di del dello della dei degli delle a ad al allo alla ai agli "
-        "alle da dal dalla in nel nella nei con su sul sulla per tra fra e ed o ma che se non si mi "
+        "alle da dal dalla in nel nella nei con su sul sulla per tra fra e ed o ma che se non si "
+        "mi "
         "ti ci vi ne è sono era fu ha hanno io tu lui lei noi voi loro più meno come quando poi "
         "questo questa circa sotto sopra dopo allora"
     )
     feminine_words = "la della alla nella dalla sulla"
     label_words = (
-        "capitolo cap tomo libro parte atto scena volume vol pagina pag numero n articolo art titolo "
+        "capitolo cap tomo libro parte atto scena volume vol pagina pag numero n articolo art "
+        "titolo "
         "anno camera stanza linea livello binario canto"
     )
     between_words = "tra fra"
     date_words = "il del dal al nel l' dell' nell' dall' all'"
     king_words = (
         "carlo luigi federico enrico emanuele umberto filippo giovanni paolo pio leone benedetto "
-        "gregorio giulio sisto clemente bonifacio alessandro napoleone ferdinando francesco giorgio "
+        "gregorio giulio sisto clemente bonifacio alessandro napoleone ferdinando francesco "
+        "giorgio "
         "riccardo guglielmo urbano innocenzo"
     )
     queen_words = "elisabetta caterina maria giovanna isabella cleopatra"
 
-    abbreviations = table("""sig. = signor; sig.ra = signora; sig.na = signorina; sigg. = signori;
-        dott = dottor; dott.ssa = dottoressa; dr = dottor; dr.ssa = dottoressa; prof. = professor;
+    abbreviations = table("""
+        sig. = signor; sig.ra = signora; sig.na = signorina; sigg. = signori; dott = dottor;
+        dott.ssa = dottoressa; dr = dottor; dr.ssa = dottoressa; prof. = professor;
         prof.ssa = professoressa; avv. = avvocato; ing. = ingegner; arch. = architetto;
-        rag. = ragionier; geom. = geometra; mons. = monsignor; egr. = egregio; gent.mo = gentilissimo;
-        spett. = spettabile; ad es. = ad esempio; p. es. = per esempio; es. = esempio; ca. = circa;
-        cfr. = confronta; tel. = telefono; p.zza = piazza; p.za = piazza;
-        dip. = dipartimento; fraz. = frazione; prov. = provincia; cav. = cavalier; f.lli = fratelli;
-        v.le = viale; c.so = corso; nº = numero;
-        pag. = pagina; pagg. = pagine""")
-    closing_abbreviations = table("""ecc. = eccetera; etc = eccetera; a. C. = avanti Cristo;
-        d. C. = dopo Cristo""")
+        rag. = ragionier; geom. = geometra; mons. = monsignor; egr. = egregio;
+        gent.mo = gentilissimo; spett. = spettabile; ad es. = ad esempio; p. es. = per esempio;
+        es. = esempio; ca. = circa; cfr. = confronta; tel. = telefono; p.zza = piazza;
+        p.za = piazza; dip. = dipartimento; fraz. = frazione; prov. = provincia; cav. = cavalier;
+        f.lli = fratelli; v.le = viale; c.so = corso; nº = numero; pag. = pagina; pagg. = pagine;
+    """)
+    closing_abbreviations = table("""
+        ecc. = eccetera; etc = eccetera; a. C. = avanti Cristo; d. C. = dopo Cristo;
+    """)
     before_names = table("S. = San; on. = onorevole; sen. = senatore; gen. = generale")
-    before_numbers = table("""n. = numero; nr. = numero; p. = pagina; pp. = pagine; cap. = capitolo;
-        art. = articolo; vol. = volume; fig. = figura; sec. = secolo""")
+    before_numbers = table("""
+        n. = numero; nr. = numero; p. = pagina; pp. = pagine; cap. = capitolo; art. = articolo;
+        vol. = volume; fig. = figura; sec. = secolo;
+    """)
 
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         return super().cardinal(number, gender if number == 1 else None)

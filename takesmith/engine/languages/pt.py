@@ -11,14 +11,18 @@ from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 class Portuguese(Wording):
     regions = ("pt-PT",)
-    signs = table(", = vírgula; . = ponto; - = menos; + = mais; / = por; – = a; & = e; : = a;"
-        "× = vezes; ÷ = dividido por; § = parágrafo; @ = arroba; ± = mais ou menos") | {"=": "igual a"}  # fmt: skip
+    signs = table("""
+        , = vírgula; . = ponto; - = menos; + = mais; / = por; – = a; & = e; : = a; × = vezes;
+        ÷ = dividido por; § = parágrafo; @ = arroba; ± = mais ou menos; = = igual a;
+    """)
     of = "de"
     with_cents = "e"
     cents = {"": "centavo/centavos", "EUR": "cêntimo/cêntimos", "GBP": "pêni/pence"}
     own_units = table("t = tonelada/toneladas; hs = hora/horas; seg = segundo/segundos")
-    scales = table("""k = mil; mi = milhão/milhões; M = milhão/milhões; bi = bilhão/bilhões;
-        tri = trilhão/trilhões""")
+    scales = table("""
+        k = mil; mi = milhão/milhões; M = milhão/milhões; bi = bilhão/bilhões;
+        tri = trilhão/trilhões;
+    """)
     ordinal_endings = {
         **dict.fromkeys("º ° o os ºs".split(), "masculine"),
         **dict.fromkeys("ª as ªs".split(), "feminine"),
@@ -34,15 +38,16 @@ class Portuguese(Wording):
         r"(?:dia|mapa|planeta|idioma|clima|sofá|.*(?:grama|blema|stema)|tema|poema|cinema|fantasma"
         r"|nome|pé|pai|monte|dente|filme|time|byte|hectare|grau)s?|home(?:m|ns)|m[eê]s(?:es)?"
         r"|país(?:es)?|rea(?:l|is)|(?:cora[cç]|.*ilh|avi)(?:ão|ões)": "masculine",
-        r"(?:mão|foto|moto|tribo|noite|tarde|parte|classe|chave|gente|mãe|torre|nave|frase|fonte|lei"
-        r"|série|espécie|morte|árvore|ponte|rede|fase|equipe)s?|(?:mulher|flor|cor|dor|colher|vez|voz"
-        r"|luz)(?:es)?|.*(?:[aã]s?|[çs](?:ão|ões)|dades?|tudes?|ge(?:m|ns))": "feminine",
+        r"(?:mão|foto|moto|tribo|noite|tarde|parte|classe|chave|gente|mãe|torre|nave|frase|fonte"
+        r"|lei|série|espécie|morte|árvore|ponte|rede|fase|equipe)s?|(?:mulher|flor|cor|dor|colher"
+        r"|vez|voz|luz)(?:es)?|.*(?:[aã]s?|[çs](?:ão|ões)|dades?|tudes?|ge(?:m|ns))": "feminine",
         r".*(?:os?|ões|[oa]r(?:es)?|[aeo]l|[aéó]is|[uií]s?|m|ns)": "masculine",
-    }  # fmt: skip
+    }
     adjectives = "grandes?|melhor(?:es)?|jovens|mil"
     function_words = (
         "o a os as um uma uns umas de do da dos das em no na nos nas ao aos à às e ou nem com por "
-        "pelo pela para sem sobre entre até desde contra que como quando se não me te lhe é são era "
+        "pelo pela para sem sobre entre até desde contra que como quando se não me te lhe é são "
+        "era "
         "foi há está tem seu sua seus suas mais menos mas pois este esta estes estas ele ela eles "
         "elas eu todos todas muitos muitas depois antes então"
     )
@@ -59,18 +64,23 @@ class Portuguese(Wording):
     )
     queen_words = "maria isabel elizabeth catarina cleópatra"
 
-    abbreviations = table("""sr = senhor; sra = senhora; sr.ª = senhora; srª = senhora;
-        srta = senhorita; srs = senhores; sras = senhoras; dr = doutor; dra = doutora;
-        dr.ª = doutora; prof. = professor; profa = professora; prof.ª = professora;
-        eng. = engenheiro; Exmo. = excelentíssimo; Exma. = excelentíssima; p. ex. = por exemplo;
+    abbreviations = table("""
+        sr = senhor; sra = senhora; sr.ª = senhora; srª = senhora; srta = senhorita;
+        srs = senhores; sras = senhoras; dr = doutor; dra = doutora; dr.ª = doutora;
+        prof. = professor; profa = professora; prof.ª = professora; eng. = engenheiro;
+        Exmo. = excelentíssimo; Exma. = excelentíssima; p. ex. = por exemplo;
         aprox. = aproximadamente; av. = avenida; tel. = telefone; n.º = número; nº = número;
-        pág. = página; págs. = páginas; apto. = apartamento; vs. = versus; séc. = século""")
-    closing_abbreviations = table("""etc = et cetera; a. C. = antes de Cristo; Ltda = limitada;
-        d. C. = depois de Cristo; Cia. = companhia; V. Exa. = Vossa Excelência;
-        V. Ex.ª = Vossa Excelência""")
+        pág. = página; págs. = páginas; apto. = apartamento; vs. = versus; séc. = século;
+    """)
+    closing_abbreviations = table("""
+        etc = et cetera; a. C. = antes de Cristo; Ltda = limitada; d. C. = depois de Cristo;
+        Cia. = companhia; V. Exa. = Vossa Excelência; V. Ex.ª = Vossa Excelência;
+    """)
     before_names = table("Sta. = Santa; Sto. = Santo; S. = São; Pe. = padre; Gen. = general")
-    before_numbers = table("""p. = página; pp. = páginas; cap. = capítulo; art. = artigo; n. = número;
-        vol. = volume; fig. = figura""")
+    before_numbers = table("""
+        p. = página; pp. = páginas; cap. = capítulo; art. = artigo; n. = número; vol. = volume;
+        fig. = figura;
+    """)
 
     def __init__(self, code: str) -> None:
         super().__init__(code)

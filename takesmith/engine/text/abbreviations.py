@@ -19,7 +19,7 @@ BEFORE_NUMBER = r" ?(?:\d|[IVXL]+\b)"
 
 def table(listed: str) -> dict[str, str]:
     """From entries such as `z. B. = zum Beispiel; usw. = und so weiter`."""
-    entries = (entry.split("=") for entry in listed.split(";") if entry.strip())
+    entries = (entry.strip().split(" = ") for entry in listed.split(";") if entry.strip())
     return {written.strip(): " ".join(said.split()) for written, said in entries}
 
 

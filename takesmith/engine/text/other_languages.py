@@ -70,7 +70,9 @@ def unlisted(language: str, function_words: str = "") -> list[Rule]:
     listed = "|".join(["dr", "prof", *_ABBREVIATIONS.get(language, "").split()])
     opener = rf" (?=\p{{Lu}})(?i:{function_words.replace(' ', '|') or '(?!)'})\b(?!\.)"
     dotted = rf"{LETTER}{{1,20}}(?:\.{LETTER}{{1,20}}){{1,5}}(?<!\p{{Ll}}\.\p{{Lu}}\p{{Ll}}+)"
-    small = rf"(?:{LETTER}{{1,6}}(?<!\w\w[aeiouyáéíóúàèìòùãаеиоуыэюя])\.(?= \p{{Ll}}|[,;])|(?i:{LETTER}|{_CONSONANT}{{2,4}})\.(?= ?\d))"
+    # Few abbreviations end in a vowel, while a sentence in a chat often starts with a small letter.
+    small = rf"{LETTER}{{1,6}}(?<!\w\w[aeiouyáéíóúàèìòùãаеиоуыэюя])\.(?= \p{{Ll}}|[,;])"
+    small += rf"|(?i:{LETTER}|{_CONSONANT}{{2,4}})\.(?= ?\d)"
     return [
         Rule(rf"{dotted}(?!\w)(?:{INNER_STOP})?", _left_to_the_voice),
         Rule(rf"\p{{Lu}}\.(?=[ -]?\p{{L}})(?!{opener})", _as_written),  # an initial

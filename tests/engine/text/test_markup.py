@@ -95,8 +95,8 @@ def test_a_placeholder_with_no_value_leaves_a_clean_sentence():
 @pytest.mark.parametrize(
     ("language", "text", "spoken", "pauses"),
     [
-        ("de", "Am 3. Mai, z. B. mit Dr. Roth... Nein! 5 € 😊", "Am 3. Mai, z. B. mit Dr. Roth... Nein! 5 €", 2),
-        ("fr", "M. Roux — *non*, {nom}.", "M. Roux — non.", 1),
+        ("de", "Am 3. Mai, z. B. mit Dr. Roth... Nein! 5 € 😊", "Am dritten Mai, zum Beispiel mit Doktor Roth... Nein! fünf Euro", 2),
+        ("fr", "M. Roux — *non*, {nom}.", "monsieur Roux — non.", 1),
         ("ja", "待って…本当？♪はい。", "待って…本当？ はい。", 2),
     ],
 )  # fmt: skip

@@ -6,6 +6,7 @@ a figure passes in every gender and case.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import TypeAlias
 
 import regex
 
@@ -15,12 +16,12 @@ from takesmith.engine.text import abbreviations
 from takesmith.engine.text.alphabets import PLAIN_WORD
 from takesmith.engine.text.figures import amounts, calendar, numbers, numerals
 from takesmith.engine.text.figures.numbers import FRACTION, NUMBER
-from takesmith.engine.text.figures.wording import Currency, Wording
+from takesmith.engine.text.figures.wording import Currency, Gender, Wording
 from takesmith.engine.text.rules import any_of
 from takesmith.engine.text.symbols import MAX_DIGITS
 
-Match = regex.Match[str]
-_GENDERS = ("masculine", "feminine")
+Match: TypeAlias = regex.Match[str]
+_GENDERS: tuple[Gender, ...] = ("masculine", "feminine")
 _GERMAN_ARTICLES = "der|die|dem|den|des|"
 
 
@@ -122,6 +123,11 @@ def _measure(wording: Wording, match: Match) -> Readings:
     per = wording.signs["/"], amounts.unit_name(wording, match["per"] or "h")[0]
     hourly = [wording.join(form, *per) for form in wording.units["km"]] * (match["unit"] == "km/h")
     said = _counted(wording, match, [*name, *map(wording.head, name), *hourly, match["unit"]])
+    if match["fraction"]:  # "una hora y media"
+        whole, above, below = numbers.parse_fraction(match["fraction"])
+        parts = [*(wording.half(g).split()[-1] for g in _GENDERS)] * (below == 2)
+        parts.append(wording.fraction(above, below))
+        said += phrases(_integer(wording, str(whole)), name, [wording.signs["&"]], parts)
     return [wording.join(form, *per) if match["per"] else wording.join(form) for form in said]
 
 
@@ -165,7 +171,7 @@ def _suffixed(wording: Wording, match: Match) -> Readings:
 
 def _sign(wording: Wording, match: Match) -> Readings:
     """A dash or a colon between figures may also have been silent."""
-    sign = {"-": "–", "−": "-", "x": "×"}.get(match[0], match[0])
+    sign = match[0].translate(str.maketrans("-−xX", "–-××"))
     if match["minus"]:
         return [wording.signs["-"], ""]
     others = ["", wording.signs["&"]] if sign in "–:." else []

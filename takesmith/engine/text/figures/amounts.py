@@ -12,7 +12,7 @@ from takesmith.engine.text.figures.wording import Wording, is_among
 from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 from takesmith.engine.text.symbols import WRITE_IT_OUT
 
-NO_CENTS = r"(?:[,.][-–]{1,2})?"  # as in "5,– €"
+NO_CENTS = r"(?:[,.][-–]{1,2})?"  # as in "5,- €"
 
 
 def unit_pattern(wording: Wording) -> str:

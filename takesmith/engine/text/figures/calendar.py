@@ -37,7 +37,9 @@ def _date(wording: Wording, token: RuleMatch) -> str:
 def _short_date(wording: Wording, token: RuleMatch) -> Said | None:
     """As in "le 24/12", which without its article would be a fraction."""
     is_padded = token["day"].startswith("0") or token["month"].startswith("0")
-    if not (is_padded or is_among(numbers.previous(token), wording.date_words)):
+    if not (
+        is_padded or int(token["day"]) > 12 or is_among(numbers.previous(token), wording.date_words)
+    ):
         return None
     day = wording.day(int(token["day"]), token)
     return Said(say_date(wording, day, int(token["month"]), ""), guess=WRITE_IT_OUT)
@@ -53,8 +55,8 @@ def _day(wording: Wording, token: RuleMatch) -> str:
 
 def _month(wording: Wording, token: RuleMatch) -> Said | None:
     """Many of the short names are words too, so one needs a day before it or a year after it."""
-    name = token["name"].lower()
-    month = wording.months[wording.month_numbers[name]]
+    name = token["name"].casefold()
+    month = wording.months.get(wording.month_numbers.get(name, 0), name)
     has_day = token.follows(rf"\b\d\d?(?:\.|er|[º°])? (?:{wording.of} )?")
     has_day |= token.precedes(r" [1-3]?\d\b(?! \p{L})") and name not in ("mar", "mai", "set")
     has_year = token.precedes(rf" (?:{wording.of} )?[12]\d{{3}}\b")
@@ -72,7 +74,9 @@ def _weekday(wording: Wording) -> Rule:
     }
     date = rf"\d\d?(?:[./]\d|\.? (?:{wording.of} )?(?i:{any_of(wording.month_numbers)}))"
     pattern = rf"(?P<name>(?i:{any_of(names)}))\.(?=,? (?:de[nr] )?{date})"
-    return Rule(pattern, lambda token: Said(names[token["name"].lower()], "plain"))
+    return Rule(
+        pattern, lambda token: Said(names.get(token["name"].casefold(), token.text), "plain")
+    )
 
 
 def day_period(wording: Wording, hour: int) -> str:

@@ -14,7 +14,8 @@ from takesmith.engine.text.symbols import MAX_DIGITS, WRITE_IT_OUT
 
 SPACE = r"[ \u202f\u2009]"
 _GROUPED = "|".join(rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}}){{1,6}}" for mark in (SPACE, r"\.", ",", "'"))
-NUMBER = rf"(?:{_GROUPED}|\d{{1,{MAX_DIGITS}}})(?:[.,]\d{{1,{MAX_DIGITS}}})?(?![.,]?\d)"
+_DECIMALS = rf",(?:\d{{3}}{SPACE}){{1,4}}\d{{1,3}}|[.,]\d{{1,{MAX_DIGITS}}}"
+NUMBER = rf"(?:{_GROUPED}|\d{{1,{MAX_DIGITS}}})(?:{_DECIMALS})?(?![.,]?\d)"
 _TERM = r"(?:[1-9]\d{0,2}(?:\.\d{3}){1,3}|[1-9]\d{0,9})"
 FRACTION = rf"(?:\d{{1,6}} ?)?[¼-¾⅐-⅞]|(?:\d{{1,3}} )?{_TERM}[/⁄]{_TERM}(?![/.,]?\d)"
 _TELEPHONE = r"(?=(?:\D{0,2}\d){7})(?:\+\d{1,15}|0\d{1,5})(?:[ ./-]\d{1,10}){1,7}(?![.,:]?\d)"
@@ -38,7 +39,7 @@ class Fraction(NamedTuple):
 
 def parse(written: str, decimal_mark: str) -> Number:
     """Its shape shows which mark is the decimal one. Only in "1.234" must the language decide."""
-    last = regex.fullmatch(r"(.*)([.,])(\d+)", written)
+    last = regex.fullmatch(r"(.*)([.,])(\d+)", regex.sub(SPACE, "", written))
     if last:
         whole, mark, rest = last.groups()
         could_group = len(rest) == 3 and regex.fullmatch(r"[1-9]\d{0,2}", whole)
@@ -131,7 +132,7 @@ def ordinal(wording: Wording, number: int, token: RuleMatch) -> Said | None:
         return None  # degrees
     gender = wording.ordinal_endings[ending]
     said = wording.ordinal(number, gender, bool(described) or ending in ("er", "ᵉʳ"))
-    return Said(regex.sub(r"(?<=[oa])\b|$", "s", said) if ending.endswith("s") else said)
+    return Said(regex.sub(r"(?<=[oa])\b|$", "s", said) if ending.endswith(("s", "ˢ")) else said)
 
 
 def _telephone(wording: Wording, token: RuleMatch) -> str:
@@ -178,6 +179,7 @@ def rules(wording: Wording) -> list[Rule]:
     return [
         Rule(f"(?P<fraction>{FRACTION})", partial(_fraction, wording)),
         Rule(symbols.LONG_RUN, digits),
+        Rule(r"(?<!\S)\.\d{1,9}\b", lambda token: f"{wording.signs['.']} {digits(token)}"),
         Rule(rf"(?<!\d[.,])(?P<number>{NUMBER})", partial(_number, wording)),
         Rule(r"(?P<chain>\d{1,9}(?:\.\d{1,9}){2,9})", partial(_chain, wording)),
         Rule(rf"(?P<number>\d{{1,{MAX_DIGITS}}})", partial(_number, wording)),

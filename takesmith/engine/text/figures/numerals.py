@@ -70,7 +70,7 @@ def rules(wording: Wording) -> list[Rule]:
     endings = any_of(wording.ordinal_endings) or "(?!)"
     return [
         Rule(
-            rf"(?<!\w)(?P<numeral>(?i:{SMALL_ROMAN}))(?P<ending>{endings})(?![\w'])",
+            rf"(?<!\w)(?P<numeral>{SMALL_ROMAN}|[ivx]{{1,6}})(?P<ending>{endings})(?![\w'])",
             partial(_with_ending, wording),
         ),
         Rule(rf"(?<!\w)(?P<numeral>{ROMAN}|[ivx]{{1,6}})(?![\w'])", partial(_numeral, wording)),

@@ -14,7 +14,7 @@ from takesmith.engine.text.cldr import Noun
 from takesmith.engine.text.rules import Rule, RuleMatch
 
 Gender = Literal["masculine", "feminine", "neuter"]
-Table = ClassVar[Mapping[str, str]]  # see `text.abbreviations`
+Table = Mapping[str, str]  # see `text.abbreviations`
 
 _SIGNS = {"€": "EUR", "$": "USD", "US$": "USD", "U$S": "USD", "£": "GBP", "¥": "JPY", "R$": "BRL",
           "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₴": "UAH", "zł": "PLN",
@@ -45,13 +45,13 @@ class Wording:
     """
 
     regions: tuple[str, ...] = ()  # those that spell numbers or name money in other words
-    signs: Table  # must have , . - + and / (per), – (to), & (and), : (a score)
+    signs: Table  # "/" is per, the en dash is a range, and ":" is a score
     of = ""  # links a million to what it counts
     elides = False
     with_cents = ""
     cents: Table  # by currency, and "" for the rest
-    own_currencies: Table = {}  # signs of its own, and their codes
-    own_units: Table = {}
+    own_currencies: ClassVar[Mapping[str, str]] = {}  # signs of its own, and their codes
+    own_units: ClassVar[Mapping[str, str]] = {}
     scales: Table  # "Mio." for "Million/Millionen"
     ordinal_endings: ClassVar[Mapping[str, Gender]] = {}
     date_format = "{day} {month} {year}"

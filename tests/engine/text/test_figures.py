@@ -1,0 +1,158 @@
+"""Figures and abbreviations outside English: as they are said, and as they are checked."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from takesmith.engine.scoring.words import Target
+from takesmith.engine.text import Pause, espeak, read
+from takesmith.engine.text.doubts import doubts, flagged
+from takesmith.engine.text.phonemes import phonemise
+
+# Each is one sentence. A recogniser that writes it as it was written must pass.
+SAID = """
+de | Wir fahren am 3. Juni. | Wir fahren am dritten Juni.
+de | vom 3. bis 5. Mai | vom dritten bis fünften Mai
+de | ihr 18. Geburtstag in der 2. Reihe | ihr achtzehnter Geburtstag in der zweiten Reihe
+de | 3. Kapitel | drittes Kapitel
+de | Ludwig XIV. regierte | Ludwig der Vierzehnte regierte
+de | unter Karl V. nie | unter Karl dem Fünften nie
+de | Dr. Moser zahlt z. B. 3,50 € | Doktor Moser zahlt zum Beispiel drei Euro fünfzig Cent
+de | am 08.01.2025 um 1:30 Uhr | am achten Januar zweitausendfünfundzwanzig um ein Uhr dreißig
+de | 1914–1918 | neunzehnhundertvierzehn bis neunzehnhundertachtzehn
+de | mit 1 Hund 1 h lang | mit einem Hund eine Stunde lang
+de | 2,5 Mio. Euro und 5 mW | zwei Komma fünf Millionen Euro und fünf Milliwatt
+de | 1½ Std. Pause in den 80ern | eineinhalb Stunden Pause in den achtzigern
+de-CH | Fr. 1'200.50 | eintausendzweihundert Franken fünfzig Rappen
+fr | Le 75e arrive le 1er mai | Le soixante-quinzième arrive le premier mai
+fr | avec M. Morel et Jean M. Roux | avec monsieur Morel et Jean M. Roux
+fr | La Vie au XIXe sous Louis XV | La Vie au dix-neuvième sous Louis quinze
+fr | 21 femmes et 21 ans | vingt et une femmes et vingt et un ans
+fr | 2 000 000 € à 21 h 30 | deux millions d'euros à vingt et une heures trente
+fr | l'art. 3 du n° 5 | l'article trois du numéro cinq
+es | la Sra. Ruiz, del 3.º piso | la Señora Ruiz, del tercer piso
+es | 200.000 casas y 21 días | doscientas mil casas y veintiún días
+es | 1.000.000 habitantes en 1901 | un millón de habitantes en mil novecientos uno
+es | Isabel II y Alfonso XIII | Isabel segunda y Alfonso trece
+es | el 3 ha ganado 3 ha de tierra | el tres ha ganado tres hectáreas de tierra
+es | 1 1/2 h | una hora y media
+es-MX | $1,200.50 | mil doscientos pesos con cincuenta centavos
+it | l'8 marzo e il 1° maggio | l'otto marzo e il primo maggio
+it | il dott. Rossi alle 9.30 | il dottor Rossi alle nove e trenta
+it | 1 studente nel XIX secolo | uno studente nel diciannovesimo secolo
+it | all'80% per 1 h | all'ottanta per cento per un'ora
+pt-BR | R$ 1.000,50 no 2º andar | mil reais e cinquenta centavos no segundo andar
+pt-BR | 2 casas, 2 dias e 2 mil vezes | duas casas, dois dias e duas mil vezes
+pt-BR | D. Pedro II às 2h30 | Dom Pedro segundo às duas horas e trinta
+pt-PT | 16 € | dezasseis euros
+ru | на ул. Мира, д. 5, т. е. рядом | на улице Мира, дом 5, то есть рядом
+"""
+
+
+def errors(text, heard, language):
+    return Target(read(text, language)).check(heard.split(), final=True).errors
+
+
+def sentences(text, language):
+    return [each.spoken for each in read(text, language).sentences() if not isinstance(each, Pause)]
+
+
+def unsure(text, language):
+    return [doubt.written for doubt in doubts(read(text, language))]
+
+
+@pytest.mark.parametrize("row", SAID.strip().splitlines())
+def test_a_line_is_written_out_and_its_figures_pass_the_check(row):
+    language, text, spoken = row.split(" | ")
+    assert sentences(text, language) == [spoken]
+    assert errors(text, text, language) == errors(text, spoken, language) == 0
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("de", "Er wurde 17. Dann ging er.", ["Er wurde siebzehn.", "Dann ging er."]),
+        ("de", "Er kam am 3. Dann ging er.", ["Er kam am dritten.", "Dann ging er."]),
+        ("de", "Es kostet 20. Peter zahlt.", ["Es kostet zwanzig.", "Peter zahlt."]),
+        ("de", "Brot usw. Sie zahlt.", ["Brot und so weiter.", "Sie zahlt."]),
+        ("es", "Son 5 km. Vamos.", ["Son cinco kilómetros.", "Vamos."]),
+        ("es", "hola. qué tal", ["hola.", "qué tal"]),
+        ("sv", "Han kom kl. 14, dvs. sent.", ["Han kom kl. 14, dvs. sent."]),
+    ],
+)
+def test_a_full_stop_ends_a_sentence_only_where_it_should(language, text, expected):
+    assert sentences(text, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "heard", "expected"),
+    [
+        ("de", "am dritten Juni", "am 3. Juni", 0),
+        ("de", "am dritten Juni", "am 4. Juni", 1),
+        ("de", "3,50 €", "3,50 Euro", 0),
+        ("es", "veintiún euros", "21 €", 0),
+        ("es", "21 €", "21 $", 1),
+        ("es", "a las nueve y media", "a las 9:30", 0),
+        ("fr", "14 h 30", "14h13", 1),
+        ("it", "dopo aver detto", "dopo avere detto", 0),
+        ("pt-BR", "à janela duma casa", "a janela de uma casa", 0),
+        ("ru", "з+амок", "замок", 0),
+        ("ru", "в 1984 г. он", "в 1984 году он", 0),
+        ("ja", "憂鬱《ゆううつ》な顔", "憂鬱な顔", 0),
+        ("ja", "憂鬱《ゆううつ》な顔", "ゆううつな顔", 0),
+    ],
+)
+def test_the_check_counts_what_was_said_and_not_how_it_is_written(language, text, heard, expected):
+    assert errors(text, heard, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("nl", "De 1e keer, o.a. 5 km/u bij dhr. Jansen", ["1e", "o.a.", "5", "km/u", "dhr."]),
+        ("sv", "Den 1:a och 2:a, t.ex. 5 kr", ["1:a", "2:a", "t.ex.", "5", "kr"]),
+        ("ca", "El 2n de la col·lecció", ["2n"]),
+        ("ru", "Купил №5 за 5 руб. в СССР", ["№5", "5", "руб.", "СССР"]),
+    ],
+)
+def test_other_languages_sound_as_espeak_says_them_and_list_their_figures(language, text, expected):
+    def sounds(ipa):
+        return [symbol for symbol in ipa if symbol.isalpha() and symbol not in "ˈˌ"]
+
+    speech = read(text, language)
+    (phrases,) = phonemise(speech, language)
+    assert sounds("".join(p.ipa for p in phrases)) == sounds(espeak.phonemes(text, language))
+    assert unsure(text, language) == expected and not flagged(speech)
+
+
+def test_a_gender_that_the_noun_does_not_show_is_unsure():
+    assert unsure("21 fenêtres et 21 voitures et 22 fenêtres", "fr") == ["21"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "spoken"),
+    [
+        ("ru", "з+амок и зам+ок", "за\u0301мок и замо\u0301к"),
+        ("ja", "彼は憂鬱《ゆううつ》な顔", "彼はゆううつな顔"),
+        ("ja", "一番｜獰悪《どうあく》な種族［＃「種族」に傍点］", "一番どうあくな種族"),
+        ("zh", "《红楼梦》", "红楼梦"),
+    ],
+)
+def test_an_author_s_marks_decide_the_reading(language, text, spoken):
+    assert read(text, language).spoken == spoken
+
+
+PIECES = "0 1 21 3,5 1.000 1984 999999999999999 ½ / . , : - h € R$ % º er e I XIV km Mio mil l' am"
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), *" " * 8]), min_size=1, max_size=7),
+    st.sampled_from(["de", "fr", "es", "it", "pt"]),
+)
+def test_no_digit_is_left_and_the_words_that_were_said_pass(pieces, language):
+    text = "Ja " + "".join(pieces)
+    spoken = read(text, language).spoken
+    assert not any(map(str.isdecimal, spoken))
+    assert errors(text, spoken, language) == 0
+    assert errors(text, text + " no no", language) > 0
