@@ -36,6 +36,7 @@ es | 1.000.000 habitantes en 1901 | un millón de habitantes en mil novecientos 
 es | Isabel II y Alfonso XIII | Isabel segunda y Alfonso trece
 es | el 3 ha ganado 3 ha de tierra | el tres ha ganado tres hectáreas de tierra
 es | 1 1/2 h | una hora y media
+es | 5 €/m² | cinco euros por metro cuadrado
 es-MX | $1,200.50 | mil doscientos pesos con cincuenta centavos
 it | l'8 marzo e il 1° maggio | l'otto marzo e il primo maggio
 it | il dott. Rossi alle 9.30 | il dottor Rossi alle nove e trenta

@@ -65,7 +65,8 @@ def _number(wording: Wording, match: Match) -> Readings:
     could_be_ordinal = (is_dotted or is_day) and written.isdecimal() and len(written) < 5
     ordinals = _ordinal(wording, int(written)) if could_be_ordinal else []
     said = _quantity(wording, written)
-    linked = phrases(said, [wording.of]) if regex.search(r"(?:\D?000){2}$", written) else []
+    takes_of = is_day or regex.search(r"(?:\D?000){2}$", written)
+    linked = phrases(said, [wording.of]) if takes_of else []
     return said + ordinals + linked
 
 
@@ -129,6 +130,10 @@ def _measure(wording: Wording, match: Match) -> Readings:
         parts.append(wording.fraction(above, below))
         said += phrases(_integer(wording, str(whole)), name, [wording.signs["&"]], parts)
     return [wording.join(form, *per) if match["per"] else wording.join(form) for form in said]
+
+
+def _per(wording: Wording, match: Match) -> Readings:
+    return [wording.join(wording.signs["/"], wording.units[match["per"]][0])]
 
 
 def _date(wording: Wording, match: Match) -> Readings:
@@ -217,6 +222,7 @@ def grammar(wordings: Sequence[Wording]) -> Grammar:
             rf"(?-i:(?:(?P<fraction>{FRACTION})|{amount}) ?{amounts.unit_pattern(usual)})",
             each(_measure),
         ),
+        (rf"(?-i:/(?P<per>{any_of(usual.units)})(?![\w²³]))", each(_per)),
         (f"(?P<fraction>{FRACTION})", each(_fraction)),
         (r"(?P<number>\d{1,4})(?P<rest>ern?)\b", each(_suffixed)),
         (rf"{number}|(?P<number>\d+)", each(_number)),

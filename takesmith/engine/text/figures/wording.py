@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import regex
-from babel.numbers import get_decimal_symbol, get_territory_currencies
+from babel.numbers import get_decimal_symbol, get_territory_currencies, list_currencies
 
 from takesmith.engine.text import cldr
 from takesmith.engine.text.alphabets import primary_language
@@ -208,9 +208,7 @@ class Wording:
         for local in get_territory_currencies(self.locale.territory or "ZZ"):
             if self.locale.currency_symbols.get(local) == "$":
                 signs["$"] = local
-        unworded = [
-            code for code in self.locale.currencies if not regex.search("[AEIOU]|PHP", code)
-        ]
+        unworded = [code for code in list_currencies() if not regex.search("[AEIOU]|PHP", code)]
         found = {code: self._currency(code) for code in (*_CODES.split(), *unworded)}
         found |= {code.lower(): found[code] for code in (*unworded, "USD", "NIO", "PAB")}
         for sign, code in {**signs, "EUR": "EUR", "eur": "EUR"}.items():
