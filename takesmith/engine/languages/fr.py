@@ -105,7 +105,7 @@ class French(Wording):
         return super().cardinal(number, gender).replace("-et-", " et ")
 
     def ordinal(self, number: int, gender: Gender = "masculine", before_noun: bool = False) -> str:
-        said = super().ordinal(number, gender)
+        said = super().ordinal(number, gender).replace("quatre-vingt-et-", "quatre-vingt-")
         return regex.sub("(?<=cents?|mille)-et-", " ", said).replace("-et-", " et ")
 
     def time(self, hour: int, minute: int, has_mark: bool) -> str:

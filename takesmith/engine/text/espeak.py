@@ -12,6 +12,19 @@ LOCK = threading.Lock()
 _LANGUAGE_SWITCH = regex.compile(r"\([^)]*\)")
 _MARKS = regex.compile(r"[\sˈˌʲ]")
 _TWO_CONSONANTS = regex.compile(r"[^aeiouy][^aeiouy]")
+# Number words that espeak says wrongly, though it says their figures well.
+_RESPELLINGS = {
+    "de": [
+        (r"(?<=tausend|hundert)(?=ein|zw|dr[ei]|vier|fünf|sech|sieb|acht|neun|zehn|elf)", " "),
+        (r"[vV]ier(?=zehn|zig|tel)", "fir"),
+    ],
+    "fr": [
+        (r"(?<=uatre-vin)gt(?=-)", ""),
+        (r"(?<=huit|[ae]nt)(?=ième)", "t"),
+        (r"(?<=\b[dD]i)x(?=-neuvième)", "se"),
+        (r"(?<=(?<!pour )\b[cC]ent)(?= (?:ans|euros|heures|hommes)\b)", "e"),
+    ],
+}
 
 
 def voice_for(language: str) -> str:
@@ -25,6 +38,8 @@ def voice_for(language: str) -> str:
 
 def phonemes(text: str, voice: str) -> str:
     """The IPA of a phrase. Raises RuntimeError for a voice that espeak does not have."""
+    for pattern, respelling in _RESPELLINGS.get(voice, ()):
+        text = regex.sub(pattern, respelling, text)
     with LOCK:
         _bridge().set_voice(voice)
         clauses = _bridge().get_phonemes(text)

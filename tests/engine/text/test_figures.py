@@ -126,6 +126,23 @@ def test_other_languages_sound_as_espeak_says_them_and_list_their_figures(langua
     assert unsure(text, language) == expected and not flagged(speech)
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "sounds"),
+    [
+        ("fr", "84", "katʁvɛ̃katʁ"),
+        ("fr", "18e", "dizyitjɛm"),
+        ("fr", "19e", "diznøvjɛm"),
+        ("fr", "81e", "katʁvɛ̃ynjɛm"),
+        ("fr", "100e", "sɑ̃tjɛm"),
+        ("fr", "100 €", "sɑ̃tøʁo"),
+        ("de", "2040", "tsvaɪtaʊzəntfɪɾtsɪç"),
+    ],
+)
+def test_number_words_have_their_right_sounds(language, text, sounds):
+    ((phrase,),) = phonemise(read(text, language), language)
+    assert phrase.ipa.translate(str.maketrans("", "", "ˈˌ ")) == sounds
+
+
 def test_a_gender_that_the_noun_does_not_show_is_unsure():
     assert unsure("21 fenêtres et 21 voitures et 22 fenêtres", "fr") == ["21"]
 
