@@ -13,6 +13,7 @@ The control takes the name in "said Emma" or "Emma said" right after a quotation
 import argparse
 import ast
 import csv
+import io
 import re
 import time
 from bisect import bisect_right
@@ -57,9 +58,17 @@ def novels(held_out: bool) -> list[str]:
 
 def labelled(folder: Path) -> list[tuple[list[list[int]], str]]:
     """The spans of each quotation's parts, and its speaker."""
-    with (folder / "quotation_info.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    return sorted((ast.literal_eval(row["quoteByteSpans"]), row["speaker"]) for row in rows)
+    people, quotations = (
+        list(csv.DictReader(io.StringIO((folder / name).read_text("utf-8"))))
+        for name in ("character_info.csv", "quotation_info.csv")
+    )
+    # The corpus labels some quotations with another name of their speaker.
+    main = {name: row["Main Name"] for row in people for name in ast.literal_eval(row["Aliases"])}
+    main |= {row["Main Name"]: row["Main Name"] for row in people}
+    return sorted(
+        (ast.literal_eval(row["quoteByteSpans"]), main.get(row["speaker"], row["speaker"]))
+        for row in quotations
+    )
 
 
 def letters(text: str) -> str:

@@ -1,6 +1,6 @@
 """A batch speech renderer that searches for the best take of every line.
 
-`speak`, `render` and `results` are its Python interface.
+`speak`, `render`, `results`, `write_cast` and `correct` are its Python interface.
 """
 
 import importlib
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from takesmith.engine.line import Line
     from takesmith.errors import InputError, TakesmithError
     from takesmith.export.options import ExportOptions
-    from takesmith.library import Result, render, results, speak
+    from takesmith.library import Result, correct, render, results, speak, write_cast
 
 __all__ = [
     "ExportOptions",
@@ -18,9 +18,11 @@ __all__ = [
     "Line",
     "Result",
     "TakesmithError",
+    "correct",
     "render",
     "results",
     "speak",
+    "write_cast",
 ]
 
 

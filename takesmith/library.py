@@ -10,7 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
+from takesmith.actions import casting, correcting
 from takesmith.actions import render as action
+from takesmith.actions.versions import NewVersion
 from takesmith.db import results as table
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio
@@ -27,6 +29,7 @@ from takesmith.export.options import AudioFormat, ExportOptions
 from takesmith.script import Script, prepare, read_cast, read_lexicon, read_script
 from takesmith.script.report import Report
 from takesmith.script.source import Source
+from takesmith.worker.dispatch import wake
 
 log = logging.getLogger(__name__)
 
@@ -104,15 +107,38 @@ def render(
     folder, cast_file, lexicon_file = (None if p is None else Path(p) for p in (out, cast, lexicon))
     if isinstance(script, str | os.PathLike):
         path: Path | None = Path(script)
-        if unknown := set(reading or ()) - set(inspect.signature(read_script).parameters):
-            raise InputError(f"`reading` has no key {', '.join(sorted(unknown))}")
-        read = read_script(
-            Path(script), cast=cast_file, lexicon=lexicon_file, variables=variables, **reading or {}
-        )
+        files = {"cast": cast_file, "lexicon": lexicon_file, "variables": variables}
+        read = _read(Path(script), reading or {}, **files)
     else:
         path = folder  # lines that have no file of their own are known by where they go
         read = _from_lines(script, cast_file, lexicon_file, variables)
     return _render(read, path, arguments, folder, export or ExportOptions())
+
+
+def write_cast(
+    script: AnyPath, path: AnyPath, *, reading: Mapping[str, Any] | None = None, **arguments: Any
+) -> None:
+    """Write the script's speakers to a new file, as `--write-cast` does.
+
+    `arguments` are the fields of `Settings`, of which `model` and `voice` decide the voices.
+    """
+    with checking():
+        settings = Settings(**arguments)
+    read = _read(Path(script), {**(reading or {}), "find_speakers": True})
+    casting.write_cast(Path(path), read, settings)
+
+
+def correct(job: int, *lines: str, speaker: str | None) -> NewVersion:
+    """Give lines to a speaker of the job's cast, or withdraw that with `speaker=None`.
+
+    The script's file stays as it is. The correction holds in every later `render` of it.
+    """
+    env = Environment.read()
+    with closing(Database.open(env)) as db:
+        version = correcting.correct(db, job, lines, "speaker", speaker)
+        wake(env, db)
+    _warn(version.warnings)
+    return version
 
 
 def results(
@@ -129,6 +155,12 @@ def results(
         return
     with closing(Database.open(Environment.read())) as db:
         yield from table.rows(db, table.Query(wanted, columns, group_by, sort, limit))
+
+
+def _read(path: Path, reading: Mapping[str, Any], **files: Any) -> Script:
+    if unknown := set(reading) - set(inspect.signature(read_script).parameters):
+        raise InputError(f"`reading` has no key {', '.join(sorted(unknown))}")
+    return read_script(path, **files, **reading)
 
 
 def _from_lines(

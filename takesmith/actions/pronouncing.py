@@ -1,36 +1,25 @@
 """Deciding how a word is said, which makes a new version of the script."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import sqlalchemy as sa
 
-from takesmith.actions.applying import apply_choices
 from takesmith.actions.choices import deciding
-from takesmith.actions.submit import PlannedJob, Submission, plan_job, store_job, submit
-from takesmith.choices.lines import OutlineLine
+from takesmith.actions.submit import Submission, submit
+from takesmith.actions.versions import NewVersion, Revision, as_asked, redirection
+from takesmith.choices.corrections import Decisions
 from takesmith.choices.pronunciations import Pronunciation, with_entries
-from takesmith.choices.takes import how_made, time_after
+from takesmith.choices.takes import time_after
 from takesmith.db import scripts
-from takesmith.db.choices import decide, read_choice, slot_of
 from takesmith.db.database import Database
-from takesmith.db.jobs import ConflictError, NotFoundError, cancel_orders, check_queue_cap
-from takesmith.db.orders import STORED_ORDERS, Request, StoredOrder, line_orders, read_orders
-from takesmith.db.tables import jobs, lines, orders
+from takesmith.db.jobs import ConflictError, NotFoundError
+from takesmith.db.orders import line_orders
+from takesmith.db.tables import lines
 from takesmith.engine.line import Line
-from takesmith.engine.settings import Settings
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.errors import InputError
 from takesmith.script.lexicon import check_entry
 from takesmith.script.source import tidy
-
-
-@dataclass(frozen=True)
-class NewVersion:
-    job: int  # the one to go on with
-    lines: list[str]  # the ids of those that are now said differently
-    warnings: list[str]
 
 
 def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
@@ -54,8 +43,8 @@ def try_pronunciation(
     line = with_entries(found[0].line, found[0].line.pronunciations | {word: say})
     if word not in line.pronunciations:
         raise InputError(f"Line {name} does not have the word {word}")
-    request = _as_asked(found[0], line)
-    request = replace(request, settings=request.settings.model_copy(update=_redirection(found)))
+    request = as_asked(found[0], line)
+    request = replace(request, settings=request.settings.model_copy(update=redirection(found)))
     trial = Submission([request], owner=found[0].owner, priority=priority, temporary=True)
     return submit(db, trial).job_id
 
@@ -68,16 +57,13 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
     word, say = tidy(word), say if say is None else tidy(say)
     if say is not None:
         check_entry(word, say)
-    with deciding(db, job_id) as connection:
-        script = scripts.read_script(connection, job_id)
-        decided = scripts.read_pronunciations(connection, script.id)
-        current = scripts.current_jobs(connection, script.id)
-    earlier = decided.get(word, Pronunciation("", {}, 0))
+    revision = Revision(db, job_id)
+    earlier = revision.decided.pronunciations.get(word, Pronunciation("", {}, 0))
     if not (say or earlier.say):
         raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
     change = _Change(word, say or "", earlier)
-    distinct = {job.fingerprint: job for job in current}.values()
-    drafts = [change.draft(db, job) for job in distinct if _has_word(db, job.id, word)]
+    having = [job for job in revision.jobs if _has_word(db, job.id, word)]
+    drafts = [revision.draft(job, change.apply) for job in having]
     if say and not drafts:
         if _has_word(db, job_id, word):
             raise ConflictError(
@@ -86,54 +72,7 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
             )
         raise InputError(f"No line of job {job_id} has the word {word}")
     entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
-    edited = {key: line for draft in drafts for key, line in draft.edited.items()}
-    whole = [edited.get(line.key, line) for line in script.outline.lines]
-    planned = [(d, d.plan(db, decided | {word: entry}, whole)) for d in drafts if d.edited]
-    with deciding(db, job_id) as connection:
-        if [j.id for j in scripts.current_jobs(connection, script.id)] != [j.id for j in current]:
-            raise ConflictError("A newer version of this script has just come in. Try again.")
-        scripts.save_pronunciations(connection, script.id, {word: entry})
-        warnings = [w for draft, plan in planned for w in draft.store(db, connection, plan)]
-        newer = connection.scalar(sa.select(jobs.c.newer_id).filter_by(id=job_id))
-    names = list(dict.fromkeys(line.name for line in edited.values()))
-    return NewVersion(newer or job_id, names, warnings)
-
-
-@dataclass
-class _Draft:
-    """The next version of a job."""
-
-    old: sa.Row
-    requests: list[Request]
-    edited: dict[str, OutlineLine]  # the lines that change, by their old keys
-
-    def plan(
-        self, db: Database, decided: dict[str, Pronunciation], whole: list[OutlineLine]
-    ) -> PlannedJob:
-        same = {n: getattr(self.old, n) for n in ("name", "owner", "priority", "live", "takes")}
-        again = Submission(self.requests, temporary=bool(self.old.expires_at), **same)
-        planned = plan_job(db, again, decided)
-        # If the job has only some chapters, the lines of the others must keep their choices.
-        is_part = set(planned.outline) < {line._replace(serial=0) for line in whole}
-        return replace(planned, outline=whole) if is_part else planned
-
-    def store(self, db: Database, connection: sa.Connection, planned: PlannedJob) -> Sequence[str]:
-        """Put the new job in the old one's place, also in the queue. Returns its warnings."""
-        submitted = store_job(db, connection, scripts.read_script(connection, self.old.id), planned)
-        assert submitted  # it has no idempotency key
-        job_id, names = submitted.job_id, [line.name for line in self.edited.values()]
-        before, after = (line_orders(connection, each, names) for each in (self.old.id, job_id))
-        for name in names:
-            own = after[name][0]
-            choice = read_choice(connection, slot_of(own))
-            # A new pronunciation must not undo a voice or a direction that a retake gave the line.
-            if (kept := _redirection(before[name])) and not (choice and choice.how):
-                decide(db, connection, own, how=how_made(own.asked.resolved) | kept)
-        apply_choices(connection, job_id, None)
-        connection.execute(jobs.update().filter_by(id=self.old.id).values(newer_id=job_id))
-        cancel_orders(connection, self.old.id)
-        check_queue_cap(connection, job_id)
-        return submitted.warnings
+    return revision.publish(drafts, Decisions({word: entry}, {}))
 
 
 class _Change:
@@ -143,17 +82,6 @@ class _Change:
         self.word, self.say, self.earlier = word, say, earlier
         self.finder = Lexicon({word: word})
         self.replaces = dict(earlier.replaces) if say else {}  # the script's entries that give way
-
-    def draft(self, db: Database, job: sa.Row) -> _Draft:
-        own = STORED_ORDERS.where(orders.c.job_id == job.id, orders.c.own)
-        draft = _Draft(job, [], {})
-        with db.read() as connection:
-            for order in read_orders(connection, own.order_by(orders.c.line_id)):
-                line = self.apply(order.line)
-                draft.requests.append(_as_asked(order, line))
-                if line != order.line:
-                    draft.edited[order.line_key] = OutlineLine.of(line)
-        return draft
 
     def apply(self, line: Line) -> Line:
         if not any(self.finder.find(line.text)):
@@ -173,18 +101,3 @@ def _has_word(db: Database, job_id: int, word: str) -> bool:
     with db.read() as connection:
         texts = connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()
     return any(any(finder.find(text)) for text in texts)
-
-
-def _as_asked(order: StoredOrder, line: Line) -> Request:
-    """The request that a later render would make of this line, with no default filled in."""
-    given = dict(order.asked.given)
-    line = line.model_copy(update={"voice": None, "language": given.pop("language", None)})
-    return Request(line, Settings(**given, fit=order.asked.resolved.get("fit", True)))
-
-
-def _redirection(found: Sequence[StoredOrder]) -> dict[str, Any]:
-    """The voice and direction of a line's latest retake or its choice, if not the script's own."""
-    order = max(found, key=lambda order: (order.retake or 0, order.ships))
-    voice, direction = order.body["voice"], order.body.get("take_direction")
-    is_plain = voice == order.asked.resolved.get("voice") and direction is None
-    return {} if is_plain else {"voice": voice, "take_direction": direction}

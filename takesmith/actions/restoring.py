@@ -7,18 +7,21 @@ the earlier one on purpose, the user is asked.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
 from takesmith.actions.variants import SEED_STEP
+from takesmith.choices.corrections import Correction, Decisions
 from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
 from takesmith.choices.pronunciations import Decided, Pronunciation
 from takesmith.choices.takes import STAND_IN_S
 from takesmith.db import choices, scripts
+from takesmith.db.corrections import job_corrections
 from takesmith.db.database import Database
 from takesmith.db.exports import outdated_error
 from takesmith.db.jobs import ConflictError
@@ -36,47 +39,72 @@ from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
 from takesmith.phrases import some
 
 Recorded = tuple[RecordedFile, RecordedLine]
+Decision = TypeVar("Decision", Pronunciation, Correction)
 
 
 def recorded_lines(folder: Folder) -> Iterator[Recorded]:
     return ((file, line) for file in folder.own_entries() for line in file.lines)
 
 
-def recorded_pronunciations(folder: Folder) -> dict[str, Pronunciation]:
-    entries = (entry for _, line in recorded_lines(folder) for entry in line.pronunciations.items())
-    return dict(sorted(entries, key=lambda entry: entry[1].decided_at))
+def recorded_decisions(folder: Folder) -> Decisions:
+    found = [line for _, line in recorded_lines(folder)]
+    entries = (entry for line in found for entry in line.pronunciations.items())
+    corrections = ((each.key, each) for line in found for each in line.corrections)
+    return Decisions(_latest(entries), _latest(corrections))
 
 
-def learn_pronunciations(
-    connection: sa.Connection, script_id: int, recorded: dict[str, Pronunciation]
-) -> dict[str, Pronunciation]:
-    """Returns those of the recorded entries that now hold."""
-    known = scripts.read_pronunciations(connection, script_id)
-    later = {
-        w: e for w, e in recorded.items() if w not in known or known[w].decided_at < e.decided_at
-    }
-    scripts.save_pronunciations(connection, script_id, later)
-    return {word: entry for word, entry in recorded.items() if (known | later)[word] == entry}
+def _latest(decisions: Iterable[tuple[str, Decision]]) -> dict[str, Decision]:
+    return dict(sorted(decisions, key=lambda pair: pair[1].decided_at))
 
 
-def require_pronunciations(db: Database, job_id: int, folder: Folder) -> None:
-    """Refuse to export a job that was submitted without the folder's pronunciations."""
-    if not (recorded := recorded_pronunciations(folder)):
+def learn_decisions(connection: sa.Connection, script_id: int, recorded: Decisions) -> Decisions:
+    """Returns those of the recorded decisions that now hold."""
+    known = scripts.read_decisions(connection, script_id)
+    holding = Decisions(
+        _not_overruled(recorded.pronunciations, known.pronunciations),
+        _not_overruled(recorded.corrections, known.corrections),
+    )
+    news = Decisions(
+        {w: e for w, e in holding.pronunciations.items() if e != known.pronunciations.get(w)},
+        {k: c for k, c in holding.corrections.items() if c != known.corrections.get(k)},
+    )
+    scripts.save_decisions(connection, script_id, news)
+    return holding
+
+
+def _not_overruled(
+    recorded: Mapping[str, Decision], known: Mapping[str, Decision]
+) -> dict[str, Decision]:
+    latest = _latest([*recorded.items(), *known.items()])
+    return {key: decision for key, decision in recorded.items() if latest[key] == decision}
+
+
+def require_decisions(db: Database, job_id: int, folder: Folder) -> None:
+    """Refuse to export a job that was submitted without the folder's decisions."""
+    if not any(recorded := recorded_decisions(folder)):
         return
     with db.write() as connection:
         scripts.lock_script(connection, job_id)
         script_id = connection.execute(sa.select(scripts.script_of(job_id))).scalar_one()
-        decided = Decided(learn_pronunciations(connection, script_id, recorded))
-        query = sa.select(*lines.c["key", "name", "text", "pronunciations"])
+        decided = Decided(learn_decisions(connection, script_id, recorded).pronunciations)
+        query = sa.select(*lines.c["key", "name", "text", "pronunciations", "speaker"])
         rows = connection.execute(query.filter_by(job_id=job_id)).all()
-    # The record also lists entries that were decided after its takes were made.
-    said = {line.wording for file, line in recorded_lines(folder) if not file.stale}
-    for key, name, text, own in rows:
+        corrections = job_corrections(connection, job_id)
+    # The record also lists what was decided after its takes were made.
+    present = [line for file, line in recorded_lines(folder) if not file.stale]
+    said = {line.wording for line in present}
+    speakers = {(c.key, c.decided_at): line.speaker for line in present for c in line.corrections}
+    for key, name, text, own, speaker in rows:
         now = decided.apply(Line(id=name, text=text, pronunciations=own)).pronunciations
         if now != own and wording_of(key) not in said:
             words = ", ".join(sorted(dict(now.items() - own.items())))
             why = f"{folder.path} has a pronunciation of {words} that line {name} lacks"
             raise outdated_error(db, job_id, f"{why} in job {job_id}")
+        for last in corrections.get(name, [])[-1:]:
+            wanted = last.value or last.replaces
+            if speaker != wanted and speakers.get((last.key, last.decided_at), speaker) != speaker:
+                why = f"{folder.path} has another speaker for line {name} than job {job_id}"
+                raise outdated_error(db, job_id, why)
 
 
 def require_agreement(db: Database, job_id: int, folder: Folder) -> None:

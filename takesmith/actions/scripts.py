@@ -1,12 +1,13 @@
 """Submitting a script that was read from a file on this machine."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takesmith.actions.submit import Submission
 from takesmith.db.books import StoredBook
 from takesmith.db.clips import read_clip, store_clips
+from takesmith.db.corrections import Origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import get_job
 from takesmith.db.orders import Request, job_orders
@@ -14,6 +15,8 @@ from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+from takesmith.script.casting.parts import Part, Parts
 from takesmith.script.clips import ClipFiles
 
 if TYPE_CHECKING:
@@ -26,10 +29,20 @@ def script_submission(
     """Check the script, and store its clips. Without a path, its job shares no choices."""
     files = ClipFiles()
     requests = [request for request, _ in check_script(script, settings, files, db)]
+    origin = Origin(cast=_with_clips(script.cast, files), settings=requests[0].settings)
     store_clips(db, files.loaded())
     book = StoredBook(script.chapters, *(script.book or ())) if script.chapters else None
     name = script_name(path) if path else ""
-    return Submission(requests, name=name, whole=script.whole, book=book, **how)
+    return Submission(requests, name=name, whole=script.whole, book=book, origin=origin, **how)
+
+
+def _with_clips(cast: Parts, files: ClipFiles) -> Parts:
+    """A speaker with no lines yet is left out if their clip cannot be read."""
+    loaded = {}
+    for name, part in cast.items():
+        with suppress(InputError):
+            loaded[name] = Part(speaker=part.speaker, role=files.load(part.role))
+    return loaded
 
 
 def load_voice(db: Database, job_id: int, voice: str) -> str:

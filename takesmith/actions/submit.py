@@ -1,20 +1,23 @@
 """Turning lines and settings into a job of orders."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
+from takesmith.actions.corrected import Corrected
 from takesmith.actions.directions import direction_warnings
 from takesmith.actions.planning import make_plan
 from takesmith.actions.variants import plan_variants
+from takesmith.choices.corrections import Decisions
 from takesmith.choices.lines import OutlineLine, revise
-from takesmith.choices.pronunciations import Decided, Pronunciation
+from takesmith.choices.pronunciations import Decided
 from takesmith.db import scripts
 from takesmith.db.books import StoredBook, save_book
 from takesmith.db.clips import read_clip
+from takesmith.db.corrections import Origin, mark_lapsed, save_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
 from takesmith.db.orders import Planned, Request, digest, insert_lines, insert_orders, line_row
@@ -25,8 +28,10 @@ from takesmith.db.tables import State, orders
 from takesmith.engine.catalog import require_installed
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.migrations.first_reading import rekey_choices
+from takesmith.phrases import name_lines, some
 
 TEMPORARY_S = 24 * 3600
 
@@ -47,6 +52,7 @@ class Submission:
     # All of the script's lines, if only some are requested. The others keep their choices.
     whole: Sequence[Line] | None = None
     book: StoredBook | None = None
+    origin: Origin | None = None  # its cast, by which a line can be given to another speaker
     temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
     held: bool = False  # its orders stay out of the queue until `retry` is called
     sound: str | None = None  # that of the export that it is for; see db.reuse
@@ -71,7 +77,9 @@ class PlannedJob:
     rows: list[dict]  # of its lines
     orders: list[Planned]
     outline: list[OutlineLine]
-    decided: Mapping[str, Pronunciation]  # the entries that it was planned with
+    decided: Decisions  # those that it was planned with
+    origin: Origin
+    lapsed: set[str] | None  # the keys of the corrections whose lines are gone, if that is known
     fingerprint: str
     warnings: list[str]
 
@@ -91,9 +99,7 @@ def submit(
     """
     name, owner = submission.script, submission.owner
     with db.read() as connection:
-        decided = scripts.read_pronunciations(
-            connection, scripts.find_script(connection, name, owner)
-        )
+        decided = scripts.read_decisions(connection, scripts.find_script(connection, name, owner))
     planned = plan_job(db, submission, decided)
     with db.write() as connection:
         script = scripts.open_script(db, connection, name, owner)
@@ -106,11 +112,15 @@ def submit(
     return submitted
 
 
-def plan_job(db: Database, given: Submission, decided: Mapping[str, Pronunciation]) -> PlannedJob:
-    """The pronunciations that were decided in review hold for every later version of a script."""
+def plan_job(db: Database, given: Submission, decided: Decisions) -> PlannedJob:
+    """What was decided in review holds for every later version of a script."""
     check_priority(given.priority)
-    lexicon = Decided(decided)
+    lexicon = Decided(decided.pronunciations)
     requests = [replace(request, line=lexicon.apply(request.line)) for request in given.requests]
+    whole = list(map(lexicon.apply, given.whole)) if given.whole else [r.line for r in requests]
+    origin = given.origin or Origin(settings=requests[0].settings if requests else Settings())
+    corrected = Corrected(decided.corrections, whole, origin)
+    requests = list(map(corrected.request, requests))
     clips = cache(partial(read_clip, db, owner=given.owner))
     plan = list(make_plan(requests, clips, given.keep_unservable, given.live))
     if given.renders_on:
@@ -120,11 +130,12 @@ def plan_job(db: Database, given: Submission, decided: Mapping[str, Pronunciatio
     plan += list(plan_variants(plan, given.takes))  # last, so that what ships is ready first
     lines = distinct_lines(requests)
     rows = list(map(line_row, lines))
-    outline = list(map(OutlineLine.of, map(lexicon.apply, given.whole) if given.whole else lines))
+    outline = list(map(OutlineLine.of, map(corrected.line, whole) if given.whole else lines))
     fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
     unfollowed = direction_warnings((r.line, r.settings.model) for r in requests)
-    warnings = [*lexicon.warnings(), *unfollowed]
-    return PlannedJob(given, rows, plan, outline, decided, fingerprint, warnings)
+    warnings = [*lexicon.warnings(), *some(corrected.warnings), *unfollowed]
+    origin, lapsed = corrected.origin, corrected.lapsed
+    return PlannedJob(given, rows, plan, outline, decided, origin, lapsed, fingerprint, warnings)
 
 
 def store_job(
@@ -132,8 +143,8 @@ def store_job(
 ) -> Submitted | None:
     """Store a version of the script, which must be locked. None if its idempotency key is taken."""
     given = planned.submission
-    if scripts.read_pronunciations(connection, script.id) != planned.decided:
-        raise ConflictError("A pronunciation of this script was changed meanwhile. Try again.")
+    if scripts.read_decisions(connection, script.id) != planned.decided:
+        raise ConflictError("A pronunciation or a line of this script has just changed. Try again.")
     outline = revise(script.outline, planned.outline)
     if script.has_old_keys:
         rekey_choices(connection, script, given.whole or [r.line for r in given.requests], outline)
@@ -155,10 +166,17 @@ def store_job(
     scripts.save_outline(connection, script.id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
+    if resumed or planned.origin.cast or planned.origin.uncorrected:
+        save_origin(db, connection, job_id, planned.origin)
     apply_choices(connection, job_id, given.sound)
     if given.held and not resumed:  # another command may be waiting for that one
         move(connection, job_id, [State.WAITING], state=State.CANCELLED)
-    return Submitted(job_id, [*planned.warnings, *name_lapses(connection, job_id, script.outline)])
+    warnings = [*planned.warnings, *name_lapses(connection, job_id, script.outline)]
+    if planned.lapsed is not None and (lost := mark_lapsed(connection, script.id, planned.lapsed)):
+        warnings.append(
+            f"{name_lines(lost)} changed, so what you corrected there no longer applies"
+        )
+    return Submitted(job_id, warnings)
 
 
 def fill_job(

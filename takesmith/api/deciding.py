@@ -1,12 +1,14 @@
-"""What a listener decides about a job's lines: retakes, choices, approvals and pronunciations."""
+"""What a listener decides about a job's lines, from retakes to corrections."""
 
 from pydantic import BaseModel, Field
 
-from takesmith.actions import choices, pronouncing
+from takesmith.actions import choices, correcting, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
+from takesmith.actions.versions import NewVersion
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
 from takesmith.api.submission import MAX_LINES, example, refuse_voice_path, urgent
+from takesmith.choices.corrections import CorrectedField
 from takesmith.db.review import Label
 from takesmith.db.waiting import hurry
 from takesmith.worker.dispatch import wake
@@ -45,6 +47,13 @@ class PronunciationTrial(LexiconEntry):
     model_config = example({"line": "0001", "word": "bridge", "say": "bridj"})
 
     line: Label
+
+
+class NewCorrection(BaseModel):
+    model_config = example({"line": "0001", "speaker": "narrator"})
+
+    line: Label
+    speaker: Label = Field(description="A name from the job's cast.")
 
 
 def queue(env: Env, db: Db, token: Caller, job: int, names: list[str]) -> None:
@@ -94,9 +103,7 @@ def try_pronunciation(
 
 
 @router.put("/jobs/{job}/pronunciation")
-def pronounce(
-    job: JobId, entry: LexiconEntry, env: Env, db: Db, token: Caller
-) -> pronouncing.NewVersion:
+def pronounce(job: JobId, entry: LexiconEntry, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version of the script, in which every line says the word in this way."""
     result = pronouncing.pronounce(db, job, entry.word, entry.say)
     queue(env, db, token, result.job, result.lines)
@@ -104,10 +111,26 @@ def pronounce(
 
 
 @router.delete("/jobs/{job}/pronunciation")
-def withdraw_pronunciation(
-    job: JobId, word: Label, env: Env, db: Db, token: Caller
-) -> pronouncing.NewVersion:
+def withdraw_pronunciation(job: JobId, word: Label, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version with the script's own reading of the word, and the takes that had it."""
     result = pronouncing.pronounce(db, job, word, None)
+    queue(env, db, token, result.job, result.lines)
+    return result
+
+
+@router.put("/jobs/{job}/correction")
+def correct(job: JobId, asked: NewCorrection, env: Env, db: Db, token: Caller) -> NewVersion:
+    """Submit a new version of the script, in which the line has this speaker and their voice."""
+    result = correcting.correct(db, job, [asked.line], "speaker", asked.speaker)
+    queue(env, db, token, result.job, result.lines)
+    return result
+
+
+@router.delete("/jobs/{job}/correction")
+def withdraw_correction(
+    job: JobId, line: Label, env: Env, db: Db, token: Caller, field: CorrectedField = "speaker"
+) -> NewVersion:
+    """Submit a new version with the line as the script has it, and the takes that it had."""
+    result = correcting.correct(db, job, [line], field, None)
     queue(env, db, token, result.job, result.lines)
     return result

@@ -1,6 +1,7 @@
 """Files in and out: a script to read, and a job's lexicon and delivery to download."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,10 +20,13 @@ from takesmith.api.takes import Scratch
 from takesmith.db.review import Label
 from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.export.options import ExportOptions
 from takesmith.export.tables import write_csv
 from takesmith.script import read_script
+from takesmith.script.casting.parts import split_names
+from takesmith.script.casting.starter import starter_cast
 from takesmith.script.preview import Preview
 
 router = guarded_router("files")
@@ -31,7 +35,21 @@ router = guarded_router("files")
 class ReadLine(BaseModel):
     line: dict[str, Any] = Field(description="As `POST /jobs` takes it.")
     spoken: str
-    unsure: str = Field(description="The words whose reading is a guess.")
+    unsure: str = Field(
+        description="The words whose reading is a guess, and `[speaker]` if that is not known."
+    )
+
+
+class Speaker(BaseModel):
+    """A row of `--write-cast`."""
+
+    speaker: str
+    voice: str = Field(description="A suggestion. It is empty for the narrator's own voice.")
+    direction: str
+    other_names: list[str]
+    sex: str | None
+    lines: int
+    share: float
 
 
 class ScriptReading(BaseModel):
@@ -39,6 +57,7 @@ class ScriptReading(BaseModel):
     names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
     flagged: dict[str, list[str]] = Field(description="The lines that will be flagged, by reason.")
     warnings: list[str]
+    speakers: list[Speaker] = Field(description="With `find_speakers`: most lines first.")
 
 
 class JobLexicon(BaseModel):
@@ -60,18 +79,28 @@ async def read_upload(
     model: Annotated[
         Label, Query(description="Some are given sounds, and some letters.")
     ] = "piper",
+    find_speakers: Annotated[
+        bool, Query(description="Make each quotation a line, and give it its speaker.")
+    ] = False,
+    speaker: Annotated[
+        Sequence[Label], Query(description="A speaker and their other names: `Ahab;the old man`.")
+    ] = (),
 ) -> ScriptReading:
     """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
     path = folder / (sanitize_filename(name.strip("."), max_len=200) or "script")
     await run_in_threadpool(path.write_bytes, await request.body())
+    names = {first: others for first, *others in filter(None, map(split_names, speaker))}
+    casting = {"find_speakers": find_speakers, "other_names": names}
     try:
-        return await run_in_threadpool(read, path, script_format, encoding, model)
+        return await run_in_threadpool(read, path, script_format, encoding, model, **casting)
     except InputError as error:
         raise InputError(without_folder(str(error), path)) from error
 
 
-def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
-    script = read_script(path, script_format=script_format, encoding=encoding)
+def read(
+    path: Path, script_format: str | None, encoding: str | None, model: str, **casting: Any
+) -> ScriptReading:
+    script = read_script(path, script_format=script_format, encoding=encoding, **casting)
     if len(script.lines) > MAX_LINES:
         raise InputError(f"A job has at most {MAX_LINES:,} lines; split the script")
     warnings = [without_folder(warning, path) for warning in script.warnings]
@@ -82,13 +111,23 @@ def read(path: Path, script_format: str | None, encoding: str | None, model: str
         warnings.append(
             "Voices that name files were left out. Upload them as clips, and cast them."
         )
-    preview = Preview(lines, [line.language or "en" for line in lines], reads_ipa(model))
+    preview = Preview(
+        lines,
+        [line.language or "en" for line in lines],
+        reads_ipa(model),
+        script.has_found_speakers,
+    )
     shown = [
         ReadLine(line=line.model_dump(exclude_defaults=True), **row)
         for line, row in zip(lines, preview.rows(), strict=True)
     ]
+    cast = starter_cast(script, Settings(model=model)) if any(casting.values()) else []
     return ScriptReading(
-        lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings
+        speakers=[Speaker(**row._asdict()) for row in cast],
+        lines=shown,
+        names=preview.names,
+        flagged=preview.flagged,
+        warnings=warnings,
     )
 
 

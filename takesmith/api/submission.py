@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from takesmith.actions.submit import Submission
+from takesmith.db.corrections import Origin
 from takesmith.db.orders import Request
 from takesmith.db.tokens import Token
 from takesmith.engine import catalog
@@ -13,8 +14,9 @@ from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
 from takesmith.engine.variants import MAX_TAKES
-from takesmith.errors import InputError
+from takesmith.errors import InputError, checking
 from takesmith.script import Role, prepare
+from takesmith.script.casting.parts import recast
 
 URGENT = 10
 MAX_LINES = 100_000
@@ -68,7 +70,10 @@ class NewJob(BaseModel):
 def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submission, list[str]]:
     """The submission, and warnings about what was skipped."""
     script = prepare(job.lines, cast=job.cast, lexicon=job.lexicon, variables=job.variables)
-    for voice in {job.settings.voice, *(line.voice for line in script.lines)}:
+    # A correction can give a line to anyone in the cast, so each of them is checked.
+    with checking():
+        cast = [recast(Line(id="any", text="any"), name, script.cast) for name in script.cast]
+    for voice in {job.settings.voice, *(line.voice for line in (*script.lines, *cast))}:
         refuse_paths(job.settings.model_copy(update={"voice": voice}))
     catalog.check_settings(job.settings)
     requests = [Request(line, job.settings) for line in script.lines]
@@ -76,6 +81,7 @@ def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submissio
     how["priority"] = capped(job.priority, token)
     if how["priority"] < job.priority and "priority" in job.model_fields_set:
         raise InputError(f"This token's highest priority is {token.max_priority}")
+    how["origin"] = Origin(cast=script.cast, settings=job.settings)
     return Submission(requests, owner=token.id, idempotency_key=key, **how), script.warnings
 
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "retake": "takes:retake",
     "choose": "takes:choose",
     "approve": "takes:approve",
+    "correct": "correct:correct",
     "review": "review:review",
     "trace": "trace:trace",
     "export": "export:export",

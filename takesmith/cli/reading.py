@@ -78,7 +78,11 @@ reading_options = option_group(
         click.option(
             "--each-cue", is_flag=True, help="Make a line of each subtitle, even in mid-sentence."
         ),
-        click.option("--cast", type=FILE, help="A file of speakers' voices and directions."),
+        click.option(
+            "--cast",
+            type=FILE,
+            help="A file of speakers' voices. In a book, each quotation goes to its speaker.",
+        ),
         click.option("--lexicon", type=FILE, help="A file of pronunciations."),
         click.option(
             "--var",
@@ -100,22 +104,32 @@ dry_run_options = option_group(
             type=click.Path(dir_okay=False, path_type=Path),
             help="Do a dry run, and write the unknown names to this new file, commonest first.",
         ),
+        click.option(
+            "--write-cast",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Do a dry run, and write the speakers to this new file, most lines first.",
+        ),
     ],
 )
 
 
-def read(path: Path, reading: dict[str, Any], model: str, is_dry_run: bool = False) -> "Script":
+def read(
+    path: Path, reading: dict[str, Any], model: str, previewing: dict[str, Any] | None = None
+) -> "Script":
     from takesmith.script import read_script
 
-    script = read_script(path, **reading).for_model(model)
+    asked = previewing or {}
+    is_dry_run, find = any(asked.values()), bool(asked.get("write_cast"))
+    script = read_script(path, **reading, find_speakers=find).for_model(model)
     note_some(script.warnings)
     omissions = script.omissions
     note_all(omissions.messages(QUOTED_OMISSIONS) if is_dry_run else omissions.messages())
     return script
 
 
-def preview(script: "Script", settings: Settings, format_: str, starter: Path | None) -> None:
+def preview(script: "Script", settings: Settings, format_: str, previewing: dict[str, Any]) -> None:
     """Print the lines. They were read well even if this model cannot serve them."""
+    from takesmith.actions.casting import write_cast
     from takesmith.actions.directions import direction_warnings
     from takesmith.actions.scripts import check_script
     from takesmith.engine.catalog import reads_ipa
@@ -123,20 +137,28 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
     from takesmith.script.lexicon import write_starter
     from takesmith.script.preview import Preview
 
-    refusal, lines = None, script.lines
+    refusal, lines, starter = None, script.lines, previewing["write_lexicon"]
+    cast = previewing["write_cast"] and write_cast(previewing["write_cast"], script, settings)
     try:
         languages = [
             order.line.language for _, order in check_script(script, settings, ClipFiles())
         ]
     except InputError as error:
         refusal, languages = error, [line.language for line in lines]
-    shown = Preview(lines, [language or "en" for language in languages], reads_ipa(settings.model))
+    shown = Preview(
+        lines,
+        [language or "en" for language in languages],
+        reads_ipa(settings.model),
+        script.has_found_speakers,
+    )
     # In a terminal, empty columns would take the room that the text needs.
     used = [
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
     ]
     understood = ["understood"] * ("direction" in used)
-    print_rows([*used, "spoken", "unsure", *understood], shown.rows(), format_)
+    book = {} if format_ in FOR_PEOPLE else _book_columns(script)
+    columns = [*used, "spoken", "unsure", *understood, *book]
+    print_rows(columns, (book | row for row in shown.rows()), format_)
     _list_chapters(script)
     note_some(direction_warnings((line, settings.model) for line in lines))
     note_some([f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()])
@@ -146,8 +168,19 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
         note(f"Wrote {names} to {starter}. Correct its `say` column, then pass it as --lexicon.")
     elif shown.names:
         note(f"The lexicon lacks {names}. To list them: --write-lexicon FILE")
+    if cast:
+        written = f"Wrote {count(len(cast), 'speaker')} to {previewing['write_cast']}"
+        note(f"{written}. Check their names and voices, then pass it as --cast.")
     if refusal:
         note(f"With these settings the script would be refused: {refusal}")
+
+
+def _book_columns(script: "Script") -> dict[str, str | None]:
+    """What a table needs besides, to be read again as the same book."""
+    if not (script.book or any(line.break_before for line in script.lines)):
+        return {}
+    title, author, _ = script.book or (None, None, None)
+    return {"break_before": None, "book_title": title, "book_author": author}
 
 
 def _list_chapters(script: "Script") -> None:

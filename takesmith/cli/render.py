@@ -61,9 +61,9 @@ def render(
     from takesmith.db.jobs import get_job
     from takesmith.db.tables import State
 
-    script = read(path, reading, settings.model, any(previewing.values()))
+    script = read(path, reading, settings.model, previewing)
     if any(previewing.values()):
-        preview(script, settings, format_, previewing["write_lexicon"])
+        preview(script, settings, format_, previewing)
         return
     env, db = connect()
 
@@ -108,9 +108,9 @@ def submit(
     from takesmith.db.jobs import get_job
     from takesmith.worker.dispatch import wake
 
-    script = read(path, reading, settings.model, any(previewing.values()))
+    script = read(path, reading, settings.model, previewing)
     if any(previewing.values()):
-        preview(script, settings, format_, previewing["write_lexicon"])
+        preview(script, settings, format_, previewing)
         return
     env, db = connect()
     submitted = action.submit(

@@ -20,6 +20,7 @@ from takesmith.db.tables import (
     baselines,
     candidates,
     choices,
+    corrections,
     jobs,
     orders,
     pronunciations,
@@ -105,6 +106,7 @@ def drop_unused_script(connection: sa.Connection, script_id: int | None) -> None
     decided = (
         sa.exists().where(setups.c.script_id == script_id, choices.c.setup_id == setups.c.id),
         sa.exists().where(pronunciations.c.script_id == script_id),
+        sa.exists().where(corrections.c.script_id == script_id),
     )
     has_choices = sa.or_(*decided) & scripts.c.key.is_not(None)
     connection.execute(scripts.delete().where(scripts.c.id == script_id, ~has_jobs, ~has_choices))

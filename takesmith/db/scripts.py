@@ -1,16 +1,17 @@
-"""Scripts, which own choices and pronunciations, and whose versions are jobs."""
+"""Scripts, which own choices and decisions, and whose versions are jobs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
+from takesmith.choices.corrections import Correction, Decisions
 from takesmith.choices.lines import Outline, OutlineLine
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.db.tables import jobs, lines, pronunciations, scripts, settings, setups
+from takesmith.db.tables import corrections, jobs, lines, pronunciations, scripts, settings, setups
 from takesmith.engine.text.alphabets import primary_language
 
 
@@ -75,14 +76,22 @@ def read_pronunciations(
     return {word: Pronunciation(*entry) for word, *entry in found}
 
 
-def save_pronunciations(
-    connection: sa.Connection, script_id: int, entries: Mapping[str, Pronunciation]
-) -> None:
-    for word, entry in entries.items():
-        connection.execute(pronunciations.delete().filter_by(script_id=script_id, word=word))
-        connection.execute(
-            pronunciations.insert().values(script_id=script_id, word=word), vars(entry)
-        )
+def read_decisions(connection: sa.Connection, script_id: int | sa.ScalarSelect | None) -> Decisions:
+    query = sa.select(*corrections.c[tuple(Correction.model_fields)])
+    found = connection.execute(query.filter_by(script_id=script_id)).mappings()
+    corrected = {each.key: each for each in (Correction(**row) for row in found)}
+    return Decisions(read_pronunciations(connection, script_id), corrected)
+
+
+def save_decisions(connection: sa.Connection, script_id: int, decided: Decisions) -> None:
+    def save(table: sa.Table, values: dict[str, object], **key: object) -> None:
+        connection.execute(table.delete().filter_by(script_id=script_id, **key))
+        connection.execute(table.insert().values(script_id=script_id, **key), values)
+
+    for word, entry in decided.pronunciations.items():
+        save(pronunciations, vars(entry), word=word)
+    for key, correction in decided.corrections.items():
+        save(corrections, vars(correction) | {"lapsed": False}, key=key)
 
 
 def current_jobs(connection: sa.Connection, script_id: int) -> Sequence[sa.Row]:

@@ -218,6 +218,26 @@ pronunciations = Table(
     required("decided_at", Double),
 )
 
+# The fields of lines that were corrected in review; see choices.corrections.
+corrections = Table(
+    "corrections",
+    metadata,
+    parent("script_id", "scripts.id", primary_key=True),
+    Column("key", Text, primary_key=True),
+    required("field", Text),
+    Column("value", Text),  # null once it is withdrawn
+    Column("replaces", Text),
+    required("line_name", Text),
+    required("marks", JSON),
+    required("decided_at", Double),
+    required("lapsed", Boolean),  # the user has been told that its line is gone
+)
+
+# A job's cast, and its corrected lines as they were before; see db.corrections.
+origins = Table(
+    "origins", metadata, parent("job_id", "jobs.id", primary_key=True), required("body", JSON)
+)
+
 takes = Table(
     "takes",
     metadata,

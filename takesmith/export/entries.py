@@ -7,9 +7,11 @@ from operator import attrgetter
 from typing import Any
 
 from takesmith.choices.asked import Asked
+from takesmith.choices.corrections import Correction
 from takesmith.choices.lines import wording_of
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import how_made
+from takesmith.db.corrections import job_corrections
 from takesmith.db.database import Database
 from takesmith.db.exports import export_rows, word_times
 from takesmith.db.orders import digest
@@ -73,6 +75,7 @@ class ExportLine:
     chosen_sha256: str | None
     approved_sha256: str | None
     decided: dict[str, Pronunciation]  # the entries from review for words that the line has
+    corrections: list[Correction]
     suffix: str = ""  # tells it from the line's other takes
 
     @property
@@ -150,6 +153,7 @@ class ExportLine:
             **{name: getattr(self, name) for name in same},
             choice=choice,
             pronunciations=self.decided,
+            corrections=self.corrections,
             how=how_made(self.body),
             flags=flags,
             hypothesis=self.hypothesis if flags else None,
@@ -185,9 +189,14 @@ def export_lines(db: Database, job_id: int, options: ExportOptions) -> Iterator[
     """In script order. A line's alternates follow it."""
     with db.read() as connection:
         decided = read_pronunciations(connection, script_of(job_id))
+        corrections = job_corrections(connection, job_id)
     lexicon = Lexicon({word: word for word in decided})
     found = (
-        ExportLine(**row, decided={w: decided[w] for *_, w in lexicon.find(row["text"])})
+        ExportLine(
+            **row,
+            decided={w: decided[w] for *_, w in lexicon.find(row["text"])},
+            corrections=corrections.get(row["line"], []),
+        )
         for row in export_rows(db, job_id, [field.name for field in fields(ExportLine)])
     )
     for _, group in groupby(found, attrgetter("line")):

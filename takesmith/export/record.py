@@ -12,6 +12,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from takesmith.choices.asked import Asked
+from takesmith.choices.corrections import Correction
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import HOW
 from takesmith.engine.settings import Settings
@@ -67,6 +68,7 @@ class RecordedLine(_Strict):
     speaker: str | None = None
     choice: RecordedChoice | None = None
     pronunciations: dict[str, Pronunciation] = {}  # decided in review, for words that it has
+    corrections: list[Correction] = []
     how: Annotated[dict[str, Any], AfterValidator(_renderable)]
     take: Count  # its number in the database that rendered it
     pcm_sha256: str

@@ -15,7 +15,8 @@ _COLUMNS = Columns(
         "voice": ("voice",),
         "direction": DIRECTION_HEADINGS,
         "language": ("language", "lang"),
-    }
+    },
+    unused=("other names", "aliases", "alias", "sex", "lines", "share"),  # see `casting`
 )
 
 

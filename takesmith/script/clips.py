@@ -11,11 +11,12 @@ from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.script.cast import Role
 
 MAX_CLIP_BYTES = 50_000_000
 CLIP_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
-Voiced = TypeVar("Voiced", Line, Settings)
+Voiced = TypeVar("Voiced", Line, Settings, Role)
 
 
 class ClipFiles:

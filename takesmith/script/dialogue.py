@@ -1,61 +1,209 @@
-"""Giving the quoted speech in a paragraph to a second voice."""
+"""Dividing prose into narration and speech, and giving each speech to its speaker."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import regex
 
-from takesmith.script.source import Row
-
-SPEAKER = "dialogue"
-
-# A speech that runs on into the next paragraph has no closing mark. A single mark may be an
-# apostrophe, so it closes a speech only after punctuation.
-_QUOTATION = regex.compile(
-    r"""“[^“”]*+(?:”|$)|„[^“”]*+[“”]?|«[^«»]*+(?:»|$)|»[^«»]*+«|「[^」]*+」?"""
-    r"""|(?<![\w.,!?])"[^"]*+(?:"|$)"""
-    r"""|(?<![^\s—(])(?:‘(?:[^‘’]++|(?<![.,;!?…—])’)*+(?:’|$)"""
-    r"""|'(?=\p{L})(?:[^']++|(?<![.,;!?…—])'(?=\w|\s\p{Ll}))*+(?<=[.,;!?…—])')"""
+from takesmith.engine.directions import added
+from takesmith.phrases import count
+from takesmith.script.cast import Role
+from takesmith.script.casting.characters import Character
+from takesmith.script.casting.parts import (
+    DIALOGUE,
+    NARRATOR,
+    Part,
+    Parts,
+    own_direction,
+    part_of,
+    with_extras,
 )
-# A name or a phrase in quotation marks ends with a letter, and stays with the narrator.
-_CLOSES_SPEECH = regex.compile(r"""[.,;:!?…—。！？-][\s_*]*+[”“"’'»«]*+$|」$""")
-_TRAILING_MARKS = regex.compile(r"[.,;:!?…)]*+")
+from takesmith.script.casting.quotations import Span, find_speech
+from takesmith.script.casting.speakers import find_speakers
+from takesmith.script.casting.story import Story
+from takesmith.script.casting.turns import Paragraph, read_turns
+from takesmith.script.report import FilePlace, Report
+from takesmith.script.source import Row, tidy
+
+MOST_NAMED = 5  # of the characters who are not cast
+
+_SPEAKER_TAG = regex.compile(r"(?i)(?<!\\)\[\s*+speaker\s*+[:=]([^\[\]]*+)\]\s*+")
 
 
-def split_dialogue(rows: Iterable[Row], voice: str) -> Iterator[Row]:
-    """A row for each stretch of narration or of speech. Rows that have a speaker stay whole."""
-    for row in rows:
-        if row.fields.get("speaker") or row.fields.get("cue_end_s") or not row.fields.get("text"):
-            yield row
-            continue
-        stretches = _stretches(row.fields["text"]) or [(row.fields["text"], False)]
-        for number, (text, is_speech) in enumerate(stretches, 1):
+class _Prose(NamedTuple):
+    """A row, with its speaker tags taken out of its text."""
+
+    place: FilePlace
+    fields: dict[str, Any]
+    tags: list[tuple[int, str]]  # where each stood, and whom it names
+
+    @property
+    def is_only_tags(self) -> bool:
+        return bool(self.tags) and not self.fields["text"]
+
+    @property
+    def text(self) -> str:
+        """Nothing for a row that stays whole."""
+        is_whole = self.fields.get("speaker") or self.fields.get("cue_end_s")
+        return "" if is_whole else self.fields.get("text", "")
+
+
+class _Said(NamedTuple):
+    speaker: str
+    manner: str | None
+
+
+class Dialogue:
+    """Turns a script's rows into a row for each stretch of narration or of speech."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        other_names: Mapping[str, Sequence[str]],
+        voice: str | None,
+        find: bool,
+        report: Report,
+    ) -> None:
+        """`voice` is the dialogue voice. With `find`, speakers are found even if none is cast."""
+        self.parts, self.report = dict(parts), report
+        if voice:
+            role = parts[DIALOGUE].role if DIALOGUE in parts else Role()
+            self.parts[DIALOGUE] = Part(
+                speaker=DIALOGUE, role=role.model_copy(update={"voice": voice})
+            )
+        self.cast = dict(self.parts) if parts else {}  # without the extras that are added later
+        self.other_names = {
+            name: others
+            for name, others in other_names.items()
+            if name.casefold() not in (DIALOGUE, NARRATOR)
+        }
+        self.finds = find or bool(self.other_names)
+        self.has_voice = bool(voice)
+        self.characters: list[Character] = []  # those who speak
+        self.has_found = False  # whether it was prose, and its speakers were looked for
+
+    def rows(self, rows: Iterable[Row]) -> Iterable[Row]:
+        prose: Iterator[_Prose] = map(self._prose, rows)
+        head = []
+        if self.finds or self.parts:
+            # A script that names its speakers is no prose, and is never held whole.
+            for row in prose:
+                head.append(row)
+                if row.fields.get("speaker") or row.fields.get("cue_end_s"):
+                    break
+            else:
+                self.has_found = self.finds
+                return self._divide(head)
+        if self.has_voice:
+            return self._divide([*head, *prose])
+        return (Row(row.place, row.fields) for row in chain(head, prose) if not row.is_only_tags)
+
+    def _prose(self, row: Row) -> _Prose:
+        fields, tags = row.fields, []
+        text, *rest = _SPEAKER_TAG.split(fields.get("text", ""))
+        pieces, length = [text], len(text)
+        for name, following in zip(rest[::2], rest[1::2], strict=True):
+            if not tidy(name):
+                self.report.error(row.place, "a speaker tag needs a name, as in [speaker: Ahab]")
+            tags.append((length, tidy(name)))
+            pieces.append(following)
+            length += len(following)
+        fields = fields | {"text": "".join(pieces).rstrip()} if tags else fields
+        return _Prose(row.place, self._as_cast(fields), tags)
+
+    def _as_cast(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """A book that was saved as a table has in it what its speakers were then given."""
+        part = self.cast.get(fields.get("speaker", "").casefold())
+        if not (part and "break_before" in fields):
+            return fields
+        roles = [each.role for each in self.cast.values()]
+        is_given = part.role.voice or any(role.voice == fields.get("voice") for role in roles)
+        voice = None if is_given else fields.get("voice")
+        return fields | {"voice": voice, "direction": own_direction(fields.get("direction"), roles)}
+
+    def _divide(self, rows: Sequence[_Prose]) -> list[Row]:
+        spans = find_speech([row.text for row in rows])
+        paragraphs = list(self._paragraphs(rows, spans))
+        turns = read_turns(paragraphs)
+        speakers: list[Character | None] = [None] * len(turns)
+        if self.has_found:
+            speakers = find_speakers(Story(paragraphs, turns, self.other_names))
+        self.characters = list(dict.fromkeys(filter(None, speakers)))
+        said: list[list[_Said]] = [[] for _ in rows]
+        for turn, character in zip(turns, speakers, strict=True):
+            speaker = character.name if character else DIALOGUE
+            said[turn.paragraph] += (_Said(speaker, manner) for manner in turn.manners)
+        self._add_extras(rows, said)
+        return [new for each in zip(rows, spans, said, strict=True) for new in self._split(*each)]
+
+    def _paragraphs(self, rows: Sequence[_Prose], found: list[list[Span]]) -> Iterator[Paragraph]:
+        """A speaker tag is for the quotation that it is in, or else the next one in its chapter."""
+        waiting: deque[tuple[tuple[int, int], str]] = deque()  # by row and position in it
+
+        def warn_of_unused() -> None:
+            while waiting:
+                (at, _), name = waiting.popleft()
+                message = f"no quotation follows [speaker: {name[:40]}] in its chapter"
+                self.report.warn(rows[at].place, message)
+
+        for index, (row, spans) in enumerate(zip(rows, found, strict=True)):
+            is_new_chapter = row.fields.get("chapter") != rows[index - 1].fields.get("chapter")
+            if is_new_chapter:
+                warn_of_unused()
+            waiting += (((index, at), name) for at, name in row.tags)
+            stated = {}
+            for number, span in enumerate(spans):
+                while waiting and waiting[0][0] < (index, span.end):
+                    stated[number] = waiting.popleft()[1]
+            opens_scene = is_new_chapter or row.fields.get("break_before") == "scene"
+            yield Paragraph(row.text, spans, opens_scene, stated)
+        warn_of_unused()
+
+    def _add_extras(self, rows: Sequence[_Prose], said: list[list[_Said]]) -> None:
+        """Give a part to each speaker who has none, and say who they are."""
+        lines = Counter(each.speaker for paragraph in said for each in paragraph)
+        if self.parts:
+            self.parts = with_extras(self.parts, [*lines, DIALOGUE, NARRATOR])
+        if "i" in self.parts and self.parts["i"].role == Role():
+            self.parts["i"] = Part(speaker="I", role=part_of(self.parts, NARRATOR).role)
+        if not (self.cast and self.has_found and lines):
+            return
+        source = rows[0].place.source
+        if unknown := lines.pop(DIALOGUE, 0):
+            have = f"no speaker is known for {count(unknown, 'quotation')}"
+            self.report.note(source, f"{have}; `unsure` in --dry-run shows which")
+        extras = [(n, c) for n, c in lines.most_common() if n.casefold() not in (*self.cast, "i")]
+        if extras:
+            named = ", ".join(f"{name} ({number:,})" for name, number in extras[:MOST_NAMED])
+            more = f" and {len(extras) - MOST_NAMED:,} more" * (len(extras) > MOST_NAMED)
+            self.report.note(source, f"not in the cast, so in the dialogue voice: {named}{more}")
+
+    def _split(self, row: _Prose, spans: list[Span], said: list[_Said]) -> Iterator[Row]:
+        if row.is_only_tags:
+            return
+        edges = [0, *(at for span in spans for at in (span.start, span.end)), len(row.text)]
+        texts = (row.text[start:end].strip() for start, end in pairwise(edges))
+        stretches = [
+            (text, said[index // 2] if index % 2 else None)
+            for index, text in enumerate(texts)
+            if regex.search(r"\w", text)
+        ]
+        if not stretches:
+            yield Row(row.place, row.fields)
+        for number, (text, speech) in enumerate(stretches, 1):
             fields = row.fields | {"text": text}
-            if is_speech:
-                fields |= {"speaker": SPEAKER, "voice": voice}
+            if speech:
+                fields["speaker"] = speech.speaker
+                fields["direction"] = added(fields.get("direction"), speech.manner)
+                fields["voice"] = part_of(self.parts, speech.speaker).role.voice or fields.get(
+                    "voice"
+                )
+            elif NARRATOR in self.cast:
+                fields["speaker"] = self.cast[NARRATOR].speaker
             if number > 1:
                 fields["break_before"] = "quote"
             if len(stretches) > 1 and fields.get("id"):
                 fields["id"] += f"-{number}"
             yield Row(row.place, fields)
-
-
-def _stretches(text: str) -> list[tuple[str, bool]]:
-    stretches, done = [], 0
-    for quotation in filter(_is_speech, _QUOTATION.finditer(text)):
-        marks = _TRAILING_MARKS.match(text, quotation.end())
-        end = marks.end() if marks else quotation.end()
-        stretches += [
-            (text[done : quotation.start()], False),
-            (text[quotation.start() : end], True),
-        ]
-        done = end
-    stretches.append((text[done:], False))
-    return [(part.strip(), is_speech) for part, is_speech in stretches if regex.search(r"\w", part)]
-
-
-def _is_speech(quotation: regex.Match[str]) -> bool:
-    """In „Komm“, sagte sie, the comma stands outside, but the speech opens the sentence."""
-    before = quotation.string[: quotation.start()].rstrip()
-    is_set_off = not before or before[-1] in ".:!?"
-    comma_follows = quotation.string[quotation.end() :][:1] in ",."
-    return bool(_CLOSES_SPEECH.search(quotation[0])) or (is_set_off and comma_follows)

@@ -8,12 +8,22 @@ from takesmith.engine.line import Line
 from takesmith.engine.text import Doubt, Pause, Speech, SpokenWord
 from takesmith.engine.text.doubts import doubts, needs_entry
 from takesmith.engine.text.speech import spoken_form
+from takesmith.script.casting.parts import DIALOGUE
+
+UNKNOWN_SPEAKER = "[speaker]"
 
 
 class Preview:
     """The rows of `--dry-run`. The doubts and names are complete once the rows have been read."""
 
-    def __init__(self, lines: Sequence[Line], languages: Sequence[str], as_phonemes: bool) -> None:
+    def __init__(
+        self,
+        lines: Sequence[Line],
+        languages: Sequence[str],
+        as_phonemes: bool,
+        has_found_speakers: bool = False,
+    ) -> None:
+        self._has_found_speakers = has_found_speakers
         self._as_phonemes = as_phonemes
         self._lines = zip(lines, languages, strict=True)
         self._names: Counter[str] = Counter()
@@ -24,7 +34,9 @@ class Preview:
             speech = line.speech(language)
             found = doubts(speech, self._as_phonemes)
             self._note(line, found)
-            unsure = ", ".join(dict.fromkeys(doubt.written for doubt in found))
+            is_open = self._has_found_speakers and line.speaker == DIALOGUE
+            words = dict.fromkeys(doubt.written for doubt in found)
+            unsure = ", ".join([*[UNKNOWN_SPEAKER] * is_open, *words])
             yield vars(line) | {
                 "spoken": _as_shown(speech) if self._as_phonemes else speech.spoken,
                 "unsure": unsure,

@@ -16,10 +16,18 @@ from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.cast import Role, read_cast
+from takesmith.script.casting.characters import Character
+from takesmith.script.casting.parts import (
+    DIALOGUE,
+    Parts,
+    cast_parts,
+    read_other_names,
+    with_extras,
+)
 from takesmith.script.chapters import select_chapters
 from takesmith.script.clips import unused_clips_warning, without_clip
 from takesmith.script.cues import join_sentences, with_spare_time
-from takesmith.script.dialogue import split_dialogue
+from takesmith.script.dialogue import Dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
 from takesmith.script.omissions import Omissions
@@ -48,6 +56,9 @@ class Script:
     whole: list[Line] | None = None  # all of its lines, if `lines` are only the selected chapters
     # Its clips are a benchmark's prompts, which a model that cannot clone a voice does without.
     optional_clips: bool = False
+    cast: Parts = field(default_factory=dict)
+    characters: Sequence[Character] = ()  # who speak in its prose
+    has_found_speakers: bool = False  # then a line that has the speaker `dialogue` is in doubt
 
     @property
     def chapters(self) -> list[str]:
@@ -97,20 +108,33 @@ def read_script(
     chapters: Sequence[str] = (),
     keep: Sequence[str] = (),
     dialogue_voice: str | None = None,
+    find_speakers: bool = False,
+    other_names: Mapping[str, Sequence[str]] | None = None,
     each_cue: bool = False,
 ) -> Script:
-    """`variables` win over the values in `variable_tables`."""
+    """`variables` win over the values in `variable_tables`.
+
+    A cast has the speakers of prose found, and so does `find_speakers`. `other_names` says which
+    names are one speaker's, as a cast's column does.
+    """
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
     source = Source(path, encoding, report, columns or {}, language, keep, roles.keys())
-    rows = read_rows(source, script_format)
-    if dialogue_voice:
-        rows = split_dialogue(rows, dialogue_voice)
+    names = (read_other_names(cast) if cast else {}) | dict(other_names or {})
+    dialogue = Dialogue(cast_parts(roles, names), names, dialogue_voice, find_speakers, report)
+    rows = dialogue.rows(read_rows(source, script_format))
+    roles = {name: part.role for name, part in dialogue.parts.items()} if roles else {}
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
     script = _Assembly(roles, entries, values, report, language).script(rows, str(path), each_cue)
     script = replace(script, book=source.book, optional_clips=source.optional_clips)
+    script = replace(
+        script,
+        cast=dialogue.parts,
+        characters=dialogue.characters,
+        has_found_speakers=dialogue.has_found,
+    )
     return script.only_chapters(chapters) if chapters else script
 
 
@@ -125,11 +149,17 @@ def prepare(
     report = Report()
     for word, say in (lexicon or {}).items():
         check_entry(word, say)
+    parts = cast_parts({tidy(speaker): role for speaker, role in (cast or {}).items()}, {})
+    if DIALOGUE in parts:  # they are a book's lines, as an upload gives them
+        lines = list(lines)
+        parts = with_extras(parts, {tidy(line.speaker) for line in lines if line.speaker})
+    roles = {name: part.role for name, part in parts.items()}
     rows = (
         without_rich_text(Row(FilePlace("", number), line.model_dump(exclude_defaults=True)))
         for number, line in enumerate(lines, 1)
     )
-    return _Assembly(cast or {}, lexicon or {}, variables or {}, report).script(rows, "the script")
+    script = _Assembly(roles, lexicon or {}, variables or {}, report).script(rows, "the script")
+    return replace(script, cast=parts)
 
 
 class _Assembly:

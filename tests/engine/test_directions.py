@@ -79,3 +79,8 @@ def test_a_slow_line_has_room_before_its_cap():
         for direction in (None, "0.5x")
     )
     assert slow.cap_s > 1.8 * plain.cap_s
+
+
+@pytest.mark.parametrize("direction", ["robotic, over the radio", "robotic over the radio"])
+def test_an_effect_is_reported_as_it_does_nothing(direction):
+    assert interpret(direction).unknown == ("over the radio",)

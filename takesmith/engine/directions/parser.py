@@ -55,6 +55,8 @@ def interpret(direction: str | None) -> Direction:
             in_figures, found = sum(figures, in_figures), found + meanings
             if words and not (figures or meanings or vocabulary.STAGING.match(" ".join(words))):
                 unknown.append(clause)
+            else:
+                unknown += vocabulary.EFFECT.findall(clause)
         in_words += _delivery(found)
     asked = in_words + in_figures
     delivery = asked.within_limits()

@@ -179,6 +179,12 @@ STAGING = re.compile(
     r"|open|clos|touch|step|reach|giv|show|writ|drink|sip|hug|wink|frown|approach|exit|ignor|react)"
     r"(?:e?s|[bdgpt]?ing))\b"
 )
+# These ask for a treatment of the sound, which no voice can give, so they are always reported.
+EFFECT = re.compile(
+    r"\b(?:(?:over|on|via|from|through) (?:\w+ ){0,2}?(?:radio|(?:tele|mega|speaker)?phone|intercom"
+    r"|(?:loud)?speakers?|tv|television|comms?|walkie(?:-talkie)?|tape)"
+    r"|echo(?:ing|ey)?|reverb|filtered|distorted|metallic|underwater)\b"
+)
 
 
 def _forms(entry: str) -> Iterator[str]:

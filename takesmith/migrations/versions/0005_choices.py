@@ -63,6 +63,24 @@ def add_schema() -> None:
         reference("choices", "setup_id", "setups.id", "CASCADE"),
         reference("choices", "take_id", "takes.id", "SET NULL"),
     )
+    op.create_table(
+        "corrections",
+        sa.Column("script_id", sa.Integer, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("key", "field", "line_name")),
+        *(sa.Column(name, sa.Text) for name in ("value", "replaces")),
+        sa.Column("marks", sa.JSON, nullable=False),
+        sa.Column("decided_at", sa.Double, nullable=False),
+        sa.Column("lapsed", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("script_id", "key", name="pk_corrections"),
+        reference("corrections", "script_id", "scripts.id", "CASCADE"),
+    )
+    op.create_table(
+        "origins",
+        sa.Column("job_id", sa.Integer, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("job_id", name="pk_origins"),
+        reference("origins", "job_id", "jobs.id", "CASCADE"),
+    )
     for change in (
         "scripts ADD has_old_keys BOOLEAN",
         "jobs ADD takes INTEGER NOT NULL DEFAULT 1",

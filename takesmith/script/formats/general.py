@@ -7,7 +7,7 @@ from typing import Any
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
 from takesmith.script.report import FilePlace
-from takesmith.script.source import Row, Source, without_rich_text
+from takesmith.script.source import BookDetails, Row, Source, without_rich_text
 from takesmith.script.table import Columns, read_table, report_ignored
 
 COLUMNS = Columns(
@@ -24,7 +24,11 @@ COLUMNS = Columns(
         "cue_start_s": ("cue start s",),
         "cue_end_s": ("cue end s",),
         "spare_s": ("spare s",),
+        "break_before": ("break before",),
+        "book_title": ("book title",),
+        "book_author": ("book author",),
     },
+    unused=("spoken", "unsure", "understood"),  # a dry run adds these
     advice='. To name the one that holds the text: --column "text=HEADING"',
 )
 
@@ -98,6 +102,11 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
 
 
 def finish_row(row: Row, source: Source) -> Row:
+    details = BookDetails(row.fields.pop("book_title", None), row.fields.pop("book_author", None))
+    if any(details) and not source.book:
+        source.book = details
+    if "break_before" in row.fields:
+        row.fields["break_before"] = row.fields["break_before"].lower()
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
     return without_rich_text(row)

@@ -1,0 +1,164 @@
+"""A corrected speaker is kept with the script, and travels with its export folder."""
+
+import csv
+import shutil
+
+import pytest
+from fastapi.testclient import TestClient
+
+import takesmith
+from takesmith.actions.pronouncing import pronounce
+from takesmith.api.app import create_app
+from takesmith.choices.corrections import Correction, line_marks, locate
+from takesmith.db.tokens import create_token
+from takesmith.engine.line import Line
+from tests.exporting import manifest, run
+
+FAST = ("--method", "single", "--profile", "none")
+BOOK = (
+    '---\ntitle: Gull\n---\n# One\n\n"Yes."\n\nIt rained.\n\n"Yes."\n\n# Two\n\n"No," said Ann.\n'
+)
+CAST = """speaker,voice,direction,other names
+Ann,en_US-ann-low,slow,
+Bo,en_US-bo-low,deep,Bosun
+dialogue,en_US-any-low,fast,
+"""
+
+
+@pytest.fixture
+def command(env, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "book.md").write_text(BOOK)
+    (tmp_path / "cast.csv").write_text(CAST)
+
+    def command(*arguments, code=0):
+        result = run(env, *arguments)
+        assert result.exit_code == code, result.output
+        return result
+
+    return command
+
+
+@pytest.fixture
+def render(command):
+    def render(*options, script="book.md"):
+        options = ("--cast", "cast.csv", "--out", "out", "--per", "line", *FAST, *options)
+        return command("render", script, *options).stderr
+
+    return render
+
+
+@pytest.fixture
+def said(tmp_path):
+    def said():
+        rows = (row for row in manifest(tmp_path / "out") if row["speaker"])
+        return [(row["speaker"], row["voice"], row["direction"]) for row in rows]
+
+    return said
+
+
+ANYONE = ("dialogue", "en_US-any-low", "fast")
+BO = ("Bo", "en_US-bo-low", "deep")
+ANN = ("Ann", "en_US-ann-low", "slow")
+
+
+def test_a_correction_is_the_version_that_a_render_would_make(command, render, said):
+    render()
+    assert command("correct", 1, "001-0004", "--speaker", "bosun").stdout == "2\n"
+    assert "Job 2: 1 to render" in render()
+    assert said() == [ANYONE, BO, ANN]
+    assert command("correct", 2, "001-0004", "--withdraw").stdout == "3\n"
+    assert "Job 3: 0 to render" in render()
+    assert said() == [ANYONE, ANYONE, ANN]
+    assert (
+        "has not been corrected" in command("correct", 3, "001-0004", "--withdraw", code=2).stderr
+    )
+    assert (
+        "Did you mean Ann?" in command("correct", 3, "001-0004", "--speaker", "Anne", code=2).stderr
+    )
+
+
+def test_it_outlasts_edits_casts_and_pronunciations(command, render, said, tmp_path, db):
+    render("--chapter", "1")
+    command("correct", 1, "001-0004", "--speaker", "Bo")
+    assert len(pronounce(db, 2, "Yes", "yas").lines) == 2
+    for job in (1, 2, 3):
+        command("delete", job, "--yes")
+    (tmp_path / "book.md").write_text(BOOK.replace("# One\n", '# First\n\n"Yes."\n'))
+    (tmp_path / "cast.csv").write_text(CAST.replace("bo-low,deep", "new-low,high"))
+    render()
+    assert said() == [ANYONE, ANYONE, ("Bo", "en_US-new-low", "high"), ANN]
+    (tmp_path / "book.md").write_text(BOOK.replace('rained.\n\n"Yes."', "rained."))
+    assert "001-0004 changed" in render()
+    assert "001-0004 changed" not in render()
+    assert said() == [ANYONE, ANN]
+
+
+def test_it_travels_to_another_database(command, render, said, tmp_path, monkeypatch):
+    render()
+    command("correct", 1, "001-0002", "--speaker", "Bo")
+    render()
+    copy = tmp_path / "copy"
+    shutil.copytree(tmp_path / "out", copy / "out")
+    for name in ("book.md", "cast.csv"):
+        shutil.copy(tmp_path / name, copy)
+    options = {"export": takesmith.ExportOptions(per="line"), "method": "single", "profile": "none"}
+
+    def render_copy():
+        return takesmith.render(copy / "book.md", copy / "out", cast="cast.csv", **options)[0].job
+
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("TAKESMITH_DB", f"sqlite:///{copy / 'other.db'}")
+        job = render_copy()
+        assert manifest(copy / "out") == manifest(tmp_path / "out")
+        assert takesmith.correct(job, "001-0002", speaker=None).lines == ["001-0002"]
+        render_copy()
+    shutil.copytree(copy / "out", tmp_path / "out", dirs_exist_ok=True)
+    assert "Error" in command("export", 2, "--out", "out", "--per", "line", code=2).stderr
+    render()
+    assert said() == [ANYONE, ANYONE, ANN]
+
+
+def test_equal_lines_are_told_apart():
+    def lines(texts):
+        return [Line(id=str(n), text=text) for n, text in enumerate(texts)]
+
+    marks = list(line_marks(lines("ayybyc")))[2]
+    fields = {"value": "Bo", "replaces": None, "line_name": "2", "decided_at": 1}
+    made = [Correction(field="speaker", marks=marks, **fields)]
+    places = [list(locate(made, lines(texts))) for texts in ("xayybyc", "ayxybyc", "abyc", "ayyd")]
+    assert places == [[3], [3], [], [2]]
+
+
+def test_the_api_finds_speakers_and_corrects_them(env, db):
+    token = {"Authorization": f"Bearer {create_token(db, 'ann')[1]}"}
+    client = TestClient(create_app(env, db), headers=token)
+    asked = {"name": "b.md", "find_speakers": True, "speaker": ["Anna;Ann"]}
+    read = client.post("/scripts", params=asked, content=BOOK).json()
+    assert [row["speaker"] for row in read["speakers"]] == ["Anna", "dialogue"]
+    assert read["lines"][1]["unsure"] == "[speaker]"
+    job = {"lines": [each["line"] for each in read["lines"]], "name": "b"}
+    cast = {"Bo": {"voice": "en_US-bo-low"}, "dialogue": {"voice": "en_US-any-low"}}
+    assert client.post("/jobs", json=job | {"cast": cast}).status_code == 201
+    line = {"line": "001-0002"}
+    corrected = client.put("/jobs/1/correction", json=line | {"speaker": "Bo"}).json()
+    assert corrected == {"job": 2, "lines": ["001-0002"], "warnings": []}
+    assert client.delete("/jobs/2/correction", params=line).json()["job"] == 3
+    unused = cast | {"Cy": {"voice": "voices/cy.onnx"}}
+    assert "no paths" in client.post("/jobs", json=job | {"cast": unused}).text
+
+
+def test_a_book_saved_as_a_table_is_the_same_book(command, tmp_path):
+    saved = command(
+        "render", "book.md", "--cast", "cast.csv", "--dry-run", "--format", "csv"
+    ).stdout
+    assert [row["unsure"] for row in csv.DictReader(saved.splitlines())].count("[speaker]") == 2
+    (tmp_path / "book.csv").write_text(saved.replace(",dialogue,", ",Bo,", 1))
+    book, table = (
+        takesmith.script.read_script(tmp_path / name, cast=tmp_path / "cast.csv")
+        for name in ("book.md", "book.csv")
+    )
+    book.lines[1] = book.lines[1].model_copy(
+        update=dict(zip(("speaker", "voice", "direction"), BO, strict=True))
+    )
+    assert (table.lines, table.book.title, table.warnings) == (book.lines, "Gull", [])

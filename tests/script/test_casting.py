@@ -1,0 +1,183 @@
+"""Prose is divided into narration and speech, and each speech goes to its speaker."""
+
+import csv
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from takesmith.actions.casting import write_cast
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError
+from takesmith.script import read_script
+from takesmith.script.casting.quotations import find_speech
+
+STORY = """# The Ferry
+
+Mara Voss came down to the water at dusk. Captain Oduya was waiting for her.
+
+"You are late," said Captain Oduya.
+
+"The bridge was shut," Mara whispered.
+
+"Then we go by the marsh."
+
+"In the dark?"
+
+Oduya lifted his lantern. "It is never dark with this."
+
+"I will row," she said.
+
+* * *
+
+"Who goes there?"
+"""
+CAST = "speaker,voice,direction\nMara,mara,\nOduya,oduya,low\ndialogue,anyone,\n"
+
+
+def speech(*paragraphs):
+    found = zip(paragraphs, find_speech(paragraphs), strict=True)
+    return [text[span.start : span.end].strip() for text, spans in found for span in spans]
+
+
+@pytest.fixture
+def speakers(read):
+    def found(text, **options):
+        lines = read("b.md", text, find_speakers=True, **options).lines
+        return [line.speaker for line in lines if line.speaker]
+
+    return found
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "said"),
+    [
+        (['„Ich bleibe." Dann schwieg sie.'], ['„Ich bleibe."']),
+        (['“Go," he said. "Now!” She went.'], ['“Go,"', '"Now!”']),
+        (["”Go,” he said. “Now!“ She went."], ["”Go,”", "“Now!“"]),
+        (["‘Go,' he said. 'It's late.’ She went."], ["‘Go,'", "'It's late.’"]),
+        (["“He said “go” to me,” she said."], ["“He said “go” to me,”"]),
+        (["»Komm«, sagte sie. »Jetzt.«"], ["»Komm«,", "»Jetzt.«"]),
+        (["« Entrez, » dit-elle. « Vite ! »"], ["« Entrez, »", "« Vite ! »"]),
+        (["「行こう」と彼は言った。"], ["「行こう」"]),
+        (['Come here," she said.'], ['Come here,"']),
+        (['"Wait--" he began--"no."'], ['"Wait--"', '"no."']),
+        (["'I was goin' to the 'ouse,' he said."], ["'I was goin' to the 'ouse,'"]),
+        (["'Tis late,' he said. 'Twas ever so."], ["'Tis late,'"]),
+        (['It was 5" long, and called the "Gull". The boys\' boat.'], []),
+        (['"One.', '"Two," he said.'], ['"One.', '"Two,"']),
+        (["'One.", "'Two,' he said."], ["'One.", "'Two,'"]),
+        (["„Eins.", "Zwei.", "Drei.“ Er ging.", "Aus."], ["„Eins.", "Zwei.", "Drei.“"]),
+        (['"One.', "He left.", '"Two."'], ['"One.', '"Two."']),
+        (["—Entra ahora —dijo ella—. Hace frío."], ["—Entra ahora", "Hace frío."]),
+        (["—No. —Cerró la puerta—. Vete."], ["—No.", "Vete."]),
+        (["— Москва — столица, — сказал он. — Иди."], ["— Москва — столица,", "— Иди."]),
+        (["— Entrez, dit-elle, il fait froid."], ["— Entrez,", "il fait froid."]),
+        (["—Come up, Mr. Gray said. It is late."], ["—Come up,", "It is late."]),
+        (["- Eggs.", "- Milk.", "—Shakespeare"], []),
+    ],
+)
+def test_speech_is_found_however_it_is_marked(paragraphs, said):
+    assert speech(*paragraphs) == said
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*"\"“”„'‘’«»—-,. ", "\n\n", " Ann said ", "he ", "Go"]), max_size=25)
+)
+def test_dividing_loses_no_word(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text("So. " + "".join(pieces), encoding="utf-8")
+    whole, divided = (
+        "".join(x.text for x in read_script(path, script_format="prose", find_speakers=find).lines)
+        for find in (False, True)
+    )
+    assert list(filter(str.isalpha, divided)) == list(filter(str.isalpha, whole))
+
+
+def test_a_cast_gives_each_quotation_its_speakers_voice(read, write):
+    script = read("b.md", STORY, cast=write("cast.csv", CAST))
+    assert [(x.speaker, x.voice, x.direction) for x in script.lines if x.speaker] == [
+        ("Oduya", "oduya", "low"),
+        ("Mara", "mara", "whispered"),
+        ("Oduya", "oduya", "low"),
+        ("Mara", "mara", None),
+        ("Oduya", "oduya", "low"),
+        ("Mara", "mara", None),
+        ("dialogue", "anyone", None),
+    ]
+    assert "known for 1 quotation" in script.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ('Ysolde set down the cup. "No."', ["Ysolde"]),
+        ('"No." Ysolde set down the cup.', ["Ysolde"]),
+        ('Ysolde opened the door. "Hello," she said.', ["Ysolde"]),
+        ('Tom turned to Ann and said, "Go."', ["Tom"]),
+        ('"Go," said Tom; and Ann answered, "No."', ["Tom", "Ann"]),
+        ('Tom said, "One.\n\n"Two.\n\n"Three."\n\n"Four," said Ann.', ["Tom"] * 3 + ["Ann"]),
+        ('"Hi," said Tom.\n\n"Hi," said Ann.\n\n"Well?"\n\n"Well."', ["Tom", "Ann"] * 2),
+        ('"Hi," said Tom.\n\n"Hi," said a voice.', ["Tom", "dialogue"]),
+        ('"Hi," said Tom.\n\n"Hi," she said.', ["Tom", "dialogue"]),
+        (
+            '"Hi," I said.\n\n"Hi," said Mrs. Gray.\n\n"Hi," said Mr. Gray.',
+            ["I", "Mrs. Gray", "Mr. Gray"],
+        ),
+        ("—Entra —dijo Marta—. Ya.\n\n—Voy —respondió Luis.", ["Marta", "Marta", "Luis"]),
+    ],
+)
+def test_who_speaks(speakers, text, found):
+    assert speakers(text) == found
+
+
+def test_a_speaker_tag_settles_the_next_quotation(speakers, read):
+    text = '[speaker: Ahab] "Hard down!" said Tom.\n\n[Speaker: the cook]\n\nIt blew. "Soup!"'
+    assert speakers(text) == ["Ahab", "the cook"]
+    plain = read("b.md", text)
+    assert [(x.text, x.direction) for x in plain.lines] == [
+        ('"Hard down!" said Tom.', None),
+        ('It blew. "Soup!"', None),
+    ]
+    assert not plain.warnings
+    assert (
+        "no quotation follows" in read("b.md", "[speaker: A] So.", find_speakers=True).warnings[0]
+    )
+
+
+def test_a_speaker_who_is_not_cast_has_the_dialogue_voice(read, write):
+    cast = write("cast.csv", "speaker,voice\nMara,mara\n")
+    script = read("b.md", STORY, cast=cast, dialogue_voice="anyone")
+    assert {x.voice for x in script.lines if x.speaker and x.speaker != "Mara"} == {"anyone"}
+    assert "Oduya (3)" in script.warnings[1]
+
+
+def test_a_script_that_names_its_speakers_stays_whole(read, write):
+    table = 'speaker,text\n,"""Go,"" said Mara."\nMara,Hi.\n'
+    assert len(read("s.csv", table, cast=write("cast.csv", CAST)).lines) == 2
+
+
+def test_the_starter_cast_works_as_it_is(read, tmp_path):
+    script, path = read("b.md", STORY, find_speakers=True), tmp_path / "cast.csv"
+    write_cast(path, script, Settings())
+    rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    assert [(r["speaker"], r["other_names"], r["voice"], r["share"]) for r in rows] == [
+        ("Captain Oduya", "Oduya", "en_US-john-medium", "42.9%"),
+        ("Mara Voss", "Mara", "en_GB-cori-high", "42.9%"),
+        ("dialogue", "", "", "14.3%"),
+    ]
+    cast = read("b.md", STORY, cast=path)
+    assert [x.speaker for x in cast.lines] == [x.speaker for x in script.lines]
+    assert len(cast.warnings) == 1
+    with pytest.raises(InputError, match="Cannot write"):
+        write_cast(path, script, Settings())
+
+
+def test_other_names_merge_and_split(speakers, write):
+    text = '"A," said Tom Gray.\n\nSo.\n\n"B," said Gray.\n\n"C," said the old man.'
+    assert speakers(text) == ["Tom Gray", "Tom Gray", "dialogue"]
+    cast = write("cast.csv", "speaker,other names\nTom Gray,Gray\nGray,the old man\n")
+    assert speakers(text, cast=cast) == ["Tom Gray", "Gray", "Gray"]
+    with pytest.raises(InputError, match="already another name"):
+        speakers(text, cast=write("cast.csv", "speaker,other names\nA,Gray\nB,Gray\n"))
