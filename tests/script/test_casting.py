@@ -174,6 +174,11 @@ def test_the_starter_cast_works_as_it_is(read, tmp_path):
         write_cast(path, script, Settings())
 
 
+def test_two_names_that_take_each_others_turns_are_one_person(speakers):
+    scenes = '"A," said Tom.\n\n"B."\n\n"C," said the Captain.\n\nSo.\n\nIt rained.\n\n' * 6
+    assert len(set(speakers(scenes)[::3] + speakers(scenes)[2::3])) == 1
+
+
 def test_other_names_merge_and_split(speakers, write):
     text = '"A," said Tom Gray.\n\nSo.\n\n"B," said Gray.\n\n"C," said the old man.'
     assert speakers(text) == ["Tom Gray", "Tom Gray", "dialogue"]

@@ -112,7 +112,7 @@ def test_a_missing_file_is_named(tmp_path):
 def test_the_examples_read_cleanly():
     options = {"cast": EXAMPLES / "cast.csv", "lexicon": EXAMPLES / "lexicon.csv"}
     scene = read_script(EXAMPLES / "scene.csv", **options)
-    chapter = read_script(EXAMPLES / "chapter.txt", **options)
+    chapter = read_script(EXAMPLES / "chapter.txt", lexicon=options["lexicon"])
     assert scene.warnings == chapter.warnings == []
     assert all(line.voice and line.direction for line in scene.lines)
     assert any(line.pronunciations for line in chapter.lines)

@@ -14,11 +14,11 @@ from takesmith.script.casting.words import (
     ANYONE,
     FEMALE,
     FIRST_NAMES,
-    FORMS_OF_ADDRESS,
     MALE,
     OTHER_PRONOUNS,
     PRONOUNS,
     TITLES,
+    VAGUE_NAMES,
 )
 
 DOMINANT = 3  # a short name goes to the person who is named this many times as often as any other
@@ -92,6 +92,7 @@ class Characters:
         self._add_people(text, tagged, _votes(named))
         self._count_meetings([*(each.names for each in named), *pairwise(tagged)])
         self._merge()
+        self._merge_by_turns(tagged)
 
     def __getitem__(self, who: str) -> Character | None:
         return self._by_key.get(key(who)) or self._by_key.get(key(self.finder.trim(who)))
@@ -119,7 +120,7 @@ class Characters:
         for name, count in (counts | speaking).items():
             title = parse(name).title
             is_person = title or (as_place[name] < count / 8 and (votes[name] or " " in name))
-            is_wanted = (is_person or speaking[name]) and name not in FORMS_OF_ADDRESS
+            is_wanted = (is_person or speaking[name]) and name not in VAGUE_NAMES
             if is_wanted or key(name) in self._by_key:
                 character = self._by_key.setdefault(key(name), Character(name))
                 character.names[name] += count
@@ -161,7 +162,7 @@ class Characters:
 
     def _place(self, own: Character, short: Name, similar: Sequence[str]) -> None:
         uses = Counter[Character]()  # of each person's names that fit
-        for name in self._fuller_names(own, short, similar):
+        for name in _fuller_names(short, similar):
             if (other := self[name]) and other is not own and _may_be_one(own, other, short):
                 uses[other] += other.names[name] + other.is_cast
         # A bare surname is mostly a man's.
@@ -176,16 +177,21 @@ class Characters:
             for name in () if own.is_cast else own.names:  # it could mean several people
                 self._by_key.pop(key(name), None)
 
-    def _fuller_names(self, own: Character, short: Name, similar: Sequence[str]) -> list[str]:
-        fuller = [name for name in similar if _fits(short, parse(name))]
-        alike = [n for n in fuller if parse(n).title == short.title and n not in own.names]
-        # A narrator who tags both Mr. Gray and Mr. Tom Gray means two men.
-        are_both_tagged = self._tags[own.name] > FEW and any(self._tags[n] > FEW for n in alike)
-        if short.title and short.words and are_both_tagged:
-            return []
-        if short.title in _MARRIED and Name("Miss", short.words) in map(parse, similar):
-            return alike  # the others who have her surname are likelier her daughters
-        return fuller
+    def _merge_by_turns(self, tagged: Sequence[str]) -> None:
+        """Two names that take each other's turns, and never answer each other, are one person."""
+        speakers = [self[who] for who in tagged]
+        answering = Counter(map(frozenset, pairwise(speakers)))
+        sharing = Counter(
+            (one, other) if one.name < other.name else (other, one)
+            for one, other in zip(speakers, speakers[2:], strict=False)
+            if one and other and one is not other
+        )
+        for (one, other), count in sharing.most_common():
+            is_clear = count > 2 * FEW + 5 * answering[frozenset((one, other))]
+            is_free = self[one.name] is one and self[other.name] is other
+            has_sex = one.sex and FIRST_PERSON not in (one.name, other.name)
+            if is_clear and is_free and has_sex and _may_be_one(one, other, Name("", ())):
+                self._join(one, other)
 
     def learn_addresses(self, hearers: Mapping[Character, Counter[Character]]) -> None:
         """A name that is only ever called out, such as a pet name, is of whoever answers to it."""
@@ -232,6 +238,14 @@ def _vagueness(name: Name, first_names: set[str]) -> int:
     return 1 if name.words[0] in first_names else 3
 
 
+def _fuller_names(short: Name, similar: Sequence[str]) -> list[str]:
+    fuller = [name for name in similar if _fits(short, parse(name))]
+    if short.title in _MARRIED and Name("Miss", short.words) in map(parse, similar):
+        # The others who have her surname are likelier her daughters.
+        return [name for name in fuller if parse(name).title == short.title]
+    return fuller
+
+
 def _fits(short: Name, full: Name) -> bool:
     """Whether the first may be a shorter way to name the second."""
     if not short.words:
@@ -249,7 +263,8 @@ def _fits(short: Name, full: Name) -> bool:
 def _may_be_one(own: Character, other: Character, short: Name) -> bool:
     meetings = sum(own.met[name] for name in other.names)
     rarer = min(own.names.total(), other.names.total())
-    if meetings > APART * rarer + (not short.title) or not other.may_be(own.sex):
+    share = APART / 3 if short.title == "Mr" else APART  # a father and his son share that title
+    if meetings > share * rarer + (not short.title) or not other.may_be(own.sex):
         return False
     if TITLES.get(short.title) == FEMALE and not other.sex:
         return False

@@ -11,6 +11,7 @@ from takesmith.script.casting.words import sex_of
 
 CANDIDATES = 8  # for each turn; the first of them is anyone else
 STEPS = (1, 2, 4, 8, 16, 40)  # counts and distances are rounded up to these
+SHORT_STORY = 50  # tags that give a name
 BREAKS = {"a new scene", "long narration"}
 
 Clues = dict[Character | None, list[str]]  # by candidate; None is anyone else
@@ -81,7 +82,10 @@ class _TurnClues:
         if FIRST_PERSON in character.names:
             yield f"{self.kind}: is the narrator"
         elif self.sex:
-            yield f"{self.kind}: sex: {_agreement(character.sex, self.sex)}"
+            # A short story may never say the sex of someone who is known to speak in it.
+            is_short = self.story.tag_count < SHORT_STORY and character in self.story.tagged_turns
+            own = character.sex or (self.sex if is_short else None)
+            yield f"{self.kind}: sex: {_agreement(own, self.sex)}"
         for near in self.story.near(self.index, 1):
             if near != self.index and (hearer := self.story.speeches[near].hearer):
                 yield f"sex of whoever is addressed: {_agreement(character.sex, hearer)}"

@@ -19,6 +19,7 @@ NAME = rf"(?:{ABBREVIATION} (?:{_LINK}){{0,2}})?{_WORD}(?: (?:{_LINK}){{0,2}}{_W
 
 _NAME = regex.compile(rf"\b{NAME}")
 _MID_SENTENCE = regex.compile(rf"(?<=\p{{Ll}},? |\bMrs?\. ){_WORD}")
+_NEXT_NAME = regex.compile(r"(?<=\p{Ll}{3}) (?:Mrs?|Miss)\b.*")
 _GRAMMAR = ("CC", "DT", "EX", "IN", "PRP", "RB", "TO", "UH", "W")  # Penn Treebank tags
 _EPITHETS = ("Dear", "Dearest", "Poor", "Old", "Young", "Little", "Good")
 _NO_PART = word_set("And Monday Tuesday Wednesday Thursday Friday Saturday")
@@ -64,7 +65,8 @@ class NameFinder:
             titled = (n for n, word in enumerate(words[:-1]) if word.rstrip(".") in TITLES)
             words = words[next(titled, 0) :]
             rest = dropwhile(lambda word: not self._is_name(word), words)
-            self._trimmed[written] = " ".join(takewhile(lambda word: word not in _NO_PART, rest))
+            name = " ".join(takewhile(lambda word: word not in _NO_PART, rest))
+            self._trimmed[written] = _NEXT_NAME.sub("", name)
         return self._trimmed[written]
 
     def _is_name(self, word: str) -> bool:

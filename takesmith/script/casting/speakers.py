@@ -55,7 +55,7 @@ def find_speakers(story: Story) -> list[Character | None]:
     while steps:
         chances, who = _normalised((forward.pop() * backward).sum(axis=0)), candidates.pop()
         is_sure = chances.max() >= SURE and not story.is_stranger(len(steps) - 1)
-        speakers.append(who[chances.argmax()] if is_sure else None)
+        speakers.append(who[int(chances.argmax())] if is_sure else None)
         backward = _normalised(np.einsum("abc,bc->ab", steps.pop(), backward))
     speakers.reverse()
     for turn, speaker in zip(story.turns, speakers, strict=True):

@@ -64,8 +64,10 @@ ADDRESSES = _by_sex(
     "sir papa father dad boy man fellow uncle lord monsieur",
     "madam ma'am mamma mama mother girl aunt miss lady madame mademoiselle",
 )
-FORMS_OF_ADDRESS = word_set(
-    "Sir Lord Master Mr Mrs Mister Miss Lady Madam Madame Monsieur Mademoiselle"
+# By themselves, these name nobody in particular.
+VAGUE_NAMES = word_set(
+    "Father Mother Sir Lord Master Mister Mr Mrs Miss Lady Madam Madame Mme Monsieur Mademoiselle "
+    "Mlle Voice"
 )
 # These can stand for anyone, so "the girl" is no character, as "the landlord" is.
 ANYONE = _by_sex(
