@@ -121,7 +121,8 @@ class Dialogue:
         roles = [each.role for each in self.cast.values()]
         is_given = part.role.voice or any(role.voice == fields.get("voice") for role in roles)
         voice = None if is_given else fields.get("voice")
-        return fields | {"voice": voice, "direction": own_direction(fields.get("direction"), roles)}
+        direction = fields.get("direction", "").removeprefix("'")  # as CSV guards "-3st"
+        return fields | {"voice": voice, "direction": own_direction(direction, roles)}
 
     def _divide(self, rows: Sequence[_Prose]) -> list[Row]:
         spans = find_speech([row.text for row in rows])

@@ -161,6 +161,8 @@ class Characters:
                 self._place(own, short, similar)
 
     def _place(self, own: Character, short: Name, similar: Sequence[str]) -> None:
+        if not short.title and Name("Mr", short.words) in map(parse, similar):
+            own.votes[MALE] += own.names.total()  # Gray is Mr. Gray, and not his wife
         uses = Counter[Character]()  # of each person's names that fit
         for name in _fuller_names(short, similar):
             if (other := self[name]) and other is not own and _may_be_one(own, other, short):
@@ -264,6 +266,8 @@ def _may_be_one(own: Character, other: Character, short: Name) -> bool:
     meetings = sum(own.met[name] for name in other.names)
     rarer = min(own.names.total(), other.names.total())
     share = APART / 3 if short.title == "Mr" else APART  # a father and his son share that title
+    if Name("Mr", short.words) in map(parse, other.names):
+        share = 2 * APART  # a narrator may say Gray and Mr. Gray in one breath
     if meetings > share * rarer + (not short.title) or not other.may_be(own.sex):
         return False
     if TITLES.get(short.title) == FEMALE and not other.sex:

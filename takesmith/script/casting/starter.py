@@ -27,8 +27,8 @@ _VOICES = {
     ("kokoro", "it"): ("im_nicola", "if_sara"),
     ("kokoro", "pt"): ("pm_alex pm_santa", "pf_dora"),
 }
-# These tell apart the speakers who must share a voice.
-_DIRECTIONS = ("", "-3st, 0.92x", "+3st, 1.08x", "-1.5st, 1.1x", "+1.5st, 0.9x", "-4.5st", "+4.5st")
+# These tell apart the speakers who must share a voice. A sign at the start would be a formula.
+_DIRECTIONS = ("", "0.92x, -3st", "1.08x, +3st", "1.1x, -1.5st", "0.9x, +1.5st", "1x, -4.5st")
 
 
 class CastRow(NamedTuple):
