@@ -1,4 +1,4 @@
-"""Scripts, which own choices and pronunciations, and whose versions are jobs."""
+"""Scripts, which own choices and decisions, and whose versions are jobs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,10 +6,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
+from takesmith.choices.corrections import Correction, Decisions
 from takesmith.choices.lines import Outline, OutlineLine
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
-from takesmith.db.tables import jobs, lines, scripts, settings, setups
+from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
+from takesmith.db.tables import corrections, jobs, lines, scripts, settings, setups
 from takesmith.engine.text.alphabets import primary_language
 
 
@@ -64,6 +66,21 @@ def find_setup(connection: sa.Connection, script_id: int, asked: Asked) -> int:
         return min(agreeing, key=lambda row: row.asked["given"] != asked.given).id
     insert = setups.insert().values(script_id=script_id, asked=vars(asked))
     return connection.execute(insert.returning(setups.c.id)).scalar_one()
+
+
+def read_decisions(connection: sa.Connection, script_id: int | sa.ScalarSelect | None) -> Decisions:
+    query = sa.select(*corrections.c[tuple(Correction.model_fields)])
+    found = connection.execute(query.filter_by(script_id=script_id)).mappings()
+    corrected = {each.key: each for each in (Correction(**row) for row in found)}
+    return Decisions(read_pronunciations(connection, script_id), corrected)
+
+
+def save_decisions(connection: sa.Connection, script_id: int, decided: Decisions) -> None:
+    save_pronunciations(connection, script_id, decided.pronunciations)
+    for key, correction in decided.corrections.items():
+        row = {"script_id": script_id, "key": key}
+        connection.execute(corrections.delete().filter_by(**row))
+        connection.execute(corrections.insert().values(**row, lapsed=False), vars(correction))
 
 
 def current_jobs(connection: sa.Connection, script_id: int) -> Sequence[sa.Row]:

@@ -71,6 +71,24 @@ def add_schema() -> None:
         sa.PrimaryKeyConstraint("order_id", "worker", name="pk_delays"),
         reference("delays", "order_id", "orders.id", "CASCADE"),
     )
+    op.create_table(
+        "corrections",
+        sa.Column("script_id", sa.Integer, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("key", "field", "line_name")),
+        *(sa.Column(name, sa.Text) for name in ("value", "replaces")),
+        sa.Column("marks", sa.JSON, nullable=False),
+        sa.Column("decided_at", sa.Double, nullable=False),
+        sa.Column("lapsed", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("script_id", "key", name="pk_corrections"),
+        reference("corrections", "script_id", "scripts.id", "CASCADE"),
+    )
+    op.create_table(
+        "origins",
+        sa.Column("job_id", sa.Integer, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("job_id", name="pk_origins"),
+        reference("origins", "job_id", "jobs.id", "CASCADE"),
+    )
     for change in (
         "lines ADD cued_text TEXT",
         "scripts ADD has_old_keys BOOLEAN",
