@@ -74,13 +74,13 @@ def causes(renderer: Renderer, theirs: kokoro_onnx.Kokoro, voice: Samples) -> di
     def with_their_phonemes(order: Order) -> Samples:
         symbols = Symbols(theirs.tokenizer.phonemize(order.line.text, "en-us"), 0)
         plan = reading(network, network.encode(voice, symbols), PLAIN, None)
-        return float32.decode([plan], np.random.default_rng(order.seed_for("source", 0)))
+        return float32.decode([plan], np.random.default_rng(order.seed_for("source", 0))).audio
 
     return {
         "ours in float32": ours,
         "with their trimming": lambda order: kokoro_onnx.trim_audio(said[order.line.text])[0],
         "with their phonemes": with_their_phonemes,
-        "with no source noise": lambda order: float32.decode(float32.plans(order, 0), NO_NOISE),
+        "with no source noise": lambda order: float32.decode(float32.plans(order, 0), NO_NOISE).audio,
         "in int8": lambda order: int8.say(order, 0).audio,
     }
 

@@ -69,6 +69,11 @@ file_options = option_group(
             help="The format of a joined file's subtitles.  [default: srt]",
         ),
         click.option("--word-times", is_flag=True, help="Time every word in the subtitles."),
+        click.option(
+            "--timings",
+            is_flag=True,
+            help="Write each line's words, phonemes and mouth shapes to ID.json.",
+        ),
         click.option("--title", help="An M4B's title.  [default: the book's]"),
         click.option("--author", help="An M4B's author.  [default: the book's]"),
         click.option(

@@ -9,10 +9,12 @@ import sqlalchemy as sa
 from takesmith.choices.asked import Asked
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, Job, get_job
+from takesmith.db.phonemes import unpack
 from takesmith.db.results import CHOICE_OF_LINE, COLUMNS, Row
 from takesmith.db.scripts import read_script, script_of
 from takesmith.db.tables import choices, jobs, lines, orders, settings, takes
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Phoneme
 
 
 def export_rows(db: Database, job_id: int, columns: Collection[str]) -> Iterator[Row]:
@@ -87,6 +89,11 @@ def script_with_takes(db: Database, checksums: Collection[str], likeliest: str) 
     )
     with db.read() as connection:
         return connection.scalar(query)
+
+
+def phoneme_times(db: Database, take_id: int) -> tuple[Phoneme, ...]:
+    with db.read() as connection:
+        return unpack(connection.scalar(sa.select(takes.c.phonemes).filter_by(id=take_id)))
 
 
 def word_times(db: Database, take_id: int) -> Any:

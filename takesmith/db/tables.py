@@ -253,6 +253,7 @@ takes = Table(
     required("versions", JSON),
     # Lists of the engine's types. They are null for a take from before they were measured.
     *(Column(name, JSON(none_as_null=True)) for name in ("mismatches", "flaws", "sentences")),
+    Column("phonemes", LargeBinary),  # see `db/phonemes.py`; null unless the model timed them
     sqlite_autoincrement=True,
 )
 

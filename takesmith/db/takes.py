@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
+from takesmith.db.phonemes import pack, unpack
 from takesmith.db.results import COLUMNS
 from takesmith.db.tables import audio, candidates, scores, steps, takes
 from takesmith.engine.take import (
@@ -74,6 +75,7 @@ def take_row(take: Take) -> dict[str, object]:
         "wrong_words": " ".join(take.scores.wrong_words),
         "mismatches": list(map(vars, take.scores.mismatches)),
         "flaws": list(map(vars, take.scores.flaws)),
+        "phonemes": pack(take.scores.phonemes),
         "sentences": list(map(vars, take.sentences)),
     }
 
@@ -135,6 +137,7 @@ def read_earlier(db: Database, take_id: int, owner: int | None) -> EarlierTake |
         word_times=tuple(map(tuple, row.word_times or ())),
         mismatches=tuple(Mismatch(**each) for each in row.mismatches or ()),
         flaws=tuple(Flaw(**each) for each in row.flaws or ()),
+        phonemes=unpack(row.phonemes),
     )
     return EarlierTake(pcm, rate, heard, sentences_of(row.sentences))
 

@@ -148,7 +148,7 @@ def _kept_scores(run: Run, kept: Kept) -> Scores:
     old, sentence, rate = kept.take.scores, kept.sentence, kept.take.sample_rate
     start_s, end_s = sentence.start / rate, sentence.stop / rate
     style = quality(sentence.terms, run.order.settings.weights)
-    scores = Scores(style=style, reward=style, terms=sentence.terms)
+    scores = Scores(style=style, reward=style, terms=sentence.terms, phonemes=old.phonemes)
     if old.hypothesis is not None:
         first = sum(each.words for each in kept.take.sentences if each.start < sentence.start)
         words = _heard(old)[first : first + sentence.words]

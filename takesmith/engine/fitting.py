@@ -12,7 +12,7 @@ from takesmith.engine.audio.trimming import without_silence
 from takesmith.engine.catalog import MODELS
 from takesmith.engine.models.spec import Variation
 from takesmith.engine.order import Order
-from takesmith.engine.scoring.reward import placed
+from takesmith.engine.scoring.reward import placed, placed_phonemes
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.recording import Recording
@@ -122,7 +122,10 @@ class Fitter:
         """Change the audio, and listen to it again."""
         self.recording.checkpoint()
         audio = self.recording.clock.generating(stretch, take.audio, take.rate, speed, semitones)
-        scores = placed(await self.listener.assess(audio, None, None), 0, len(audio) / take.rate)
+        seconds = len(audio) / take.rate
+        phonemes = placed_phonemes(take.outcome.scores.phonemes, 0, seconds, speed=speed)
+        scores = replace(await self.listener.assess(audio, None, None), phonemes=phonemes)
+        scores = placed(scores, 0, seconds)
         steps = [replace(step, edge_s=step.edge_s / speed) for step in take.steps]
         return FittedTake(audio, take.rate, replace(take.outcome, scores=scores), steps)
 

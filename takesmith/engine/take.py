@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +65,13 @@ class Flaw:
         return 1
 
 
+class Phoneme(NamedTuple):
+    ipa: str
+    start_s: float
+    end_s: float
+    opens_word: bool = False
+
+
 @dataclass(frozen=True)
 class Scores:
     """The whole take as the search's own scorers hear it. What was not measured is None."""
@@ -81,6 +89,7 @@ class Scores:
     word_times: tuple[tuple[float, float], ...] = ()
     mismatches: tuple[Mismatch, ...] = ()
     flaws: tuple[Flaw, ...] = ()
+    phonemes: tuple[Phoneme, ...] = ()  # as the model timed them, where it can tell
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 JOURNAL = f"{RECORD}.journal"  # the entries of an export that has not ended yet
 MANIFEST_NAME = re.compile(r"(.*\.)?manifest(\..*)?\.csv")
-TEXT_SUFFIXES = (".csv", ".srt", ".vtt", ".lst")
+TEXT_SUFFIXES = (".csv", ".srt", ".vtt", ".lst", ".json")
 
 
 @contextmanager

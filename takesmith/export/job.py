@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from takesmith.db.books import read_book
@@ -20,13 +21,14 @@ from takesmith.export.folder import Folder
 from takesmith.export.joined import write_joined
 from takesmith.export.joined_file import JoinedFile
 from takesmith.export.m4b import book_tags
-from takesmith.export.names import Names
+from takesmith.export.names import Names, timings_file
 from takesmith.export.options import ExportOptions
 from takesmith.export.per_line import recover_dropped, write_lines
 from takesmith.export.precedence import Precedence
 from takesmith.export.record import RecordedFile
 from takesmith.export.snapshot import Snapshot
 from takesmith.export.tables import write_csv
+from takesmith.export.timings.file import trimming
 
 Row = dict[str, object]
 
@@ -162,10 +164,17 @@ class _Export:
             self.summary.alternates += not row["ships"]
             yield row
 
+    @cached_property
+    def _timings_files(self) -> set[str]:
+        """Those that would lie beside this export's audio."""
+        return set(map(timings_file, self.folder.used))
+
     def _is_stale(self, unused: RecordedFile) -> bool:
         """An unused file is stale unless it holds the current takes in another format or layout."""
         names, snapshot = self.names, self.snapshot
         if unused.file in (names.whole, names.subtitles(names.whole)):
+            return True
+        if unused.file in self._timings_files and unused.sound != trimming(self.options):
             return True
         if names.is_named_like_a_line(unused.file):
             return unused.content not in snapshot.joined_contents

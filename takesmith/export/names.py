@@ -27,6 +27,10 @@ def safe_stem(text: str) -> str:
     return sanitize_filename(text, replacement_text="_", max_len=MAX_STEM_BYTES) or "_"
 
 
+def timings_file(audio_file: str) -> str:
+    return _AUDIO_SUFFIX.sub(".json", audio_file)
+
+
 class Names:
     def __init__(self, contents: Contents) -> None:
         """Whole-script files are named after the script, so that several can share a folder."""
@@ -66,7 +70,8 @@ class Names:
         labels = self._contents.labels
         if self._options.unit == "line":
             yield from filter(None, [self.whole])
-            yield from map(self.line_file, labels)
+            for audio in map(self.line_file, labels):
+                yield from (audio, *[timings_file(audio)] * self._options.timings)
             return
         chapters = dict.fromkeys(label.chapter for label in labels)
         for audio in [self.whole] if self.joined else map(self.chapter_file, chapters):

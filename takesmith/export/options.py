@@ -54,6 +54,7 @@ class ExportOptions(BaseModel):
     pauses: dict[PauseKind, Annotated[float, Field(ge=0, le=60)]] = {}  # in seconds
     subtitles: SubtitleFormat | None = None  # None: SRT, or WebVTT for word times
     word_times: bool = False
+    timings: bool = False  # of words, phonemes and mouth shapes, beside each line's file
     title: str | None = None  # None: the book's own, as for the next two
     author: str | None = None
     cover: Path | None = None
@@ -97,7 +98,7 @@ class ExportOptions(BaseModel):
     def for_script(self, is_book: bool) -> Self:
         """The options with the unit settled. A book goes by chapter, unless they ask for lines."""
         wants_lines = self.layout or self.takes > 1 or self.lines or "{id}" in (self.name or "")
-        is_open = self.unit == "line" and not self.per and not wants_lines
+        is_open = self.unit == "line" and not (self.per or wants_lines or self.timings)
         settled = self.model_copy(update={"per": "chapter"}) if is_book and is_open else self
         settled._check_unit()
         return settled
@@ -109,6 +110,10 @@ class ExportOptions(BaseModel):
             raise InputError("Gaps, pauses and subtitles need --join or --per chapter")
         if self.unit != "line" and self.takes > 1:
             raise InputError("--takes needs a file for each line")
+        if self.unit != "line" and self.timings:
+            raise InputError(
+                "--timings needs a file for each line. For a joined file, use --word-times"
+            )
         if self.name:
             allowed = _NAME_FIELDS.get(self.unit, ("script",))
             used = set(NAME_FIELD.findall(self.name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
@@ -11,6 +12,7 @@ from takesmith.export.folder import Folder
 from takesmith.export.names import Names
 from takesmith.export.options import ExportOptions
 from takesmith.export.record import RecordedFile
+from takesmith.export.timings.file import write_timings
 
 
 def write_lines(
@@ -25,11 +27,14 @@ def write_lines(
         rate, recipe = _rate(line, options), _recipe(line, options)
         new = RecordedFile(file=name, recipe=recipe, sound=options.sound_key, content=line.content)
         new.lines, new.copies = [line.recorded()], int(line.is_copy)
+        finish = cache(partial(line.finished, db, rate, options))
         if not (folder.reuse(new) and new.placement):
             with folder.write(new) as file:
-                finished = line.finished(db, rate, options)
+                finished = finish()
                 write_audio(file, finished.pcm, options.audio_format, rate, options.kbps)
                 new.placement = finished.placed(rate)
+        if options.timings and folder.up_to_date(name, recipe):  # an edited file is not replaced
+            write_timings(db, line, new, finish, rate, folder, options)
         yield line.manifest_row(new, new.lines[0])
 
 

@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 from takesmith.engine.audio import EMPTY, Audio, Samples
 from takesmith.engine.methods import Ability
 from takesmith.engine.order import Order
+from takesmith.engine.take import Phoneme
 from takesmith.errors import TakesmithError
 
 Result = TypeVar("Result")
@@ -32,6 +33,7 @@ class Utterance:
 
     audio: Audio  # mono float32 in -1..1, at the model's rate
     phones: float | None = None  # how many speech sounds it has, where the model can tell
+    phonemes: tuple[Phoneme, ...] = ()  # with their times, where the model can tell
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Chunk:
     # What the row will say after its tail unless it is forked. It gives the recogniser context.
     ahead: Audio = field(default_factory=lambda: EMPTY)
     continues: bool = False  # whether it goes on just as its parent's `ahead` did
+    phonemes: tuple[Phoneme, ...] = ()  # since the start; they may go on past the edge
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,10 @@ class Advance:
 
 
 class Performance(Protocol):
-    """A whole utterance, of which any stretch can be drawn again without touching the rest."""
+    """A whole utterance, of which any stretch can be drawn again without touching the rest.
+
+    It may also have `phonemes`, as an `Utterance` does.
+    """
 
     @property
     def audio(self) -> Audio: ...

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.words import Alignment, Target
-from takesmith.engine.take import Flaw, Mismatch, Scores
+from takesmith.engine.take import ROUNDING_S, Flaw, Mismatch, Phoneme, Scores
 
 Place = TypeVar("Place", Mismatch, Flaw)
 
@@ -58,8 +58,10 @@ def combine(
     }
     style = quality(terms, weights)
     flaws = tuple(place for part in parts for place in part.flaws)
+    is_timed = all(part.phonemes or not length_s for part, length_s in timed)
+    phonemes = tuple(each for part in parts for each in part.phonemes) if is_timed else ()
     if any(part.wer is None for part in parts):
-        return Scores(style=style, reward=style, terms=terms, flaws=flaws)
+        return Scores(style=style, reward=style, terms=terms, flaws=flaws, phonemes=phonemes)
     errors, counts = sum(p.word_errors or 0 for p in parts), [p.words or 1 for p in parts]
     return Scores(
         hypothesis=" ".join(part.hypothesis for part in parts if part.hypothesis),
@@ -74,6 +76,7 @@ def combine(
         word_times=tuple(times for part in parts for times in part.word_times),
         mismatches=tuple(place for part in parts for place in part.mismatches),
         flaws=flaws,
+        phonemes=phonemes,
     )
 
 
@@ -91,4 +94,17 @@ def placed(scores: Scores, start_s: float, end_s: float, since_s: float = 0) -> 
         word_times=tuple((moved(start), moved(end)) for start, end in scores.word_times),
         mismatches=all_moved(scores.mismatches),
         flaws=all_moved(scores.flaws),
+        phonemes=placed_phonemes(scores.phonemes, start_s, end_s, since_s),
     )
+
+
+def placed_phonemes(
+    phonemes: Sequence[Phoneme], start_s: float, end_s: float, since_s: float = 0, speed: float = 1
+) -> tuple[Phoneme, ...]:
+    """As `placed`, for audio that may be stretched too. Those that fall outside are left out."""
+
+    def moved(seconds: float) -> float:
+        return round(min(start_s + max(0.0, seconds - since_s) / speed, end_s), 3)
+
+    found = (p._replace(start_s=moved(p.start_s), end_s=moved(p.end_s)) for p in phonemes)
+    return tuple(each for each in found if each.end_s - each.start_s > 2 * ROUNDING_S)

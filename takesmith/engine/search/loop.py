@@ -1,7 +1,7 @@
 """The chunk loop: advance N rows, keep the best, commit what they share, fork, and go on."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from takesmith.engine.models.protocol import Advance, ForkingModel
@@ -47,4 +47,5 @@ async def search(model: ForkingModel, listener: Listener, recording: Recording) 
                 clock.generating(rows.fork, [parent.row for parent in parents])
     recording.tokens += sum(prefix.chunk.tokens for prefix in best.lineage())
     scores = await listener.assess(best.audio(), best.heard, best.chunk.phones)
+    scores = replace(scores, phonemes=best.chunk.phonemes)
     return Outcome(scores, capped=not best.chunk.finished)

@@ -66,7 +66,9 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
     for index, (candidates, row) in enumerate(steps, 1):
         recording.step(edge, candidates, [row], audio if index == len(steps) else EMPTY)
     phones = None if len(audio) < len(best.performance.audio) else best.performance.phones
-    return Outcome(await listener.assess(audio, best.heard, phones), capped=phones is None)
+    scores = await listener.assess(audio, best.heard, phones)
+    scores = replace(scores, phonemes=getattr(best.performance, "phonemes", ()))
+    return Outcome(scores, capped=phones is None)
 
 
 async def _search_stretch(

@@ -18,6 +18,7 @@ from takesmith.engine.audio.levels import (
 )
 from takesmith.engine.models.protocol import SpeechModel, Utterance
 from takesmith.engine.scoring.protocol import Word
+from takesmith.engine.scoring.reward import placed_phonemes
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
@@ -30,6 +31,7 @@ from takesmith.engine.search.takes import (
     until_correct,
     whole_takes,
 )
+from takesmith.engine.take import Phoneme
 from takesmith.engine.text import Speech
 
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
@@ -54,7 +56,7 @@ async def repair_sentences(model: SpeechModel, listener: Listener, recording: Re
     tried = [first]
     # A take that is cut off lacks words whichever sentence is said again.
     if first.wer and first.chunk.finished:
-        mended = Utterance(await _mend(model, first, parts, recording))
+        mended = await _mend(model, first, parts, recording)
         tried.append(as_candidate(mended, 1, listener, recording.clock))
         await listener.hear(tried[1:])
     return await commit_take(best_take(tried, listener), tried, listener, recording)
@@ -71,24 +73,29 @@ def _sentence_listeners(listener: Listener) -> list[Listener]:
 
 async def _mend(
     model: SpeechModel, take: Prefix, parts: Sequence[Listener], recording: Recording
-) -> Audio:
-    """The take's audio, with each faulty sentence replaced if a better one is found."""
+) -> Utterance:
+    """The take, with each faulty sentence replaced if a better one is found."""
     assert take.heard is not None
     audio, words, rate = take.audio(), take.heard.words, parts[0].rate
     starts, cuts = divide(audio, rate, [part.order.speech for part in parts], words)
-    pieces = []
+    pieces: list[Audio] = []
+    phonemes: list[Phoneme] = []
     for part, (start, stop), (first, last) in zip(
         parts, pairwise(cuts), pairwise(starts), strict=True
     ):
         piece, settings = audio[start:stop], part.order.settings
+        timed, since = take.chunk.phonemes, start
         errors = _errors(part.target, words[first:last])
         if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
             best = best_take(tried, part)
             recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
             if best.heard and best.heard.alignment.errors < errors:
-                piece = _replaced(piece, best.audio(), rate)
+                piece, since = _replaced(piece, best.audio(), rate)
+                timed = best.chunk.phonemes
+        at = sum(map(len, pieces))
+        phonemes += placed_phonemes(timed, at / rate, (at + len(piece)) / rate, since / rate)
         pieces.append(piece)
-    return join(pieces)
+    return Utterance(join(pieces), phonemes=tuple(phonemes))
 
 
 def _errors(target: Target, words: Sequence[Word]) -> int:
@@ -165,12 +172,15 @@ def _pause(audio: Audio, rate: int, words: Sequence[Word], index: int) -> int:
     return (first + int(quiet[len(quiet) // 2])) * size
 
 
-def _replaced(old: Audio, new: Audio, rate: int) -> Audio:
-    """The new sound between the old one's silences, so that the pauses stay as they were."""
+def _replaced(old: Audio, new: Audio, rate: int) -> tuple[Audio, int]:
+    """The new sound between the old one's silences, so that the pauses stay as they were.
+
+    The number is the sample of the new audio at which the result starts. It may be negative.
+    """
     before, after = _sounding(old, rate), _sounding(new, rate)
     if before is None or after is None:
-        return join([old, new])
-    return join([old[: before.start], new[after], old[before.stop :]])
+        return join([old, new]), -len(old)
+    return join([old[: before.start], new[after], old[before.stop :]]), after.start - before.start
 
 
 def _sounding(audio: Audio, rate: int) -> slice | None:

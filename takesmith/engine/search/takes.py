@@ -46,6 +46,7 @@ async def commit_take(
     recording.step(recording.samples + len(audio), traced, [best.row], audio)
     recording.tokens += best.chunk.tokens
     scores = await listener.assess(audio, best.heard, best.chunk.phones)
+    scores = replace(scores, phonemes=best.chunk.phonemes)
     return Outcome(scores, capped=not best.chunk.finished)
 
 
@@ -113,7 +114,7 @@ def as_candidate(said: Utterance, row: int, listener: Listener, clock: Clock) ->
     cap = listener.order.cap_ms * listener.rate // 1000
     finished = len(said.audio) <= cap
     chunk = Chunk(said.audio[:cap], finished=finished, phones=said.phones if finished else None)
-    return Prefix(clock).child(row, chunk, at_cap=True)
+    return Prefix(clock).child(row, replace(chunk, phonemes=said.phonemes), at_cap=True)
 
 
 def _reseeded(order: Order, draw: int) -> Order:

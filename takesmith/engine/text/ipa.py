@@ -1,7 +1,9 @@
 """IPA as people and dictionaries write it, turned into the form that espeak gives to voices."""
 
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -34,6 +36,25 @@ _BRITISH = [
     (f"(?<={_V})([ɪʊ])ɹ{_BEFORE_NO_VOWEL}", r"\1ə"),
     (f"(?<={_V}ː?)ɹ{_BEFORE_NO_VOWEL}", ""),
 ]  # fmt: skip
+
+# A diphthong or an affricate is one phoneme, and so is a letter with its marks.
+_PHONEME = regex.compile(
+    r"[ˈˌ]*+((?:[aeɔ]ɪ|[aoə]ʊ|tʃ|dʒ|ᵊ|[^\P{L}\p{Lm}])(?:(?![ˈˌᵊ])[\p{Lm}\p{M}])*+)"
+)
+
+
+class FoundPhoneme(NamedTuple):
+    ipa: str  # without its stress mark
+    start: int  # with it
+    end: int
+    opens_word: bool
+
+
+def find_phonemes(ipa: str) -> Iterator[FoundPhoneme]:
+    for found in _PHONEME.finditer(ipa):
+        start, end = found.span()
+        sound = unicodedata.normalize("NFC", found[1].replace("ᵊ", "ə"))
+        yield FoundPhoneme(sound, start, end, not start or ipa[start - 1] == " ")
 
 
 def check_ipa(say: str) -> None:

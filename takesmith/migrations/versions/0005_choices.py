@@ -82,6 +82,7 @@ def add_schema() -> None:
         *(f"takes ADD {name} JSON" for name in ("mismatches", "flaws", "sentences")),
     ):
         op.execute(f"ALTER TABLE {change}")
+    op.add_column("takes", sa.Column("phonemes", sa.LargeBinary))
     op.add_column("jobs", sa.Column("expires_at", sa.Double))
     op.create_index("ix_jobs_expires_at", "jobs", ["expires_at"])
     op.add_column(

@@ -29,7 +29,9 @@ from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
+from takesmith.engine.scoring.reward import placed_phonemes
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Phoneme
 from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
 
@@ -52,10 +54,8 @@ class Kokoro(WholeTakeModel):
 
     def say(self, order: Order, draw: int) -> Utterance:
         plans = self.plans(order, draw)
-        audio = self.decode(
-            plans, np.random.default_rng(order.seed_for("source", draw)), order.delivery.level_db
-        )
-        return Utterance(audio, phones=sum(plan.encoding.phones for plan in plans))
+        rng = np.random.default_rng(order.seed_for("source", draw))
+        return self.decode(plans, rng, order.delivery.level_db)
 
     def plans(self, order: Order, draw: int) -> Reading:
         """The reading of that draw. Under a direction, the draws are ranked by how they suit it."""
@@ -67,15 +67,20 @@ class Kokoro(WholeTakeModel):
             return last.ranked[draw]
         return self._reading(order, last.encodings, draw)
 
-    def decode(self, plans: Reading, rng: np.random.Generator, level_db: float = 0) -> Samples:
-        pieces = []
+    def decode(self, plans: Reading, rng: np.random.Generator, level_db: float = 0) -> Utterance:
+        pieces: list[Samples] = []
+        phonemes: list[Phoneme] = []
         for plan in plans:
             audio = self._network.decode(plan, self._generator, rng)
             steps_db = level_db + STRESS.level_db * plan.stress
             levelled = amplified(audio, SAMPLE_RATE, steps_db, limit=steps_db.max() > 0)
-            pieces.append(_cut(levelled, *_kept(audio, plan.encoding.pause_s)))
+            (start, end), at = _kept(audio, plan.encoding.pause_s), sum(map(len, pieces))
+            places_s = (samples / SAMPLE_RATE for samples in (at, at + end - start, start))
+            phonemes += placed_phonemes(plan.phonemes, *places_s)
+            pieces.append(_cut(levelled, start, end))
         audio = np.concatenate(pieces)
-        return audio / np.abs(audio).max(initial=1)  # a few voices pass full scale now and then
+        audio = audio / np.abs(audio).max(initial=1)  # a few voices pass full scale now and then
+        return Utterance(audio, sum(plan.encoding.phones for plan in plans), tuple(phonemes))
 
     def _encode(self, order: Order) -> list[Encoding]:
         espeak_voice = language_for(order.line, order.settings).espeak_voice

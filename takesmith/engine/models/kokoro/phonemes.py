@@ -56,6 +56,11 @@ _BRITISH: Rules = [
 _OTHER_LANGUAGES: Rules = [("ts", "ʦ"), ("dz", "ʣ"), ("ss", "S")]
 
 _RULES = {"en-us": _ENGLISH + _AMERICAN, "en-gb-x-rp": _ENGLISH + _BRITISH}
+_AS_IPA = {symbol: ipa for ipa, symbol in _JOINED + _OTHER_LANGUAGES} | {"T": "ɾ", "S": "s"}
+
+
+def to_ipa(symbols: str) -> list[str]:
+    return [_AS_IPA.get(symbol, symbol) for symbol in symbols]
 
 
 def from_espeak(ipa: str, espeak_voice: str) -> str:

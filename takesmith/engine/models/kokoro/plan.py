@@ -6,13 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.models.kokoro.phonemes import to_ipa
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, STEP, VOICED_HZ
+from takesmith.engine.models.phoneme_times import timed_phonemes
 from takesmith.engine.models.timing import Ints
+from takesmith.engine.take import Phoneme
 
 STEPS_PER_FRAME = 2  # durations are counted in frames, and contours have a value for each step
 FRAME_S = STEP * STEPS_PER_FRAME / SAMPLE_RATE
 # Energy runs from about -9 in silence to 8 in vowels. Below this there is little to hear.
 QUIET = -1.0
+LEAD_FRAMES = 0
 RAMP_STEPS = 5  # the shortest utterance has six
 
 
@@ -72,6 +76,11 @@ class Prosody:
         """From its first sound to its last."""
         heard = np.flatnonzero(self.sounding)
         return FRAME_S * (int(np.ptp(heard)) + 1 if len(heard) else 1)
+
+    @property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        edges_s = FRAME_S * (np.cumsum([0, *self.durations]) - LEAD_FRAMES)
+        return timed_phonemes(to_ipa(self.encoding.symbols), edges_s)
 
     @property
     def semitones(self) -> Samples:

@@ -38,6 +38,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.sessions import usable
 from takesmith.engine.samples import sample_orders
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Phoneme
 from takesmith.errors import ModelUnavailableError
 
 AXES_VERSION = 1
@@ -52,6 +53,10 @@ class PiperPerformance:
     @property
     def phones(self) -> float:
         return self.reading.phones(self.reading.frames)
+
+    @property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        return self.reading.phonemes
 
     def redraw(self, start_s: float, end_s: float, draw: int) -> "PiperPerformance":
         old, voice = self.reading, self.reading.draws.voice
@@ -115,7 +120,7 @@ class Piper(RedrawingModel, ForkingModel):
 
     def say(self, order: Order, draw: int) -> Utterance:
         reading = PiperReading.of(self.draws(order, draw + 1), draw)
-        return Utterance(_decode(reading), reading.phones(reading.frames))
+        return Utterance(_decode(reading), reading.phones(reading.frames), reading.phonemes)
 
     def perform(self, order: Order) -> PiperPerformance:
         reading = PiperReading.of(self.draws(order, order.settings.n, REPAIRING, STEADY), 0)

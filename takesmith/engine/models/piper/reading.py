@@ -16,12 +16,14 @@ from takesmith.engine.audio import EMPTY, Samples
 from takesmith.engine.audio.gain import amplified
 from takesmith.engine.audio.levels import FRAME_S
 from takesmith.engine.directions import STRESS
+from takesmith.engine.models.phoneme_times import timed_phonemes
 from takesmith.engine.models.piper.axes import Axes
 from takesmith.engine.models.piper.phonemes import Sentence
 from takesmith.engine.models.piper.spec import PiperOptions
 from takesmith.engine.models.piper.voice import Voice
 from takesmith.engine.models.timing import Ints, lasting
 from takesmith.engine.order import Order
+from takesmith.engine.take import Phoneme
 from takesmith.errors import TakesmithError
 
 SLOW = 0.8  # a pace below this
@@ -69,6 +71,9 @@ class Draws:
         ids = np.concatenate([sentence.ids for sentence in sentences])
         self.is_sound = voice.is_sound(ids)
         self.pauses, self._held_s, stressed = _marks(sentences)
+        self.symbols = voice.symbols(ids)
+        for at in self.pauses:
+            self.symbols[at] = ","
         self.durations = self._timed(lengths / STRESS.pace**stressed)  # [draw, phoneme]
         self._offsets = np.cumsum(self.durations, axis=1) - self.durations
         self._noise: dict[int, Samples] = {}
@@ -202,6 +207,13 @@ class PiperReading:
     def phones(self, frame: int) -> float:
         """How many speech sounds lie before the frame."""
         return float(np.interp(frame, self.starts, np.cumsum([0, *self.draws.is_sound])))
+
+    @cached_property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        config = self.draws.voice.config
+        return timed_phonemes(
+            self.draws.symbols, self.starts * config.hop_length / config.sample_rate
+        )
 
     def log_likelihood(self) -> float:
         """Of a latent of its latest draw: the expected value, without the constant."""

@@ -1,7 +1,7 @@
 """The rows of a chunk search: readings that are decoded only when someone listens to them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -77,7 +77,7 @@ class PiperRows:
         reading, hop = row.reading, self._voice.config.hop_length
         end = min(edge, reading.frames)
         settled = row.audio(start, end, BLOCK_FRAMES)[: max(0, end - start) * hop]
-        return Chunk(settled, finished=end == reading.frames, phones=reading.phones(end))
+        return _chunk(reading, end, settled)
 
     def _pending(self, draw: int, start: int) -> PendingChunk:
         row = self._rows[draw]
@@ -95,7 +95,7 @@ class PiperRows:
         """Audio settles as far behind the edge as a fork there could be heard."""
         reading, hop = row.reading, self._voice.config.hop_length
         if start >= end:
-            return Chunk(EMPTY, finished=True, phones=reading.phones(end))
+            return _chunk(reading, end, EMPTY)
         lag = self._voice.flow_reach + self._voice.decoder_reach
         first, finished = max(0, start - lag), end == reading.frames
         last = end if finished else max(0, end - lag)
@@ -105,6 +105,9 @@ class PiperRows:
         else:
             samples = row.audio(first, end + SHORT_AHEAD, further)
         settled, tail, ahead = np.split(samples, [(last - first) * hop, (end - first) * hop])
-        return Chunk(
-            settled, tail, finished, phones=reading.phones(end), ahead=ahead, continues=continues
-        )
+        return replace(_chunk(reading, end, settled), tail=tail, ahead=ahead, continues=continues)
+
+
+def _chunk(reading: PiperReading, end: int, settled: Samples) -> Chunk:
+    finished = end == reading.frames
+    return Chunk(settled, finished=finished, phones=reading.phones(end), phonemes=reading.phonemes)

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 from piper import PiperConfig, PiperVoice
+from piper.const import PAD
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import LIMITER_S
@@ -58,6 +59,7 @@ class Voice:
         limiter_reach = math.ceil(LIMITER_S * self.config.sample_rate / self.config.hop_length)
         self.decoder_reach: int = reach["decoder"] + limiter_reach
         self._sounds = [ids[0] for key, ids in self.config.phoneme_id_map.items() if _is_sound(key)]
+        self._symbols = {ids[0]: key for key, ids in self.config.phoneme_id_map.items()}
         self._vowels = [ids[0] for key, ids in self.config.phoneme_id_map.items() if key in VOWELS]
 
     def _open(self, names: Sequence[str], runtime: Runtime) -> Stages:
@@ -84,6 +86,10 @@ class Voice:
 
     def is_sound(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         return np.isin(ids, self._sounds)
+
+    def symbols(self, ids: NDArray[np.int64]) -> list[str]:
+        """The pad that follows each symbol is empty."""
+        return [self._symbols.get(each, "").replace(PAD, "") for each in ids.tolist()]
 
     def is_vowel(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         return np.isin(ids, self._vowels)

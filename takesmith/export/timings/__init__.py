@@ -1,0 +1,1 @@
+"""The file beside a line's audio that times its words, phonemes and mouth shapes."""
