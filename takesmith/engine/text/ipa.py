@@ -51,10 +51,11 @@ class FoundPhoneme(NamedTuple):
 
 
 def find_phonemes(ipa: str) -> Iterator[FoundPhoneme]:
+    end = None
     for found in _PHONEME.finditer(ipa):
-        start, end = found.span()
+        opens_word, (start, end) = found.start() != end, found.span()
         sound = unicodedata.normalize("NFC", found[1].replace("ᵊ", "ə"))
-        yield FoundPhoneme(sound, start, end, not start or ipa[start - 1] == " ")
+        yield FoundPhoneme(sound, start, end, opens_word)
 
 
 def check_ipa(say: str) -> None:

@@ -16,7 +16,6 @@ STEPS_PER_FRAME = 2  # durations are counted in frames, and contours have a valu
 FRAME_S = STEP * STEPS_PER_FRAME / SAMPLE_RATE
 # Energy runs from about -9 in silence to 8 in vowels. Below this there is little to hear.
 QUIET = -1.0
-LEAD_FRAMES = 0
 RAMP_STEPS = 5  # the shortest utterance has six
 
 
@@ -79,8 +78,9 @@ class Prosody:
 
     @property
     def phonemes(self) -> tuple[Phoneme, ...]:
-        edges_s = FRAME_S * (np.cumsum([0, *self.durations]) - LEAD_FRAMES)
-        return timed_phonemes(to_ipa(self.encoding.symbols), edges_s)
+        """The model makes each symbol's sound in the frames of the symbol before it."""
+        edges_s = FRAME_S * np.cumsum([0, *self.durations[:-1]])
+        return timed_phonemes(to_ipa(self.encoding.symbols[1:]), edges_s)
 
     @property
     def semitones(self) -> Samples:

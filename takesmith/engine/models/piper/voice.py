@@ -88,7 +88,7 @@ class Voice:
         return np.isin(ids, self._sounds)
 
     def symbols(self, ids: NDArray[np.int64]) -> list[str]:
-        """The pad that follows each symbol is empty."""
+        """The pad between each two symbols is empty."""
         return [self._symbols.get(each, "").replace(PAD, "") for each in ids.tolist()]
 
     def is_vowel(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
