@@ -15,7 +15,7 @@ from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.runtime.cores import thread_count
 from takesmith.engine.runtime.hub import quieten_transformers
-from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
+from takesmith.engine.scoring.protocol import FindFlaws, Recogniser, StyleScorer
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.settings import RecogniserName, Settings
 from takesmith.errors import ModelUnavailableError, TakesmithError
@@ -70,6 +70,11 @@ class Models:
         return self._once(
             (name, stock), lambda: _load_recogniser(name, stock, self.runtime.for_scorers())
         )
+
+    def flaw_finder(self) -> FindFlaws | None:
+        from takesmith.engine.scoring.sound import find_flaws  # SciPy is slow to import
+
+        return find_flaws
 
     def _once(self, key: tuple[Hashable, ...], load: Callable[[], Model]) -> Model:
         model = self._loaded.pop(key, None) or self._load(str(key[0]), load)

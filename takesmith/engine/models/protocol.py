@@ -8,15 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from threading import BoundedSemaphore
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from takesmith.engine.audio import EMPTY, Audio, Samples
 from takesmith.engine.methods import Ability
 from takesmith.engine.order import Order
 from takesmith.engine.take import Phoneme
 from takesmith.errors import TakesmithError
-
-Result = TypeVar("Result")
 
 
 class ModelBusyError(TakesmithError):
@@ -116,10 +114,6 @@ class SpeechModel:
     def rate_for(self, order: Order) -> int:
         """The sample rate of this order's take."""
         return self.sample_rate
-
-    def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-        """Do the generating that several lines wait for. A model may spread it over its cores."""
-        return [job() for job in jobs]
 
 
 class WholeTakeModel(SpeechModel, ABC):

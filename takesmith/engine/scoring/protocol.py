@@ -7,6 +7,20 @@ from typing import Any, Protocol
 from takesmith.engine.audio import Audio, Samples
 from takesmith.engine.order import Order
 from takesmith.engine.runtime.hub import Repo
+from takesmith.engine.take import Flaw
+
+
+class Hearing(Protocol):
+    """What a recogniser kept of a clip, by which it can weigh other words than those it wrote."""
+
+    def margin(self, words: range, text: str) -> float:
+        """By how many nats these words of the clip fit its sound better than `text` in their place.
+
+        Either may be empty.
+        """
+
+    def rivals(self, index: int) -> list[str]:
+        """What else may have been said where it wrote this word, such as the word twice."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +29,8 @@ class Word:
     start_s: float
     end_s: float
     confidence: float = 1.0  # the probability of its least likely token, where known
+    # The hearing that it came from, and its index there, if the recogniser keeps its hearings.
+    origin: tuple[Hearing, int] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -22,6 +38,10 @@ class RecogniserInput:
     audio: Audio  # at SCORING_RATE
     language: str
     timed: bool = True  # False allows a recogniser to save the cost of word times
+
+
+# Given a finished passage's audio, its rate, its order, and the words that were heard, if any.
+FindFlaws = Callable[[Audio, int, Order, Sequence[Word] | None], tuple[Flaw, ...]]
 
 
 class Recogniser(Protocol):

@@ -46,6 +46,6 @@ async def search(model: ForkingModel, listener: Listener, recording: Recording) 
             if settings.n > 1:
                 clock.generating(rows.fork, [parent.row for parent in parents])
     recording.tokens += sum(prefix.chunk.tokens for prefix in best.lineage())
-    scores = await listener.assess(best.audio(), best.heard, best.chunk.phones)
+    scores = await listener.assess(best.audio(), best.heard, best.chunk.phones, best.flaws)
     scores = replace(scores, phonemes=best.chunk.phonemes)
     return Outcome(scores, capped=not best.chunk.finished)

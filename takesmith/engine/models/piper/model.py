@@ -1,6 +1,6 @@
 """The Piper adapter."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
@@ -30,7 +30,6 @@ from takesmith.engine.models.protocol import (
     ForkingModel,
     PendingChunk,
     RedrawingModel,
-    Result,
     Utterance,
 )
 from takesmith.engine.order import Order
@@ -83,9 +82,6 @@ class Piper(RedrawingModel, ForkingModel):
         self.voice, self.device = Voice(graph, runtime), runtime.device
         self.sample_rate: int = self.voice.config.sample_rate
         self._axes: dict[int, Axes] = {}  # by speaker
-
-    def each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-        return self.voice.each(jobs)
 
     def draws(
         self, order: Order, count: int, others: Sequence[Manner] = SEARCHING, first: Manner = OWN
