@@ -80,7 +80,9 @@ def causes(renderer: Renderer, theirs: kokoro_onnx.Kokoro, voice: Samples) -> di
         "ours in float32": ours,
         "with their trimming": lambda order: kokoro_onnx.trim_audio(said[order.line.text])[0],
         "with their phonemes": with_their_phonemes,
-        "with no source noise": lambda order: float32.decode(float32.plans(order, 0), NO_NOISE).audio,
+        "with no source noise": lambda order: (
+            float32.decode(float32.plans(order, 0), NO_NOISE).audio
+        ),
         "in int8": lambda order: int8.say(order, 0).audio,
     }
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
+import numpy as np
+
 from takesmith.db.database import Database
 from takesmith.db.exports import phoneme_times, word_times
 from takesmith.db.orders import digest
@@ -54,10 +56,9 @@ def write_timings(
         said = words.by_recogniser(speech, timed)
     else:
         said, cut_s = words.by_text(speech, speaking), 0
-    hundredths = len(finished.pcm) * PER_SECOND // rate  # Rhubarb rounds the duration down too
-    said = [words.in_file(w, cut_s, hundredths / PER_SECOND, speaking) for w in said if w.phonemes]
+    said = [words.in_file(word, cut_s, speaking) for word in said if word.phonemes]
     with folder.write_text(new) as file:
-        file.write(_document(PurePosixPath(audio.file).name, hundredths, source, said))
+        file.write(_document(PurePosixPath(audio.file).name, speaking, source, said))
 
 
 def trimming(options: ExportOptions) -> str:
@@ -71,14 +72,14 @@ def _read(folder: Folder, audio: RecordedFile) -> tuple[Finished, int] | None:
     return found and (Finished(found[0]), found[1])
 
 
-def _document(name: str, hundredths: int, source: str, said: list[words.SaidWord]) -> str:
+def _document(name: str, speaking: np.ndarray, source: str, said: list[words.SaidWord]) -> str:
     """Each cue has a row, so that the file can be read and compared."""
     phonemes = [phoneme for word in said for phoneme in word.phonemes]
-    metadata = {"soundFile": name, "duration": hundredths / PER_SECOND, "timedBy": source}
+    metadata = {"soundFile": name, "duration": len(speaking) / PER_SECOND, "timedBy": source}
     tracks: dict[str, Iterable[tuple[float, float, str]]] = {
         "words": ((own[0].start_s, own[-1].end_s, written) for written, own in said),
         "phonemes": ((each.start_s, each.end_s, each.ipa) for each in phonemes),
-        "mouthCues": mouth_cues(phonemes, hundredths),
+        "mouthCues": mouth_cues(phonemes, speaking),
     }
     members = [f'  "metadata": {_json(metadata)}']
     for track, cues in tracks.items():

@@ -5,6 +5,7 @@ The shapes are worked on as a string, with a letter for each hundredth of a seco
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -40,25 +41,30 @@ _IN_BETWEENS: Rules = [
 ]
 
 
-def mouth_cues(phonemes: Sequence[Phoneme], hundredths: int) -> Iterator[tuple[float, float, str]]:
-    """The start, end and shape of each cue. They cover the file without a gap."""
-    frames = np.full(hundredths, REST)
+def mouth_cues(
+    phonemes: Sequence[Phoneme], speaking: np.ndarray
+) -> Iterator[tuple[float, float, str]]:
+    """The start, end and shape of each cue. They cover the frames of `speaking` without a gap."""
+    frames = np.full(len(speaking), REST)
     for ipa, start_s, end_s, _ in phonemes:
         # A diphthong has two shapes. Marks, such as that of length, have none.
         shapes = [_SHAPES.get(sound, USUAL) for sound in re.sub("[ʰ-\u036fᵝ]", "", ipa)] or [USUAL]
         start, end = round(start_s * PER_SECOND), round(end_s * PER_SECOND)
         frames[start:end] = shapes[0]
         frames[end - (end - start) * 2 // 5 : end] = shapes[-1]
-    for run in _RUN.finditer(
-        _applied(_IN_BETWEENS, _steadied(_applied(_IN_CONTEXT, "".join(frames))))
-    ):
+    in_context = _applied(_IN_CONTEXT, "".join(np.where(speaking, frames, REST)))
+    for run in _RUN.finditer(_applied(_IN_BETWEENS, _steadied(in_context))):
         yield run.start() / PER_SECOND, run.end() / PER_SECOND, run[1]
 
 
 def _applied(rules: Rules, frames: str) -> str:
     for pattern, shape in rules:
-        frames = re.sub(pattern, lambda found: found.expand(shape) * len(found[0]), frames)  # noqa: B023
+        frames = re.sub(pattern, partial(_filled, shape), frames)
     return frames
+
+
+def _filled(shape: str, found: re.Match[str]) -> str:
+    return found.expand(shape) * len(found[0])
 
 
 def _steadied(frames: str) -> str:

@@ -15,8 +15,9 @@ from takesmith.engine.take import Phoneme
 from takesmith.engine.text import Speech, espeak
 from takesmith.engine.text.ipa import VOWELS, FoundPhoneme, find_phonemes
 from takesmith.engine.text.phonemes import word_sounds
+from takesmith.export.timings.mouth import PER_SECOND
 
-FRAME_S = 0.01
+FRAME_S = 1 / PER_SECOND
 RANGE_DB = 45  # silence is this far below the loudest frame
 PAUSE_FRAMES = 12  # a shorter silence may be the closure of a consonant, as in "stop"
 VOWEL_SHARE = 1.5  # how long a vowel is taken to be, if a consonant is 1
@@ -81,7 +82,7 @@ def by_text(speech: Speech, speaking: np.ndarray) -> list[SaidWord]:
 
 
 def speaking_frames(audio: Samples, rate: int) -> np.ndarray:
-    """For each hundredth of a second, whether it lies outside the pauses."""
+    """For each whole hundredth of a second, whether it lies outside the pauses."""
     size = round(FRAME_S * rate)
     level = levels(np.pad(audio, (0, size)), rate, FRAME_S)
     heard = np.flatnonzero(level > max(level.max() - RANGE_DB, -99))
@@ -90,15 +91,15 @@ def speaking_frames(audio: Samples, rate: int) -> np.ndarray:
         if len(run):
             speaking[run[0] : run[-1] + 1] = True
     # At 22,050 Hz a frame is no whole number of samples, and the difference would add up.
-    return speaking[(np.arange(0, len(audio), FRAME_S * rate) / size).astype(int)]
+    return speaking[np.arange(len(audio) * PER_SECOND // rate) * rate // (PER_SECOND * size)]
 
 
-def in_file(word: SaidWord, cut_s: float, duration_s: float, speaking: np.ndarray) -> SaidWord:
+def in_file(word: SaidWord, cut_s: float, speaking: np.ndarray) -> SaidWord:
     """The word in a file that lacks the take's first `cut_s`, without the pauses around it."""
     edges_s = np.array([(each.start_s, each.end_s) for each in word.phonemes]) - cut_s
-    start_s, end_s = np.clip([edges_s[0, 0], edges_s[-1, 1]], 0, duration_s)
-    first = int(start_s / FRAME_S)
-    if len(heard := first + np.flatnonzero(speaking[first : int(end_s / FRAME_S) + 1])):
+    start_s, end_s = np.clip([edges_s[0, 0], edges_s[-1, 1]], 0, len(speaking) * FRAME_S)
+    first, last = round(start_s / FRAME_S), round(end_s / FRAME_S)
+    if len(heard := first + np.flatnonzero(speaking[first:last])):
         start_s, end_s = np.clip([heard[0] * FRAME_S, (heard[-1] + 1) * FRAME_S], start_s, end_s)
     spans = _squeezed(edges_s, start_s, end_s).round(3).tolist()
     moved = zip(word.phonemes, spans, strict=True)

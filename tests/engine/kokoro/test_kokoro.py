@@ -145,7 +145,9 @@ def test_a_stressed_word_is_longer_and_higher(model, make_order):
 
 def test_an_edit_to_a_plan_is_heard(model, order):
     (plan,) = model.plans(order, 0)
-    before, after = (model.decode([p], np.random.default_rng(0)).audio for p in (plan, plan.shifted(3)))
+    before, after = (
+        model.decode([p], np.random.default_rng(0)).audio for p in (plan, plan.shifted(3))
+    )
     assert pitch(after) - pitch(before) == pytest.approx(3, abs=0.5)
 
 
