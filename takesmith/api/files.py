@@ -25,6 +25,7 @@ from takesmith.export.options import ExportOptions
 from takesmith.export.tables import write_csv
 from takesmith.script import read_script
 from takesmith.script.preview import Preview
+from takesmith.script.video import is_video
 
 router = guarded_router("files")
 
@@ -79,6 +80,8 @@ def file_name(name: str) -> str:
 
 
 def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
+    if is_video(path):  # FFmpeg is never run on what a client sends
+        raise InputError(f"{path} is a video; extract its subtitles as SRT")
     script = read_script(path, script_format=script_format, encoding=encoding, max_lines=MAX_LINES)
     warnings = [without_folder(warning, path) for warning in script.warnings]
     warnings += script.omissions.messages()

@@ -109,7 +109,7 @@ def read(
 ) -> "Script":
     from takesmith.script import read_script
 
-    script = read_script(path, settings=settings, **reading).for_model(settings.model)
+    script = read_script(path, settings=settings, **reading).for_model(settings)
     note_some(script.warnings)
     omissions = script.omissions
     note_all(omissions.messages(QUOTED_OMISSIONS) if is_dry_run else omissions.messages())
@@ -137,6 +137,7 @@ def preview(script: "Script", settings: Settings, format_: str, starter: Path | 
     used = [
         c for c in LINE_COLUMNS if format_ not in FOR_PEOPLE or any(getattr(n, c) for n in lines)
     ]
+    used += ["model"] * any(line.model for line in lines)
     understood = ["understood"] * ("direction" in used)
     print_rows([*used, "spoken", "unsure", *understood], shown.rows(), format_)
     _list_chapters(script)
