@@ -132,6 +132,12 @@ def test_words_that_espeak_runs_together_are_told_apart():
     assert found == "$12=twɛlvdɑːlɚz for=fɚɹ a=ə map=mæp of=ʌv the=ðə bay=beɪ"
 
 
+def test_a_word_whose_phonemes_were_trimmed_away_is_still_listed():
+    first, second = by_model(read("I go."), timed_phonemes("ɡˈoʊ", np.arange(1.0, 6)), False)
+    assert first == ("I", [Phoneme("aɪ", 1, 1, True)])
+    assert (second.written, second.phonemes[-1].end_s) == ("go", 5)
+
+
 def test_the_mouth_of_hi_is_ready_for_its_vowel_and_closes_by_an_in_between():
     cues = mouth_cues([Phoneme("h", 0.05, 0.15), Phoneme("aɪ", 0.15, 0.45)], np.ones(47, bool))
     assert [shape for *_, shape in cues] == list("XDCBX")

@@ -34,9 +34,10 @@ def by_model(speech: Speech, phonemes: Sequence[Phoneme], is_cut_off: bool) -> l
     Counting spaces would not do, since a figure is several words, and espeak runs "of the" into
     one. So the phonemes are aligned with those that each word has when it is said alone.
     """
+    alone = _said_alone(speech)
     wanted = [
         (token, number)
-        for number, sounds in enumerate(_said_alone(speech))
+        for number, sounds in enumerate(alone)
         for sound in sounds
         for token in _tokens(sound)
     ]
@@ -44,14 +45,20 @@ def by_model(speech: Speech, phonemes: Sequence[Phoneme], is_cut_off: bool) -> l
     wanted = wanted[: len(said)] if is_cut_off else wanted
     if not wanted:
         return []
-    owned = defaultdict(list)
+    owned: dict[int, list[Phoneme]] = defaultdict(list)
     for _, first, last, start, stop in Levenshtein.opcodes(
         [token for token, _ in wanted], [token for token, _ in said]
     ):
         for at, (token, phoneme) in enumerate(said[start:stop], first):
             if token != " ":  # an added sound goes with the one before it
                 owned[wanted[max(0, min(at, last - 1))][1]].append(phoneme)
-    return [SaidWord(speech.words[number].written, own) for number, own in owned.items()]
+    words, at_s = [], phonemes[0].start_s
+    for number, word in enumerate(speech.words[: wanted[-1][1] + 1]):
+        # A word that was swallowed, or trimmed away as silence, is still listed, with no length.
+        own = owned[number] or _timed(alone[number], np.full(len(alone[number]) + 1, at_s))
+        words.append(SaidWord(word.written, own))
+        at_s = own[-1].end_s if own else at_s
+    return words
 
 
 def by_recogniser(speech: Speech, heard: Sequence[TimedWord]) -> list[SaidWord]:
