@@ -46,12 +46,12 @@ def by_model(speech: Speech, phonemes: Sequence[Phoneme], is_cut_off: bool) -> l
     if not wanted:
         return []
     owned: dict[int, list[Phoneme]] = defaultdict(list)
-    for _, first, last, start, stop in Levenshtein.opcodes(
-        [token for token, _ in wanted], [token for token, _ in said]
-    ):
-        for at, (token, phoneme) in enumerate(said[start:stop], first):
+    for edit in Levenshtein.opcodes([token for token, _ in wanted], [token for token, _ in said]):
+        for at, (token, phoneme) in enumerate(
+            said[edit.dest_start : edit.dest_end], edit.src_start
+        ):
             if token != " ":  # an added sound goes with the one before it
-                owned[wanted[max(0, min(at, last - 1))][1]].append(phoneme)
+                owned[wanted[max(0, min(at, edit.src_end - 1))][1]].append(phoneme)
     words, at_s = [], phonemes[0].start_s
     for number, word in enumerate(speech.words[: wanted[-1][1] + 1]):
         # A word that was swallowed, or trimmed away as silence, is still listed, with no length.
