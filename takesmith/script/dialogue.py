@@ -10,6 +10,7 @@ import regex
 from takesmith.engine.directions import added
 from takesmith.phrases import count
 from takesmith.script.cast import Role
+from takesmith.script.casting.bare import BareText
 from takesmith.script.casting.characters import Character
 from takesmith.script.casting.parts import (
     DIALOGUE,
@@ -24,8 +25,8 @@ from takesmith.script.casting.quotations import Span, find_speech
 from takesmith.script.casting.speakers import find_speakers
 from takesmith.script.casting.story import Story
 from takesmith.script.casting.turns import Paragraph, read_turns
-from takesmith.script.report import FilePlace, Report
-from takesmith.script.source import Row, tidy
+from takesmith.script.report import FilePlace
+from takesmith.script.source import Row, Source, tidy
 
 MOST_NAMED = 5  # of the characters who are not cast
 
@@ -55,6 +56,11 @@ class _Said(NamedTuple):
     manner: str | None
 
 
+class _Stretch(NamedTuple):
+    text: str
+    quotation: int | None  # its number in the paragraph, unless it is narration
+
+
 class Dialogue:
     """Turns a script's rows into a row for each stretch of narration or of speech."""
 
@@ -64,10 +70,10 @@ class Dialogue:
         other_names: Mapping[str, Sequence[str]],
         voice: str | None,
         find: bool,
-        report: Report,
+        source: Source,
     ) -> None:
         """`voice` is the dialogue voice. With `find`, speakers are found even if none is cast."""
-        self.parts, self.report = dict(parts), report
+        self.parts, self.source, self.report = dict(parts), source, source.report
         if voice:
             role = parts[DIALOGUE].role if DIALOGUE in parts else Role()
             self.parts[DIALOGUE] = Part(
@@ -96,6 +102,8 @@ class Dialogue:
             else:
                 self.has_found = self.finds
                 return self._divide(head)
+            if "break_before" in row.fields:  # a book's table, whose extras need their parts first
+                head += prose
         if self.has_voice:
             return self._divide([*head, *prose])
         return (Row(row.place, row.fields) for row in chain(head, prose) if not row.is_only_tags)
@@ -115,18 +123,30 @@ class Dialogue:
 
     def _as_cast(self, fields: dict[str, Any]) -> dict[str, Any]:
         """A book that was saved as a table has in it what its speakers were then given."""
-        part = self.cast.get(fields.get("speaker", "").casefold())
-        if not (part and "break_before" in fields):
+        speaker, voice = fields.get("speaker", ""), fields.get("voice")
+        if not (self.cast and speaker and "break_before" in fields):
             return fields
-        roles = [each.role for each in self.cast.values()]
-        is_given = part.role.voice or any(role.voice == fields.get("voice") for role in roles)
-        voice = None if is_given else fields.get("voice")
+        part, roles = part_of(self.cast, speaker), [each.role for each in self.cast.values()]
+        if speaker.casefold() not in self.cast and not (voice and voice == part.role.voice):
+            return fields
+        self.parts.setdefault(speaker.casefold(), part)  # an extra needs that voice's model too
+        given = {
+            name: None
+            for name in ("voice", "language")
+            if fields.get(name) in (getattr(role, name) for role in roles)
+        }
+        if part.role.voice:
+            given["voice"] = None
         direction = fields.get("direction", "").removeprefix("'")  # as CSV guards "-3st"
-        return fields | {"voice": voice, "direction": own_direction(direction, roles)}
+        return fields | given | {"direction": own_direction(direction, roles)}
 
     def _divide(self, rows: Sequence[_Prose]) -> list[Row]:
-        spans = find_speech([row.text for row in rows])
-        paragraphs = list(self._paragraphs(rows, spans))
+        texts = [BareText(row.text) for row in rows]
+        spans = find_speech([each.text for each in texts])
+        stretches = list(map(_stretches, texts, spans))
+        whole = (bool(row.fields.get("text")) for row in rows)
+        self.source.check_line_count(sum(map(max, map(len, stretches), whole)))
+        paragraphs = list(self._paragraphs(rows, texts, spans))
         turns = read_turns(paragraphs)
         speakers: list[Character | None] = [None] * len(turns)
         if self.has_found:
@@ -137,9 +157,12 @@ class Dialogue:
             speaker = character.name if character else DIALOGUE
             said[turn.paragraph] += (_Said(speaker, manner) for manner in turn.manners)
         self._add_extras(rows, said)
-        return [new for each in zip(rows, spans, said, strict=True) for new in self._split(*each)]
+        divided = zip(rows, stretches, said, strict=True)
+        return [new for each in divided for new in self._split(*each)]
 
-    def _paragraphs(self, rows: Sequence[_Prose], found: list[list[Span]]) -> Iterator[Paragraph]:
+    def _paragraphs(
+        self, rows: Sequence[_Prose], texts: list[BareText], found: list[list[Span]]
+    ) -> Iterator[Paragraph]:
         """A speaker tag is for the quotation that it is in, or else the next one in its chapter."""
         waiting: deque[tuple[tuple[int, int], str]] = deque()  # by row and position in it
 
@@ -149,17 +172,17 @@ class Dialogue:
                 message = f"no quotation follows [speaker: {name[:40]}] in its chapter"
                 self.report.warn(rows[at].place, message)
 
-        for index, (row, spans) in enumerate(zip(rows, found, strict=True)):
+        for index, (row, bare, spans) in enumerate(zip(rows, texts, found, strict=True)):
             is_new_chapter = row.fields.get("chapter") != rows[index - 1].fields.get("chapter")
             if is_new_chapter:
                 warn_of_unused()
             waiting += (((index, at), name) for at, name in row.tags)
             stated = {}
             for number, span in enumerate(spans):
-                while waiting and waiting[0][0] < (index, span.end):
+                while waiting and waiting[0][0] < (index, bare.place(span.end)):
                     stated[number] = waiting.popleft()[1]
             opens_scene = is_new_chapter or row.fields.get("break_before") == "scene"
-            yield Paragraph(row.text, spans, opens_scene, stated)
+            yield Paragraph(bare.text, spans, opens_scene, stated)
         warn_of_unused()
 
     def _add_extras(self, rows: Sequence[_Prose], said: list[list[_Said]]) -> None:
@@ -181,26 +204,18 @@ class Dialogue:
             more = f" and {len(extras) - MOST_NAMED:,} more" * (len(extras) > MOST_NAMED)
             self.report.note(source, f"not in the cast, so in the dialogue voice: {named}{more}")
 
-    def _split(self, row: _Prose, spans: list[Span], said: list[_Said]) -> Iterator[Row]:
+    def _split(self, row: _Prose, stretches: list[_Stretch], said: list[_Said]) -> Iterator[Row]:
         if row.is_only_tags:
             return
-        edges = [0, *(at for span in spans for at in (span.start, span.end)), len(row.text)]
-        texts = (row.text[start:end].strip() for start, end in pairwise(edges))
-        stretches = [
-            (text, said[index // 2] if index % 2 else None)
-            for index, text in enumerate(texts)
-            if regex.search(r"\w", text)
-        ]
         if not stretches:
             yield Row(row.place, row.fields)
-        for number, (text, speech) in enumerate(stretches, 1):
+        for number, (text, quotation) in enumerate(stretches, 1):
             fields = row.fields | {"text": text}
-            if speech:
-                fields["speaker"] = speech.speaker
-                fields["direction"] = added(fields.get("direction"), speech.manner)
-                fields["voice"] = part_of(self.parts, speech.speaker).role.voice or fields.get(
-                    "voice"
-                )
+            if quotation is not None:
+                speaker, manner = said[quotation]
+                fields["speaker"] = speaker
+                fields["direction"] = added(fields.get("direction"), manner)
+                fields["voice"] = part_of(self.parts, speaker).role.voice or fields.get("voice")
             elif NARRATOR in self.cast:
                 fields["speaker"] = self.cast[NARRATOR].speaker
             if number > 1:
@@ -208,3 +223,13 @@ class Dialogue:
             if len(stretches) > 1 and fields.get("id"):
                 fields["id"] += f"-{number}"
             yield Row(row.place, fields)
+
+
+def _stretches(bare: BareText, spans: Sequence[Span]) -> list[_Stretch]:
+    cuts = (bare.place(at) for span in spans for at in (span.start, span.end))
+    pieces = (bare.written[a:b].strip() for a, b in pairwise([0, *cuts, len(bare.written)]))
+    return [
+        _Stretch(text, index // 2 if index % 2 else None)
+        for index, text in enumerate(pieces)
+        if regex.search(r"\w", text)
+    ]

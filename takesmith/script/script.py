@@ -125,7 +125,7 @@ def read_script(
     source = Source(path, encoding, report, columns or {}, language, keep, roles.keys())
     source.budget = Budget(max_lines)
     names = (read_other_names(cast) if cast else {}) | dict(other_names or {})
-    dialogue = Dialogue(cast_parts(roles, names), names, dialogue_voice, find_speakers, report)
+    dialogue = Dialogue(cast_parts(roles, names), names, dialogue_voice, find_speakers, source)
     rows = dialogue.rows(read_rows(source, script_format))
     roles = {name: part.role for name, part in dialogue.parts.items()} if roles else {}
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)

@@ -1,6 +1,7 @@
 """Prose is divided into narration and speech, and each speech goes to its speaker."""
 
 import csv
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -186,3 +187,61 @@ def test_other_names_merge_and_split(speakers, write):
     assert speakers(text, cast=cast) == ["Tom Gray", "Gray", "Gray"]
     with pytest.raises(InputError, match="already another name"):
         speakers(text, cast=write("cast.csv", "speaker,other names\nA,Gray\nB,Gray\n"))
+
+
+def test_a_long_tale_stays_with_its_teller(speakers):
+    talk = '"Well?" said Tom.\n\n"Well," said Ann.\n\n' * 30
+    tale = '"Listen," said Peter. "It began.\n\n' + '"Well, it went on, Ann.\n\n' * 80 + '"So."\n\n'
+    assert set(speakers(talk + tale + talk)[60:-60]) == {"Peter"}
+
+
+@pytest.mark.parametrize(("name", "people"), [("Miss Gray", 2), ("Mrs. Gray", 3)])
+def test_the_halves_of_a_name_are_one_person_but_not_her_mother(speakers, name, people):
+    told = f"Ann Gray came in. Ann thought that {name} was tall, and Miss Gray smiled.\n\n"
+    scene = f'"A," said Ann.\n\n"B," said Tom.\n\nSo.\n\n"C," said {name}.\n\n"D," said Tom.\n\n'
+    assert len(set(speakers((told + scene) * 3))) == people
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ('[sad] "Go," said Ann.', [("Ann", "sad", '"Go,"'), (None, None, "said Ann.")]),
+        ('Ann said, [laughs] "No."', [(None, None, "Ann said,"), ("Ann", "laughs", '"No."')]),
+        (
+            'Ann said, "Go." [pause 2s] "Now." [pause 1s]',
+            [
+                (None, None, "Ann said,"),
+                ("Ann", None, '"Go."'),
+                ("Ann", None, '[pause 2s] "Now." [pause 1s]'),
+            ],
+        ),
+        ('"Go,"[1] said Ann.', [("Ann", None, '"Go,"[1]'), (None, None, "said Ann.")]),
+        (
+            '"Go," said [Ann](/an/).',
+            [("Ann", None, '"Go,"'), (None, None, "said [Ann](/an/).")],
+        ),
+        ('{n, plural, one {He said "Go."} other {"No."}}', [(None, None, 'He said "Go."')]),
+    ],
+)
+def test_markup_is_neither_cut_nor_lost(read, text, lines):
+    script = read("b.jsonl", json.dumps({"text": text}), find_speakers=True, variables={"n": "1"})
+    assert [(x.speaker, x.direction, x.text) for x in script.lines] == lines
+
+
+def test_quotations_count_towards_the_limit_on_lines(read):
+    with pytest.raises(InputError, match="more than 5 lines"):
+        read("b.md", '"Go," said Ann. ' * 3, find_speakers=True, max_lines=5)
+
+
+def test_a_saved_table_takes_models_and_languages_from_its_cast(read, write):
+    cast = "speaker,model,voice,language,direction\nTom,,tom,,\ndialogue,kokoro,any,en-GB,fast\n"
+    table = "speaker,model,voice,language,direction,break_before,text\n" + "".join(
+        f"{who},kokoro,{voice},en-GB,fast,quote,Go.\n"
+        for who, voice in [("Tom", "any"), ("Zed", "any")]
+    )
+    script = read("b.csv", table, cast=write("cast.csv", cast))
+    assert [(x.model, x.voice, x.language, x.direction) for x in script.lines] == [
+        (None, "tom", None, None),
+        ("kokoro", "any", "en-GB", "fast"),
+    ]
+    assert not script.warnings

@@ -25,6 +25,7 @@ DOMINANT = 3  # a short name goes to the person who is named this many times as 
 APART = 0.06  # two names are two people if they meet in this share of the rarer one's uses
 NEAR = 60  # characters from a name to its pronoun
 FEW = 2  # so many uses of a name show nothing
+SCENE = 12  # paragraphs, within which two speakers are taken to be in one conversation
 HEARD_SHARE = 0.6  # of the answers to a name, which make it another name of whoever gives them
 MAX_NAMESAKES = 100  # a word that more names have than this tells nobody apart
 
@@ -93,6 +94,7 @@ class Characters:
         self._count_meetings([*(each.names for each in named), *pairwise(tagged)])
         self._merge()
         self._merge_by_turns(tagged)
+        self._merge_halves(tagged)
 
     def __getitem__(self, who: str) -> Character | None:
         return self._by_key.get(key(who)) or self._by_key.get(key(self.finder.trim(who)))
@@ -183,16 +185,38 @@ class Characters:
         """Two names that take each other's turns, and never answer each other, are one person."""
         speakers = [self[who] for who in tagged]
         answering = Counter(map(frozenset, pairwise(speakers)))
-        sharing = Counter(
-            (one, other) if one.name < other.name else (other, one)
-            for one, other in zip(speakers, speakers[2:], strict=False)
-            if one and other and one is not other
-        )
-        for (one, other), count in sharing.most_common():
+        for (one, other), count in _pairs(speakers, [2]).most_common():
             is_clear = count > 2 * FEW + 5 * answering[frozenset((one, other))]
             is_free = self[one.name] is one and self[other.name] is other
             has_sex = one.sex and FIRST_PERSON not in (one.name, other.name)
             if is_clear and is_free and has_sex and _may_be_one(one, other, Name("", ())):
+                self._join(one, other)
+
+    def _merge_halves(self, tagged: Sequence[str]) -> None:
+        """Ann and Miss Gray are Ann Gray if they speak in one scene, but never to each other.
+
+        That outweighs their meeting in the narration, which may use both names in one sentence.
+        """
+        speakers = [self[who] for who in tagged]
+        answering = Counter(map(frozenset, pairwise(speakers)))
+        having = defaultdict(set)  # by word, the names that have it
+        for name in {name for character in self._by_key.values() for name in character.names}:
+            for word in _words(name):
+                having[word].add(name)
+
+        def are_halves(*pair: Character) -> bool:
+            """Mrs. Gray is likelier Ann Gray's mother."""
+            first, second = (_words(each.name) for each in pair)
+            is_married = any(parse(each.name).title in _MARRIED for each in pair)
+            if is_married or not (first and second) or first == second:
+                return False
+            return bool(set.intersection(*(having[word] for word in first | second)))
+
+        for (one, other), count in _pairs(speakers, range(1, SCENE)).most_common():
+            is_clear = count > FEW + SCENE * answering[frozenset((one, other))]
+            is_free = self[one.name] is one and self[other.name] is other
+            is_alike = is_clear and is_free and one.sex == other.sex
+            if is_alike and are_halves(one, other) and _names_agree(one, other):
                 self._join(one, other)
 
     def learn_addresses(self, hearers: Mapping[Character, Counter[Character]]) -> None:
@@ -215,6 +239,22 @@ class Characters:
         self._by_key |= dict.fromkeys(map(key, gone.names), kept)
         if not kept.is_cast and kept.name != FIRST_PERSON:
             kept.name = kept.names.most_common(1)[0][0]
+
+
+def _pairs(
+    speakers: Sequence[Character | None], distances: Iterable[int]
+) -> Counter[tuple[Character, Character]]:
+    """How often each two people speak so many paragraphs apart."""
+    return Counter(
+        (one, other) if one.name < other.name else (other, one)
+        for distance in distances
+        for one, other in zip(speakers, speakers[distance:], strict=False)
+        if one and other and one is not other
+    )
+
+
+def _words(name: str) -> set[str]:
+    return {part for word in parse(name).words for part in word.split("-")}
 
 
 def _sex_of_name(name: str) -> str | None:
@@ -272,6 +312,11 @@ def _may_be_one(own: Character, other: Character, short: Name) -> bool:
         return False
     if TITLES.get(short.title) == FEMALE and not other.sex:
         return False
+    return _names_agree(own, other)
+
+
+def _names_agree(own: Character, other: Character) -> bool:
+    """They differ in neither title nor first name."""
     names = [[parse(name) for name in character.names] for character in (own, other)]
     titles = [{name.title for name in each} & _EXCLUSIVE for each in names]
     firsts = [{name.words[0] for name in each if len(name.words) > 1} for each in names]

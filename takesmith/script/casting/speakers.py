@@ -17,7 +17,7 @@ from takesmith.script.casting.clues import rhythm_clues, speaker_clues
 from takesmith.script.casting.story import Story
 from takesmith.script.casting.words import sex_of
 
-SURE = 0.88  # a wrong voice is worse than a neutral one
+SURE = 0.9  # a wrong voice is worse than a neutral one
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Who follows the last two speakers.
 MOVES = ("someone new", "the same again", "the one before")
@@ -42,13 +42,16 @@ def find_speakers(story: Story) -> list[Character | None]:
 
     candidates: list[Candidates] = [[None], [None]]
     steps, forward = [], [np.ones((1, 1))]  # indexed by the last two speakers
-    for index in range(len(story.turns)):
-        clues = speaker_clues(story, index)
+    for index, turn in enumerate(story.turns):
+        goes_on = turn.continues and not turn.who
+        # Over a long tale, small clues would add up until they outweighed the teller's own tag.
+        is_tale = goes_on and story.turns[index - 1].continues
+        clues = {c: [] for c in candidates[-1]} if is_tale else speaker_clues(story, index)
         candidates.append(list(clues))
         kinds = moves(*candidates[-3:])
         rhythm = odds(move_clues(story, index))[kinds]
-        if story.turns[index].continues and not story.turns[index].who:
-            rhythm = rhythm * np.where(kinds == SAME, 1, UNCLOSED)
+        if goes_on:
+            rhythm = rhythm * np.where(kinds == SAME, 1, 0 if is_tale else UNCLOSED)
         steps.append(rhythm * odds(list(clues.values())))
         forward.append(_normalised(np.einsum("ab,abc->bc", forward[-1], steps[-1])))
     speakers, backward = [], np.ones_like(forward[-1])

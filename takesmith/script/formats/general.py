@@ -30,7 +30,7 @@ COLUMNS = Columns(
         "book_title": ("book title",),
         "book_author": ("book author",),
     },
-    unused=("spoken", "unsure", "understood"),  # a dry run adds these
+    unused=("model", "spoken", "unsure", "understood"),  # a dry run adds these
     advice='. To name the one that holds the text: --column "text=HEADING"',
 )
 
