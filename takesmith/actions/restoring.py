@@ -35,7 +35,7 @@ from takesmith.engine.take import Pcm, Scores, Take, TakeSentence, Timings
 from takesmith.export.entries import context
 from takesmith.export.folder import Folder
 from takesmith.export.reading_back import TakeReader
-from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
+from takesmith.export.record import Placement, RecordedChoice, RecordedFile, RecordedLine
 from takesmith.phrases import some
 
 Recorded = tuple[RecordedFile, RecordedLine]
@@ -291,13 +291,15 @@ def _is_take_of(order: StoredOrder, line: RecordedLine) -> bool:
 
 def _as_take(line: RecordedLine, pcm: Pcm, rate: int) -> Take:
     """Nothing was timed or searched on this machine, so it counts as cold and has no trace."""
+    placed = line.placement or Placement(duration_s=0)
     return Take(
         pcm,
         rate,
         Scores(
-            line.hypothesis,
+            placed.heard or line.hypothesis,
             line.wer,
             word_errors=line.word_errors,
+            word_times=placed.word_times,
             mismatches=line.mismatches,
             flaws=line.flaws,
         ),

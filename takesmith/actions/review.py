@@ -178,7 +178,7 @@ def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:
 def _notes(row: Row) -> Iterator[str]:
     yield from direction_problems(row["take_direction"], row["model"])
     if row["device"] == READ_BACK_DEVICE:
-        yield "this take was read back from an exported file, so it has no word times or trace"
+        yield "this take was read back from an exported file, so it has no trace"
     elif row["reused"]:
         yield "this take was rendered earlier, and has been reused"
     if row["take"] and not row["has_audio"]:

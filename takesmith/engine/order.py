@@ -12,6 +12,7 @@ from takesmith.engine.settings import Settings
 from takesmith.engine.take import EarlierTake
 from takesmith.engine.text import Speech, SpokenWord
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.punctuation import without_quotes
 from takesmith.engine.text.sounds import Sound, find_sounds, places_in
 from takesmith.engine.text.speech import Part
 from takesmith.engine.variants import VARIANTS
@@ -127,11 +128,14 @@ class Order:
 
     def seed_for(self, *purpose: object) -> int:
         """A 63-bit seed for one stream of randomness, such as a row's."""
-        said = self.speech.spoken + "\n" * self.repeat
+        said = without_quotes(self.speech.spoken).strip() + "\n" * self.repeat
         digest = hashlib.sha256(repr((self.settings.seed, said, purpose)).encode())
         return int.from_bytes(digest.digest()[:8]) >> 1
 
 
 def _unplaced(part: Part) -> tuple[object, ...]:
-    """Without its position, or the space that only parts it from the next sentence."""
-    return (part._replace(after=part.after.rstrip()) if isinstance(part, SpokenWord) else part)[2:]
+    """Without its position, or the spaces and quotation marks that come and go with an edit."""
+    if isinstance(part, SpokenWord):
+        before, after = (without_quotes(marks).strip() for marks in (part.before, part.after))
+        part = part._replace(before=before, after=after)
+    return part[2:]

@@ -28,7 +28,7 @@ from takesmith.export.captions import CaptionWord, timed_sentences
 from takesmith.export.contents import Label
 from takesmith.export.finishing import Finished, finish
 from takesmith.export.options import ExportOptions
-from takesmith.export.record import RecordedChoice, RecordedFile, RecordedLine
+from takesmith.export.record import Placement, RecordedChoice, RecordedFile, RecordedLine
 
 MANIFEST = (
     *("line", "file", "state", "start_s", "duration_s", "flags", "speaker", "text", "direction"),
@@ -121,21 +121,21 @@ class ExportLine:
     def finished(self, db: Database, rate: int, options: ExportOptions) -> Finished:
         return finish(*read_audio(db, self.take), rate, self.text, options, self.level_db)
 
-    def sentences(
-        self, db: Database, start_s: float, end_s: float, cut_s: float
-    ) -> list[list[CaptionWord]]:
-        """Its words, timed for a file in which it plays between these times.
+    def timed(self, db: Database, placed: Placement, cut_s: float) -> Placement:
+        """With the times of its words. `cut_s` is how much was trimmed from the take's start."""
+        times = word_times(db, self.take) or ()
+        spans = ("-".join(str(round(1000 * max(0, at - cut_s))) for at in span) for span in times)
+        return placed.model_copy(
+            update={"heard": self.hypothesis or "", "word_ms": " ".join(spans)}
+        )
 
-        `cut_s` is how much was trimmed from the start of the take.
-        """
+    def sentences(self, placed: Placement) -> list[list[CaptionWord]]:
+        """Its words, timed for the file in which it has this place."""
         speech = read(self.text, self.language, self.pronunciations)
-        times = word_times(db, self.take)
+        start_s, length_s = placed.start_s or 0, placed.duration_s
         sentences = [
-            [
-                word._replace(start_s=min(end_s, start_s + max(0, word.start_s - cut_s)))
-                for word in words
-            ]
-            for words in timed_sentences(speech, self.hypothesis, times, self.audio_s)
+            [word._replace(start_s=start_s + min(length_s, word.start_s)) for word in words]
+            for words in timed_sentences(speech, placed.heard, placed.word_times, length_s)
         ]
         for first in sentences[:1]:
             first[0] = first[0]._replace(start_s=start_s)

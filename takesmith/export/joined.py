@@ -93,13 +93,15 @@ def _lay_out(
         if entry.cue_start_s is None:
             start = timeline.end + round(gap_s * rate)
             end_s = (start + samples) / rate
+            placed = finished.placed(rate, start)
             if subtitles:
-                sentences = entry.sentences(db, start / rate, end_s, finished.cut_s)
-                subtitles.add_sentences(sentences, end_s)
+                placed = entry.timed(db, placed, finished.cut_s)
+                subtitles.add_sentences(entry.sentences(placed), end_s)
         else:
             cue_s = entry.cue_start_s, max(entry.cue_start_s, entry.cue_end_s or 0)
             due, until = (round((target.head_s + edge) * rate) for edge in cue_s)
             start = turns.start(due, until, samples)
+            placed = finished.placed(rate, start)
             # A late line's subtitles stay for as long as they would have, or until it ends.
             end_s = max(until, start + min(samples, until - due or samples)) / rate
             if subtitles:
@@ -107,7 +109,7 @@ def _lay_out(
         timeline.add(finished.pcm, start)
         target.mark(entry.chapter, start / rate)
         last_s = max(last_s, end_s)
-        yield finished.placed(rate, start)
+        yield placed
     timeline.flush(max(timeline.end, round(last_s * rate)) + round(target.tail_s * rate))
 
 

@@ -57,6 +57,15 @@ class Placement(_Strict):
     start_s: Seconds | None = None  # only in a joined file
     duration_s: Seconds
     quiet: bool = False
+    # What timed its subtitles: the words that were heard, and each one's start and end in ms.
+    heard: str = ""
+    word_ms: str = Field("", pattern=r"^(\d{1,9}-\d{1,9} ?)*$")
+
+    @property
+    def word_times(self) -> tuple[tuple[float, float], ...]:
+        spans = re.findall(r"(\d+)-(\d+)", self.word_ms)
+        times = tuple((int(start) / 1000, int(end) / 1000) for start, end in spans)
+        return times if len(times) == len(self.heard.split()) else ()
 
 
 class RecordedChoice(_Strict):

@@ -48,7 +48,7 @@ class Moody(WholeTakeModel):
         text = "  " + text.replace(". ", ".    ") + "  "
         gain = 0.03 if "john" in order.settings.voice else 0.1
         rng = np.random.default_rng(len(self.said))
-        return Utterance(speak(text, gain * rng.uniform(0.9, 1.1, len(text))))
+        return Utterance(speak(text, gain * rng.uniform(0.9, 1.1, len(text.encode()))))
 
 
 class Studio:
@@ -287,3 +287,9 @@ def test_a_message_never_prints_a_whole_paragraph(env, db):
     studio.render(" ".join([TEXT] * 20))
     (line,) = flagged_lines(db, studio.job)
     assert len(str(line)) < 400 and str(line).endswith("more places are in doubt")
+
+
+def test_quotation_marks_that_come_with_a_split_or_a_join_change_no_sentence(env, db):
+    studio = Studio(env, db)
+    studio.render(f'"{ONE} {TWO} But I—"', f'"{THREE}"')
+    assert studio.render(f'"{ONE}"', f'"{TWO} But I—" "{THREE}"') == []

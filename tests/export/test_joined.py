@@ -7,12 +7,15 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+import takesmith
 from takesmith.db.database import Database
 from takesmith.engine.line import Line
 from takesmith.errors import InputError
+from takesmith.export.options import ExportOptions
 from takesmith.export.timeline import Turns
 from tests.exporting import export, manifest, named, stored_job, tone, toned, visible
 from tests.queueing import enqueue, numbered
+from tests.stand_ins import FAKE_RENDERER, render_with
 
 RATE = 22_050
 
@@ -149,3 +152,16 @@ def test_the_voices_of_a_job_are_equally_loud_and_a_whisper_stays_below_a_shout(
     assert john == pytest.approx(amy, abs=0.2) and whisper + 3 < john < shout - 3
     john, amy, *_ = levels(level=False)
     assert john - amy == pytest.approx(20, abs=0.2)
+
+
+@pytest.mark.parametrize("trim", [False, True])
+def test_a_copy_that_edits_one_line_keeps_the_others_subtitles(tmp_path, monkeypatch, trim):
+    render_with(FAKE_RENDERER)
+    book, out, found = tmp_path / "book.md", tmp_path / "out", []
+    options = ExportOptions(audio="wav", word_times=True, trim=trim)
+    for home, last in (("first", "Stop."), ("copy", "Halt.")):
+        monkeypatch.setenv("TAKESMITH_HOME", str(tmp_path / home))
+        book.write_text(f"# One\n\nGo. [pause 2s] Extraordinarily late, I ran.\n\n{last}\n")
+        takesmith.render(book, out, export=options, method="single")
+        found.append(next(out.glob("*.vtt")).read_text())
+    assert found[0].replace("Stop", "Halt") == found[1]

@@ -11,6 +11,7 @@ PAUSE_SECONDS: dict[PauseKind, float] = {"sentence": 0.45, "ellipsis": 0.4, "das
 
 _UNSAID = regex.compile(r"""[^\s,.;:!?…—–―\-"“”„‘’'«»()¿¡。、，！？；：「」『』।؟،؛]""")
 _OPENING = regex.compile(r"""(?:(?<=^|\s|[—…])["'“„‘«(]|[“„(¿¡「『])[“‘"'(¿¡]*+$""")
+_NO_QUOTES = str.maketrans("", "", "\"'“”„‘’«»「」『』")
 _ELLIPSIS = regex.compile(r"…|\. ?\.")
 _DASH = regex.compile(r"[—–―]|--|\s-|-\s")
 _STOP = regex.compile(r"[!?。！？।؟]|\.(?!$)")
@@ -43,6 +44,10 @@ def _pause(marks: str, next_is_small: bool) -> PauseKind | None:
     if _ELLIPSIS.search(marks):
         return "ellipsis"
     return "dash" if _DASH.search(marks) else None
+
+
+def without_quotes(text: str) -> str:
+    return text.translate(_NO_QUOTES)
 
 
 def closing_mark(marks: str) -> str:

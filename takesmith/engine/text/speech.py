@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from takesmith.engine.text.alphabets import is_unspaced
-from takesmith.engine.text.punctuation import closing_mark
+from takesmith.engine.text.punctuation import closing_mark, without_quotes
 
 # A figure is a number, sum or date written out. A name is a word whose pronunciation the user gave.
 WordKind = Literal["plain", "figure", "letters", "noise", "stammer", "name"]
@@ -101,7 +101,7 @@ class Speech:
             if not isinstance(part, Pause):
                 start, stop = at if start is None else start, at + 1
                 word = part if isinstance(part, SpokenWord) else word
-            elif word and _ends_sentence(word, part):
+            elif word and _ends_sentence(word, part, self.parts[at + 1 : at + 2]):
                 spans.append(slice(start, stop))
                 start, word = None, None
         if start is not None:  # cues with no words after them belong to the sentence before
@@ -118,7 +118,9 @@ def spoken_form(word: SpokenWord) -> str:
     return word.before + word.said + after
 
 
-def _ends_sentence(word: SpokenWord, pause: Pause) -> bool:
-    """A pause tag takes the place of the pause that a full stop would give."""
-    is_stop = pause.kind == "silence" and closing_mark(word.after) in (".", "!", "?")
-    return is_stop or pause.kind == "sentence"
+def _ends_sentence(word: SpokenWord, pause: Pause, following: Sequence[Part]) -> bool:
+    if pause.kind == "silence":  # it takes the place of the pause that a full stop would give
+        return closing_mark(word.after) in (".", "!", "?")
+    # A speech that breaks off, as in `"But I—" He stopped.`
+    is_capital = any(isinstance(p, SpokenWord) and p.written[:1].isupper() for p in following)
+    return pause.kind == "sentence" or (is_capital and without_quotes(word.after) != word.after)
