@@ -31,7 +31,7 @@ from takesmith.db.orders import (
     take_orders,
 )
 from takesmith.db.scripts import lock_script
-from takesmith.db.sentences import chosen_sentences
+from takesmith.db.sentences import chosen_sentences, coming_sentences
 from takesmith.db.tables import choices, lines
 from takesmith.engine.catalog import by_sentence, keeps_sentences, model_spec, varies
 from takesmith.engine.methods import MethodName
@@ -177,9 +177,11 @@ def sentences_to_keep(
     if len(numbers) == size or not keeps_sentences(order):
         return None
     choice = stored.read_choice(connection, slot_of(shipping))
-    sentences = chosen_sentences(connection, choice) if choice and choice.how else None
-    if sentences and sentences.wordings == order.wordings:
-        return sentences
+    if choice and choice.how:
+        sentences = chosen_sentences(connection, choice)
+        # A retake of the whole line may be about to replace all of them.
+        if (coming_sentences(connection, choice) or sentences).wordings == order.wordings:
+            return sentences
     if is_named:
         raise InputError(
             f"Line {shipping.name} has no finished take whose sentences are known. "

@@ -95,12 +95,6 @@ class Sentences:
         return round(min(0, max(-100, fmean(plain) + directed_db(how))), 2)
 
 
-def is_akin(old: Sentences, wordings: Sequence[str]) -> bool:
-    """Whether a line that stands elsewhere was made from this one, as by splitting or joining."""
-    shared = len(set(old.wordings) & set(wordings))
-    return 2 * shared >= min(len(set(old.wordings)), len(set(wordings))) > 0
-
-
 def after_edit(
     wordings: Sequence[str], sources: Sequence[Sentences], direction: str | None, steady: bool
 ) -> Sentences:

@@ -1,6 +1,7 @@
 """The sentences of the takes that lines ship."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sqlalchemy as sa
 
@@ -14,11 +15,23 @@ from takesmith.db.takes import sentences_of
 
 
 def chosen_sentences(connection: sa.Connection, choice: sa.Row) -> Sentences:
-    """Those of the chosen take, or of the latest retake if that is still to come."""
+    """Those of the chosen take, or of a retake of some of them that is still to come."""
+    chosen, coming = _of_chosen_take(connection, choice), coming_sentences(connection, choice)
+    if not (coming and coming.plans):
+        return chosen
+    levels = dict(zip(chosen.checksums, chosen.levels, strict=True)) | {"": None}
+    return replace(coming, levels=[levels.get(checksum) for checksum in coming.checksums])
+
+
+def coming_sentences(connection: sa.Connection, choice: sa.Row) -> Sentences | None:
+    """Those of the latest unfinished retake. It has no plans if it is of the whole line."""
     is_open = orders.c.retake > max(REMAKE, choice.won_by), orders.c.state.in_(UNFINISHED)
     query = STORED_ORDERS.where(lines_in((choice.setup_id, choice.line_key)), *is_open)
-    for retake in read_orders(connection, query.order_by(orders.c.retake.desc()).limit(1)):
-        return Sentences.of_order(retake.body)
+    latest = list(read_orders(connection, query.order_by(orders.c.retake.desc()).limit(1)))
+    return Sentences.of_order(latest[0].body) if latest else None
+
+
+def _of_chosen_take(connection: sa.Connection, choice: sa.Row) -> Sentences:
     query = sa.select(takes.c.sentences, takes.c.pcm_sha256).filter_by(id=choice.take_id)
     if not (take := connection.execute(query.where(HAS_AUDIO)).first()):
         return Sentences.of_order(choice.how)

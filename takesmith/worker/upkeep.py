@@ -52,31 +52,32 @@ def every(interval_s: float, chore: Callable[[], None]) -> AbstractContextManage
 
 
 class HeldClaims:
-    """The claims that a worker holds at one time."""
+    """The claims that a worker holds at one time. It may claim an order again that it has lost."""
 
     def __init__(self, db: Database, lease_s: float) -> None:
         self.db = db
         self.lease_s = lease_s
-        self.claims: dict[int, Claim] = {}
-        self.lost: set[int] = set()
+        self.claims: dict[tuple[int, int], Claim] = {}  # by order and attempt, as is the next
+        self.lost: set[tuple[int, int]] = set()
 
     @property
     def keys(self) -> set[str]:
         return {claim.take_key for claim in self.claims.values()}
 
     def add(self, *claims: Claim) -> None:
-        self.claims.update((claim.id, claim) for claim in claims)
+        self.claims.update(((claim.id, claim.attempt), claim) for claim in claims)
 
     def drop(self, claim: Claim) -> None:
-        del self.claims[claim.id]
+        del self.claims[claim.id, claim.attempt]
 
     def check(self, claim: Claim) -> None:
-        if claim.id in self.lost:
+        if (claim.id, claim.attempt) in self.lost:
             raise LeaseLostError
 
     def renew(self) -> None:
-        claims = list(self.claims.values())
-        self.lost |= {claim.id for claim in claims} - leases.renew(self.db, claims, self.lease_s)
+        claims = self.claims.copy()
+        renewed = leases.renew(self.db, list(claims.values()), self.lease_s)
+        self.lost |= {key for key, claim in claims.items() if claim.id not in renewed}
 
 
 @contextmanager

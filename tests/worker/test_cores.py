@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pytest
 
-from takesmith.db.jobs import get_job
+from takesmith.db import leases
+from takesmith.db.jobs import cancel, get_job, retry
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.errors import TakesmithError
+from takesmith.worker.upkeep import HeldClaims, LeaseLostError
 from takesmith.worker.worker import Worker
 from tests.doubles import FakeModel, ReadyModels, fake_renderer
 from tests.queueing import WORKER, column, enqueue, numbered
@@ -102,3 +104,21 @@ def test_an_urgent_line_waits_only_for_those_in_hand(worker, db, tmp_path):
     assert get_job(db, job_id).unfinished > 30
     worker.step()
     assert column(db, "state", text="Urgent.") == ["done"]
+
+
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_an_order_that_is_cancelled_and_retried_within_a_step_is_held_afresh(db, is_dropped):
+    job_id, held = enqueue(db, ["Again."], SETTINGS), HeldClaims(db, WORKER.lease_s)
+    held.add(old := leases.claim_next(db, WORKER))
+    cancel(db, job_id)
+    held.renew()
+    if is_dropped:
+        held.drop(old)
+    retry(db, job_id)
+    held.add(new := leases.claim_next(db, WORKER))
+    held.check(new)
+    if not is_dropped:
+        with pytest.raises(LeaseLostError):
+            held.check(old)
+        held.drop(old)
+    assert list(held.claims.values()) == [new]
