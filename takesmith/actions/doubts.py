@@ -11,7 +11,7 @@ from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import time_after
 from takesmith.db import scripts
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError
+from takesmith.db.jobs import NotFoundError, require_job
 from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
 from takesmith.db.results import mark_flagged_again
 from takesmith.engine.take import Mismatch
@@ -59,13 +59,16 @@ def recurring(places: Sequence[DoubtfulPlace]) -> dict[str, int]:
 
 def accept(db: Database, job_id: int, words: Sequence[str], accepted: bool = True) -> None:
     """Pass the way in which these words are said, in all their places and in later versions."""
+    words = [tidy(word) for word in words]
+    require_job(db, job_id, None)
+    for word in words if accepted else ():  # this reads every line, so it holds no lock
+        if not (word and has_word(db, job_id, word)):
+            raise InputError(f"No line of job {job_id} has the word {word}")
     with deciding(db, job_id) as connection:
         script = scripts.read_script(connection, job_id)
         decided = read_pronunciations(connection, script.id)
-        for word in map(tidy, words):
+        for word in words:
             entry = decided.get(word, Pronunciation("", {}, 0))
-            if accepted and not (word and has_word(db, job_id, word)):
-                raise InputError(f"No line of job {job_id} has the word {word}")
             if not (accepted or entry.accepted):
                 raise NotFoundError(f"The word {word} was not accepted for job {job_id}")
             entry = replace(entry, accepted=accepted, decided_at=time_after(entry.decided_at))

@@ -9,7 +9,7 @@ from takesmith.db.orders import line_orders
 from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.results import Query, Row, rows
 from takesmith.db.scripts import script_of
-from takesmith.db.takes import sentences_of
+from takesmith.db.takes import is_misheard, sentences_of
 from takesmith.engine.catalog import reads_ipa, varies
 from takesmith.engine.scoring.advice import Reason, overrun, reasons, summary
 from takesmith.engine.scoring.marks import wrong_words
@@ -48,9 +48,7 @@ class FlaggedLine(NamedTuple):
 
 def mismatches(speech: Speech, row: Row) -> list[Mismatch]:
     """Those of the take in this row. Before takes had doubts, every wrong word was a verdict."""
-    if row["mismatches"] is not None or not {"words", "unverified"} & {
-        *(row["flags"] or "").split()
-    }:
+    if row["mismatches"] or not is_misheard(row["flags"]):
         return [Mismatch(**each) for each in row["mismatches"] or ()]
     return [
         Mismatch(

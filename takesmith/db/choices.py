@@ -22,7 +22,7 @@ from takesmith.db.results import AUDIO_S, CHOICE_OF_LINE, OVERRUN, SHIPS, mark_f
 from takesmith.db.reuse import drop_repeated_takes
 from takesmith.db.scripts import script_of
 from takesmith.db.tables import State, choices, lines, orders, setups, takes
-from takesmith.db.takes import sentences_of
+from takesmith.db.takes import is_misheard, sentences_of
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Flaw, Mismatch
 
@@ -179,19 +179,22 @@ def read_take(connection: sa.Connection, which: Condition) -> sa.Row | None:
 
 def faults(new: sa.Row, old: sa.Row) -> tuple[TakeFaults, TakeFaults]:
     """The sentences that two takes share count for neither."""
-    shared = {s.checksum for s in sentences_of(new.sentences)} - {""}
-    shared &= {s.checksum for s in sentences_of(old.sentences)}
+    kept, had = (
+        {s.checksum for s in sentences_of(t.sentences) if s.can_be_cut} for t in (new, old)
+    )
+    return _faults_outside(new, kept & had), _faults_outside(old, kept & had)
 
-    def of(take: sa.Row) -> TakeFaults:
-        if take.mismatches is None:
-            return TakeFaults(take.word_errors, take.audio_s, take.overrun)
-        same = [s for s in sentences_of(take.sentences) if s.checksum in shared]
-        places: list[Mismatch | Flaw] = [Mismatch(**each) for each in take.mismatches]
-        places += [Flaw(**each) for each in take.flaws]
-        own = (p for p in places if not any(s.holds(p, take.sample_rate) for s in same))
-        return TakeFaults(sum(place.errors for place in own), take.audio_s, take.overrun)
 
-    return of(new), of(old)
+def _faults_outside(take: sa.Row, checksums: set[str]) -> TakeFaults:
+    if take.mismatches is None or (not take.mismatches and is_misheard(take.flags)):
+        return TakeFaults(take.word_errors, take.audio_s, take.overrun)
+    places: list[Mismatch | Flaw] = [Mismatch(**each) for each in take.mismatches]
+    places += [Flaw(**each) for each in take.flaws]
+    sentences, errors = sentences_of(take.sentences), 0
+    for place in places:  # one at a cut touches both sentences
+        touched = {each.checksum for each in sentences if each.holds(place, take.sample_rate)}
+        errors += 0 if touched and touched <= checksums else place.errors
+    return TakeFaults(errors, take.audio_s, take.overrun)
 
 
 def choice_warnings(db: Database, job_id: int) -> list[str]:

@@ -121,7 +121,11 @@ def to_order(db: Database, stored: StoredOrder) -> Order:
     settings, owner = Settings(**stored.body), stored.owner
     takes = {plan.take for plan in settings.sentences if plan.take}
     earlier = {id_: take for id_ in takes if (take := read_earlier(db, id_, owner))}
-    new = (plan for plan in settings.sentences if plan.take not in earlier)
+    new = (
+        plan
+        for plan in settings.sentences
+        if not (plan.take in earlier and earlier[plan.take].find(plan.wording, plan.checksum))
+    )
     voices = {voice for plan in new if isinstance(voice := (plan.how or {}).get("voice"), str)}
     clips = {voice: read_clip(db, voice, owner) for voice in voices}
     clip = read_clip(db, stored.voice, owner)

@@ -82,6 +82,11 @@ def sentences_of(column: Sequence[Mapping[str, Any]] | None) -> tuple[TakeSenten
     return tuple(TakeSentence(**sentence) for sentence in column or ())
 
 
+def is_misheard(flags: str | None) -> bool:
+    """Such a take has mismatches, unless it was made before they were measured."""
+    return bool({"words", "unverified"} & {*(flags or "").split()})
+
+
 def step_row(index: int, step: Step) -> dict[str, object]:
     return {"step": index} | {name: v for name, v in vars(step).items() if name != "candidates"}
 

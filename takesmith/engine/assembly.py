@@ -110,14 +110,9 @@ def plan_runs(order: Order) -> Iterator[Run]:
 
 
 def _find_kept(order: Order, plan: SentencePlan) -> Kept | None:
-    """The samples are checked, since a take that was read back from a file may lack them."""
-    if not (plan.checksum and (take := order.earlier.get(plan.take or 0))):
-        return None
-    wanted = plan.wording, plan.checksum
-    found = next((s for s in take.sentences if (s.wording, s.checksum) == wanted), None)
-    if found and _checksum(from_pcm(take.pcm[found.start : found.stop])) == plan.checksum:
-        return Kept(take, found)
-    return None
+    take = order.earlier.get(plan.take or 0)
+    found = take and take.find(plan.wording, plan.checksum)
+    return Kept(take, found) if take and found else None
 
 
 def _checksum(audio: Samples) -> str:

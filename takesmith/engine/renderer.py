@@ -28,7 +28,7 @@ from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
 from takesmith.engine.runtime.cores import Cores, thread_count
-from takesmith.engine.scoring.protocol import Recogniser, StyleScorer
+from takesmith.engine.scoring.protocol import FindFlaws, Recogniser, StyleScorer
 from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Clock, Task, on_core, side_by_side
@@ -56,6 +56,7 @@ class Loaded:
     model: SpeechModel
     recogniser: Recogniser | None
     scorer: StyleScorer | None
+    find_flaws: FindFlaws | None
 
 
 class Rendering(NamedTuple):
@@ -123,21 +124,18 @@ class Renderer:
         """
         watches = watches or [Watch()] * len(orders)
         spread = bool(orders) and self.spreads(orders, bool(watches[0].on_commit))
-        started: list[Rendering] = []
+        in_hand: dict[int, Rendering] = {}
         tasks: list[Task[Outcome]] = []
 
         def take_up() -> None:
-            for index in range(len(started), len(orders)):
-                started.append(each := self._start(orders[index], watches[index], spread))
+            for index in range(len(tasks), len(orders)):
+                each = in_hand[index] = self._start(orders[index], watches[index], spread)
                 tasks.append(Task(self._record(each, spread), each.recording.clock))
 
         take_up()
         for index, outcome in side_by_side(tasks):
-            if isinstance(outcome, Exception):
-                yield index, outcome
-            else:
-                yield index, self._take(started[index], outcome)
-            started[index].recording.commits.clear()  # or a long run would hold all its audio
+            ended = in_hand.pop(index)
+            yield index, outcome if isinstance(outcome, Exception) else self._take(ended, outcome)
             take_up()
 
     def _start(self, order: Order, watch: Watch, spread: bool) -> Rendering:
@@ -158,7 +156,7 @@ class Renderer:
         recogniser = (
             models.recogniser(name, settings.exhaustive) if name and name != "none" else None
         )
-        loaded = Loaded(model, recogniser, models.scorer(settings))
+        loaded = Loaded(model, recogniser, models.scorer(settings), self.models.flaw_finder())
         self._load_s += perf_counter() - start
         return loaded
 
@@ -177,7 +175,7 @@ class Renderer:
             scorer,
             spec.lead_in_s(order),
             usual=self._usual(order, loaded),
-            find_flaws=self.models.flaw_finder(),
+            find_flaws=loaded.find_flaws,
             on_gpu=self.runtime.for_scorers().device != "cpu",
         )
 
@@ -186,7 +184,8 @@ class Renderer:
 
         def say(part: Order, passes_on: bool) -> Saying:
             own = loaded if part.settings is order.settings else self._load(part.settings, spread)
-            draft = recording.draft(own.model.rate_for(part), passes_on)
+            rate = own.model.rate_for(part)  # another voice may have to be resampled first
+            draft = recording.draft(rate, passes_on and rate == recording.rate)
             search = self._fit(own, part, draft)
             if not spread:
                 return Saying(draft, searches.enter_context(closing(search)))

@@ -96,6 +96,11 @@ class TakeSentence:
     capped: bool = False
     terms: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def can_be_cut(self) -> bool:
+        """A take that was read back from a file does not know where its sentences lie."""
+        return bool(self.checksum) and self.start < self.stop
+
     def holds(self, place: Mismatch | Flaw, rate: int) -> bool:
         start_s, end_s = self.start / rate - ROUNDING_S, self.stop / rate + ROUNDING_S
         return start_s <= place.end_s and place.start_s <= end_s
@@ -109,6 +114,11 @@ class EarlierTake:
     sample_rate: int
     scores: Scores
     sentences: tuple[TakeSentence, ...]
+
+    def find(self, wording: str, checksum: str) -> TakeSentence | None:
+        """The sentence that says this with these samples, if it can be cut out."""
+        whole = (sentence for sentence in self.sentences if sentence.can_be_cut)
+        return next((s for s in whole if (s.wording, s.checksum) == (wording, checksum)), None)
 
 
 @dataclass(frozen=True)

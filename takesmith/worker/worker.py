@@ -124,14 +124,15 @@ class Worker:
         if not batch:
             return
         first, size, ends = batch[0][0], len(batch), time.monotonic() + TOP_UP_S
-        orders = [order for _, order in batch]
-        watches = [self.watch(held, claim) for claim, _ in batch]
+        claims, orders = [claim for claim, _ in batch], [order for _, order in batch]
+        watches = [self.watch(held, claim) for claim in claims]
         timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
         yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
         tops_up = not timed and size > 1 and self.renderer.spreads(orders, first.live)
         self.note_progress()
         for index, outcome in self.renderer.render_many(orders, watches):
-            claim, order = batch[index]
+            claim, order = claims[index], orders[index]
+            orders[index] = replace(order, earlier={})  # or a long step would hold all that audio
             if isinstance(outcome, Exception):
                 self.give_up(held, claim, outcome)
             else:
@@ -140,7 +141,7 @@ class Worker:
             self.note_progress()
             if tops_up and not self.damaged and time.monotonic() < ends:
                 more = self.claim_beside(held, first, size - len(held.claims))
-                batch += more
+                claims += [claim for claim, _ in more]
                 orders += [order for _, order in more]
                 watches += [self.watch(held, claim) for claim, _ in more]
 

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,16 +13,21 @@ from takesmith.actions.flags import flagged_lines
 from takesmith.actions.pronouncing import pronounce, try_pronunciation
 from takesmith.actions.review import line_detail
 from takesmith.actions.submit import Submission, submit
-from takesmith.db import cleanup
+from takesmith.db import cleanup, leases
+from takesmith.db.choices import faults
+from takesmith.db.clips import store_clips
 from takesmith.db.jobs import NotFoundError
-from takesmith.db.orders import Request
+from takesmith.db.orders import Request, to_order
+from takesmith.db.tables import takes
 from takesmith.db.takes import read_audio
+from takesmith.engine.assembly import plan_runs
 from takesmith.engine.audio import from_pcm
 from takesmith.engine.audio.levels import speech_level
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import Utterance, WholeTakeModel
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Flaw, TakeSentence
 from takesmith.errors import InputError
 from takesmith.worker.worker import Worker
 from tests.doubles import RATE, fake_renderer, speak
@@ -49,6 +55,14 @@ class Moody(WholeTakeModel):
         gain = 0.03 if "john" in order.settings.voice else 0.1
         rng = np.random.default_rng(len(self.said))
         return Utterance(speak(text, gain * rng.uniform(0.9, 1.1, len(text))))
+
+
+class Steady(Moody):
+    """Gives the same samples for the same words."""
+
+    def say(self, order, draw):
+        self.said.clear()
+        return super().say(order, draw)
 
 
 class Studio:
@@ -247,6 +261,59 @@ def test_a_mended_take_is_made_again_from_its_seeds_if_its_audio_is_deleted(env,
     cleanup.delete_job(db, studio.job)
     studio.render(TEXT)
     assert studio.sentences() == before
+
+
+def forget_where_sentences_lie(db):
+    """As for takes that were read back from an exported file."""
+    with db.write() as connection:
+        for take in connection.execute(takes.select()).all():
+            said = [sentence | {"start": 0, "stop": 0} for sentence in take.sentences]
+            connection.execute(takes.update().filter_by(id=take.id).values(sentences=said))
+
+
+def test_a_sentence_that_cannot_be_kept_is_said_again_from_its_own_clip(env, db):
+    studio, voice = Studio(env, db, "server"), "clip:" + "a" * 64
+    store_clips(db, [(voice, "a.wav", b"the clip")])
+    studio.render(TEXT)
+    studio.retake(sentence=2, voice=voice)
+    forget_where_sentences_lie(db)
+    retake(db, studio.job, ["1"], how=Retake(sentence=3))
+    order = to_order(db, leases.claim_next(db, studio.worker.claimant))
+    assert [run.order.clip for run in plan_runs(order)] == [None, b"the clip", None]
+
+
+def test_a_worse_sentence_does_not_replace_one_of_a_take_that_was_read_back(env, db):
+    studio = Studio(env, db)
+    studio.worker.renderer = fake_renderer(studio.worker.runtime, Steady(slips := {"fox": "dog"}))
+    studio.render(TEXT)
+    forget_where_sentences_lie(db)
+    slips["owls"] = "bats"
+    studio.retake(sentence=2)
+    assert [place.word for place in doubts(db, studio.job)] == ["fox"]
+
+
+def test_a_fault_where_a_new_sentence_meets_a_kept_one_counts_against_the_retake():
+    def take(checksum, *flaws):
+        said = [TakeSentence("a", checksum, 0, 100), TakeSentence("b", "kept", 100, 200)]
+        places = {"mismatches": [], "flaws": list(map(vars, flaws)), "flags": "sound"}
+        rest = {"sample_rate": 100, "audio_s": 2, "overrun": False}
+        return SimpleNamespace(sentences=list(map(vars, said)), **places, **rest)
+
+    click = Flaw("click", 1.5, 1.6)
+    new, old = faults(take("new", Flaw("cut-off", 0.8, 1), click), take("old", click))
+    assert (new.errors, old.errors) == (1, 0)
+
+
+@pytest.mark.parametrize("stored", [None, []])  # in its own database, and read back from a file
+def test_a_flagged_take_from_before_doubts_still_has_its_places(env, db, stored):
+    studio = Studio(env, db, owls="bats")
+    studio.render(TEXT)
+    with db.write() as connection:
+        connection.execute(takes.update().values(mismatches=stored, flaws=stored, sentences=stored))
+    assert [(place.word, place.sentence) for place in doubts(db, studio.job)] == [("owls", None)]
+    before = studio.shipping()[1].take
+    studio.retake()
+    assert studio.shipping()[1].take != before  # since it is no worse
 
 
 def test_a_line_with_a_set_length_is_retaken_whole(env, db):

@@ -1,22 +1,24 @@
 """A sentence on each core."""
 
 import threading
+import weakref
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pytest
 
 from takesmith.db import leases
+from takesmith.db import orders as stored_orders
 from takesmith.db.jobs import cancel, get_job, retry
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.renderer import Renderer, Watch
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.settings import Settings
+from takesmith.engine.settings import SentencePlan, Settings
 from takesmith.errors import TakesmithError
 from takesmith.worker.upkeep import HeldClaims, LeaseLostError
 from takesmith.worker.worker import Worker
-from tests.doubles import FakeModel, ReadyModels, fake_renderer
+from tests.doubles import RATE, FakeModel, ReadyModels, fake_renderer
 from tests.queueing import WORKER, column, enqueue, numbered
 
 TEXT = "One red fox ran. Two owls flew. [pause 1s] A cat sat. No. No."
@@ -94,6 +96,35 @@ def test_a_worker_replaces_each_line_as_it_ends(worker, db, tmp_path):
         pass
     assert len(set(column(db, "take"))) == 20  # equal lines share a take
     assert threading.current_thread() not in model.threads
+
+
+def test_a_long_step_lets_go_of_the_takes_that_it_has_mended(worker, db, tmp_path, monkeypatch):
+    worker.renderer = spreading(tmp_path, Watched())
+    texts = [f"Good day to you. Go {a}{b}." for a in "bdfgk" for b in ("ab", "od", "um", "en")]
+    enqueue(db, texts, SETTINGS, name="book")
+    worker.step()
+    read, held, read_earlier = [], [], stored_orders.read_earlier
+
+    def counting(*given):
+        held.append(sum(take() is not None for take in read))
+        read.append(weakref.ref(take := read_earlier(*given)))
+        return take
+
+    monkeypatch.setattr(stored_orders, "read_earlier", counting)
+    enqueue(db, [text.replace("Go ", "See ") for text in texts], SETTINGS, name="book")
+    worker.step()
+    assert len(held) == len(texts) and max(held) <= 15
+
+
+def test_a_listener_hears_a_sentence_in_another_voice_at_the_rate_of_its_line(tmp_path):
+    model, heard = Watched(), []
+    model.rate_for = lambda each: RATE // (2 if "john" in each.settings.voice else 1)
+    first, *others = (SentencePlan(wording=wording) for wording in order().wordings)
+    plans = first.model_copy(update={"how": {"voice": "en_US-john-medium"}}), *others
+    settings = Settings(method="single", profile="none", recogniser="none", sentences=plans)
+    watch = Watch(on_commit=lambda pcm, _: heard.append(pcm))
+    take = spreading(tmp_path, model).render(order(settings=settings), watch)
+    assert np.array_equal(np.concatenate(heard), take.pcm)
 
 
 def test_an_urgent_line_waits_only_for_those_in_hand(worker, db, tmp_path):
