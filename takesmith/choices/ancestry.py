@@ -52,10 +52,11 @@ def is_akin(old: Removed, new: Added) -> bool:
     shared = old.wordings & new.sizes.keys()
     if not shared or old.name == new.name:
         return bool(shared)
-    fewest = min(len(old.wordings), len(new.sizes))
-    if sum(new.sizes[wording] for wording in shared) < STOCK_PHRASE_BYTES:
-        return old.gap == new.gap and len(shared) == fewest
-    return 2 * len(shared) >= fewest
+    share = len(shared) / min(len(old.wordings), len(new.sizes))
+    is_stock = sum(new.sizes[wording] for wording in shared) < STOCK_PHRASE_BYTES
+    if old.gap == new.gap:
+        return share >= (1 if is_stock else 0.5)
+    return share > 0.5 and not is_stock
 
 
 class Ancestry:

@@ -3,7 +3,9 @@
 import pytest
 
 from takesmith.actions.choices import Retake, approve, retake
+from takesmith.actions.submit import Submission, submit
 from takesmith.choices import ancestry
+from takesmith.db.orders import Request
 from takesmith.engine.line import Line
 from tests.actions.test_sentences import ONE, TEXT, THREE, TWO, Studio, changed
 from tests.queueing import column
@@ -84,3 +86,37 @@ def test_lines_that_still_wait_are_not_read_again_for_the_edit_of_another(env, d
     monkeypatch.setattr(Line, "speech", lambda line: read.append(line.text) or speech(line))
     studio.render(f"{TEXT} More.", STAYS)
     assert f"{TEXT} More." in read and STAYS not in read
+
+
+@pytest.mark.parametrize("options", [{"takes": 3}, {"reuse": False}])
+def test_a_retaken_sentence_outlasts_two_edits_that_wait_together(env, db, options):
+    studio = Studio(env, db)
+    studio.render(TEXT)
+    studio.retake(sentence=2, direction="whisper")
+    before = studio.sentences()
+    for text in (f"{TEXT} More.", f"{TEXT} Less."):
+        requests = [Request(Line(id="1", text=text), studio.settings)]
+        studio.job = submit(db, Submission(requests, name="book", **options)).job_id
+    studio.work()
+    assert changed(before, studio.sentences()) == ["Less."]
+
+
+def test_a_chapter_that_is_rendered_later_keeps_its_retaken_sentence(env, db):
+    studio = Studio(env, db)
+    studio.render(STAYS, TEXT)
+    studio.retake("2", sentence=2, direction="whisper")
+    before = studio.sentences("2")
+    whole = [Line(id="1", text=STAYS), Line(id="2", text=f"{TEXT} More.")]
+    for line in whole:
+        chapter = Submission([Request(line, studio.settings)], name="book", whole=whole)
+        studio.job = submit(db, chapter).job_id
+    assert studio.work() == changed(before, studio.sentences("2")) == ["More."]
+
+
+def test_a_new_line_of_the_same_pattern_takes_nothing_from_an_old_version_of_another(env, db):
+    studio = Studio(env, db)
+    studio.render(f"{ONE} {TWO}")
+    studio.retake(direction="whisper")
+    studio.render(f"{ONE} {THREE}")
+    studio.render(f"{ONE} {THREE}", f"{ONE} {STAYS}")
+    assert [direction(studio, name) for name in "12"] == ["whisper", None]

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,14 +15,19 @@ import takesmith
 from takesmith.actions import render as action
 from takesmith.actions.choices import Retake, approve, choose, retake
 from takesmith.actions.pronouncing import lexicon, pronounce
+from takesmith.actions.review import line_detail
 from takesmith.db import cleanup, leases
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, list_jobs
+from takesmith.engine.runtime import Runtime
+from takesmith.environment import Environment
 from takesmith.errors import InputError
 from takesmith.export.options import ExportOptions
 from takesmith.export.record import RECORD
+from takesmith.worker.worker import Worker
+from tests.doubles import fake_renderer
 from tests.exporting import manifest, toned
-from tests.queueing import column
+from tests.queueing import WORKER, column
 
 SCENE = "id,text\na,Hail Ysolde.\nb,Yes.\nc,Yes.\nd,Good nite.\n"
 BOOK = "# One\n\nIt rained.\n\nIt poured.\n\n# Two\n\nIt snowed.\n"
@@ -515,3 +521,42 @@ def test_a_copy_gets_clean_audio_back_by_rendering_without_reuse(machine):
         away.folder / "book.md", away.out, export=ExportOptions(join=True), reuse=False
     )
     assert '"copies"' not in (away.out / RECORD).read_text()
+
+
+def speaking(machine):
+    """Let it render in earnest, with a model that follows its seeds."""
+    env = Environment(machine.folder.parent, machine.url)
+    runtime = Runtime(env.home / "cache")
+
+    def work(job):
+        worker = Worker(env, machine.db, runtime, replace(WORKER, job_id=job))
+        worker.renderer = fake_renderer(runtime)
+        while worker.step():
+            pass
+
+    machine.work = work
+    return machine
+
+
+def checksums(machine, name):
+    (said,) = column(machine.db, "sentences", job=machine.job, line=name, ships=True)
+    return [sentence["checksum"] for sentence in said]
+
+
+@pytest.mark.parametrize("renders_first", [False, True])
+@pytest.mark.parametrize("added", ["", "A new start.\n\n"])
+def test_an_edit_in_a_copy_keeps_a_retaken_sentence(machine, added, renders_first):
+    home, text = speaking(machine()), "One red fox ran home. Two owls flew. A grey cat sat.\n"
+    home.render("tale.txt", text)
+    (name,) = column(home.db, "line")
+    home.retake(name, sentence=2, direction="whisper")
+    approve(home.db, home.job, {name: None})
+    home.render("tale.txt")
+    before, away = checksums(home, name), speaking(machine(home))
+    if renders_first:
+        away.render("tale.txt")
+    away.render("tale.txt", added + text.replace("grey", "black"))
+    name = max(column(away.db, "line", job=away.job))
+    assert checksums(away, name)[:2] == before[:2]
+    (take,) = (take for take in line_detail(away.db, away.job, name).takes if take.ships)
+    assert [sentence.approved for sentence in take.sentences] == [True, True, False]
