@@ -40,7 +40,7 @@ from takesmith.engine.settings import Settings
 from takesmith.engine.take import Pcm
 from takesmith.environment import Environment
 from takesmith.errors import InputError
-from takesmith.export.m4b import find_ffmpeg
+from takesmith.ffmpeg import find_ffmpeg
 from takesmith.worker.dispatch import wake
 
 SILENCE = np.zeros(OPENAI_RATE // 4, np.int16)  # the answer to a line with no words

@@ -15,7 +15,8 @@ from takesmith.api.takes import MEDIA_TYPES
 from takesmith.engine.audio import EMPTY, from_pcm, to_pcm
 from takesmith.engine.take import Pcm
 from takesmith.export.finishing import encode
-from takesmith.export.m4b import AAC, KBPS, running_ffmpeg
+from takesmith.export.m4b import AAC, KBPS
+from takesmith.ffmpeg import running_ffmpeg
 
 Format = Literal["mp3", "pcm", "wav", "flac", "opus", "aac"]
 STREAMED: Final = ("mp3", "pcm")

@@ -20,7 +20,7 @@ from takesmith.api.speech_text import without_stray_words
 from takesmith.db.jobs import get_job
 from takesmith.db.tables import State
 from takesmith.engine.audio import from_pcm, resample
-from takesmith.export.m4b import find_ffmpeg
+from takesmith.ffmpeg import find_ffmpeg
 from takesmith.testing.tones import RATE, ToneRecogniser
 from tests.gated import gated_line
 from tests.services import wait_until
