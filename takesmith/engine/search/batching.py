@@ -106,7 +106,8 @@ def on_core(cores: Cores, task: Task[Result], clock: Clock) -> Iterator[Awaitabl
     """Start a whole search on the next free core. The clock gets its share of the wall time."""
 
     def search() -> Result | Exception:
-        return dict(side_by_side([task]))[0]
+        ((_, found),) = side_by_side([task])
+        return found
 
     future = cores.submit(search)
 
