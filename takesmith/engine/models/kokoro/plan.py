@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.models.kokoro.phonemes import to_ipa
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, STEP, VOICED_HZ
+from takesmith.engine.models.phoneme_times import timed_phonemes
 from takesmith.engine.models.timing import Ints
+from takesmith.engine.take import Phoneme
 
 STEPS_PER_FRAME = 2  # durations are counted in frames, and contours have a value for each step
 FRAME_S = STEP * STEPS_PER_FRAME / SAMPLE_RATE
@@ -72,6 +75,12 @@ class Prosody:
         """From its first sound to its last."""
         heard = np.flatnonzero(self.sounding)
         return FRAME_S * (int(np.ptp(heard)) + 1 if len(heard) else 1)
+
+    @property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        """The model makes each symbol's sound in the frames of the symbol before it."""
+        edges_s = FRAME_S * np.cumsum([0, *self.durations[:-1]])
+        return timed_phonemes(to_ipa(self.encoding.symbols[1:]), edges_s)
 
     @property
     def semitones(self) -> Samples:
