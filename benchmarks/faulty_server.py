@@ -30,13 +30,13 @@ from tests.speech_server import SpeechServer, wav
 FAULT_RATE = 0.2
 
 
-def was_corrupted(take: Take, text: str, server: SpeechServer) -> bool:
+def what_was_said(take: Take, text: str, server: SpeechServer) -> str:
     """Find the reply that became this take, by its samples."""
     for asked, said, file in server.takes:
         if asked == text:
             pcm = to_pcm(soundfile.read(io.BytesIO(file), dtype="float32")[0])
             if len(pcm) == len(take.pcm) and np.allclose(pcm, take.pcm, atol=2):
-                return said != asked
+                return said
     raise AssertionError(f"no reply matches the take of {text!r}")
 
 
@@ -46,8 +46,11 @@ def run(renderer: Renderer, server: SpeechServer, texts: list[str], settings: Se
         orders = [resolve(Line(id="-", text=text), settings) for text in texts[start:][:batch]]
         for index, take in renderer.render_many(orders):
             assert isinstance(take, Take), take
-            wrong = was_corrupted(take, orders[index].speech.spoken, server)
-            counts["wrong" if wrong else "right", "flagged" if take.flags else "unflagged"] += 1
+            text = orders[index].speech.spoken
+            said = what_was_said(take, text, server)
+            counts["right" if said == text else "wrong", " ".join(take.flags) or "unflagged"] += 1
+            if said != text:
+                print(f'Shipped "{said}", heard as "{take.scores.hypothesis}"', flush=True)
     counts["requests"] = len(server.requests) - before
     return counts
 

@@ -128,8 +128,12 @@ def name_lapses(connection: sa.Connection, job_id: int, before: Outline) -> list
     of_job = sa.select(lines.c.key, lines.c.setup_id).filter_by(job_id=job_id)
     setup_of = dict(connection.execute(of_job).all())
     names = {line.key: line.name for line in script.outline.lines}
+    edited = edited_names(before.lines, script.outline.lines)
+    elsewhere = {name for key, name in names.items() if key not in setup_of}
     lapsed = {}
     for (setup_id, key), choice in made.items():
+        if key not in names and edited.get(key, choice.line_name) in elsewhere:
+            continue  # its chapter's job may yet keep its sentences
         is_lapsed = key not in names or (key in setup_of and (setup_of[key], key) not in made)
         if is_lapsed != choice.lapsed and (is_lapsed or setup_of.get(key) == setup_id):
             change = choices.update().filter_by(setup_id=setup_id, line_key=key)

@@ -15,7 +15,7 @@ from takesmith.actions.flags import flagged_lines
 from takesmith.actions.planning import plan_again
 from takesmith.actions.variants import require_chance, require_variety
 from takesmith.choices.lines import wording_of
-from takesmith.choices.sentences import How, Sentences
+from takesmith.choices.sentences import How, Sentences, manner
 from takesmith.choices.takes import how_made
 from takesmith.db import choices as stored
 from takesmith.db.choices import audio_checksum, slot_of
@@ -169,36 +169,38 @@ def sentences_to_keep(
     connection: sa.Connection, shipping: StoredOrder, numbers: Set[int], is_named: bool
 ) -> Sentences | None:
     """The take to mend, or None if the line is to be said whole."""
-    if not numbers:
+    if not (numbers or shipping.body.get("sentences")):
         return None
     order = Order(shipping.line, Settings(**shipping.body))
-    if max(numbers) >= (size := len(order.wordings)):
+    if max(numbers, default=0) >= (size := len(order.wordings)):
         raise InputError(f"Line {shipping.name} has only {phrases.count(size, 'sentence')}")
-    if len(numbers) == size or not keeps_sentences(order):
-        return None
     choice = stored.read_choice(connection, slot_of(shipping))
-    if choice and choice.how:
+    if choice and choice.how and keeps_sentences(order):
         sentences = chosen_sentences(connection, choice)
         # A retake of the whole line may be about to replace all of them.
         if (coming_sentences(connection, choice) or sentences).wordings == order.wordings:
             return sentences
-    if is_named:
-        raise InputError(
-            f"Line {shipping.name} has no finished take whose sentences are known. "
-            "Wait for its take, or retake the whole line."
-        )
+    if is_named and size > 1:
+        why = "has no finished take whose sentences are known"
+        why = why if keeps_sentences(order) else "has a set length, and so is said in one piece"
+        raise InputError(f"Line {shipping.name} {why}. Retake the whole line.")
     return None
 
 
 def mended_settings(
     shipping: StoredOrder, sentences: Sentences, numbers: Set[int], how: Retake, chance: How
 ) -> dict[str, Any]:
-    """The line keeps its own voice and direction, whatever these sentences are given."""
-    hows = {}
-    for number in numbers:
+    """Each sentence keeps its own voice and direction, and so does the line if any is kept."""
+    hows, every = {}, range(len(sentences.plans))
+    for number in numbers or every:
         body = how.applied_to(shipping, sentences.plans[number].how) | chance
         settings = plan_again(shipping.line, body, shipping.asked).settings
         hows[number] = how_made(settings.model_dump(mode="json"))
+    if len(hows) == len(every):
+        whole = how.applied_to(shipping) | chance
+        if all(manner(each) == manner(whole) for each in hows.values()):
+            return whole
+        sentences = replace(sentences, how=how_made(whole))
     mended = sentences.said_again(hows, shipping.line.direction, by_sentence(shipping.model))
     return shipping.asked.resolved | mended.settings | {"seed": chance["seed"]}
 

@@ -11,7 +11,7 @@ from takesmith.actions.directions import direction_problems
 from takesmith.actions.flags import accepted_words, flag_reasons, mismatches
 from takesmith.choices.asked import flat
 from takesmith.choices.pronunciations import Accepted
-from takesmith.choices.sentences import Sentences
+from takesmith.choices.sentences import Sentences, manner
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
 from takesmith.db.results import Row
@@ -177,12 +177,24 @@ def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:
 
 def _notes(row: Row) -> Iterator[str]:
     yield from direction_problems(row["take_direction"], row["model"])
+    yield from sentence_notes(row["settings"])
     if row["device"] == READ_BACK_DEVICE:
         yield "this take was read back from an exported file, so it has no trace"
     elif row["reused"]:
         yield "this take was rendered earlier, and has been reused"
     if row["take"] and not row["has_audio"]:
         yield "the audio of this take was deleted"
+
+
+def sentence_notes(settings: Row) -> Iterator[str]:
+    """Name each sentence of a take that a retake gave another voice or direction."""
+    own_voice, own_direction = manner(settings)
+    for number, plan in enumerate(Sentences.of_order(settings).plans, 1):
+        voice, direction = manner(plan.how or settings)
+        if voice != own_voice:
+            yield f"sentence {number} is in the voice {voice}"
+        if direction != own_direction:
+            yield f'sentence {number} is directed "{direction or ""}"'
 
 
 def _heard(row: Row) -> tuple[str | None, Any]:

@@ -16,6 +16,11 @@ from takesmith.engine.take import TakeSentence
 How = dict[str, Any]  # see `how_made`
 
 
+def manner(how: Mapping[str, Any]) -> tuple[str | None, str | None]:
+    """The voice, and any direction that a retake gave."""
+    return how.get("voice"), how.get("take_direction")
+
+
 @dataclass(frozen=True)
 class Sentences:
     """A take as a plan for keeping each of its sentences."""

@@ -67,6 +67,7 @@ def build_runtime(**values: Any) -> Runtime:
     return Runtime(cache=Environment.read().home / "cache", **values)
 
 
+undo_option = click.option("--undo", is_flag=True, help="Withdraw that decision.")
 device_option = click.option("--device", default="cpu", show_default=True, help="Such as cuda:0.")
 scorer_option = click.option(
     "--scorer-device", help="A second device, for the recogniser and scorers."

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import click
 
-from takesmith.cli.common import connect, connect_to_job, note, runtime_options
+from takesmith.cli.common import connect, connect_to_job, note, runtime_options, undo_option
 from takesmith.cli.jobs import job_argument, start, wait_option
 from takesmith.cli.progress import conclude, note_all
 from takesmith.cli.tables import as_text, format_option, print_rows
@@ -12,8 +12,6 @@ from takesmith.engine.runtime import Runtime
 from takesmith.phrases import count
 
 NAMED = 5  # recurring words
-
-undo_option = click.option("--undo", is_flag=True, help="Withdraw that decision.")
 
 
 @click.command()

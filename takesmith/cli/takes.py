@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from takesmith.cli.common import connect_to_job, note, runtime_options
+from takesmith.cli.common import connect_to_job, note, runtime_options, undo_option
 from takesmith.cli.jobs import job_argument, start, wait_option
-from takesmith.cli.progress import conclude, report_flags
+from takesmith.cli.progress import conclude, note_all, report_flags
 from takesmith.cli.results import RIVALS, print_takes
 from takesmith.cli.settings import takes_option
 from takesmith.cli.tables import as_text, format_option
@@ -45,7 +45,9 @@ def retake(
     `choose` overrules that.
     """
     from takesmith.actions import choices
+    from takesmith.actions.review import sentence_notes
     from takesmith.actions.scripts import load_voice
+    from takesmith.db.results import Query, rows
 
     if not (lines or flagged):
         raise click.UsageError("Name some lines, or pass --flagged")
@@ -58,9 +60,12 @@ def retake(
     note(f"Job {job_id}: {count(len(names), 'line')} to retake")
     if not names:
         report_flags(db, job_id)
+        note("A retake cannot mend a recording, an unknown name or a flag `text`.")
     elif job := start(env, db, job_id, wait, runtime):
         shown = [column for name, column in CHANGED.items() if changes[name] is not None]
         print_takes(db, {"job": [job_id], "line": names}, format_, (*RIVALS, *shown))
+        for row in rows(db, Query({"job": [job_id], "line": names}, ["take", "settings"])):
+            note_all(f"Take {row['take']}: {each}" for each in sentence_notes(row["settings"]))
         note(f"To write the files: takesmith export {job.newer or job_id} --out DIR")
         conclude(db, job, set(names))
 
@@ -80,7 +85,8 @@ def choose(job_id: int, take_id: int, line: str | None) -> None:
 @click.command()
 @job_argument
 @click.argument("lines", metavar="LINE...", nargs=-1, required=True)
-def approve(job_id: int, lines: tuple[str, ...]) -> None:
+@undo_option
+def approve(job_id: int, lines: tuple[str, ...], undo: bool) -> None:
     """Approve the takes that these lines ship, and keep them.
 
     An approved line leaves the list of flagged ones, for as long as that audio ships.
@@ -88,5 +94,9 @@ def approve(job_id: int, lines: tuple[str, ...]) -> None:
     from takesmith.actions import choices
 
     _, db = connect_to_job(job_id)
-    choices.approve(db, job_id, dict.fromkeys(lines))
-    note(f"Approved {count(len(set(lines)), 'line')}")
+    if undo:
+        for name in lines:
+            choices.withdraw_approval(db, job_id, name)
+    else:
+        choices.approve(db, job_id, dict.fromkeys(lines))
+    note(f"{'Withdrew approval of' if undo else 'Approved'} {count(len(set(lines)), 'line')}")

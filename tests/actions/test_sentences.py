@@ -319,7 +319,9 @@ def test_a_flagged_take_from_before_doubts_still_has_its_places(env, db, stored)
 def test_a_line_with_a_set_length_is_retaken_whole(env, db):
     studio = Studio(env, db)
     studio.render(TEXT, cue_start_s=0, cue_end_s=9)
-    assert studio.retake(sentence=2) == [TEXT]
+    with pytest.raises(InputError, match="said in one piece"):
+        studio.retake(sentence=2)
+    assert studio.retake() == [TEXT]
 
 
 def test_a_sentence_that_the_line_lacks_is_refused(env, db):
@@ -360,3 +362,26 @@ def test_quotation_marks_that_come_with_a_split_or_a_join_change_no_sentence(env
     studio = Studio(env, db)
     studio.render(f'"{ONE} {TWO} But I—"', f'"{THREE}"')
     assert studio.render(f'"{ONE}"', f'"{TWO} But I—" "{THREE}"') == []
+
+
+def test_a_retake_of_the_line_keeps_each_sentences_voice_until_another_is_named(env, db):
+    studio = Studio(env, db)
+    studio.render(TEXT)
+    studio.retake(sentence=2, voice="en_US-john-medium")
+    assert studio.retake(direction="slow") == [ONE, TWO, THREE]
+    take = studio.shipping()[1]
+    assert take.settings["direction"] == "slow"
+    assert take.notes == ["sentence 2 is in the voice en_US-john-medium"]
+    studio.retake(voice="en_GB-cori-high")
+    assert studio.shipping()[1].notes == []
+
+
+def test_an_edit_in_a_chapter_that_is_not_rendered_earns_no_warning(env, db):
+    studio = Studio(env, db)
+    studio.render("First.", TEXT)
+    approve(db, studio.job, {"2": None})
+    whole = [Line(id="1", text="First."), Line(id="2", text=TEXT.replace("Five", "Six"))]
+    part = Submission([Request(whole[0], studio.settings)], name="book", whole=whole)
+    assert not submit(db, part).warnings
+    assert studio.render(*(line.text for line in whole)) == ["Six blue owls flew away."]
+    assert studio.warnings == ["Line 2 keeps the take that you approved, except for sentence 2"]
