@@ -16,6 +16,11 @@ from takesmith.engine.take import TakeSentence
 How = dict[str, Any]  # see `how_made`
 
 
+def manner(how: Mapping[str, Any]) -> tuple[str | None, str | None]:
+    """The voice, and any direction that a retake gave."""
+    return how.get("voice"), how.get("take_direction")
+
+
 @dataclass(frozen=True)
 class Sentences:
     """A take as a plan for keeping each of its sentences."""
@@ -93,12 +98,6 @@ class Sentences:
         if not plain or (steady and is_own_voice):
             return None
         return round(min(0, max(-100, fmean(plain) + directed_db(how))), 2)
-
-
-def is_akin(old: Sentences, wordings: Sequence[str]) -> bool:
-    """Whether a line that stands elsewhere was made from this one, as by splitting or joining."""
-    shared = len(set(old.wordings) & set(wordings))
-    return 2 * shared >= min(len(set(old.wordings)), len(set(wordings))) > 0
 
 
 def after_edit(
