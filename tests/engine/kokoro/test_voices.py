@@ -112,6 +112,8 @@ def test_the_api_takes_blends_and_no_paths():
         ("en-gb-x-rp", "ðˈeə hˈiə ɡˈəʊ hˈæpɪ wˈɔːtɐ", "ðˈɛː hˈɪə ɡˈQ hˈapi wˈɔːtə"),
         ("it", "pˈɛtsːo ɡɾˈɔsso", "pˈɛʦːo ɡɾˈɔSo"),
         ("es", "poðˈiʲa", "poðˈia"),
+        ("pt-br", "fˈiʎɐ fˈɔɾtʃɪ ˈoʊtɾʊ ʒˈe\u0303ntʃɪ", "fˈiljæ fˈɔɾəʧy ˈowtrʊ ʒˈAŋʧy"),
+        ("pt-br", "fˈiljæ fˈɔɾətʃy ˈowtrʊ ʒˈeɪŋtʃy", "fˈiljæ fˈɔɾəʧy ˈowtrʊ ʒˈAŋʧy"),
         ("pt-br", "mˈũɪ̃tʊ", "mˈu\u0303ɪ̃tʊ"),
     ],
 )

@@ -55,8 +55,26 @@ _BRITISH: Rules = [
 ]
 # espeak marks a glide after the i of "mio" and "día", which Kokoro would say as in "miglio".
 _OTHER_LANGUAGES: Rules = [("ts", "ʦ"), ("dz", "ʣ"), ("ss", "S"), ("ʲ", "")]
+# Kokoro learned Portuguese from espeak 1.52, and Piper's later espeak spells most words otherwise.
+_CONSONANT = "[bdfɡklmnpstvzʃʒʤʧx]"
+_BRAZILIAN: Rules = [
+    ("ʎ", "lj"),  # filho
+    ("O", "ow"),  # outro
+    ("(?<=o\u0303)ɪ\u0303", "j"),  # põe
+    ("ɐ(?!\u0303)", "æ"),  # casa
+    ("(?<![aeiouɛɔ\u0303])ɪ", "y"),  # leve
+    (f"(?<={_CONSONANT})ɾ|ɾ\\b(?! [ˈˌ]?{_VOWEL})", "r"),  # obra, mar
+    (f"ɾ(?={_CONSONANT})", "ɾə"),  # forte
+    (f"(?<=[A\u0303])(?:n(?={_CONSONANT})|[mn]\\b)", "ŋ"),  # grande, bem
+    ("e\u0303(?=[mŋ])", "A"),  # gente
+    ("(?<=[io])\u0303(?=[mŋ])", ""),  # cinco, conto
+]
 
-_RULES = {"en-us": _ENGLISH + _AMERICAN, "en-gb-x-rp": _ENGLISH + _BRITISH}
+_RULES = {
+    "en-us": _ENGLISH + _AMERICAN,
+    "en-gb-x-rp": _ENGLISH + _BRITISH,
+    "pt-br": _OTHER_LANGUAGES + _BRAZILIAN,
+}
 
 
 def from_espeak(ipa: str, espeak_voice: str) -> str:
