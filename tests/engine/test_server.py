@@ -1,6 +1,7 @@
 import base64
 import html
 import json
+import os
 import random
 import threading
 import time
@@ -205,6 +206,14 @@ def test_a_reply_that_quotes_the_key_does_not_leak_it(server, renderer, caplog, 
         renderer.render(make_order(), Watch(on_delay=stop))
     shown = "".join(traceback.format_exception(caught.value)) + caplog.text
     assert str(status) in str(caught.value) and KEY not in shown and "\x1b" not in shown
+
+
+@pytest.mark.parametrize("query", ["key=abc12", "code=Zq7xWv9kJm4p", "Zq7xWv9kJm4p"])
+def test_a_key_in_the_address_is_hidden(server, renderer, monkeypatch, query):
+    monkeypatch.setenv("TAKESMITH_SERVER_URL", f"{os.environ['TAKESMITH_SERVER_URL']}?v=1&{query}")
+    server.answer = lambda body: Reply(400, f"error 1 at /speech?{query} here".encode())
+    with pytest.raises(TakesmithError, match=r"400: error 1 at \*\*\* here"):
+        renderer.render(make_order())
 
 
 def in_code_points(text):

@@ -15,7 +15,7 @@ from typing import Self
 import httpx2
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError
 
-from takesmith.engine.models.server.secrets import MASK, Secrets
+from takesmith.engine.models.server.secrets import MASK, PIECE_CHARS, Secrets
 from takesmith.errors import ModelUnavailableError, TakesmithError, explain
 
 PREFIX = "TAKESMITH_SERVER_"
@@ -79,7 +79,7 @@ class Connection:
         self._timeout_s = configuration.timeout
         key = configuration.key.get_secret_value() if configuration.key else ""
         base = httpx2.URL(str(configuration.url))
-        self._secrets = Secrets(filter(None, (key, base.password)))
+        self._secrets = Secrets(filter(None, (key, *_secrets_in(base))))
         self._url = base.copy_with(path=base.path.rstrip("/") + "/audio/speech")
         self._client = httpx2.Client(
             headers={"Authorization": f"Bearer {key}"} if key else {},
@@ -135,6 +135,16 @@ class Connection:
         """Another party's words as one short, printable line, without our secrets."""
         text = str(reason)[:MAX_READ_CHARS].replace(self._url.host, MASK)
         return "".join(filter(str.isprintable, self._secrets.masked(text)))[:MAX_REASON_CHARS]
+
+
+def _secrets_in(url: httpx2.URL) -> list[str]:
+    """A short value such as the 1 of `v=1` is no key, and masking it would hide every message."""
+    query = [
+        value or name
+        for name, value in url.params.multi_items()
+        if len(value or name) >= PIECE_CHARS or re.search("(?i)key|token|secret|pass|auth", name)
+    ]
+    return [url.password or url.username, *query]
 
 
 def _read(response: httpx2.Response, deadline: float) -> bytes:
