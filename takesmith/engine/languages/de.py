@@ -17,7 +17,7 @@ _POSSESSIVE = "(?:[mdsk]?ein|ihr|unser|eue?r)"
 _DETERMINER = rf"d(?:er|ie|as|e[mns])|(?:dies|jed|jen)e[rsmn]?|{_POSSESSIVE}(?:e[rsmn]?)?|[ai]ns"
 # The two words before a number, or before the first of several, as in "vom 3. bis 5. Juni".
 _BEFORE = regex.compile(
-    r"(?r)(?:\b(\p{L}+) )?\b(\p{L}+) (?:[\d.]+\.(?:,| und| oder| bis| ?[–/-]) ?)*\Z"
+    r"(?r)(?:\b(\p{L}+) )?\b(\p{L}+) (?:[\d.]+\.(?:,| und| u\.| oder| bis| ?[–/-]) ?)*\Z"
 )
 _VERB = regex.compile(r"\w{3,}te?|hatte?n?|habe|gab|bekam")  # as in "Das kostet 20. Peter zahlt."
 _STRONG = {"masculine": "er", "feminine": "e", "neuter": "es"}
@@ -129,7 +129,7 @@ class German(Wording):
         s. u. = siehe unten; Jh. = Jahrhundert; Jhd. = Jahrhundert; MwSt = Mehrwertsteuer;
         Hbf = Hauptbahnhof; u. v. m. = und vieles mehr; e. V. = E V;
     """)
-    before_names = table("St = Sankt; Fr. = Frau; hl. = heilige; med. = med; Fam. = Familie")
+    before_names = table("St = Sankt; Fr. = Frau; med. = med; Fam. = Familie")
     before_numbers = table("""
         S. = Seite; Kap. = Kapitel; Bd. = Band; Abs. = Absatz; Art. = Artikel; Abb. = Abbildung;
         Tab. = Tabelle; max. = maximal; min. = mindestens; mind. = mindestens; rd. = rund;
@@ -181,7 +181,8 @@ class German(Wording):
         return f"{'die' if gender == 'feminine' else 'der'} {self.ordinal(number).capitalize()}"
 
     def other_spellings(self, word: str) -> list[str]:
-        return [word + "aße"] if word.endswith("str") else []
+        others = {"jh": ["Jahrhunderts"], "s": ["Satz"]}
+        return [word + "aße"] if word.endswith("str") else others.get(word, [])
 
     def head(self, name: str) -> str:
         return regex.split("[ -]", name.partition(" pro ")[0].removesuffix(" Celsius"))[-1]
@@ -204,6 +205,13 @@ class German(Wording):
             Rule(r"(?P<number>\d{1,4})-?s?te(?P<rest>[mnrs]?)\b", self._spelled_ending),
             Rule(rf"[1-9]\d?(?=\. {self.capital_noun})", self._undecided),
             Rule(r"sog\.(?= )", self._so_called),
+            Rule(r"[hH]l\.(?= \p{Lu})", _holy),
+            Rule(
+                rf"(?<=\b(?:des|eines) [\d.]{{2,3}} )Jhd?(?=\.)(?:{INNER_STOP})?",
+                lambda _: Said("Jahrhunderts", "plain"),
+            ),
+            Rule("§§", lambda _: "Paragrafen"),
+            Rule(r"(?<=(?:§|Abs\.) ?\d{1,4}[a-z]? )S\.(?= ?\d)", lambda _: Said("Satz", "plain")),
             Rule(rf"(?P<name>\p{{Lu}}\p{{Ll}}{{1,30}})str(?=\.)(?:{INNER_STOP})?", _street),
         ]
 
@@ -228,10 +236,12 @@ class German(Wording):
         is_sure = has_article or is_month or not regex.match(r"\.| ?\p{Lu}", token.right)
         is_count = is_among(word, f"{self.label_words} um bin bist ist sind war waren wird wurde")
         is_count |= token.previous.islower() and bool(_VERB.fullmatch(word))
+        is_count |= word == "bis" and not gender
         could_end = number > 999 or is_count or not described or token.follows(r"[\d:–-]")
         if could_end and not (is_sure and (number < 1000 or has_article)):
             return None
-        ending = _ending(token, gender or "masculine")
+        is_plural = word == "die" and described.endswith("en")
+        ending = "en" if is_plural else _ending(token, gender or "masculine")
         is_guess = not (is_sure or gender) or (not gender and ending in ("er", "em"))
         return Said(self.ordinal(number)[:-1] + ending, guess=WRITE_IT_OUT if is_guess else None)
 
@@ -265,6 +275,11 @@ class German(Wording):
 
     def _spelled_ending(self, token: RuleMatch) -> str:
         return self.ordinal(int(token["number"])) + token["rest"]
+
+
+def _holy(token: RuleMatch) -> Said:
+    gender: Gender = "feminine" if token.next.endswith(("a", "e", "th")) else "masculine"
+    return Said("heilig" + _ending(token, gender), "plain", guess=WRITE_IT_OUT)
 
 
 def _street(token: RuleMatch) -> Said:

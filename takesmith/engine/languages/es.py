@@ -5,7 +5,11 @@ import regex
 from takesmith.engine.languages.written_out import WrittenOut
 from takesmith.engine.text import cldr
 from takesmith.engine.text.abbreviations import table
-from takesmith.engine.text.figures.wording import Gender, Wording
+from takesmith.engine.text.figures.wording import Gender, Wording, is_among
+from takesmith.engine.text.rules import RuleMatch
+
+# These feminine nouns take "un", for the stress on their first sound.
+_STRESSED_A = "acta agua águila ala alma ancla arca área arma arpa aula ave hacha hada"
 
 
 class Spanish(Wording):
@@ -15,6 +19,7 @@ class Spanish(Wording):
         § = párrafo; @ = arroba; ± = más menos; = = igual a;
     """)
     of = "de"
+    merges_vowels = True
     with_cents = "con"
     cents = {"": "centavo/centavos", "EUR": "céntimo/céntimos", "GBP": "penique/peniques"}
     own_currencies = {"pts": "ESP", "ptas": "ESP", "Q": "GTQ", "Bs": "BOB", "S/": "PEN"}
@@ -54,6 +59,7 @@ class Spanish(Wording):
         "yo todos todas muchos muchas después antes entonces"
     )
     feminine_words = "la las"
+    feminine_partitive = "de (?:las|ellas|estas|esas)"
     label_words = (
         "capítulo cap tomo libro parte acto escena volumen vol página pág número núm artículo art "
         "título año habitación sala línea nivel canto"
@@ -85,13 +91,17 @@ class Spanish(Wording):
     before_names = table("D. = don; Da. = doña; Sta. = santa; Sto. = santo; Fr. = fray; c/ = calle")
     before_numbers = table("""
         p. = página; pp. = páginas; cap. = capítulo; art. = artículo; vol. = volumen;
-        fig. = figura; s. = siglo; No. = número;
+        fig. = figura; s. = siglo; ss. = siglos; No. = número;
     """)
 
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         said = super().cardinal(number, gender)
         # CLDR leaves the hundreds of "doscientas mil" masculine.
         return regex.sub(r"ientos(?!.*llon)", "ientas", said) if gender == "feminine" else said
+
+    def count(self, number: int, counted: str, gender: Gender, token: RuleMatch) -> str:
+        takes_un = number == 1 and is_among(counted, _STRESSED_A)
+        return self.cardinal(number, "masculine" if takes_un else gender)
 
     def ordinal(self, number: int, gender: Gender = "masculine", before_noun: bool = False) -> str:
         is_short = before_noun and gender == "masculine"  # primer, tercer

@@ -88,12 +88,13 @@ class French(Wording):
     before_names = table("M. = monsieur; Me = maître; Pr = professeur; St = saint; Ste = sainte")
     before_numbers = table("""
         p. = page; pp. = pages; chap. = chapitre; art. = article; t. = tome; vol. = volume;
-        fig. = figure; no = numéro;
+        fig. = figure; no = numéro; niv. = niveau;
     """)
 
     def own_rules(self) -> list[Rule]:
         return [
             Rule(r"M\.(?= (?:l[ea]|d[eu]|et) | [ld]')", lambda _: Said("monsieur", "plain")),
+            Rule(r"(?<=\b1)m(?=\d\d\b)", lambda _: "mètre"),  # a height, as in 1m80
             Rule(r"St(?P<e>e?)(?=-\p{Lu})", lambda token: Said("Saint" + token["e"], "plain")),
             Rule(
                 r"2(?:n?d|ᵈ)(?P<rest>[eᵉ]?[sˢ]?)(?![\w'])",
@@ -121,6 +122,9 @@ class French(Wording):
 
     def mixed(self, whole: str, fraction: str) -> str:
         return super().mixed(whole, fraction.replace("un demi", "demi"))
+
+    def other_spellings(self, word: str) -> list[str]:
+        return ["mètre"] if word == "m" else []
 
     def join(self, *words: str) -> str:
         return regex.sub(r"\bde (?=[aeiouéè]|h[ea][ucb])", "d'", super().join(*words))

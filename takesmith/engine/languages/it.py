@@ -4,8 +4,9 @@ import regex
 
 from takesmith.engine.languages.written_out import WrittenOut
 from takesmith.engine.text.abbreviations import table
-from takesmith.engine.text.figures.wording import Gender, Wording
-from takesmith.engine.text.rules import RuleMatch
+from takesmith.engine.text.figures.wording import Gender, Wording, is_among
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
+from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 
 class Italian(Wording):
@@ -15,6 +16,7 @@ class Italian(Wording):
     """)
     of = "di"
     elides = True
+    merges_vowels = True
     with_cents = "e"
     cents = {"": "centesimo/centesimi", "GBP": "penny/pence"}
     own_currencies = {"₤": "ITL"}
@@ -48,6 +50,7 @@ class Italian(Wording):
         "questo questa circa sotto sopra dopo allora"
     )
     feminine_words = "la della alla nella dalla sulla"
+    feminine_partitive = "delle"
     label_words = (
         "capitolo cap tomo libro parte atto scena volume vol pagina pag numero n articolo art "
         "titolo "
@@ -82,6 +85,17 @@ class Italian(Wording):
         vol. = volume; fig. = figura; sec. = secolo;
     """)
 
+    def own_rules(self) -> list[Rule]:
+        return [
+            Rule(r"(?<!\p{Lu}\. ?)S\. ?(?P<name>\p{Lu}\p{Ll}{2,30})(?!\w)", _saint),
+            Rule(r"1 (?P<noun>[aeiou]\p{Ll}{2,30})(?![\w'])", self._elided_one),
+        ]
+
+    def _elided_one(self, token: RuleMatch) -> str | None:
+        is_counted = self.is_noun(token["noun"]) and not is_among(token.previous, self.label_words)
+        is_feminine = self.gender(token["noun"]) == "feminine"
+        return f"un'{token['noun']}" if is_counted and is_feminine else None
+
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         return super().cardinal(number, gender if number == 1 else None)
 
@@ -108,6 +122,8 @@ class Italian(Wording):
 
     def other_spellings(self, word: str) -> list[str]:
         """Recognisers drop and restore the vowel of "aver" and "quand'ecco" as they please."""
+        if word == "s":
+            return ["santa", "santo", "sant"]
         if "'" in word:
             return [word.replace("'", f"{vowel} ") for vowel in "aeio"]
         return (
@@ -116,6 +132,18 @@ class Italian(Wording):
 
     def join(self, *words: str) -> str:
         return super().join(*words).replace("una ora", "un'ora").replace("al ora", "all'ora")
+
+
+def _saint(token: RuleMatch) -> Said:
+    """The letter may also be someone's initial."""
+    name = token["name"]
+    if name[0] in "AEIOU":
+        title = "Sant'"
+    elif name.endswith("a") and name not in ("Luca", "Nicola", "Mattia", "Barnaba"):
+        title = "Santa "
+    else:
+        title = "Santo " if regex.match("S[^aeiou]", name) else "San "
+    return Said(title + name, "plain", guess=WRITE_IT_OUT)
 
 
 LANGUAGE = WrittenOut("it", Italian)

@@ -16,6 +16,7 @@ class Portuguese(Wording):
         ÷ = dividido por; § = parágrafo; @ = arroba; ± = mais ou menos; = = igual a;
     """)
     of = "de"
+    merges_vowels = True
     with_cents = "e"
     cents = {"": "centavo/centavos", "EUR": "cêntimo/cêntimos", "GBP": "pêni/pence"}
     own_units = table("t = tonelada/toneladas; hs = hora/horas; seg = segundo/segundos")
@@ -52,6 +53,7 @@ class Portuguese(Wording):
         "elas eu todos todas muitos muitas depois antes então"
     )
     feminine_words = "as às das pelas à"
+    feminine_partitive = "das|delas|destas|dessas"
     label_words = (
         "capítulo cap tomo livro parte ato acto cena volume vol página pág número n artigo art "
         "título ano dia quarto sala linha nível canto"
@@ -88,7 +90,10 @@ class Portuguese(Wording):
             self.speller, self.first_day_is_ordinal = "pt_PT", False
 
     def own_rules(self) -> list[Rule]:
-        return [Rule(r"(?<!\p{Lu}\. ?)D\.(?= \p{Lu}\p{Ll})", self._dom)]
+        return [
+            Rule(r"(?<!\p{Lu}\. ?)D\.(?= \p{Lu}\p{Ll})", self._dom),
+            Rule(r"(?<=\b(?i:na|pela) )R\.(?= \w)", lambda _: Said("Rua", "plain")),
+        ]
 
     def _dom(self, token: RuleMatch) -> Said:
         is_woman = token.next.endswith("a") or is_among(
@@ -111,7 +116,7 @@ class Portuguese(Wording):
         # The two countries differ in the accent of "gênero", and in joining "de uma".
         usual = regex.sub("[êô](?=[mn])", lambda vowel: {"ê": "é", "ô": "ó"}[vowel[0]], word)
         usual = regex.sub("^d(?=u(?:m|ns|mas?)$)", "de ", usual.replace("à", "a"))
-        return ["dom", "dona"] if word == "d" else [usual]
+        return {"d": ["dom", "dona"], "r": ["rua"]}.get(word, [usual])
 
     def time(self, hour: int, minute: int, has_mark: bool) -> str:
         hours = self.cardinal(hour, "feminine")

@@ -22,6 +22,15 @@ _LEADING = table("т. е. = то есть; т. к. = так как; напр. = 
 _CLOSING = table("и т. д. = и так далее; и т. п. = и тому подобное; и др. = и другие")
 # These are said in the nominative, which the sentence may not want.
 _BEFORE_NUMBER = table("д. = дом; кв. = квартира; корп. = корпус; стр. = страница; гл. = глава")
+_OF_THE_YEAR = (
+    r"с|до|от|после|(?:январ|феврал|апрел|ию[нл]|\w+бр)[яе]|(?:март|август)[ае]|ма[яе]"
+    r"|весной|летом|осенью|зимой|начал[ае]|конц[ае]"
+)
+_YEAR_CASES = [
+    ("в", "locative", "м", "году"),
+    ("к", "dative", "му", "году"),
+    (_OF_THE_YEAR, "genitive", "го", "года"),
+]
 
 
 def _stressed(token: RuleMatch) -> Said:
@@ -29,10 +38,14 @@ def _stressed(token: RuleMatch) -> Said:
     return Said(regex.sub("(?i)(?<=ё)\u0301", "", accented), "plain")
 
 
-def _year(token: RuleMatch) -> str:
-    case, year = ("locative", "году") if token.follows(r"\bв ") else ("genitive", "года")
-    said = cldr.spell(int(token["year"]), "ru", f"ordinal-masculine-{case}")
-    return f"{said.removeprefix('одна ')} {year}"
+def _year(token: RuleMatch) -> str | None:
+    """The word before must show the case, and that the figure is no weight in grams."""
+    for before, case, ending, year in _YEAR_CASES:
+        if token.follows(rf"\b(?:{before}) "):
+            said = cldr.spell(int(token["year"]), "ru", f"ordinal-masculine-{case}")
+            # CLDR gives a plain number for some round years.
+            return f"{said.removeprefix('одна ')} {year}" if said.endswith(ending) else None
+    return None
 
 
 def _street(token: RuleMatch) -> Said:

@@ -18,7 +18,7 @@ EVEN, SPREAD = 2.0, 4.0  # the nats at which doubt is a half, and those that rai
 MOST_APART = 3.0  # sounds that are this far apart are plainly different words
 CONFIDENT = 5.0  # stands in for the margin of a recogniser that keeps no hearing, if it is sure
 MOST_WORDS = 5  # a longer run of wrong words is no slip of the recogniser's
-_MARKS = '.,;:!?"“”'
+_MARKS = '.,;:!?"“”„«»¿¡'
 
 
 class Suspect(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Literal
 
 import regex
 from babel import Locale, localedata
+from babel.core import get_global
 from babel.numbers import get_currency_name
 from babel.units import format_unit
 from unicode_rbnf import RbnfEngine
@@ -81,6 +82,12 @@ def units(place: Locale) -> dict[str, Noun]:
             if own not in noun and regex.fullmatch(r"\p{L}{2,3}", own):
                 found.setdefault(own, noun)
     return found
+
+
+def currencies() -> list[str]:
+    """The codes of those in use today. Old ones mean other things now, as PLZ does in German."""
+    used = (row for rows in get_global("territory_currencies").values() for row in rows)
+    return sorted({code for code, _, end, is_tender in used if is_tender and not end})
 
 
 def currency(code: str, place: Locale) -> Noun:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from takesmith.engine.text import other_languages
+from takesmith.engine.text import other_languages, word_lists
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.rules import Rules, Said
 from takesmith.engine.text.speech import Doubt, SpokenWord
@@ -41,7 +41,7 @@ class Language:
 
     def lacks_word(self, word: str) -> bool:
         """Whether its dictionary lacks the word. With no dictionary, any word may exist."""
-        return False
+        return word_lists.lacks(word, primary_language(self.code))
 
     def doubt(self, word: SpokenWord, voice: str) -> Doubt | None:
         """Why this espeak voice may say a plain word wrongly."""

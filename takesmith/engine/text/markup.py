@@ -77,6 +77,7 @@ _LEADS_ON = regex.compile(
 )
 _NEEDS_A_WORD = regex.compile(r"(?ri)(?:\b(?:to|an?|the|that|my|your|his|her|not|will|can)|n't) \Z")
 _CONTEXT = 40
+_PERCENT_FIRST = ("tr", "eu")  # in these languages, %5 is five percent and no placeholder
 
 
 class Markup(NamedTuple):
@@ -171,6 +172,8 @@ def _meaning(match: regex.Match[str], language: str, timed: bool) -> Meaning | N
         return "stress" if not _is_acted(match) else "cue" if timed else "direction"
     if match["angled"]:
         return "direction" if cues.is_action(match["inner"]) else None
+    if language in _PERCENT_FIRST and regex.fullmatch(r"%\d", match[0]):
+        return None
     if not (match["square"] or match["round"]):
         return next(meaning for meaning in _PLAIN_MEANINGS if match[meaning])
     if match["square"] and not _is_known_cue(match):

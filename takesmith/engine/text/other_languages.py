@@ -19,12 +19,15 @@ _ABBREVIATIONS = {
     "da": "hr fru nr ca",
     "el": "κ κα αρ οδ",
     "hi": "डॉ प्रो",
-    "nl": "dhr mevr mr ir drs nr bijv blz",
-    "pl": "np ul nr tzw tj inż mgr św al",
+    "nl": "dhr mevr mr ir drs nr bijv blz st",
+    "pl": "np ul nr tzw tj inż mgr św al ks godz",
     "ru": "им тов см стр проф пер пр пл г",
     "sv": "nr ca",
+    "tr": "av doç sn cad mah sok",
     "uk": "вул ім проф див м",
 }
+# These may end one.
+_CLOSING = {"nl": "enz", "pl": "itd itp tys proc w r", "ru": "руб коп тыс в г", "sv": "osv"}
 # In these languages "3." is "third".
 _DOTTED_ORDINALS = frozenset("bs cs da et fi hr hu is lb lv nb nn no pl sk sl sr tr".split())
 _SIGN = r"[%‰&°§№@±×÷¼-¾⅐-⅞\p{Sc}]"
@@ -77,7 +80,7 @@ def unlisted(language: str, function_words: str = "") -> list[Rule]:
         Rule(rf"{dotted}(?!\w)(?:{INNER_STOP})?", _left_to_the_voice),
         Rule(rf"\p{{Lu}}\.(?=[ -]?\p{{L}})(?!{opener})", _as_written),  # an initial
         Rule(
-            rf"(?i:{listed})\.(?= ?\w)|{small}|(?<=\b\w\. ?)\p{{L}}\.(?= ?\w)", _left_to_the_voice
+            rf"(?i:{listed})\.(?= ?'?\w)|{small}|(?<=\b\w\. ?)\p{{L}}\.(?= ?\w)", _left_to_the_voice
         ),
         Rule(rf"(?i:{_CONSONANT}{{2,5}})(?:/{LETTER}{{1,3}})?(?![\w'])", _left_to_the_voice),
         Rule(r"\p{Lu}{2,6}(?![\w'])", _initialism),
@@ -87,6 +90,7 @@ def unlisted(language: str, function_words: str = "") -> list[Rule]:
 @cache
 def rules(language: str) -> Rules:
     ordinal = r"(?:\d{1,3}|[IVX]{2,6})\.(?= \w)|\d{4}\.(?= \p{Ll})"
+    closing = _CLOSING.get(language, "(?!)").replace(" ", "|")
     return Rules(
         _is_ordinary,
         [
@@ -96,7 +100,9 @@ def rules(language: str) -> Rules:
             Rule(rf"{_FIGURE}|(?<=\w ?)[+=](?= ?\w)", _left_to_the_voice),
             Rule(rf"(?<=\d ?){LETTER}{{1,3}}(?:[²³]|/{LETTER}{{1,3}}(?!\w))", _left_to_the_voice),
             Rule(rf"{_JOINED}|(?<!\w)'[nst](?= )", _as_written),  # as in the Dutch "'s avonds"
+            Rule(r"(?<=\p{Lu}\p{Ll}{2,20} )[IVX](?![\w.'])", _left_to_the_voice),  # a ruler's
             *unlisted(language),
+            Rule(rf"(?:{closing})(?=\.)", _left_to_the_voice),
             symbols.LONG_WORD,
         ],
     )

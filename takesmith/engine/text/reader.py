@@ -26,7 +26,7 @@ _RESPELLING = regex.compile(r"[\p{L}\p{M}' -]+")
 _POSSESSIVE = regex.compile(r"(?i)'s\b")
 _PLAIN_MARKS = str.maketrans("’ʼ‐‑\u00a0", "''-- ")
 _STYLED = regex.compile(
-    r"[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]|\d(?<![0-9])"
+    r"[％＄＆＠＋＝￥￡\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]|\d(?<![0-9])"
 )
 
 

@@ -23,6 +23,12 @@ de | 1914–1918 | neunzehnhundertvierzehn bis neunzehnhundertachtzehn
 de | mit 1 Hund 1 h lang | mit einem Hund eine Stunde lang
 de | 2,5 Mio. Euro und 5 mW | zwei Komma fünf Millionen Euro und fünf Milliwatt
 de | 1½ Std. Pause in den 80ern | eineinhalb Stunden Pause in den achtzigern
+de | Ende des 19. Jh. kam er | Ende des neunzehnten Jahrhunderts kam er
+de | im 18. u. 19. Jahr | im achtzehnten und neunzehnten Jahr
+de | die 3. Klassen von 1939/40 | die dritten Klassen von neunzehnhundertneununddreißig vierzig
+de | § 3 Abs. 2 S. 1 | Paragraf drei Absatz zwei Satz eins
+de | Mo.–Fr. offen | Montag bis Freitag offen
+de | PLZ 80331 | PLZ achtzigtausenddreihunderteinunddreißig
 de-CH | Fr. 1'200.50 | eintausendzweihundert Franken fünfzig Rappen
 fr | Le 75e arrive le 1er mai | Le soixante-quinzième arrive le premier mai
 fr | avec M. Morel et Jean M. Roux | avec monsieur Morel et Jean M. Roux
@@ -30,6 +36,10 @@ fr | La Vie au XIXe sous Louis XV | La Vie au dix-neuvième sous Louis quinze
 fr | 21 femmes et 21 ans | vingt et une femmes et vingt et un ans
 fr | 2 000 000 € à 21 h 30 | deux millions d'euros à vingt et une heures trente
 fr | l'art. 3 du n° 5 | l'article trois du numéro cinq
+fr | 1m80 au niv. 5 | un mètre quatre-vingts au niveau cinq
+es | entre 200 y 300 personas | entre doscientas y trescientas personas
+es | 1 de cada 3 mujeres y 1 o 2 días | una de cada tres mujeres y uno o dos días
+es | 1 arma del s. XIX | un arma del siglo diecinueve
 es | la Sra. Ruiz, del 3.º piso | la Señora Ruiz, del tercer piso
 es | 200.000 casas y 21 días | doscientas mil casas y veintiún días
 es | 1.000.000 habitantes en 1901 | un millón de habitantes en mil novecientos uno
@@ -42,6 +52,10 @@ it | l'8 marzo e il 1° maggio | l'otto marzo e il primo maggio
 it | il dott. Rossi alle 9.30 | il dottor Rossi alle nove e trenta
 it | 1 studente nel XIX secolo | uno studente nel diciannovesimo secolo
 it | all'80% per 1 h | all'ottanta per cento per un'ora
+it | 1 ora a S. Maria o S. Antonio | un'ora a Santa Maria o Sant'Antonio
+pt-BR | 2 das meninas, de 2 a 3 h | duas das meninas, de duas a três horas
+pt-BR | na R. Augusta | na Rua Augusta
+ru | к 2005 г. он | к две тысячи пятому году он
 pt-BR | R$ 1.000,50 no 2º andar | mil reais e cinquenta centavos no segundo andar
 pt-BR | 2 casas, 2 dias e 2 mil vezes | duas casas, dois dias e duas mil vezes
 pt-BR | D. Pedro II às 2h30 | Dom Pedro segundo às duas horas e trinta
@@ -97,6 +111,9 @@ def test_a_full_stop_ends_a_sentence_only_where_it_should(language, text, expect
         ("fr", "14 h 30", "14h13", 1),
         ("it", "dopo aver detto", "dopo avere detto", 0),
         ("pt-BR", "à janela duma casa", "a janela de uma casa", 0),
+        ("pt-BR", "empurrara a porta", "empurrar a porta", 0),
+        ("pt-BR", "a casa a erguer", "a casa erguer", 0),
+        ("pt-BR", "abriu a porta", "abriu porta", 1),
         ("ru", "з+амок", "замок", 0),
         ("ru", "в 1984 г. он", "в 1984 году он", 0),
         ("ja", "憂鬱《ゆううつ》な顔", "憂鬱な顔", 0),
@@ -112,6 +129,9 @@ def test_the_check_counts_what_was_said_and_not_how_it_is_written(language, text
     [
         ("nl", "De 1e keer, o.a. 5 km/u bij dhr. Jansen", ["1e", "o.a.", "5", "km/u", "dhr."]),
         ("sv", "Den 1:a och 2:a, t.ex. 5 kr", ["1:a", "2:a", "t.ex.", "5", "kr"]),
+        ("tr", "Fiyat %5 arttı", ["%5"]),
+        ("ru", "Пётр I купил 1500 г. муки", ["I", "1500", "г."]),
+        ("pl", "O godz. 14 w XIX w.", ["godz.", "14", "XIX", "w"]),
         ("ca", "El 2n de la col·lecció", ["2n"]),
         ("ru", "Купил №5 за 5 руб. в СССР", ["№5", "5", "руб.", "СССР"]),
     ],
@@ -143,6 +163,32 @@ def test_number_words_have_their_right_sounds(language, text, sounds):
     assert phrase.ipa.translate(str.maketrans("", "", "ˈˌ ")) == sounds
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "heard", "faults"),
+    [
+        ("pt-BR", "a torre dos Tructesindos caiu", "a torre dos Troctezindos caiu", 0),
+        ("pt-BR", "o filho chegava", "o fio chegava", 1),
+        ("fr", "le père Forestan d'abord", "le père Foreston d'abord", 0),
+        ("fr", "il vient d'abord", "il vient d'accord", 1),
+    ],
+)
+def test_only_a_rare_word_is_cleared_by_its_sound(language, text, heard, faults):
+    found = Target(read(text, language)).check(heard.split(), final=True, by_sound=True)
+    assert errors(text, heard, language) and len(found.faults) == faults
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("10s of thousands, 100s of them", "tens of thousands, hundreds of them"),
+        ("10s of silence", "ten seconds of silence"),
+        ("Call 1-800-FLOWERS", "Call one, eight hundred-flowers"),
+    ],
+)
+def test_english_figures_that_look_like_seconds_or_a_range(text, spoken):
+    assert read(text).spoken == spoken
+
+
 def test_a_gender_that_the_noun_does_not_show_is_unsure():
     assert unsure("21 fenêtres et 21 voitures et 22 fenêtres", "fr") == ["21"]
 
@@ -153,6 +199,7 @@ def test_a_gender_that_the_noun_does_not_show_is_unsure():
         ("ru", "з+амок и зам+ок", "за\u0301мок и замо\u0301к"),
         ("ja", "彼は憂鬱《ゆううつ》な顔", "彼はゆううつな顔"),
         ("ja", "一番｜獰悪《どうあく》な種族［＃「種族」に傍点］", "一番どうあくな種族"),
+        ("ja", "５０％", "50%"),
         ("zh", "《红楼梦》", "红楼梦"),
     ],
 )

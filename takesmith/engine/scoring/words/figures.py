@@ -88,7 +88,9 @@ def _fraction(wording: Wording, match: Match) -> Readings:
     fraction = numbers.parse_fraction(match["fraction"])
     halves = [wording.half(gender) for gender in _GENDERS] if fraction == (0, 1, 2) else []
     said = numbers.say_fraction(wording, fraction, "")
-    return [*phrases([said], ["", wording.of]), *halves]
+    _, first, last = fraction
+    years = phrases([wording.year(first)], [wording.cardinal(last)]) if first > 1000 else []
+    return [*phrases([said], ["", wording.of]), *halves, *years]  # "1939/40"
 
 
 def _counted(wording: Wording, match: Match, name: Iterable[str]) -> Readings:
@@ -227,6 +229,7 @@ def grammar(wordings: Sequence[Wording]) -> Grammar:
         (r"(?P<number>\d{1,4})(?P<rest>ern?)\b", each(_suffixed)),
         (rf"{number}|(?P<number>\d+)", each(_number)),
         (r"(?P<minus>(?<!\S)[-−](?=\d))|(?<=\d)[-–:.x](?=\d)|[+=×÷&§@±]", each(_sign)),
+        (r"(?<=\p{L}\.)[-–](?=\p{L})", each(_sign)),  # as in "Mo.–Fr."
         (rf"(?-i:\b{numerals.SMALL_ROMAN}(?![\w']))", each(_numeral)),
         (f"{short}|[%€]|{PLAIN_WORD}", word),
     )

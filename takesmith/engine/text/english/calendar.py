@@ -3,6 +3,7 @@
 import regex
 
 from takesmith.engine.text.alphabets import is_british
+from takesmith.engine.text.english import dictionary
 from takesmith.engine.text.english.numbers import in_pairs, ordinal, plural, spell, two_digits
 from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 
@@ -76,10 +77,17 @@ def _either_way_round(token: RuleMatch) -> Said | None:
     return Said(possible[0]) if possible else None
 
 
+def _is_many(number: int, token: RuleMatch) -> bool:
+    """As in "10s of thousands", but not in "10s of silence"."""
+    found = regex.match(r" (?:and 10+s )?of (\w+)(?: (\w+))?", token.right)
+    words = found.groups("") if found and number in (10, 100) else ()
+    return any(word in ("them", "people") or dictionary.is_plural(word) for word in words)
+
+
 def _decade(token: RuleMatch) -> str | None:
     number = int(token["number"])
     is_period = token.follows(_BEFORE_DECADE) or token.precedes(r" (?:music|style|fashion)\b")
-    if number < 1000 and not (is_period or "'" in token.text):
+    if number < 1000 and not (is_period or "'" in token.text or _is_many(number, token)):
         return None  # "30s" is thirty seconds
     return plural(in_pairs(number).removeprefix("one "))
 

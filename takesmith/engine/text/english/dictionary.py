@@ -6,6 +6,8 @@ from pathlib import Path
 
 import regex
 
+from takesmith.engine.text.word_lists import counts
+
 # These words open sentences, and are no part of a name that follows an abbreviation.
 _OPENING_TAGS = ("CC", "DT", "EX", "IN", "MD", "PRP", "RB", "TO", "UH", "VB", "W")
 _INDEFINITE = regex.compile(r"(?:Any|Every|Some|No)(?:one|body|thing)|None|Many|Most|People|Two")
@@ -20,13 +22,6 @@ _BRITISH_SPELLINGS = [
         (r"sulph", "sulf"), (r"aluminium", "aluminum"), (r"^eroplane", "airplane"),
     )
 ]  # fmt: skip
-
-
-@cache
-def _counts() -> dict[str, int]:
-    from spellchecker import SpellChecker
-
-    return dict(SpellChecker("en").word_frequency.dictionary)
 
 
 @cache
@@ -45,7 +40,7 @@ def american(word: str) -> str:
 
 def frequency(word: str) -> int:
     """How often the word occurs in a large body of subtitles, in any case."""
-    return _counts().get(word.lower(), 0)
+    return counts("en").get(word.lower(), 0)
 
 
 def is_word(word: str) -> bool:
@@ -53,9 +48,9 @@ def is_word(word: str) -> bool:
     word = word.lower().removesuffix("'s")
     if len(word) <= 3 and "'" not in word:  # each list alone has many short abbreviations
         is_listed = word in _tags() or (word.title() in _tags() and len(word) == 3)
-        return is_listed and word in _counts() and bool(regex.search("[aeiouy]", word))
+        return is_listed and word in counts("en") and bool(regex.search("[aeiouy]", word))
     stem = regex.sub(r"'(?:ll|ve|re|d)$", "", word)
-    return word in _counts() or word in _tags() or american(stem) in _counts()
+    return word in counts("en") or word in _tags() or american(stem) in counts("en")
 
 
 @lru_cache(maxsize=100_000)

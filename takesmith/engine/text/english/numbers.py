@@ -262,6 +262,7 @@ def _power(token: RuleMatch) -> str | None:
 POWER = Rule(r"[⁰¹²³⁴-⁹]{1,3}+", _power)
 ENDLESS = Rule(LONG_RUN, lambda token: digits(token.text))
 _TELEPHONE = (
+    r"1-8\d\d(?:-\d{1,4})?(?=-[A-Z]{2})|"  # the rest is a word, as in 1-800-FLOWERS
     r"(?:\+\d{1,3}[ .-]?|1[ -])?(?:\(\d{2,4}\) ?\d{3,4}[ .-]|\d{3}[ .-]\d{3}[ .-]|\d{3}[-–])\d{4}\b"
     r"|(?:\+\d{1,3}|0\d{2,4})(?:[ -]\d{2,8}){2,4}\b|\d{3,4}(?:[ -]\d{4}){3}\b|\d{3}-\d\d-\d{4}\b"
 )

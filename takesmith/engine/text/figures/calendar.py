@@ -66,17 +66,21 @@ def _month(wording: Wording, token: RuleMatch) -> Said | None:
     return None
 
 
-def _weekday(wording: Wording) -> Rule:
-    """Only before a date, since many of the short names are words too."""
+def _weekdays(wording: Wording) -> Rule:
+    """Only before a date or in a range, since many of the short names are words too."""
     days = wording.locale.days["format"]
     names = {
         short.lower().rstrip("."): days["wide"][day] for day, short in days["abbreviated"].items()
     }
     date = rf"\d\d?(?:[./]\d|\.? (?:{wording.of} )?(?i:{any_of(wording.month_numbers)}))"
-    pattern = rf"(?P<name>(?i:{any_of(names)}))\.(?=,? (?:de[nr] )?{date})"
-    return Rule(
-        pattern, lambda token: Said(names.get(token["name"].casefold(), token.text), "plain")
-    )
+    name = rf"(?P<name>(?i:{any_of(names)}))"
+
+    def read(token: RuleMatch) -> Said:
+        said = (names.get(short.casefold(), short) for short in token.match.captures("name"))
+        return Said(f" {wording.signs['–']} ".join(said), "plain")
+
+    until = rf"\.? ?[–-] ?{name}(?!\w)(?:{INNER_STOP})?"
+    return Rule(rf"{name}(?:{until}|\.(?=,? (?:de[nr] )?{date}))", read)
 
 
 def day_period(wording: Wording, hour: int) -> str:
@@ -115,7 +119,7 @@ def rules(wording: Wording) -> list[Rule]:
     length = rf"(?P<length>(?<=[hH] ?\d\d) ?m(?:i?n)?(?: ?{second} ?s(?:e[cgk])?)?(?![\w']))"
     minutes = rf"{between}{MINUTE}(?::{second})?(?![.,:]?\d){length}?"
     return [
-        _weekday(wording),
+        _weekdays(wording),
         Rule(rf"{DATE}|{MONTH}/(?=\d\d/){DAY}/(?P<year>[12]\d{{3}})\b", partial(_date, wording)),
         Rule(rf"{DAY}/{MONTH}(?![/.,]?\d)", partial(_short_date, wording)),
         Rule(rf"{DAY}(?P<first>(?<=\b1)\.?[º°])?{named}", partial(_day, wording)),

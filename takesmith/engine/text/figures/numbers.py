@@ -19,6 +19,9 @@ NUMBER = rf"(?:{_GROUPED}|\d{{1,{MAX_DIGITS}}})(?:{_DECIMALS})?(?![.,]?\d)"
 _TERM = r"(?:[1-9]\d{0,2}(?:\.\d{3}){1,3}|[1-9]\d{0,9})"
 FRACTION = rf"(?:\d{{1,6}} ?)?[¼-¾⅐-⅞]|(?:\d{{1,3}} )?{_TERM}[/⁄]{_TERM}(?![/.,]?\d)"
 _TELEPHONE = r"(?=(?:\D{0,2}\d){7})(?:\+\d{1,15}|0\d{1,5})(?:[ ./-]\d{1,10}){1,7}(?![.,:]?\d)"
+_LATER_COUNT = regex.compile(
+    rf"(?:[–-]| (?:[aàeouy]|et|ou|de|sur?|(?:de|em) cada) )(?P<number>{NUMBER}) ?(?P<noun>\p{{L}}+)"
+)
 
 
 class Number(NamedTuple):
@@ -102,10 +105,21 @@ def _number(wording: Wording, token: RuleMatch) -> Said:
         return said._replace(guess=WRITE_IT_OUT) if could_be_year else said
     if _is_year(written):
         return Said(wording.year(int(written)))
-    if is_among(before, wording.feminine_words) and written.isdecimal():
+    is_feminine = is_among(before, wording.feminine_words)
+    is_feminine |= not (is_label or is_dated) and _shares_a_feminine(wording, number, token)
+    if is_feminine and written.isdecimal():
         return Said(wording.cardinal(int(written), "feminine"))
     could_be_code = written.isdecimal() and len(written) > 4 and not written.endswith("00")
     return Said(say(wording, number), guess=WRITE_IT_OUT if could_be_code else None)
+
+
+def _shares_a_feminine(wording: Wording, number: Number, token: RuleMatch) -> bool:
+    """Whether it counts a feminine noun further on, as the 200 of "200 o 300 personas" does."""
+    later = _LATER_COUNT.match(token.right)
+    if not later or parse(later["number"], wording.decimal_mark).value <= number.value:
+        return token.precedes(rf" (?:{wording.feminine_partitive})\b")
+    name = wording.units.get(later["noun"], (later["noun"],))[0]
+    return wording.is_noun(name) and wording.gender(wording.head(name)) == "feminine"
 
 
 def _is_year(written: str) -> bool:
@@ -132,7 +146,11 @@ def ordinal(wording: Wording, number: int, token: RuleMatch) -> Said | None:
         return None  # degrees
     gender = wording.ordinal_endings[ending]
     said = wording.ordinal(number, gender, bool(described) or ending in ("er", "ᵉʳ"))
-    return Said(regex.sub(r"(?<=[oa])\b|$", "s", said) if ending.endswith(("s", "ˢ")) else said)
+    if ending.endswith(("s", "ˢ")):
+        said = regex.sub(r"(?<=[oa])\b|$", "s", said)
+    # People type this sign for degrees too.
+    could_be_degrees = ending == "º" and number > 10 and not (described or "." in token.text)
+    return Said(said, guess=WRITE_IT_OUT if could_be_degrees else None)
 
 
 def _telephone(wording: Wording, token: RuleMatch) -> str:

@@ -12,7 +12,7 @@ from takesmith.engine.text.symbols import WRITE_IT_OUT
 ROMAN = r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})(?<=[MDCLXVI])"
 SMALL_ROMAN = r"(?=[IVX]|L[IVX])(?:XL|L?X{0,3})(?:I[XV]|V?I{0,3})(?<=[LXVI])"
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
-_CENTURY = r"(?:siglos?|si[èe]cles?|s[eé]c[ou]l[oi]s?|s[eé]c\.)"
+_CENTURY = r"(?:siglos?|si[èe]cles?|s[eé]c[ou]l[oi]s?|s[eé]c\.|(?-i:ss?)\.)"
 
 
 def value(numeral: str) -> int:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import regex
-from babel.numbers import get_decimal_symbol, get_territory_currencies, list_currencies
+from babel.numbers import get_decimal_symbol, get_territory_currencies
 
 from takesmith.engine.text import cldr
 from takesmith.engine.text.alphabets import primary_language
@@ -48,6 +48,7 @@ class Wording:
     signs: Table  # "/" is per, the en dash is a range, and ":" is a score
     of = ""  # links a million to what it counts
     elides = False
+    merges_vowels = False  # the last vowel of "empurrara" and an "a" after it are one sound
     with_cents = ""
     cents: Table  # by currency, and "" for the rest
     own_currencies: ClassVar[Mapping[str, str]] = {}  # signs of its own, and their codes
@@ -67,6 +68,7 @@ class Wording:
     capital_noun = "(?!)"  # a pattern for a word whose capital does not start a sentence
     adjectives = ""  # a pattern of those that stand before a noun and hide its gender
     feminine_words = ""  # articles
+    feminine_partitive = "(?!)"  # a pattern, as for the "das" of "duas das meninas"
     function_words: str  # they cannot be what a number counts
     label_words: str  # a number after one names a thing, and counts nothing
     between_words: str  # after one, a range has "and"
@@ -208,7 +210,7 @@ class Wording:
         for local in get_territory_currencies(self.locale.territory or "ZZ"):
             if self.locale.currency_symbols.get(local) == "$":
                 signs["$"] = local
-        unworded = [code for code in list_currencies() if not regex.search("[AEIOU]|PHP", code)]
+        unworded = [code for code in cldr.currencies() if not regex.search("[AEIOU]|PHP", code)]
         found = {code: self._currency(code) for code in (*_CODES.split(), *unworded)}
         found |= {code.lower(): found[code] for code in (*unworded, "USD", "NIO", "PAB")}
         for sign, code in {**signs, "EUR": "EUR", "eur": "EUR"}.items():
