@@ -19,6 +19,13 @@ def is_known_tag(name: str) -> bool:
     return name.lower() in _known_tags()
 
 
+def report_tags(text: str, omissions: Omissions) -> None:
+    """For a format in which no tag is followed. Those of HTML only change the look."""
+    for name in _WITH_SETTINGS.findall(text):
+        if name.lower() in _FOLLOWED or not is_known_tag(name):
+            omissions.add(UNKNOWN_TAGS, f"<{name}>")
+
+
 @cache
 def _known_tags() -> frozenset[str]:
     from lxml.html.defs import tags

@@ -6,6 +6,7 @@ import pytest
 
 from takesmith.engine.line import Line
 from takesmith.script.books import headings
+from takesmith.script.books.layout import unbroken
 from takesmith.script.script import prepare
 from tests.books import WORD, docx, epub, zipped
 from tests.script.test_books import PROSE, left_out
@@ -137,6 +138,26 @@ def test_lines_from_no_file_report_each_tag_once():
     script = prepare([Line(id="a", text=text)])
     assert script.omissions.messages() == ["Left out unknown tags (1): “<prosody>”"]
     assert len(script.warnings) == 1 and "<voice" in script.warnings[0]
+
+
+def test_subtitles_report_a_tag_that_asked_for_more_than_a_look(read):
+    cue = '<font color="red">Go</font> <prosody rate="slow">on</prosody>.'
+    script = read("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{cue}\n")
+    assert script.omissions.messages() == ["Left out unknown tags (1): “<prosody>”"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "whole"),
+    [
+        ("Je viens, dit-\nil, peut-\nêtre de-\nmain.", "Je viens, dit-il, peut-être demain."),
+        ("Que dira-t-\nelle de la mai-\nson ?", "Que dira-t-elle de la maison ?"),
+        ("Der Ein-\nund Aus-\ngang ist zu.", "Der Ein- und Ausgang ist zu."),
+        ("Ela disse-\nlhe que não, e dis-\nse mais.", "Ela disse-lhe que não, e disse mais."),
+        ("Él no quiso con-\ntar el final.", "Él no quiso contar el final."),
+    ],
+)
+def test_a_split_word_is_joined_in_the_language_of_its_text(printed, whole):
+    assert unbroken(printed) == whole
 
 
 def run(text, properties=""):

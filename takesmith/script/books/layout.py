@@ -7,6 +7,7 @@ import regex
 
 from takesmith.engine.text.english import dictionary
 from takesmith.script.books.blocks import Block
+from takesmith.script.books.hyphens import likely_language, rejoined
 from takesmith.script.omissions import Omissions
 
 PAGE_NUMBERS = "page and line numbers"
@@ -36,16 +37,9 @@ def with_page_turns(text: str, omissions: Omissions) -> str:
 def unbroken(text: str) -> str:
     """Words that were split at a page or at the end of a row are whole again."""
     if PAGE_TURN in text or "-\n" in text or "\xad\n" in text:
-        text = _BROKEN_WORD.sub(lambda broken: _rejoined(*broken.groups()), text)
+        language = likely_language(text)
+        text = _BROKEN_WORD.sub(lambda broken: rejoined(broken[1], broken[2], language), text)
     return text.replace(PAGE_TURN, "")
-
-
-def _rejoined(first: str, second: str) -> str:
-    """The hyphen goes from "sen-sible", and stays in "well-known"."""
-    are_words = dictionary.is_word(first) and dictionary.is_word(second)
-    is_name = second[0].isupper() and not first.isupper()
-    is_compound = is_name or (are_words and not dictionary.frequency(first + second))
-    return f"{first}-{second}" if is_compound else first + second
 
 
 def looks_like_verse(rows: Sequence[str], max_chars: float = MAX_VERSE_CHARS) -> bool:
@@ -97,7 +91,8 @@ def _join(first: Block, texts: list[str], second: Block) -> bool:
     if not text[0].islower():
         return False
     if half := _LAST_HALF.search(last):
-        texts[-1:] = last[: half.start()], _rejoined(half[1], word[0]) + text[word.end() :]
+        whole = rejoined(half[1], word[0], likely_language(f"{last[-500:]} {text}"))
+        texts[-1:] = last[: half.start()], whole + text[word.end() :]
     elif second.starts_page and (last[-1].isalnum() or last[-1] in ",;"):
         texts.append(f" {text}")
     else:

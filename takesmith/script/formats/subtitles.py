@@ -17,6 +17,7 @@ from takesmith.script.cues import name_speakers
 from takesmith.script.formats.captions import turns
 from takesmith.script.report import FilePlace
 from takesmith.script.source import Row, Source, tidy
+from takesmith.script.tags import report_tags
 
 NOTE_SPANS_CUES = 3  # how many more cues a sound note may run on into
 ROLLING_GAP_MS = 100
@@ -46,7 +47,7 @@ def read_subtitles(source: Source) -> Iterator[Row]:
     cues = []
     for place, timing, rows in _timed_blocks(source):
         with source.report.at(place):
-            cues.append(_Cue(place, *_times(timing), _plain_rows(rows)))
+            cues.append(_Cue(place, *_times(timing), _plain_rows(rows, source)))
     return _lines(_unrolled(cues), source)
 
 
@@ -66,7 +67,8 @@ def read_ass(source: Source) -> Iterator[Row]:
             continue
         with source.report.at(place):
             voice = f"<v {re.sub('[<>]', '', event.name)}>" if event.name.strip() else ""
-            cue = _Cue(place, *_ordered(event.start, event.end), _plain_rows([voice + event.text]))
+            said = _plain_rows([voice + event.text], source)
+            cue = _Cue(place, *_ordered(event.start, event.end), said)
             cues[event.start, event.end, *cue.rows] = cue
     return _lines(sorted(cues.values(), key=lambda cue: cue.start_ms), source)
 
@@ -120,11 +122,12 @@ def _ordered(start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _plain_rows(rows: list[str]) -> list[str]:
+def _plain_rows(rows: list[str], source: Source) -> list[str]:
     from pysubs2 import SSAEvent
 
     if sum(map(len, rows)) > MAX_TEXT_CHARS:
         raise InputError(f"the cue has more than {MAX_TEXT_CHARS:,} characters")
+    report_tags(" ".join(rows), source.report.omissions)
     text = html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", "\n".join(rows))))
     return list(filter(None, map(tidy, SSAEvent(text=text).plaintext.split("\n"))))
 
