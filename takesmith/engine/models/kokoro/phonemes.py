@@ -75,6 +75,11 @@ _RULES = {
     "en-gb-x-rp": _ENGLISH + _BRITISH,
     "pt-br": _OTHER_LANGUAGES + _BRAZILIAN,
 }
+_AS_IPA = {symbol: ipa for ipa, symbol in _JOINED + _OTHER_LANGUAGES} | {"T": "ɾ", "S": "s"}
+
+
+def to_ipa(symbols: str) -> list[str]:
+    return [_AS_IPA.get(symbol, symbol) for symbol in symbols]
 
 
 def from_espeak(ipa: str, espeak_voice: str) -> str:

@@ -229,7 +229,7 @@ def grammar(wordings: Sequence[Wording]) -> Grammar:
         (r"(?P<number>\d{1,4})(?P<rest>ern?)\b", each(_suffixed)),
         (rf"{number}|(?P<number>\d+)", each(_number)),
         (r"(?P<minus>(?<!\S)[-−](?=\d))|(?<=\d)[-–:.x](?=\d)|[+=×÷&§@±]", each(_sign)),
-        (r"(?<=\p{L}\.)[-–](?=\p{L})", each(_sign)),  # as in "Mo.–Fr."
+        (r"(?<=\p{L}\.)[-–](?=\p{L})", each(_sign)),  # as in "Mo.-Fr."
         (rf"(?-i:\b{numerals.SMALL_ROMAN}(?![\w']))", each(_numeral)),
         (f"{short}|[%€]|{PLAIN_WORD}", word),
     )
