@@ -38,6 +38,8 @@ def _is_compound(first: str, second: str, language: str) -> bool:
     if language == "en":
         are_words = dictionary.is_word(first) and dictionary.is_word(second)
         return are_words and not dictionary.frequency(first + second)
+    if (language, first) == ("fr", "t"):  # as in "dira-t-elle"
+        return True
     # In a language with no complete list, the halves are always joined.
-    are_words = all(len(w) == 1 or not word_lists.lacks(w, language) for w in (first, second))
+    are_words = all(not word_lists.lacks(half, language) for half in (first, second))
     return are_words and word_lists.lacks(first + second, language)

@@ -9,7 +9,7 @@ from takesmith.api.submission import refuse_paths
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.models.kokoro.model import load_voice
-from takesmith.engine.models.kokoro.phonemes import from_espeak
+from takesmith.engine.models.kokoro.phonemes import from_espeak, to_ipa
 from takesmith.engine.models.kokoro.plan import stretched
 from takesmith.engine.models.kokoro.spec import SPEC
 from takesmith.engine.models.kokoro.utterances import Symbols, utterances
@@ -119,6 +119,11 @@ def test_the_api_takes_blends_and_no_paths():
 )
 def test_ipa_is_written_as_in_training(voice, ipa, expected):
     assert from_espeak(ipa, voice) == expected
+
+
+@pytest.mark.parametrize(("voice", "ipa"), [("pt-br", "lˈɛvɪ"), ("pt-br", "kˈazɐ"), ("fr", "vˈy")])
+def test_a_vowel_is_reported_as_the_one_that_was_asked_for(voice, ipa):
+    assert "".join(to_ipa(from_espeak(ipa, voice), voice)) == ipa
 
 
 def said(*phrases):

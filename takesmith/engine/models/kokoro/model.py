@@ -89,7 +89,8 @@ class Kokoro(WholeTakeModel):
         found = list(utterances(phrases, espeak_voice, self._network.vocabulary))
         if not found:
             raise TakesmithError(f"{order.settings.voice} finds nothing to say in this text")
-        return list(self._network.pool.map(partial(self._network.encode, self._voice), found))
+        encodings = self._network.pool.map(partial(self._network.encode, self._voice), found)
+        return [replace(encoding, espeak_voice=espeak_voice) for encoding in encodings]
 
     def _rank(self, order: Order, encodings: list[Encoding]) -> list[Reading]:
         asked, weights = order.direction.leanings, order.settings.weights

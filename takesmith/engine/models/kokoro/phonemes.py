@@ -78,8 +78,10 @@ _RULES = {
 _AS_IPA = {symbol: ipa for ipa, symbol in _JOINED + _OTHER_LANGUAGES} | {"T": "ɾ", "S": "s"}
 
 
-def to_ipa(symbols: str) -> list[str]:
-    return [_AS_IPA.get(symbol, symbol) for symbol in symbols]
+def to_ipa(symbols: str, espeak_voice: str) -> list[str]:
+    # In Portuguese, y is not the rounded vowel that it is in French.
+    as_ipa = _AS_IPA | {"y": "ɪ", "æ": "ɐ"} if espeak_voice == "pt-br" else _AS_IPA
+    return [as_ipa.get(symbol, symbol) for symbol in symbols]
 
 
 def from_espeak(ipa: str, espeak_voice: str) -> str:

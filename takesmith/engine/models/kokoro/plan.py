@@ -30,6 +30,7 @@ class Encoding:
     durations: Ints  # the model's own, in frames for each symbol
     prosody_features: Samples  # [1, channel, symbol]
     sound_features: Samples  # [1, channel, symbol]
+    espeak_voice: str = ""  # whose phonemes the symbols stand for
 
     @property
     def words(self) -> Ints:
@@ -80,7 +81,8 @@ class Prosody:
     def phonemes(self) -> tuple[Phoneme, ...]:
         """The model makes each symbol's sound in the frames of the symbol before it."""
         edges_s = FRAME_S * np.cumsum([0, *self.durations[:-1]])
-        return timed_phonemes(to_ipa(self.encoding.symbols[1:]), edges_s)
+        sounds = to_ipa(self.encoding.symbols[1:], self.encoding.espeak_voice)
+        return timed_phonemes(sounds, edges_s)
 
     @property
     def semitones(self) -> Samples:
