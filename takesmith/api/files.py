@@ -1,6 +1,7 @@
 """Files in and out: a script to read, and a job's lexicon and delivery to download."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
@@ -19,11 +20,14 @@ from takesmith.api.takes import Scratch
 from takesmith.db.review import Label
 from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.line import Line
+from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.export.names import MAX_STEM_BYTES
 from takesmith.export.options import ExportOptions
 from takesmith.export.tables import write_csv
 from takesmith.script import read_script
+from takesmith.script.casting.parts import split_names
+from takesmith.script.casting.starter import starter_cast
 from takesmith.script.preview import Preview
 from takesmith.script.video import is_video
 
@@ -33,7 +37,21 @@ router = guarded_router("files")
 class ReadLine(BaseModel):
     line: dict[str, Any] = Field(description="As `POST /jobs` takes it.")
     spoken: str
-    unsure: str = Field(description="The words whose reading is a guess.")
+    unsure: str = Field(
+        description="The words whose reading is a guess, and `[speaker]` if that is not known."
+    )
+
+
+class Speaker(BaseModel):
+    """A row of `--write-cast`."""
+
+    speaker: str
+    voice: str = Field(description="A suggestion. It is empty for the narrator's own voice.")
+    direction: str
+    other_names: list[str]
+    sex: str | None
+    lines: int
+    share: float
 
 
 class ScriptReading(BaseModel):
@@ -41,6 +59,7 @@ class ScriptReading(BaseModel):
     names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
     flagged: dict[str, list[str]] = Field(description="The lines that will be flagged, by reason.")
     warnings: list[str]
+    speakers: list[Speaker] = Field(description="With `find_speakers`: most lines first.")
 
 
 class JobLexicon(BaseModel):
@@ -62,12 +81,20 @@ async def read_upload(
     model: Annotated[
         Label, Query(description="Some are given sounds, and some letters.")
     ] = "piper",
+    find_speakers: Annotated[
+        bool, Query(description="Make each quotation a line, and give it its speaker.")
+    ] = False,
+    speaker: Annotated[
+        Sequence[Label], Query(description="A speaker and their other names: `Ahab;the old man`.")
+    ] = (),
 ) -> ScriptReading:
     """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
     path = folder / file_name(name)
     await run_in_threadpool(path.write_bytes, await request.body())
+    names = {first: others for first, *others in filter(None, map(split_names, speaker))}
+    casting = {"find_speakers": find_speakers, "other_names": names}
     try:
-        return await run_in_threadpool(read, path, script_format, encoding, model)
+        return await run_in_threadpool(read, path, script_format, encoding, model, **casting)
     except InputError as error:
         raise InputError(without_folder(str(error), path)) from error
 
@@ -79,10 +106,14 @@ def file_name(name: str) -> str:
     return sanitize_filename(stem + given.suffix, max_len=MAX_STEM_BYTES + 20)
 
 
-def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
+def read(
+    path: Path, script_format: str | None, encoding: str | None, model: str, **casting: Any
+) -> ScriptReading:
     if is_video(path):  # FFmpeg is never run on what a client sends
         raise InputError(f"{path} is a video; extract its subtitles as SRT")
-    script = read_script(path, script_format=script_format, encoding=encoding, max_lines=MAX_LINES)
+    script = read_script(
+        path, script_format=script_format, encoding=encoding, max_lines=MAX_LINES, **casting
+    )
     warnings = [without_folder(warning, path) for warning in script.warnings]
     warnings += script.omissions.messages()
     warnings += direction_warnings((line, model) for line in script.lines)
@@ -91,13 +122,23 @@ def read(path: Path, script_format: str | None, encoding: str | None, model: str
         warnings.append(
             "Voices that name files were left out. Upload them as clips, and cast them."
         )
-    preview = Preview(lines, [line.language or "en" for line in lines], reads_ipa(model))
+    preview = Preview(
+        lines,
+        [line.language or "en" for line in lines],
+        reads_ipa(model),
+        script.has_found_speakers,
+    )
     shown = [
         ReadLine(line=line.model_dump(exclude_defaults=True), **row)
         for line, row in zip(lines, preview.rows(), strict=True)
     ]
+    cast = starter_cast(script, Settings(model=model)) if any(casting.values()) else []
     return ScriptReading(
-        lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings
+        speakers=[Speaker(**row._asdict()) for row in cast],
+        lines=shown,
+        names=preview.names,
+        flagged=preview.flagged,
+        warnings=warnings,
     )
 
 

@@ -1,11 +1,13 @@
 """What a client may submit. Unlike the CLI's user, it can name no file on the server."""
 
 import re
+from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from takesmith.actions.submit import Submission
+from takesmith.db.corrections import Origin
 from takesmith.db.orders import Request
 from takesmith.db.tokens import Token
 from takesmith.engine import catalog
@@ -13,8 +15,9 @@ from takesmith.engine.line import Line
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
 from takesmith.engine.variants import MAX_TAKES
-from takesmith.errors import InputError
+from takesmith.errors import InputError, checking
 from takesmith.script import Role, prepare
+from takesmith.script.casting.parts import given_parts, recast
 
 URGENT = 10
 MAX_LINES = 100_000
@@ -81,6 +84,7 @@ def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submissio
     how["priority"] = capped(job.priority, token)
     if how["priority"] < job.priority and "priority" in job.model_fields_set:
         raise InputError(f"This token's highest priority is {token.max_priority}")
+    how["origin"] = Origin(cast=script.cast, settings=job.settings)
     warnings = [*script.warnings, *script.omissions.messages()]
     return Submission(requests, owner=token.id, idempotency_key=key, **how), warnings
 
@@ -102,13 +106,16 @@ def refuse_voice_path(voice: str | None) -> None:
 def refuse_job_paths(job: NewJob) -> None:
     """A line may take its model from one place and its options from another, so try every pair."""
     refuse_paths(job.settings)
-    parts: list[NewLine | Role] = [*job.lines, *job.cast.values()]
+    # A correction can give a line to anyone in the cast, so each of them is checked.
+    cast = given_parts(job.cast)
+    with checking():
+        parts = [*job.lines, *(recast(Line(id="any", text="any"), name, cast) for name in cast)]
     for voice in {part.voice for part in parts}:
         refuse_voice_path(voice)
-    given = {name: v for part in parts for name, v in (part.options or {}).items() if v}
-    for model in {part.model or job.settings.model for part in parts} & catalog.MODELS.keys():
-        paths = {name: given[name] for name in catalog.MODELS[model].path_options if name in given}
-        refuse_paths(Settings(model=model, options=paths))
+    models = {part.model or job.settings.model for part in parts} & catalog.MODELS.keys()
+    distinct = {repr(part.options): part.options for part in parts}.values()
+    for model, options in product(models, distinct):
+        refuse_paths(Settings(model=model, options=options))
 
 
 def refuse_paths(settings: Settings) -> None:

@@ -22,7 +22,8 @@ _COLUMNS = Columns(
         "language": ("language", "lang"),
         "model": ("model",),
         "options": ("options", "option"),
-    }
+    },
+    unused=("other names", "aliases", "alias", "sex", "lines", "share"),  # see `casting`
 )
 _NEXT_OPTION = re.compile(r"[\s,;]+(?=\w+=)")
 
