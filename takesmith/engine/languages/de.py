@@ -181,7 +181,7 @@ class German(Wording):
         return f"{'die' if gender == 'feminine' else 'der'} {self.ordinal(number).capitalize()}"
 
     def other_spellings(self, word: str) -> list[str]:
-        others = {"jh": ["Jahrhunderts"], "s": ["Satz"]}
+        others = {"jh": ["Jahrhunderts"], "s": ["Satz"], "hl": ["heilige", "heiligen", "heiliger"]}
         return [word + "aße"] if word.endswith("str") else others.get(word, [])
 
     def head(self, name: str) -> str:

@@ -61,9 +61,11 @@ class Network:
         symbols, style = f"{PADDING}{utterance.text}{PADDING}", voice[len(utterance.text) - 1][None]
         ids = np.array([[self.vocabulary[symbol] for symbol in symbols]])
         (context,) = self._run("context", input_ids=ids)
-        lengths, *features = self._run("text", input_ids=ids, context=context, style=style)
+        lengths, prosody, sound = self._run("text", input_ids=ids, context=context, style=style)
         durations = np.maximum(np.rint(lengths[0]), 1).astype(np.int64)
-        return Encoding(symbols, utterance.pause_s, utterance.stressed, style, durations, *features)
+        return Encoding(
+            symbols, utterance.pause_s, utterance.stressed, style, durations, prosody, sound
+        )
 
     def plan(self, encoding: Encoding, durations: Ints) -> Prosody:
         """Predict the contours that go with these durations."""
