@@ -32,7 +32,7 @@ def test_the_examples_in_the_docs_run(capsys):
         unload()
     assert np.array_equal(soundfile.read("ferry.wav", dtype="int16")[0], names["samples"])
     assert {path.name for path in Path("out").glob("*.wav")} == {"0001.wav", "farewell.wav"}
-    assert sum(row["takes"] for row in names["by_method"]) == 5
+    assert sum(row["takes"] for row in names["by_method"]) == 10
     printed = capsys.readouterr().out
     assert "hello 0.0" in printed and printed.splitlines()[-1] in examples[-1]
 

@@ -146,7 +146,7 @@ class Renderer:
             self._usual(order, loaded)
         self._load_s += perf_counter() - start
         versions = take_versions(order, loaded.model.fingerprint)
-        return Rendering(order, loaded, Recording(loaded.model.rate_for(order), watch), versions)
+        return Rendering(order, loaded, Recording(0, watch), versions)
 
     def _load(self, settings: Settings, spread: bool) -> Loaded:
         require_installed(settings, self.runtime)
@@ -181,6 +181,7 @@ class Renderer:
 
     async def _record(self, rendering: Rendering, spread: bool) -> Outcome:
         order, loaded, recording, _ = rendering
+        recording.rate = loaded.model.rate_for(order)  # here, an error belongs to this line alone
 
         def say(part: Order, passes_on: bool) -> Saying:
             own = loaded if part.settings is order.settings else self._load(part.settings, spread)
