@@ -152,7 +152,8 @@ class _Restoration:
     job_id: int
     folder: Folder
     reader: TakeReader
-    take_ids: dict[str, int] = field(default_factory=dict)  # by checksum: those read back so far
+    # Those read back so far, by the original's checksum and then by that of what was read.
+    take_ids: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         with self.db.read() as connection:
@@ -277,20 +278,29 @@ class _Restoration:
             return connection.scalars(query.order_by(takes.c.device == READ_BACK_DEVICE)).all()
 
     def _read_back(self, file: RecordedFile, line: RecordedLine, sound: str = "") -> int | None:
-        """Store the file's audio as the take. Given a `sound`, it must have that or be exact."""
-        if line.pcm_sha256 not in self.take_ids and (audio := self.reader.read(file, line)):
+        """Store the file's audio as the take. Given a `sound`, it must have that or be exact.
+
+        Two files may hold one take at different rates, so another's copy is only a last resort.
+        """
+        copies = self.take_ids.get(line.pcm_sha256, {})
+        if audio := self.reader.read(file, line):
             take = _as_take(line, *audio)
+            if take.pcm_sha256 in copies:
+                return copies[take.pcm_sha256]
             colour = "" if take.pcm_sha256 == line.pcm_sha256 else file.sound or "unknown"
             if not sound or colour in ("", sound):
-                flac, owner = encode_flac(take), self.job.owner
-                with self.db.write() as connection:
-                    take_id = insert_take(
-                        self.db, connection, take, flac, READ_BACK + colour, owner
-                    )
-                    same = takes.update().filter_by(id=take_id)  # it stands for the original
-                    connection.execute(same.values(pcm_sha256=line.pcm_sha256))
-                self.take_ids[line.pcm_sha256] = take_id
-        return self.take_ids.get(line.pcm_sha256)
+                take_id = self._store(take, colour, line.pcm_sha256)
+                self.take_ids.setdefault(line.pcm_sha256, {})[take.pcm_sha256] = take_id
+                return take_id
+        return next(iter(copies.values()), None)
+
+    def _store(self, take: Take, colour: str, original_sha256: str) -> int:
+        flac, owner = encode_flac(take), self.job.owner
+        with self.db.write() as connection:
+            take_id = insert_take(self.db, connection, take, flac, READ_BACK + colour, owner)
+            same = takes.update().filter_by(id=take_id)  # it stands for the original
+            connection.execute(same.values(pcm_sha256=original_sha256))
+        return take_id
 
 
 def _is_news(choice: RecordedChoice, line: RecordedLine, known: sa.Row | None) -> bool:

@@ -202,6 +202,19 @@ def test_a_chapter_keeps_its_other_takes_when_a_copy_edits_it(machine, options):
         assert pitch(away.folder / f"lines/{name}.wav") == pitch(home.folder / f"lines/{name}.wav")
 
 
+def test_a_copy_keeps_a_take_that_two_chapters_hold_at_different_rates(machine, monkeypatch):
+    rates, at_one_rate = iter([24_000]), toned
+    monkeypatch.setitem(
+        globals(), "toned", lambda hertz: at_one_rate(rate=next(rates, 22_050), hertz=hertz)
+    )
+    home = machine()
+    home.render("book.md", BOOK.replace("snowed", "rained"), audio="wav")
+    assert {soundfile.info(path).samplerate for path in home.out.glob("*.wav")} == {22_050, 24_000}
+    away = machine(home)
+    away.render("book.md", audio="wav")
+    assert away.rendered == 0 and away.changed_since(home.files()) == []
+
+
 def test_another_format_gets_fresh_takes_but_never_in_place_of_chosen_ones(home, machine):
     away = machine(home)
     away.render()
