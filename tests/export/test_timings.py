@@ -154,3 +154,13 @@ def test_cues_cover_the_file_and_phonemes_are_stored_exactly(symbols):
     assert (cues[0][0], cues[-1][1]) == (0, hundredths / 100)
     assert all(a[1] == b[0] and a[2] != b[2] for a, b in pairwise(cues))
     assert {shape for *_, shape in cues} <= set("ABCDEFGHX")
+    assert len(cues) == 1 or all(end - start > 0.039 for start, end, s in cues if s != "X")
+
+
+@pytest.mark.parametrize("vowel_s", np.arange(1, 16) / 100)
+@pytest.mark.parametrize("first", ["b", "s"])
+@pytest.mark.parametrize("first_s", [0.01, 0.1])
+def test_no_mouth_shape_is_shorter_than_a_frame_of_film(first, first_s, vowel_s):
+    edges_s = np.cumsum([0, first_s, vowel_s, 0.1])
+    cues = mouth_cues(timed_phonemes(f"{first}ɑb", edges_s), np.ones(40, bool))
+    assert min(round(end - start, 2) for start, end, _ in cues) >= 0.04

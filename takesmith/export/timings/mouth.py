@@ -35,8 +35,10 @@ _IN_CONTEXT: Rules = [
     (r"\?+", "C"),
     (r"(?<!H)H{1,5}(?!H)", USUAL),  # the tongue shows only in a long L
 ]
+# Each takes four hundredths from a shape that has four more to keep.
 _IN_BETWEENS: Rules = [
-    (r"(?<=[AB])D{4}(?=D{4})|(?<=D{4})D{4}(?=[AB])", "C"),
+    (r"(?<=[AB])D{4}(?=D{4})", "C"),
+    (r"(?<=D{4})D{4}(?=[AB])", "C"),
     (r"(?:(?<=C{4})C{4}|(?<=D{4})D{4})(?=F)", "E"),
 ]
 
@@ -76,4 +78,7 @@ def _steadied(frames: str) -> str:
     for run in _RUN.finditer("".join(shapes)):
         if len(run[0]) < SHORTEST and run[1] != REST and run.start():
             shapes[run.start() : run.end()] = shapes[run.start() - 1]
-    return "".join(shapes)
+    steady = "".join(shapes)
+    rest = steady.lstrip(steady[:1])  # the first shape has none before it to give way to
+    is_brief = rest and len(steady) - len(rest) < SHORTEST and steady[0] != REST
+    return rest.rjust(len(steady), rest[0]) if is_brief else steady
