@@ -16,6 +16,15 @@ def srt(*cues):
         ("I am trying! (CAPTAIN): Row.", [(None, "I am trying!"), ("CAPTAIN", "Row.")]),
         (">> REPORTER: IT IS LATE.", [("REPORTER", "IT IS LATE.")]),
         ("BAKER:\nFresh bread!", [("BAKER", "Fresh bread!")]),
+        ("-[Tom] Really?\n-[Celia] Really.", [("Tom", "Really?"), ("Celia", "Really.")]),
+        ("-[Tom] Really? -[Celia] Really.", [("Tom", "Really?"), ("Celia", "Really.")]),
+        ("(CELIA)\nAll night?", [("CELIA", "All night?")]),
+        ("[man 2 on radio] Come in.", [("man 2", "Come in.")]),
+        ("[Dr. Okafor] Sit.", [("Dr. Okafor", "Sit.")]),
+        *(
+            (f"[{note}] Go.", [(None, "Go.")])
+            for note in ("man coughs", "Thunder", "BELL", "Lachen", "French", "Tom sighs", "Music")
+        ),
         ("WARNING: the bridge is closed.", [(None, "WARNING: the bridge is closed.")]),
         ("Remember: Never go back.", [(None, "Remember: Never go back.")]),
         ("Honestly: I do not know.", [(None, "Honestly: I do not know.")]),
@@ -31,6 +40,16 @@ def test_labels_and_notes_are_told_from_words(fields, cue, turns):
 def test_the_cast_settles_a_doubtful_label(fields, write):
     cast = write("cast.csv", "speaker,direction\nLesson,slow\n")
     assert fields("speaker text", "s.srt", srt("Lesson: Sit."), cast=cast) == [("Lesson", "Sit.")]
+
+
+def test_any_name_in_the_cast_is_a_label_in_brackets(fields, write):
+    cast = write("cast.csv", "speaker,other names\nYsolde,Izzy\nBell,\n")
+    cues = srt("[Ysolde, whispering] Go.", "(BELL) No.", "[izzy]", "Now.")
+    assert fields("speaker direction", "s.srt", cues, cast=cast) == [
+        ("Ysolde", "whispering"),
+        ("BELL", None),
+        ("izzy", None),
+    ]
 
 
 def test_what_is_dropped_is_reported(read):

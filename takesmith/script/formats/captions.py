@@ -1,13 +1,14 @@
 """What captions hold besides dialogue: speakers' labels, sound notes and lyrics."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import regex
 
 from takesmith.engine.text import cues
 from takesmith.engine.text.english import dictionary
+from takesmith.script.casting.words import TITLES
 from takesmith.script.formats import east_asian_captions
 from takesmith.script.source import Source, move_directions, word_set
 
@@ -20,8 +21,15 @@ _LABEL = regex.compile(
     rf"(?:[(\[](?P<name>{_NAME})(?P<bracket>[)\]])"
     rf"|(?P<name>{_NAME})(?: ?[(\[](?P<note>[^()\[\]]*+)[)\]])?) ?:(?:\s+|$)"
 )
+# A name in brackets needs no colon: [Mara], (MAN 2), [Mara, whispering] or [man on radio].
+_BRACKETED = regex.compile(
+    r"[(\[] ?(?P<name>[^()\[\],]+?)(?:(?:, ?| (?=(?i:on|over|in|through) ))(?P<note>[^()\[\]]++))?"
+    r" ?[)\]](?!\(/)(?: ?:)?\s*"
+)
 # Within a row, another speaker's turn can start only after the end of a sentence.
-_TURN_STARTS = regex.compile(r"(?=<v[\s.])|(?<=[.!?…♪] )(?=>>|[(\[]?\p{Lu}{2}[^\p{Ll}:.!?]{0,30}:)")
+_TURN_STARTS = regex.compile(
+    r"(?=<v[\s.])|(?<=[.!?…♪] )(?=>>|\[|[-–—] ?[(\[]|[(\[]?\p{Lu}{2}[^\p{Ll}:.!?]{0,30}:)"
+)
 _SUNG = re.compile(r"[♪♫][^♪♫]*[♪♫]*|^# [^#]*#?|^#[^#]*#$")
 _ROUND = re.compile(r"\(([^()]*)\)")
 # Words that people say before a colon.
@@ -74,7 +82,9 @@ def _parts(rows: list[str], source: Source) -> Iterator[_Part]:
         speaker = voice[1] if voice else None
         if dash := _DASH.match(text):
             speaker, text = speaker or "", text[dash.end() :]
-        named = east_asian_captions.find_label(text, number < len(parts), source.speakers)
+        goes_on = number < len(parts)
+        named = east_asian_captions.find_label(text, goes_on, source.speakers)
+        named = named or _bracketed_label(text, goes_on, source.speakers)
         label = None if voice else named or _LABEL.match(text)
         if label and (named or _is_speaker(label, bool(dash and ">" in dash[0]), source)):
             source.report.omissions.add("speakers' labels", label[0])
@@ -85,6 +95,29 @@ def _parts(rows: list[str], source: Source) -> Iterator[_Part]:
                 str(source.path), f"{label[0].strip()!r} is spoken; if it is a speaker, cast them"
             )
         yield _Part(speaker, text)
+
+
+def _bracketed_label(text: str, goes_on: bool, cast: Collection[str]) -> regex.Match[str] | None:
+    """Sound notes have the same brackets, so one who is not cast must plainly be a person."""
+    label = _BRACKETED.match(text)
+    if not label or label["name"].casefold() in cast:
+        return label
+    is_before_words = goes_on or label.end() < len(text)
+    return label if is_before_words and _is_person(label["name"]) else None
+
+
+def _is_person(name: str) -> bool:
+    """As in "man 2", "Dr. Okafor" and "Celia", but not "man coughs" or "Thunder"."""
+    first, *rest = re.findall(r"[^\W\d_]+", name) or [""]
+    if first.title() in TITLES and rest:
+        return all(word.istitle() or _is_proper(word) for word in rest)
+    return all(word.lower() in _ROLES or _is_proper(word) for word in (first, *rest))
+
+
+def _is_proper(word: str) -> bool:
+    """Whether English has it only as a name. A word that it lacks may be another language's."""
+    tags = dictionary.tag_as_written(word.title()), dictionary.tag_as_written(word.lower())
+    return word[:1].isupper() and tags[0] == "NNP" and tags[1] in ("", "NNP")
 
 
 def _is_speaker(label: regex.Match[str], follows_chevrons: bool, source: Source) -> bool:
