@@ -15,6 +15,7 @@ from takesmith.choices.corrections import (
 from takesmith.choices.takes import time_after
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, NotFoundError
+from takesmith.db.orders import missing_lines_error
 from takesmith.errors import InputError, checking
 from takesmith.script.casting.parts import NARRATOR, part_of
 from takesmith.script.source import tidy
@@ -50,7 +51,7 @@ def _corrections(
     lines = [request.line for request in draft.requests]
     positions = {line.id: index for index, line in enumerate(lines)}
     if missing := [name for name in names if name not in positions]:
-        raise NotFoundError(f"Job {draft.old.id} has no line {', '.join(missing)}")
+        raise missing_lines_error(draft.old.id, missing, positions)
     marks, located = list(line_marks(lines)), locate(revision.decided.corrections.values(), lines)
     made = []
     for name in dict.fromkeys(names):

@@ -12,7 +12,7 @@ from takesmith.bench.judges import JUDGES
 from takesmith.bench.metrics import THRESHOLDS
 from takesmith.bench.naming import Fields, matching, overlaid, setting_name
 from takesmith.db.orders import Request
-from takesmith.engine.catalog import MODELS, clones
+from takesmith.engine.catalog import clones, path_options
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import explain
@@ -159,8 +159,4 @@ def check_known(kind: str, given: list[str], known: list[str]) -> None:
 
 
 def _path_options(fields: Fields) -> dict[str, str]:
-    """The options among these fields that some model reads as a path."""
-    if not isinstance(options := fields.get("options"), dict):
-        return {}
-    names = {name for spec in MODELS.working() for name in spec.path_options}
-    return {name: path for name, path in options.items() if name in names and isinstance(path, str)}
+    return path_options(fields.get("options"))

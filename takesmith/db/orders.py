@@ -21,6 +21,7 @@ from takesmith.engine.line import Line
 from takesmith.engine.order import Order
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.phrases import some
 
 BATCH = 1000  # a statement can bind only so many values
 WITH_SETTINGS = {"voice", "language", "model", "options"}  # where these go, once they are resolved
@@ -150,8 +151,17 @@ def line_orders(
         for order in read_orders(connection, STORED_ORDERS.where(*named).order_by(orders.c.id)):
             found[order.name].append(order)
     if missing := [name for name in names if name not in found]:
-        raise NotFoundError(f"Job {job_id} has no line {', '.join(missing)}")
+        known = sa.select(lines.c.name).filter_by(job_id=job_id).order_by(lines.c.id)
+        raise missing_lines_error(job_id, missing, connection.scalars(known))
     return dict(found)
+
+
+def missing_lines_error(job_id: int, missing: Sequence[str], known: Iterable[str]) -> NotFoundError:
+    """A paragraph with quotations has become several lines, whose ids begin with its own."""
+    wanted = set(missing)
+    parts = [name for name in known if name.rpartition("-")[0] in wanted]
+    hint = f". Did you mean {' or '.join(some(parts))}?" if parts else ""
+    return NotFoundError(f"Job {job_id} has no line {', '.join(missing)}{hint}")
 
 
 def shipping_order(connection: sa.Connection, job_id: int, name: str) -> StoredOrder:

@@ -108,6 +108,14 @@ def with_absolute_paths(settings: Settings) -> Settings:
     return settings.model_copy(update={"model_dir": folder, "voice": voice})
 
 
+def path_options(options: object) -> dict[str, str]:
+    """Those of these unchecked options that some model reads as a path."""
+    if not isinstance(options, dict):
+        return {}
+    names = {name for spec in MODELS.working() for name in spec.path_options}
+    return {name: path for name, path in options.items() if name in names and isinstance(path, str)}
+
+
 def _check_text(line: Line, language: str, spec: ModelSpec) -> None:
     prose = check_readable(line.text, language, line.pronunciations)
     if prose.events and not spec.reads_cues and is_timed(line.text):

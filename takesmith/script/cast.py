@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from takesmith.engine.catalog import path_options
 from takesmith.engine.options import parse_pairs
 from takesmith.errors import InputError
 from takesmith.script.source import Source
@@ -64,7 +65,10 @@ def _role(fields: dict[str, Any], source: Source) -> Role:
     if "model" in fields:
         fields["model"] = fields["model"].lower()  # a spreadsheet gives it a capital
     if "options" in fields:
-        fields["options"] = _options(fields["options"])
+        fields["options"] = options = _options(fields["options"])
+        for name, path in path_options(options).items():
+            if path and not path.startswith("~"):  # the model expands that
+                options[name] = str(source.path.absolute().parent / path)
     return Role(**fields)
 
 

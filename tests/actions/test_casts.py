@@ -103,3 +103,22 @@ def test_a_wrong_speakers_name_is_refused_with_the_right_ones(tmp_path):
     settings = Settings(voice=str(tmp_path / "two.onnx"), options={"speaker": "joe"})
     with pytest.raises(InputError, match="no speaker joe; choose from jo, al"):
         resolve(Line(id="a", text="Hi."), settings)
+
+
+def test_a_path_in_a_casts_options_lies_beside_the_cast(tmp_path):
+    (path := tmp_path / "casts" / "cast.csv").parent.mkdir()
+    path.write_text("speaker,model,options\nAnn,files,folder=ann language=en\n")
+    assert read_cast(path)["ann"].options == {"folder": str(path.parent / "ann"), "language": "en"}
+
+
+def test_a_kokoro_voice_without_its_model_is_told_so():
+    with pytest.raises(InputError, match="needs the model kokoro"):
+        resolve(Line(id="a", text="Hi.", voice="af_heart"), Settings())
+
+
+def test_a_divided_paragraph_is_answered_with_its_lines(env, tmp_path):
+    (tmp_path / "book.md").write_text('# One\n\nAnn said, "Go."\n')
+    (tmp_path / "cast.csv").write_text("speaker,direction\nAnn,low\n")
+    assert run(env, "render", "book.md", "--cast", "cast.csv").exit_code == 0
+    for command, *more in [("correct", "--speaker", "Ann"), ("retake",)]:
+        assert "001-0002-1 or 001-0002-2?" in run(env, command, 1, "001-0002", *more).output

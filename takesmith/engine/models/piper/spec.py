@@ -120,7 +120,8 @@ def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
         return name[1], kinds.get(primary_language(name[1]), "espeak")
     raise InputError(
         f"{settings.voice!r} is not a Piper voice. Give a name from `takesmith voices`, "
-        "or the path of an .onnx file."
+        "or the path of an .onnx file. A Kokoro voice, such as af_heart, needs the model kokoro: "
+        "give --model kokoro, or fill in a cast's `model`."
     )
 
 
