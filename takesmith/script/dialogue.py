@@ -1,6 +1,6 @@
 """Dividing prose into narration and speech, and giving each speech to its speaker."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -17,12 +17,14 @@ from takesmith.script.casting.parts import (
     NARRATOR,
     Part,
     Parts,
+    in_book,
     own_direction,
     part_of,
     with_extras,
 )
 from takesmith.script.casting.quotations import Span, find_speech
 from takesmith.script.casting.speakers import find_speakers
+from takesmith.script.casting.stated import SpeakerTag, Stated, place_tags
 from takesmith.script.casting.story import Story
 from takesmith.script.casting.turns import Paragraph, read_turns
 from takesmith.script.report import FilePlace
@@ -38,7 +40,15 @@ class _Prose(NamedTuple):
 
     place: FilePlace
     fields: dict[str, Any]
-    tags: list[tuple[int, str]]  # where each stood, and whom it names
+    tags: list[SpeakerTag]
+
+    @property
+    def chapter(self) -> str | None:
+        return self.fields.get("chapter")
+
+    @property
+    def stays_whole(self) -> bool:
+        return bool(self.fields.get("speaker") or self.fields.get("cue_end_s"))
 
     @property
     def is_only_tags(self) -> bool:
@@ -47,8 +57,7 @@ class _Prose(NamedTuple):
     @property
     def text(self) -> str:
         """Nothing for a row that stays whole."""
-        is_whole = self.fields.get("speaker") or self.fields.get("cue_end_s")
-        return "" if is_whole else self.fields.get("text", "")
+        return "" if self.stays_whole else self.fields.get("text", "")
 
 
 class _Said(NamedTuple):
@@ -79,7 +88,7 @@ class Dialogue:
             self.parts[DIALOGUE] = Part(
                 speaker=DIALOGUE, role=role.model_copy(update={"voice": voice})
             )
-        self.cast = dict(self.parts) if parts else {}  # without the extras that are added later
+        self.cast = in_book(self.parts) if parts else {}  # without the extras that are added later
         self.other_names = {
             name: others
             for name, others in other_names.items()
@@ -89,6 +98,7 @@ class Dialogue:
         self.has_voice = bool(voice)
         self.characters: list[Character] = []  # those who speak
         self.has_found = False  # whether it was prose, and its speakers were looked for
+        self.has_narration = False  # then a line needs no speaker
 
     def rows(self, rows: Iterable[Row]) -> Iterable[Row]:
         prose: Iterator[_Prose] = map(self._prose, rows)
@@ -97,16 +107,30 @@ class Dialogue:
             # A script that names its speakers is no prose, and is never held whole.
             for row in prose:
                 head.append(row)
-                if row.fields.get("speaker") or row.fields.get("cue_end_s"):
+                if row.stays_whole:
                     break
             else:
                 self.has_found = self.finds
+                self.parts |= self.cast
                 return self._divide(head)
             if "break_before" in row.fields:  # a book's table, whose extras need their parts first
                 head += prose
+                self.parts |= self.cast
+                self.has_narration = True
+        named = (self._without_tags(row, is_named=bool(head)) for row in chain(head, prose))
+        whole = filter(None, named)
         if self.has_voice:
-            return self._divide([*head, *prose])
-        return (Row(row.place, row.fields) for row in chain(head, prose) if not row.is_only_tags)
+            return self._divide(list(whole))
+        return (Row(row.place, row.fields) for row in whole)
+
+    def _without_tags(self, row: _Prose, is_named: bool) -> _Prose | None:
+        """Prose that has one voice needs no tags. A script that names speakers cannot use them."""
+        own = row.fields.get("speaker", "").casefold()
+        for tag in row.tags:
+            if (is_named or row.stays_whole) and tag.name.casefold() != own:
+                why = "this script names its own speakers; give the name as the line's speaker"
+                self.report.warn(row.place, f"{tag} is ignored, as {why}")
+        return None if row.is_only_tags else row._replace(tags=[])
 
     def _prose(self, row: Row) -> _Prose:
         fields, tags = row.fields, []
@@ -115,7 +139,7 @@ class Dialogue:
         for name, following in zip(rest[::2], rest[1::2], strict=True):
             if not tidy(name):
                 self.report.error(row.place, "a speaker tag needs a name, as in [speaker: Ahab]")
-            tags.append((length, tidy(name)))
+            tags.append(SpeakerTag(length, tidy(name), row.place))
             pieces.append(following)
             length += len(following)
         fields = fields | {"text": "".join(pieces).rstrip()} if tags else fields
@@ -142,12 +166,13 @@ class Dialogue:
 
     def _divide(self, rows: Sequence[_Prose]) -> list[Row]:
         texts = [BareText(row.text) for row in rows]
-        spans = find_speech([each.text for each in texts])
-        stretches = list(map(_stretches, texts, spans))
+        stated = list(self._stated(rows, texts))
+        stretches = list(map(_stretches, texts, (each.spans for each in stated)))
         whole = (bool(row.fields.get("text")) for row in rows)
         self.source.check_line_count(sum(map(max, map(len, stretches), whole)))
-        paragraphs = list(self._paragraphs(rows, texts, spans))
+        paragraphs = list(_paragraphs(rows, texts, stated))
         turns = read_turns(paragraphs)
+        self.has_narration |= bool(turns) or any(row.fields.get("break_before") for row in rows)
         speakers: list[Character | None] = [None] * len(turns)
         if self.has_found:
             speakers = find_speakers(Story(paragraphs, turns, self.other_names))
@@ -160,45 +185,32 @@ class Dialogue:
         divided = zip(rows, stretches, said, strict=True)
         return [new for each in divided for new in self._split(*each)]
 
-    def _paragraphs(
-        self, rows: Sequence[_Prose], texts: list[BareText], found: list[list[Span]]
-    ) -> Iterator[Paragraph]:
-        """A speaker tag is for the quotation that it is in, or else the next one in its chapter."""
-        waiting: deque[tuple[tuple[int, int], str]] = deque()  # by row and position in it
-
-        def warn_of_unused() -> None:
-            while waiting:
-                (at, _), name = waiting.popleft()
-                message = f"no quotation follows [speaker: {name[:40]}] in its chapter"
-                self.report.warn(rows[at].place, message)
-
-        for index, (row, bare, spans) in enumerate(zip(rows, texts, found, strict=True)):
-            is_new_chapter = row.fields.get("chapter") != rows[index - 1].fields.get("chapter")
-            if is_new_chapter:
-                warn_of_unused()
-            waiting += (((index, at), name) for at, name in row.tags)
-            stated = {}
-            for number, span in enumerate(spans):
-                while waiting and waiting[0][0] < (index, bare.place(span.end)):
-                    stated[number] = waiting.popleft()[1]
-            opens_scene = is_new_chapter or row.fields.get("break_before") == "scene"
-            yield Paragraph(bare.text, spans, opens_scene, stated)
-        warn_of_unused()
+    def _stated(self, rows: Sequence[_Prose], texts: Sequence[BareText]) -> Iterator[Stated]:
+        """Each row's speech, with the speakers that its tags give."""
+        found, waiting = find_speech([each.text for each in texts]), list[SpeakerTag]()
+        for row, following, bare, spans in zip(rows, [*rows[1:], None], texts, found, strict=False):
+            tags = (tag._replace(at=bare.position(tag.at)) for tag in row.tags)
+            stated = place_tags(bare.text, spans, [*waiting, *tags])
+            waiting, unused = stated.waiting, stated.unused
+            if not following or following.chapter != row.chapter:
+                waiting, unused = [], unused + waiting
+            for tag in unused:
+                self.report.warn(tag.place, f"{tag} is ignored, as it has no speech of its own")
+            yield stated
 
     def _add_extras(self, rows: Sequence[_Prose], said: list[list[_Said]]) -> None:
         """Give a part to each speaker who has none, and say who they are."""
         lines = Counter(each.speaker for paragraph in said for each in paragraph)
         if self.parts:
             self.parts = with_extras(self.parts, [*lines, DIALOGUE, NARRATOR])
-        if "i" in self.parts and self.parts["i"].role == Role():
-            self.parts["i"] = Part(speaker="I", role=part_of(self.parts, NARRATOR).role)
         if not (self.cast and self.has_found and lines):
             return
         source = rows[0].place.source
         if unknown := lines.pop(DIALOGUE, 0):
             have = f"no speaker is known for {count(unknown, 'quotation')}"
             self.report.note(source, f"{have}; `unsure` in --dry-run shows which")
-        extras = [(n, c) for n, c in lines.most_common() if n.casefold() not in (*self.cast, "i")]
+        voiced = {*self.cast, "i", NARRATOR}
+        extras = [(n, c) for n, c in lines.most_common() if n.casefold() not in voiced]
         if extras:
             named = ", ".join(f"{name} ({number:,})" for name, number in extras[:MOST_NAMED])
             more = f" and {len(extras) - MOST_NAMED:,} more" * (len(extras) > MOST_NAMED)
@@ -223,6 +235,15 @@ class Dialogue:
             if len(stretches) > 1 and fields.get("id"):
                 fields["id"] += f"-{number}"
             yield Row(row.place, fields)
+
+
+def _paragraphs(
+    rows: Sequence[_Prose], texts: Sequence[BareText], found: Sequence[Stated]
+) -> Iterator[Paragraph]:
+    for index, (row, bare, stated) in enumerate(zip(rows, texts, found, strict=True)):
+        is_new_chapter = row.chapter != rows[index - 1].chapter
+        opens_scene = is_new_chapter or row.fields.get("break_before") == "scene"
+        yield Paragraph(bare.text, stated.spans, opens_scene, stated.speakers)
 
 
 def _stretches(bare: BareText, spans: Sequence[Span]) -> list[_Stretch]:

@@ -27,6 +27,7 @@ from takesmith.script.casting.parts import (
     Parts,
     cast_parts,
     given_parts,
+    in_book,
     read_other_names,
     with_extras,
 )
@@ -122,15 +123,16 @@ def read_script(
     report = Report()
     roles = read_cast(Source(cast, report=report)) if cast else {}
     entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
-    source = Source(path, encoding, report, columns or {}, language, keep, roles.keys())
-    source.budget = Budget(max_lines)
     names = (read_other_names(cast) if cast else {}) | dict(other_names or {})
-    dialogue = Dialogue(cast_parts(roles, names), names, dialogue_voice, find_speakers, source)
+    parts = cast_parts(roles, names)
+    source = Source(path, encoding, report, columns or {}, language, keep, parts.keys())
+    source.budget = Budget(max_lines)
+    dialogue = Dialogue(parts, names, dialogue_voice, find_speakers, source)
     rows = dialogue.rows(read_rows(source, script_format))
     roles = {name: part.role for name, part in dialogue.parts.items()} if roles else {}
     tables = (read_variables(Source(table, report=report)) for table in variable_tables)
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
-    assembly = _Assembly(roles, entries, values, report, language, settings)
+    assembly = _Assembly(roles, entries, values, report, language, settings, dialogue.has_narration)
     script = assembly.script(rows, str(path), each_cue)
     script = replace(script, book=source.book, optional_clips=source.optional_clips)
     script = replace(
@@ -157,7 +159,7 @@ def prepare(
     parts = given_parts(cast or {})
     if DIALOGUE in parts:  # they are a book's lines, as an upload gives them
         lines = list(lines)
-        parts = with_extras(parts, {tidy(line.speaker) for line in lines if line.speaker})
+        parts = with_extras(in_book(parts), {tidy(x.speaker) for x in lines if x.speaker})
     roles = {name: part.role for name, part in parts.items()}
     rows = (
         Row(
@@ -180,8 +182,9 @@ class _Assembly:
         report: Report,
         language: str | None = None,
         settings: Settings | None = None,
+        has_narration: bool = False,
     ) -> None:
-        self.language, self.settings = language, settings
+        self.language, self.settings, self.has_narration = language, settings, has_narration
         self.cast = {
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
@@ -266,7 +269,7 @@ class _Assembly:
     def _role(self, place: FilePlace, fields: dict[str, Any]) -> dict[str, Any]:
         speaker = fields.get("speaker", "")
         role = self.cast.get(speaker.casefold())
-        is_narration = not speaker and "break_before" in fields
+        is_narration = not speaker and (self.has_narration or "break_before" in fields)
         if self.cast and role is None and "voice" not in fields and not is_narration:
             who = f"{speaker[:40]!r} is not in the cast" if speaker else "names no speaker"
             self.report.warn(place, f"{who}, so has the default voice")

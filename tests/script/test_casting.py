@@ -12,6 +12,7 @@ from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.script import read_script
 from takesmith.script.casting.quotations import find_speech
+from takesmith.script.casting.starter import starter_cast
 
 STORY = """# The Ferry
 
@@ -142,9 +143,57 @@ def test_a_speaker_tag_settles_the_next_quotation(speakers, read):
         ('It blew. "Soup!"', None),
     ]
     assert not plain.warnings
-    assert (
-        "no quotation follows" in read("b.md", "[speaker: A] So.", find_speakers=True).warnings[0]
-    )
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ('[speaker: A] No marks.\n\n"Go."', [("A", "No marks."), ("dialogue", '"Go."')]),
+        ("[sad] [speaker: A] No marks.", [("A", "No marks.")]),
+        ('"Go." [speaker: A]\n\nSo.', [("A", '"Go."'), (None, "So.")]),
+        ('"Go," [speaker: A] he said.', [("A", '"Go,"'), (None, "he said.")]),
+        ('[speaker: A] He said:\n\n"Go."', [(None, "He said:"), ("A", '"Go."')]),
+        ("So. [speaker: A] Go. [speaker: B] No.", [(None, "So."), ("A", "Go."), ("B", "No.")]),
+    ],
+)
+def test_a_speaker_tag_is_for_the_speech_beside_it(read, text, lines):
+    script = read("b.md", text, find_speakers=True)
+    assert [(x.speaker, x.text) for x in script.lines] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("b.md", "So. [speaker: A]"),
+        ("b.md", '[speaker: A] [speaker: B] "Go."'),
+        ("b.md", '[speaker: B] "Go." [speaker: A]'),
+        ("s.csv", "speaker,text\nB,[speaker: A] Go.\n"),
+        ("s.csv", "speaker,text\n,[speaker: A] Go.\nB,No.\n"),
+    ],
+)
+def test_a_speaker_tag_that_does_nothing_is_pointed_out(read, name, text):
+    [warning] = read(name, text, find_speakers=True).warnings
+    assert "[speaker: A] is ignored" in warning
+
+
+def test_the_narrator_needs_no_row_and_narration_no_speaker(read, write):
+    cast = write("cast.csv", CAST)
+    assert not read("b.md", '[speaker: narrator] "Keep out."', cast=cast).warnings
+    for table in ['text\nSo.\n"""Go,"" said Mara."\n', "text,break_before\nSo.,scene\nNo.,\n"]:
+        assert not read("b.csv", table, cast=cast).warnings
+
+
+def test_in_a_book_an_empty_voice_is_the_narrators(read, write):
+    rows = "narrator,kokoro,bm_george,slow\nMara,,,low\nOduya,piper,,\ndialogue,,,\n"
+    cast = write("cast.csv", "speaker,model,voice,direction\n" + rows)
+    table = "speaker,break_before,text\nMara,quote,Go.\nOduya,quote,No.\ndialogue,quote,So.\n"
+    for name, text in [("b.md", STORY), ("b.csv", table)]:
+        lines = read(name, text, cast=cast).lines
+        found = {x.speaker: (x.model, x.voice, x.direction) for x in lines}
+        assert found["Mara"] == ("kokoro", "bm_george", "low")
+        assert found["dialogue"] == ("kokoro", "bm_george", None)
+        assert found["Oduya"] == ("piper", None, None)
+    assert read("s.csv", "speaker,text\nMara,Go.\n", cast=cast).lines[0].voice is None
 
 
 def test_a_speaker_who_is_not_cast_has_the_dialogue_voice(read, write):
@@ -245,3 +294,26 @@ def test_a_saved_table_takes_models_and_languages_from_its_cast(read, write):
         ("kokoro", "any", "en-GB", "fast"),
     ]
     assert not script.warnings
+
+
+@pytest.mark.parametrize("slip", ["A row with no mark.", '"Stop", said I.'])
+def test_a_tale_that_lost_some_marks_stays_with_its_teller(speakers, slip):
+    talk, more = '"Well?" said I.\n\n', '"Then I went on.\n\n' * 3
+    tale = f'"Listen," said Peter. "It began.\n\n{more}{slip}\n\n'
+    rest = f'{more}"So."\n\n' if slip[0] != '"' else ""
+    assert set(speakers(talk + tale + rest + talk)[1:-1]) == {"Peter"}
+
+
+def test_speakers_who_talk_together_get_different_voices(read):
+    men = [f"Mr. {letter}ar" for letter in "BCDFGHJ"]
+    alone = "".join(f'"Hm," said {man}.\n\n' * (9 - n) for n, man in enumerate(men))
+    together = f'"Hi," said {men[0]}.\n\n"Ho," said {men[-1]}.\n\n'
+    script = read("b.md", alone + together * 2, find_speakers=True)
+    voices = {row.speaker: row[1:3] for row in starter_cast(script, Settings())}
+    assert len(set(voices.values())) == 6 and voices[men[0]] != voices[men[-1]]
+
+
+def test_a_name_and_an_ordinary_word_are_no_other_name(read):
+    text = '# Mara Voss Gives a Party\n\n"Have Mara Voss Soup," said Mara Voss.\n\n' + STORY
+    rows = starter_cast(read("b.md", text, find_speakers=True), Settings())
+    assert {name for row in rows for name in row.other_names} <= {"Mara", "Mara Voss", "Oduya"}

@@ -35,3 +35,7 @@ class BareText:
         if cut >= len(self.text):
             return len(self.written)
         return cut + self._ahead[bisect_right(self._places, cut) - 1]
+
+    def position(self, place: int) -> int:
+        """The last cut in the bare text that falls at or before this place in the written one."""
+        return max(0, bisect_right(range(len(self.text) + 1), place, key=self.place) - 1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from takesmith.engine.text.english import dictionary
 from takesmith.script.casting.names import Name, NameFinder, key, parse
 from takesmith.script.casting.tags import FIRST_PERSON, sentences, subject
 from takesmith.script.casting.words import (
@@ -119,9 +120,12 @@ class Characters:
             counts[name] += 1
             as_place[name] += text.endswith(_PLACE, 0, end - len(name))
         speaking = Counter(filter(self.finder.trim, tagged)) + self._trades(tagged)
+        acting = {name for name in counts if votes[name] or speaking[name]}
+        phrases = _phrases(counts, acting)
         for name, count in (counts | speaking).items():
             title = parse(name).title
             is_person = title or (as_place[name] < count / 8 and (votes[name] or " " in name))
+            is_person = is_person and name not in phrases
             is_wanted = (is_person or speaking[name]) and name not in VAGUE_NAMES
             if is_wanted or key(name) in self._by_key:
                 character = self._by_key.setdefault(key(name), Character(name))
@@ -239,6 +243,25 @@ class Characters:
         self._by_key |= dict.fromkeys(map(key, gone.names), kept)
         if not kept.is_cast and kept.name != FIRST_PERSON:
             kept.name = kept.names.most_common(1)[0][0]
+
+
+def _phrases(counts: Counter[str], acting: set[str]) -> set[str]:
+    """Such as "Holmes Returns" in a heading: a person's name, and then an ordinary word."""
+    people = (parse(name) for name in counts if name in acting or parse(name).title)
+    surnames = {words[0] for _, words in people if len(words) == 1}
+
+    def is_phrase(name: str) -> bool:
+        words = name.split()
+        return any(
+            (start := " ".join(words[:at])) in acting
+            and counts[start] > counts[name]
+            and word not in surnames
+            and dictionary.tag_as_written(word.lower()) not in ("", "NNP")
+            for at, word in enumerate(words)
+            if word.istitle()
+        )
+
+    return set(filter(is_phrase, counts.keys() - acting))
 
 
 def _pairs(

@@ -66,6 +66,27 @@ def given_parts(roles: Mapping[str, Role]) -> Parts:
     return cast_parts({tidy(speaker): role for speaker, role in roles.items()}, {})
 
 
+def in_book(parts: Parts) -> Parts:
+    """The cast as prose has it, where a speaker with no voice has the narrator's."""
+    narrator = part_of(parts, NARRATOR).role
+    return {
+        name: Part(speaker=part.speaker, role=_narrated(part, narrator))
+        for name, part in parts.items()
+    }
+
+
+def _narrated(part: Part, narrator: Role) -> Role:
+    """A voice comes with its model and options. Only `I` is directed as the narration is."""
+    role = part.role
+    if role.voice or role.model not in (None, narrator.model):
+        return role
+    if part.speaker.casefold() == "i" and role == Role():
+        return narrator
+    options = (narrator.options or {}) | (role.options or {})
+    own = {"direction": role.direction, "language": role.language or narrator.language}
+    return narrator.model_copy(update=own | {"options": options or None})
+
+
 def with_extras(parts: Parts, speakers: Iterable[str]) -> Parts:
     """The cast, with a part for each of these speakers that it lacks."""
     return {speaker.casefold(): part_of(parts, speaker) for speaker in speakers} | parts

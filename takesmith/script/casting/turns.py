@@ -9,6 +9,8 @@ from takesmith.script.casting.quotations import Span
 from takesmith.script.casting.tags import SpeechTag
 from takesmith.script.casting.words import PRONOUNS
 
+MAX_INTERRUPTION = 3  # paragraphs with no speech, in the middle of a tale
+
 _PLAIN = str.maketrans("’", "'", "*_\\")
 
 
@@ -40,7 +42,24 @@ class Turn:
 
 
 def read_turns(paragraphs: Sequence[Paragraph]) -> list[Turn]:
-    return [turn for index in range(len(paragraphs)) for turn in _turns(paragraphs, index)]
+    turns = [turn for index in range(len(paragraphs)) for turn in _turns(paragraphs, index)]
+    for last, turn in pairwise(turns):
+        if last.continues and last.paragraph < turn.paragraph:
+            _keep_tale(paragraphs[last.paragraph : turn.paragraph + 1], turn)
+    return turns
+
+
+def _keep_tale(since: Sequence[Paragraph], turn: Turn) -> None:
+    """A speech of many paragraphs stays with its teller until its closing mark.
+
+    It goes on after a verse or a row that lost its mark, and a "said I" in it is the teller's own.
+    """
+    first, *between, own = since
+    is_near = len(between) <= MAX_INTERRUPTION and not any(p.opens_scene for p in since[1:])
+    if first.runs_on and own.runs_on and is_near and not (own.narration[0] or turn.who):
+        turn.continues = True
+    if turn.continues and turn.tag and turn.tag.who == tags.FIRST_PERSON:
+        turn.tag = None
 
 
 def _turns(paragraphs: Sequence[Paragraph], index: int) -> Iterator[Turn]:
