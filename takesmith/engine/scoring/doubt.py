@@ -16,6 +16,7 @@ THRESHOLD = 0.5  # a mismatch with at least this doubt is a place to listen to
 
 EVEN, SPREAD = 2.0, 4.0  # the nats at which doubt is a half, and those that raise it to 0.73
 MOST_APART = 3.0  # sounds that are this far apart are plainly different words
+NEAR = 1.0  # a word that it nearly wrote is taken to be one consonant away
 CONFIDENT = 5.0  # stands in for the margin of a recogniser that keeps no hearing, if it is sure
 MOST_WORDS = 5  # a longer run of wrong words is no slip of the recogniser's
 _MARKS = '.,;:!?"“”'
@@ -104,15 +105,15 @@ def _smoothed_over(
             continue
         hearing, at = word.origin
         for rival in hearing.rivals(at):
-            found = _faults(target, [*texts[:index], rival, *texts[index + 1 :]])
-            fault = _beside(index, found)
-            if fault is None:  # the rival is a homophone
-                continue
             # The margin forgives each token a little, which is no help to a rival that has none.
-            nats = -hearing.margin(range(at, at + 1), rival) + (0 if rival else MOST_APART)
-            if _doubt(nats) >= THRESHOLD:
+            apart = NEAR if rival else MOST_APART
+            doubt = _doubt(apart - hearing.margin(range(at, at + 1), rival))
+            if doubt < THRESHOLD or target.is_invented([rival]):
+                continue
+            found = _faults(target, [*texts[:index], rival, *texts[index + 1 :]])
+            if fault := _beside(index, found):  # a homophone makes none
                 own = Fault(fault.target, range(index, index + 1))
-                yield Suspect(own, rival.rpartition(" ")[2], _doubt(nats))
+                yield Suspect(own, rival.rpartition(" ")[2], doubt)
                 break
 
 

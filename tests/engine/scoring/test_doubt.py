@@ -105,6 +105,8 @@ def test_a_gap_at_the_seam_of_two_hearings_stays_listed():
         ("do", -6, [("to", "do", 1, 1.5)]),
         ("", -6, [("to", "", 1, 1.5)]),
         ("two", -6, []),
+        ("do", 0, []),
+        ("tuv", -6, []),
     ],
 )
 def test_a_rival_that_fits_better_is_listed_though_the_words_match(rival, nats, places):

@@ -43,9 +43,9 @@ class Decoder:
         (logits,) = self._joint.run(None, {"summed": summed})
         return logits[:, : self._size], logits[:, self._size :]
 
-    def greedy(self, frames: Samples) -> Iterator[tuple[Emission, Context]]:
+    def greedy(self, frames: Samples, context: Context) -> Iterator[tuple[Emission, Context]]:
         """Each token, with the context after it. A step also says how many frames to skip."""
-        context, frame = self.start, 0
+        frame = 0
         for _ in range(self._most_symbols * len(frames)):
             if frame >= len(frames):
                 return

@@ -1,9 +1,8 @@
 """How well any words fit what Parakeet heard: sums over the lattice of frames and tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import accumulate
+from itertools import takewhile
 from string import punctuation
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ PRIOR_WEIGHT = 0.6
 # The bias grows with every token, so without a limit a long name would fit even silence.
 MOST_PRIOR = 8.0
 # It smooths over only short words. A rival is worth a sum if its token is ever this likely.
-SHORT_WORD, LEAST_REPEAT, LEAST_RUNNER_UP = 4, 0.02, 0.1
+SHORT_WORD, LEAST_REPEAT, LEAST_RUNNER_UP = 4, 0.02, 0.07
 
 
 class Likelihood(NamedTuple):
@@ -39,7 +38,7 @@ class Lattice:
 
     def __init__(self, decoder: Decoder, frames: Samples) -> None:
         self._decoder, self._frames = decoder, frames
-        steps = list(decoder.greedy(frames))
+        steps = list(decoder.greedy(frames, decoder.start))
         self._emissions = [emission for emission, _ in steps]
         self._contexts = [decoder.start, *(context for _, context in steps)]
         self._placed = placed_words(self._emissions, decoder.pieces)
@@ -55,10 +54,10 @@ class Lattice:
         last = starts[min(words.stop + 1, len(self._placed))]
         frames = self._frames_of(first, last, from_the_start=not words.start)
 
-        fit = partial(likelihood, self._decoder, frames, self._contexts[first])
-        other, own = to_tokens(text, self._decoder.tokens), fit(tokens[first:last])
+        window = Window(self._decoder, frames, tokens[first:last], self._contexts[first : last + 1])
+        other, own = to_tokens(text, self._decoder.tokens), window.fit(tokens[first:last])
         return min(
-            own.lead_over(fit([*tokens[first:start], *other, *tokens[stop:last]]))
+            own.lead_over(window.fit([*tokens[first:start], *other, *tokens[stop:last]]))
             for start, stop in self._cuts(words, starts)
         )
 
@@ -68,7 +67,9 @@ class Lattice:
         if not (bare.isalpha() and len(bare) <= SHORT_WORD):
             return []
         again = bare if bare.isupper() and index else bare.lower()
-        return [f"{bare} {again}"] * self._may_repeat(own, again) + self._runner_up(own)
+        others = {other.casefold(): other for at in own for other in self._runners_up(own, at)}
+        others.pop(bare.casefold(), None)
+        return [f"{bare} {again}"] * self._may_repeat(own, again) + [*others.values()]
 
     def _may_repeat(self, own: range, text: str) -> bool:
         """Whether the word could start once more, between the tokens on either side of it."""
@@ -77,19 +78,29 @@ class Lattice:
         token = to_tokens(text, self._decoder.tokens)[0]
         return bool(_log_softmax(logits)[:, token].max() > np.log(LEAST_REPEAT))
 
-    def _runner_up(self, own: range) -> list[str]:
-        """What it nearly wrote in the word's place: another word of one token, or nothing."""
-        emission, decoder = self._emissions[own.start], self._decoder
+    def _runners_up(self, own: range, at: int) -> Iterator[str]:
+        """What it nearly wrote in the word's place, from this token on: another word, or none."""
+        emission, decoder = self._emissions[at], self._decoder
         if emission.probability > 1 - LEAST_RUNNER_UP:
-            return []
-        summed = self._frames[emission.frame] + self._contexts[own.start].predicted
+            return
+        summed = self._frames[emission.frame] + self._contexts[at].predicted
         (symbols,) = _log_softmax(decoder.logits(summed)[0])
-        tokens = {*np.flatnonzero(symbols > np.log(LEAST_RUNNER_UP)).tolist()} - {emission.token}
-        if tokens & {decoder.blank, *(next_.token for next_ in self._emissions[own.stop :][:1])}:
-            return [""]
-        pieces = [decoder.pieces[token] for token in sorted(tokens) if len(own) == 1]
-        # A lone letter is only the start of some word.
-        return [piece[1:] for piece in pieces if piece[0] == "▁" and len(piece) > 2]
+        begun = "".join(decoder.pieces[each.token] for each in self._emissions[own.start : at])
+        endings = {decoder.blank, *(next_.token for next_ in self._emissions[own.stop :][:1])}
+        for token in np.flatnonzero(symbols > np.log(LEAST_RUNNER_UP)).tolist():
+            if token in endings:
+                yield begun.removeprefix("▁")
+            elif token != emission.token:
+                start = begun + decoder.pieces[token]
+                if start[0] == "▁" and start[1:].isalpha():
+                    yield start[1:] + self._rest_of_word(at, token)
+
+    def _rest_of_word(self, at: int, token: int) -> str:
+        """How it would have gone on, had it chosen this token."""
+        emission, decoder = self._emissions[at], self._decoder
+        frames = self._frames[emission.frame + emission.duration :]
+        steps = decoder.greedy(frames, decoder.after(self._contexts[at], token))
+        return "".join(takewhile(str.isalpha, (decoder.pieces[step.token] for step, _ in steps)))
 
     def _frames_of(self, first: int, last: int, from_the_start: bool) -> Samples:
         start = 0 if from_the_start else self._emissions[first].frame
@@ -105,22 +116,43 @@ class Lattice:
         return {(start, stop)} if words else {(start, start), (stop, stop)}
 
 
-def likelihood(
-    decoder: Decoder, frames: Samples, context: Context, tokens: Sequence[int]
-) -> Likelihood:
-    """The forward sum over every way to spread the tokens over the frames."""
-    contexts = accumulate(tokens, decoder.after, initial=context)
-    with_silence = np.vstack([frames, np.zeros_like(frames[:1])])
-    reached = np.full(len(frames) + max(decoder.durations), -np.inf)
-    reached[0], prior = 0.0, 0.0
-    for own, token in zip(contexts, [*tokens, None], strict=True):
-        logits, durations = decoder.logits(with_silence + own.predicted)
-        symbols, skips = _log_softmax(logits[:-1]), _log_softmax(durations[:-1])
-        _add_blanks(reached, symbols[:, decoder.blank, None] + skips, decoder.durations)
-        if token is not None:
-            reached = _emit(reached, symbols[:, token, None] + skips, decoder.durations)
-            prior += _log_softmax(logits[-1, : decoder.blank])[token]
-    return Likelihood(float(np.logaddexp.reduce(reached[len(frames) :])), float(prior))
+class Window:
+    """Some frames, and the forward sum over every way to spread a reading's tokens over them.
+
+    Readings start alike, so the networks run once for each start. `contexts` are those that the
+    predictor gave before and after each token that was `written`.
+    """
+
+    def __init__(
+        self, decoder: Decoder, frames: Samples, written: Sequence[int], contexts: Sequence[Context]
+    ) -> None:
+        self._decoder, self._count = decoder, len(frames)
+        self._with_silence = np.vstack([frames, np.zeros_like(frames[:1])])
+        self._contexts = {tuple(written[:at]): context for at, context in enumerate(contexts)}
+        self._rows: dict[tuple[int, ...], tuple[Samples, Samples, Samples]] = {}
+
+    def fit(self, tokens: Sequence[int]) -> Likelihood:
+        blank, durations = self._decoder.blank, self._decoder.durations
+        reached = np.full(self._count + max(durations), -np.inf)
+        reached[0], prior = 0.0, 0.0
+        for at, token in enumerate([*tokens, None]):
+            symbols, skips, priors = self._row(tuple(tokens[:at]))
+            _add_blanks(reached, symbols[:, blank, None] + skips, durations)
+            if token is not None:
+                reached = _emit(reached, symbols[:, token, None] + skips, durations)
+                prior += priors[token]
+        return Likelihood(float(np.logaddexp.reduce(reached[self._count :])), float(prior))
+
+    def _row(self, start: tuple[int, ...]) -> tuple[Samples, Samples, Samples]:
+        """After these tokens: each frame's next symbol and skip, and the token with no audio."""
+        decoder = self._decoder
+        if start not in self._contexts:
+            self._contexts[start] = decoder.after(self._contexts[start[:-1]], start[-1])
+        if start not in self._rows:
+            logits, skips = decoder.logits(self._with_silence + self._contexts[start].predicted)
+            priors = _log_softmax(logits[-1, : decoder.blank])
+            self._rows[start] = _log_softmax(logits[:-1]), _log_softmax(skips[:-1]), priors
+        return self._rows[start]
 
 
 def _add_blanks(reached: NDArray[np.float64], steps: Samples, durations: list[int]) -> None:

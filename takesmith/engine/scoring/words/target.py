@@ -79,8 +79,11 @@ class Target:
     def spelled_by_ear(self, words: range, heard: Sequence[str]) -> bool:
         """Whether what was heard is in no dictionary and sounds much like these words."""
         most = min(leeway(self._sound(self._within(words))), _MOST_BY_EAR)
-        is_invented = any(map(self._is_rare, self._read(heard)[0]))
-        return is_invented and self.sounds_apart(words, heard) <= most
+        return self.is_invented(heard) and self.sounds_apart(words, heard) <= most
+
+    def is_invented(self, heard: Sequence[str]) -> bool:
+        """Whether any of these words is in no dictionary."""
+        return any(map(self._is_rare, self._read(heard)[0]))
 
     def _within(self, words: range) -> list[Unit]:
         return [unit for unit in self._units if unit.words.start in words]
