@@ -20,6 +20,8 @@ _BEFORE = regex.compile(
     r"(?r)(?:\b(\p{L}+) )?\b(\p{L}+) (?:[\d.]+\.(?:,| und| u\.| oder| bis| ?[–/-]) ?)*\Z"
 )
 _VERB = regex.compile(r"\w{3,}te?|hatte?n?|habe|gab|bekam")  # as in "Das kostet 20. Peter zahlt."
+_SUBJECT = r"\b(?:ich|du|er|sie|wir|man) (?:\p{L}+ ){0,3}"
+_LINKING_VERB = r"\b(?:bin|bist|ist|sind|war\w{0,2}|w[ieu]rd\w{0,2}|bleib\w+) (?:\p{L}+ ){0,3}"
 _STRONG = {"masculine": "er", "feminine": "e", "neuter": "es"}
 
 
@@ -44,6 +46,14 @@ def _ending(token: RuleMatch, gender: Gender) -> str:
     if is_among(word, _DATIVE):
         return "er" if gender == "feminine" else "em"
     return "en" if is_among(word, _ACCUSATIVE) and gender == "masculine" else _STRONG[gender]
+
+
+def _case_ending(token: RuleMatch, gender: Gender) -> str | None:
+    """The ending of "ein" after a preposition, or as an object. None if neither is seen."""
+    if is_among(_before(token)[1], f"{_DATIVE} {_ACCUSATIVE}"):
+        return _ending(token, gender)
+    is_object = token.follows(_SUBJECT) and not token.follows(_LINKING_VERB)
+    return "en" if is_object and gender == "masculine" else None
 
 
 def _regnal_case(token: RuleMatch, is_queen: bool, is_genitive: bool) -> tuple[str, str]:
@@ -76,6 +86,7 @@ class German(Wording):
     hour_marks = "Uhr|h"
     time_words = "um"
     spoken_times = ("{h} Uhr {m}", "{h} {m} Uhr", "{h} {m}")
+    declined_halves = ("einen halben", "einem halben", "einer halben", "ein halbes")
 
     genders = {
         r"uhr|.*(?:chen|lein|ment|[^a]um|jahr|mal|hundert|tausend|kapitel|buch|kind|haus|spiel|tor"
@@ -143,9 +154,8 @@ class German(Wording):
         return cldr.spell(number, "de", "ordinal")
 
     def count(self, number: int, counted: str, gender: Gender, token: RuleMatch) -> str:
-        word = _before(token)[1]
-        if number == 1 and counted != "Uhr" and is_among(word, f"{_DATIVE} {_ACCUSATIVE}"):
-            return ("ein" + _ending(token, gender)).removesuffix("es")
+        if number == 1 and counted != "Uhr" and (ending := _case_ending(token, gender)):
+            return f"ein{ending}".removesuffix("es")
         return self.cardinal(number, gender)
 
     def year(self, number: int) -> str:
@@ -166,6 +176,15 @@ class German(Wording):
 
     def half(self, gender: Gender) -> str:
         return f"{self.cardinal(1, gender)} halb{_STRONG[gender]}"
+
+    def count_half(self, gender: Gender, token: RuleMatch) -> str:
+        ending = _case_ending(token, gender)
+        return f"ein{ending} halben" if ending in ("em", "en", "er") else self.half(gender)
+
+    def shows_case(self, counted: str, token: RuleMatch) -> bool:
+        """Only a masculine object differs from a subject."""
+        is_masculine = self.gender(counted) in ("masculine", None)
+        return not (is_masculine and token.previous) or bool(_case_ending(token, "masculine"))
 
     def mixed(self, whole: str, fraction: str) -> str:
         whole = "ein" if whole == "eine" else whole
@@ -237,12 +256,15 @@ class German(Wording):
         is_count = is_among(word, f"{self.label_words} um bin bist ist sind war waren wird wurde")
         is_count |= token.previous.islower() and bool(_VERB.fullmatch(word))
         is_count |= word == "bis" and not gender
+        is_count |= token.follows(r"zähl\w* (?:\w+ ){0,4}(?:bis|auf) ")
         could_end = number > 999 or is_count or not described or token.follows(r"[\d:–-]")
         if could_end and not (is_sure and (number < 1000 or has_article)):
             return None
         is_plural = word == "die" and described.endswith("en")
         ending = "en" if is_plural else _ending(token, gender or "masculine")
         is_guess = not (is_sure or gender) or (not gender and ending in ("er", "em"))
+        # With no article, a number after a preposition may as well end its sentence.
+        is_guess |= not is_sure and is_among(word, f"{_DATIVE} {_ACCUSATIVE}")
         return Said(self.ordinal(number)[:-1] + ending, guess=WRITE_IT_OUT if is_guess else None)
 
     def _numeral(self, token: RuleMatch) -> Said | None:

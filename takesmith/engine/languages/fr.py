@@ -7,7 +7,9 @@ import regex
 from takesmith.engine.languages.written_out import WrittenOut
 from takesmith.engine.text.abbreviations import table
 from takesmith.engine.text.figures.wording import Gender, Wording
-from takesmith.engine.text.rules import Rule, Said
+from takesmith.engine.text.rules import Rule, RuleMatch, Said
+
+_AFTER_POUNDS = "tournois|parisis|par|de (?:rente|beurre|pain|viande|sucre|farine|poudre)"
 
 
 class French(Wording):
@@ -19,7 +21,12 @@ class French(Wording):
     elides = True
     with_cents = "et"
     cents = {"": "centime/centimes", "USD": "cent/cents", "CAD": "cent/cents", "GBP": "penny/pence"}
-    own_units = table("km/h = kilomètre-heure/kilomètres-heure; mn = minute/minutes")
+    own_currencies = {"F": "FRF", "FF": "FRF"}
+    own_units = table("""
+        km/h = kilomètre-heure/kilomètres-heure; mn = minute/minutes;
+        livre sterling = livre sterling/livres sterling;
+        livres sterling = livre sterling/livres sterling;
+    """)
     scales = table("""
         k = mille; M = million/millions; Md = milliard/milliards; Mds = milliard/milliards;
     """)
@@ -37,7 +44,7 @@ class French(Wording):
     genders = {
         r"(?:homme|arbre|verre|membre|nombre|siècle|litre|titre|chapitre|groupe|monde|kilo|musée"
         r"|côté|été|comité|député|invité|lycée|degré|centime|dimanche|exemple|article|véhicule"
-        r"|frère|père|livre|mètre|tome|acte|signe|peuple|million|avion|camion|lion|disque|texte"
+        r"|frère|père|mètre|tome|acte|signe|peuple|million|avion|camion|lion|disque|texte"
         r"|poste)s?": "masculine",
         r"(?:fois|nuit|main|maison|voix|mer|fleur|sœur|couleur|dent|clé|clef|part|mort|loi|eau|fin"
         r"|page|image|plage|cage|femme|heure|seconde|chambre|lettre|porte|table|place|pomme|pièce"
@@ -104,6 +111,14 @@ class French(Wording):
 
     def cardinal(self, number: int, gender: Gender | None = None) -> str:
         return super().cardinal(number, gender).replace("-et-", " et ")
+
+    def count(self, number: int, counted: str, gender: Gender, token: RuleMatch) -> str:
+        """A "livre" is feminine as a pound, and masculine as a book."""
+        if counted in ("livre", "livres"):
+            is_unit = bool(regex.search(r"[\p{L}£]", token.text.rpartition("'")[2]))
+            is_pound = is_unit or token.precedes(rf" livres? (?:{_AFTER_POUNDS})\b")
+            gender = "feminine" if is_pound else "masculine"
+        return self.cardinal(number, gender)
 
     def ordinal(self, number: int, gender: Gender = "masculine", before_noun: bool = False) -> str:
         said = super().ordinal(number, gender).replace("quatre-vingt-et-", "quatre-vingt-")

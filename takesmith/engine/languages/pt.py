@@ -93,7 +93,30 @@ class Portuguese(Wording):
         return [
             Rule(r"(?<!\p{Lu}\. ?)D\.(?= \p{Lu}\p{Ll})", self._dom),
             Rule(r"(?<=\b(?i:na|pela) )R\.(?= \w)", lambda _: Said("Rua", "plain")),
+            Rule(
+                r"(?:[Rr]s\.? ?)?(?:(?P<contos>\d{1,3}(?:\.\d{3})?)[:.](?=\d{3}\$))?"
+                r"(?P<reis>\d{1,3}\$\d{3})(?!\d)(?: (?:r[ée]is|rs)\b)?",
+                self._reis,
+            ),
+            Rule(r"(?P<whole>\d{1,3}(?:[. ]?\d{3}){0,2})\$(?P<cents>\d\d)(?!\d)", self._escudos),
         ]
+
+    def _reis(self, token: RuleMatch) -> str:
+        """The sign marks the thousands, and a million is a conto: 1:200$000."""
+        contos, reis = _integer(token["contos"]), _integer(token["reis"])
+        large = self._counted(contos, "conto")
+        if contos and not reis:
+            return f"{large} de réis"
+        return self.join(large, "e" if large else "", self.cardinal(reis), "réis")
+
+    def _escudos(self, token: RuleMatch) -> Said:
+        """The sign stands for the comma, as it may with dollars too."""
+        whole, cents = _integer(token["whole"]), _integer(token["cents"])
+        parts = self._counted(whole, "escudo"), self._counted(cents, "centavo")
+        return Said(" e ".join(filter(None, parts)) or "zero escudos", guess=WRITE_IT_OUT)
+
+    def _counted(self, number: int, name: str) -> str:
+        return f"{self.cardinal(number)} {name}{'s' * (number > 1)}" if number else ""
 
     def _dom(self, token: RuleMatch) -> Said:
         is_woman = token.next.endswith("a") or is_among(
@@ -135,6 +158,10 @@ class Portuguese(Wording):
 
     def mixed(self, whole: str, fraction: str) -> str:
         return super().mixed(whole, fraction.replace("um meio", "meio"))
+
+
+def _integer(written: str) -> int:
+    return int(regex.sub(r"\D", "", written) or 0)
 
 
 LANGUAGE = WrittenOut("pt", Portuguese)

@@ -95,6 +95,10 @@ She cast [Ice Lance] at [t]he horse [a sorry grey] => She cast Ice Lance at the 
 Press [A] => Press A
 £3 10s. and 7s. 6d. for it => three pounds ten shillings and seven shillings and six pence for it
 It was £1 0s. 4½d. Then 10/- more => It was one pound and four and a half pence _ Then ten shillings more
+The price is 4/6d a yard, or £1/2/6d => The price is four shillings and six pence a yard or one pound two shillings and six pence
+It was marked 10/6 in red => It was marked ten shillings and six pence in red
+Order 0-19-853453-1 => Order zero one nine eight five three four five three one
+ISBN 0 8044 2957 X => I S B N zero eight zero four four two nine five seven X
 He paid 5_s._ and a fare of 1d. => He paid five shillings and a fare of one penny
 Wait 5s. Add 2 l. of water on the 2d of May => Wait five seconds _ Add two liters of water on the second of May
 5 mW, 5 MW, 100 Mb, 100 MB, 30 Nm => five milliwatts five megawatts one hundred megabits one hundred megabytes thirty newton meters
@@ -229,3 +233,10 @@ def test_a_heteronyms_odds_do_not_depend_on_the_order_of_its_features():
     features = list(heteronyms._weights()["live"])
     orders = (random.Random(seed).sample(features, len(features)) for seed in range(20))
     assert len({heteronyms._score("live", order) for order in orders}) == 1
+
+
+@pytest.mark.parametrize("written", ["10/6", "1/2d"])
+def test_figures_that_may_be_an_old_price_are_flagged(written):
+    assert [doubt.written for doubt in doubts.flagged(read(f"It was {written}.", "en"))] == [
+        written
+    ]

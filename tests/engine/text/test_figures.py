@@ -14,6 +14,15 @@ SAID = """
 de | Wir fahren am 3. Juni. | Wir fahren am dritten Juni.
 de | vom 3. bis 5. Mai | vom dritten bis fünften Mai
 de | ihr 18. Geburtstag in der 2. Reihe | ihr achtzehnter Geburtstag in der zweiten Reihe
+de | Er trinkt 1/2 l Milch für 3€50 | Er trinkt einen halben Liter Milch für drei Euro fünfzig Cent
+de | mit 1/2 l Milch | mit einem halben Liter Milch
+fr | 12€90 | douze euros et quatre-vingt-dix centimes
+fr | le F 16 et la place 12F | le F seize et la place douze F
+fr | le 1er/05/2024 | le premier mai deux mille vingt-quatre
+fr | 21 livres sterling et 21 livres | vingt et une livres sterling et vingt et un livres
+fr | 21 £ ou 60 000 F | vingt et une livres ou soixante mille francs
+it | il 1°/5/2024 per 1 ora | il primo maggio duemilaventiquattro per un'ora
+pt | em 1º/5/1888 | em primeiro de maio de mil oitocentos e oitenta e oito
 de | 3. Kapitel | drittes Kapitel
 de | Ludwig XIV. regierte | Ludwig der Vierzehnte regierte
 de | unter Karl V. nie | unter Karl dem Fünften nie
@@ -221,3 +230,22 @@ def test_no_digit_is_left_and_the_words_that_were_said_pass(pieces, language):
     assert not any(map(str.isdecimal, spoken))
     assert errors(text, spoken, language) == 0
     assert errors(text, text + " no no", language) > 0
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "said"),
+    [
+        ("de", "Ich zähle bis 3. Kinder, kommt her!", "bis drei."),
+        ("de", "Er fährt bis 3. Stock", "bis dritten Stock"),
+        ("de", "Dazu kommt 1/2 l Milch", "ein halber Liter"),
+        ("pt", "Custa 12$50", "doze escudos e cinquenta centavos"),
+    ],
+)
+def test_one_of_two_possible_readings_is_listed_as_unsure(language, text, said):
+    assert said in read(text, language).spoken and len(unsure(text, language)) == 1
+
+
+def test_old_portuguese_money_has_its_sign_after_the_thousands():
+    assert read("2$000 réis, 5$500, 1:200$000", "pt").spoken == (
+        "dois mil réis, cinco mil e quinhentos réis, um conto e duzentos mil réis"
+    )

@@ -87,7 +87,8 @@ def _numeral(wording: Wording, match: Match) -> Readings:
 def _fraction(wording: Wording, match: Match) -> Readings:
     fraction = numbers.parse_fraction(match["fraction"])
     halves = [wording.half(gender) for gender in _GENDERS] if fraction == (0, 1, 2) else []
-    said = numbers.say_fraction(wording, fraction, "")
+    halves += wording.declined_halves if halves else ()
+    said = numbers.say_fraction(wording, fraction)
     _, first, last = fraction
     years = phrases([wording.year(first)], [wording.cardinal(last)]) if first > 1000 else []
     return [*phrases([said], ["", wording.of]), *halves, *years]  # "1939/40"
@@ -109,9 +110,10 @@ def _currencies(wording: Wording) -> dict[str, Currency]:
 
 def _money(wording: Wording, match: Match) -> Readings:
     name, cent = _currencies(wording).get(match["currency"]) or wording.currencies["$"]
-    forms = {*name, *map(wording.head, name)}
+    forms = {*name, *map(wording.head, name), *regex.findall("^[A-Z]$", match["currency"])}
     whole, _, decimals = numbers.parse(match["number"], wording.decimal_mark)
-    readings = _counted(wording, match, sorted(forms))
+    readings = [] if match["cents"] else _counted(wording, match, sorted(forms))
+    decimals = match["cents"] or decimals
     if cent and 0 < len(decimals) <= 2:
         large = phrases(_integer(wording, whole), name)
         cents = _integer(wording, str(int(decimals.ljust(2, "0"))))
@@ -199,6 +201,10 @@ def grammar(wordings: Sequence[Wording]) -> Grammar:
     number = f"(?P<number>{NUMBER})"
     amount = rf"{number}(?: ?(?P<scale>{any_of(usual.scale_nouns)})\.?(?!\p{{L}})(?: de| di)?)?"
     currency = f"(?P<currency>{any_of(_currencies(usual))})"
+    money = (
+        rf"(?-i:{number}(?P<currency>[€$£])(?P<cents>\d\d)(?!\d)"
+        rf"|{amounts.NO_BARE_LETTER}{currency}\.? ?{amount}|{amount} ?{currency}(?!\w))"
+    )
     endings = any_of(usual.ordinal_endings) or "(?!)"
     clock = rf"{calendar.HOUR}(?:[:.]| ?h ?){calendar.MINUTE}(?!\d)(?: ?(?:{usual.hour_marks})\b)?"
     short = abbreviations.pattern({form: "" for table in usual.tables for form in table})
@@ -212,7 +218,7 @@ def grammar(wordings: Sequence[Wording]) -> Grammar:
     return Grammar(
         (elided, lambda match: [match[0].lower()]),
         (calendar.DATE, each(_date)),
-        (rf"(?-i:{currency}\.? ?{amount}|{amount} ?{currency}(?!\w))", each(_money)),
+        (money, each(_money)),
         (
             rf"(?-i:(?:(?P<number>\d{{1,6}})\.?|\b(?P<numeral>{numerals.SMALL_ROMAN}))"
             rf"(?:{endings}))(?!\w| ?C\b)",

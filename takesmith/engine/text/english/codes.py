@@ -1,5 +1,7 @@
 """Hexadecimal numbers, hashes and serial numbers, which are said a character at a time."""
 
+import regex
+
 from takesmith.engine.text.english.capitals import letters
 from takesmith.engine.text.english.numbers import digits
 from takesmith.engine.text.rules import Rule, RuleMatch, Said
@@ -28,7 +30,21 @@ def _characters(token: RuleMatch) -> Said | str:
     return digits(run) if run.isdecimal() else letters(run, token.language)
 
 
+def _in_groups(token: RuleMatch) -> str:
+    groups = regex.findall(r"\d+|X", token.text.upper())
+    return ", ".join(digits(group) or group for group in groups)
+
+
+_BOOK_NUMBER = r"(?<=\b(?i:e?-?is[bsm]n)(?:[- ]1[03])?(?: is| no\.| number)?:? ?)(?!1[03][: ])"
+_DIGIT = r"(?:\d[-‐– ]?)"
+# Three groups make no range, and a long group that is not round makes no date or score.
+_LONG_GROUP = r"(?=(?:\d{1,9}[-‐–]){0,5}\d{5,9}+(?<!000))"
 RULES = [
+    Rule(
+        rf"{_BOOK_NUMBER}(?:{_DIGIT}{{12}}|{_DIGIT}{{9}}|{_DIGIT}{{7}})[\dXx]\b",
+        _in_groups,
+    ),
+    Rule(rf"{_LONG_GROUP}\d{{1,9}}(?:[-‐–](?:\d{{1,9}}|X)\b){{2,6}}(?![-‐–]\w)", _in_groups),
     Rule(rf"#(?=(?:{_KINDS[1]})\b)", lambda token: "hash"),
     Rule(rf"{_WITHIN_A_CODE}(?P<run>\d{{1,8}}|[A-Za-z]{{1,8}})(?:[:-](?=\w\w))?", _characters),
 ]

@@ -219,24 +219,27 @@ def mixed_number(whole: str, part: str) -> str:
     return f"{spell(int(whole))} and {said}"
 
 
+def _is_in_a_sum(token: RuleMatch) -> bool:
+    return token.follows(r"(?:plus|minus|times|than|[+×=-]) ") or token.precedes(" (?:plus|[+×=])")
+
+
 def _is_tally(token: RuleMatch, top: int, bottom: int) -> bool:
     """Whether it is a score, such as 7/10 or 45/60, and no fraction."""
     if "/" not in token.text or token["ending"] or token.next == "of":
         return False
-    is_sum = token.follows(r"(?:plus|minus|times|than|[+×=-]) ") or token.precedes(
-        r" (?:plus|[+×=])"
-    )
-    if is_sum or dictionary.tag(token.next) == "NN":  # "a 3/5 majority"
+    if _is_in_a_sum(token) or dictionary.tag(token.next) == "NN":  # "a 3/5 majority"
         return False
     return bottom in (5, 10, 100) or (bottom > 16 and top > 1)
 
 
-def _fraction(token: RuleMatch) -> str | None:
+def _fraction(token: RuleMatch) -> Said | str | None:
     top, bottom = fraction_parts(token["part"])
     if token["whole"]:
         return mixed_number(token["whole"], token["part"]) if 0 < top < bottom else None
     if top > bottom:
-        return f"{spell(top)} over {spell(bottom)}"
+        said = f"{spell(top)} over {spell(bottom)}"
+        could_be_a_price = top < 100 and bottom < 12 and not _is_in_a_sum(token)  # or a date
+        return Said(said, guess=WRITE_IT_OUT, flagged=True) if could_be_a_price else said
     if top in (0, bottom) or _is_tally(token, top, bottom):
         return f"{spell(top)} out of {spell(bottom)}"
     if (top, bottom) == (1, 2) and token.next in ("of", "a", "an", "the", "price", "off"):

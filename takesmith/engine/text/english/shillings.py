@@ -15,7 +15,7 @@ _NAMES = {
 }
 _PAYING = (
     r"\b(?:pa(?:y\w*|id)|costs?|price[ds]?|owe[ds]?|owing|worth|sum|fares?|fined?|fees?|rent|wages?"
-    r"|salary|income|fortune|sold|bought|lent|borrowed|charged|earn(?:ed|ing)|postage|stamps?)\b"
+    r"|salary|income|fortune|sold|bought|lent|borrowed|charged|marked|ticketed|earn(?:ed|ing)|postage|stamps?)\b"
 )
 _PRICED = r"(?:to pay|stamp|piece|a head|apiece|per annum)\b"
 _AFTER_A_SUM = rf"{_PRICED}|(?:an?|each|per|for|to|in|on|at|and|or|but|more|less)\b"
@@ -66,13 +66,25 @@ def _alone(token: RuleMatch) -> Said | str | None:
 def _with_a_stroke(token: RuleMatch) -> Said | None:
     """A price such as 7/6 looks like a fraction, a score or a date."""
     is_time = token.text == "24/7" or token.follows(r"\b(?:on|due|by|until|since|before|after) ")
-    is_price = _is_paid(token) and not (is_time or token.precedes(r" (?:of|the|an?)\b"))
-    is_fraction = int(token["shillings"]) < int(token["pence"]) != 6
+    is_price = _is_paid(token) and not (is_time or token.precedes(r" (?:of|the)\b"))
+    is_fraction = int(token["shillings"]) <= int(token["pence"]) != 6
     return (
         Said(_said(token), guess=WRITE_IT_OUT, flagged=True)
         if is_price and not is_fraction
         else None
     )
+
+
+def _with_a_stroke_and_d(token: RuleMatch) -> Said:
+    """4/6d is a price. But 1/2d may be a halfpenny, and older books write "2/3d of" for thirds."""
+    figures = f"{token['shillings']}/{token['pence']}"
+    if coin := {"1/4": "¼", "1/2": "½", "3/4": "¾"}.get(figures):
+        said = _amount(coin, "pence")
+        said = said.removeprefix("a ") if token.follows(r"\b(?:a|the) ") else said
+        return Said(said, guess=WRITE_IT_OUT, flagged=True)
+    if figures in ("1/3", "2/3") and not _is_paid(token):
+        return Said(_said(token), guess=WRITE_IT_OUT, flagged=True)
+    return Said(_said(token))
 
 
 def _unit(letter: str) -> str:
@@ -83,7 +95,7 @@ def _unit(letter: str) -> str:
 _POUNDS = rf"(?:£ ?(?P<pounds>{INTEGER})|(?P<pounds>{INTEGER}){_unit('l')})"
 _SHILLINGS = rf"(?P<shillings>\d\d?){_unit('s')}"
 _PENCE = rf"(?P<pence>\d\d?{VULGAR}?|[¼½¾]){_unit('d')}"
-_IN_COLUMNS = r"(?P<shillings>1?\d)(?P=mark)(?P<pence>1[01]|\d)\b"
+_IN_COLUMNS = rf"(?P<shillings>1?\d)(?P=mark)(?P<pence>(?:1[01]|\d){VULGAR}?)d?(?!\w)"
 RULES = [
     Rule(
         rf"{_POUNDS}(?:\.|,(?= ?\d+ ?_?s_?\.))? ?(?:{_SHILLINGS}(?:,? ?{_PENCE})?|{_PENCE})", _said
@@ -92,6 +104,9 @@ RULES = [
     Rule(rf"£(?P<pounds>{INTEGER})(?P<mark>[-/.:]){_IN_COLUMNS}", _said),
     Rule(r"(?:£(?P<pounds>\d{1,6})/)?(?P<shillings>\d\d?)/[-–](?![\w-])", _said),
     Rule(rf"(?P<guineas>{INTEGER}){_unit('gns?')}", _said),
-    Rule(r"(?P<shillings>\d\d?)/(?P<pence>1[01]|[1-9])(?:d\b)?(?![\w/])", _with_a_stroke),
+    Rule(
+        rf"(?P<shillings>\d\d?)/(?P<pence>(?:1[01]|\d){VULGAR}?){_unit('d')}", _with_a_stroke_and_d
+    ),
+    Rule(r"(?P<shillings>\d\d?)/(?P<pence>1[01]|[1-9])(?![\w/])", _with_a_stroke),
     Rule(rf"(?<![\w.])(?:{_SHILLINGS}|{_PENCE}|(?P<pounds>{INTEGER}){_unit('l')})", _alone),
 ]

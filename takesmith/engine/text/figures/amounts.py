@@ -13,6 +13,7 @@ from takesmith.engine.text.rules import Rule, RuleMatch, Said, any_of
 from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 NO_CENTS = r"(?:[,.][-–]{1,2})?"  # as in "5,- €"
+NO_BARE_LETTER = rf"(?![A-Z]\.?{SPACE}?\d)"  # "16 F" may be money, but "F 16" is not
 
 
 def unit_pattern(wording: Wording) -> str:
@@ -51,9 +52,21 @@ def _per(wording: Wording, token: RuleMatch) -> str:
     return f"{wording.signs['/']} {unit_name(wording, token['per'])[0]}" if token["per"] else ""
 
 
-def _money(wording: Wording, token: RuleMatch) -> str:
+def _money(wording: Wording, token: RuleMatch) -> Said | None:
+    """A bare letter, such as the F of francs, may also belong to a seat or a name."""
+    if not regex.fullmatch("[A-Z]", token["currency"]):
+        return Said(_sum(wording, token))
+    is_label = is_among(token.previous, wording.label_words) or regex.match(
+        r"\d\d?[A-Z]$", token.text
+    )
+    is_initial = regex.match(r"[12]\d{3} ", token.text) and token.precedes(r"\. (?-i:\p{Lu})")
+    return None if is_label or is_initial else Said(_sum(wording, token), guess=WRITE_IT_OUT)
+
+
+def _sum(wording: Wording, token: RuleMatch) -> str:
     name, cent = wording.currencies[token["currency"]]
     whole, _, decimals = numbers.parse(token["number"], wording.decimal_mark)
+    decimals = token["cents"] or decimals
     if token["scale"] or not cent or not 0 < len(decimals) <= 2:
         return wording.join(_amount(wording, name, token), _per(wording, token))
     cents = int(decimals.ljust(2, "0"))
@@ -67,7 +80,7 @@ def _fraction_of(wording: Wording, fraction: Fraction, name: Noun, token: RuleMa
     counted = wording.head(name[0])
     if not (fraction.whole and wording.of):
         return wording.join(
-            numbers.say_fraction(wording, fraction, counted), name[fraction.whole > 0]
+            numbers.say_fraction(wording, fraction, counted, token), name[fraction.whole > 0]
         )
     # As in "dos horas y media", the unit stands between the two parts.
     is_half = fraction[1:] == (1, 2)
@@ -77,7 +90,7 @@ def _fraction_of(wording: Wording, fraction: Fraction, name: Noun, token: RuleMa
     return wording.join(whole, wording.signs["&"], part)
 
 
-def _measure(wording: Wording, token: RuleMatch) -> str | None:
+def _measure(wording: Wording, token: RuleMatch) -> Said | None:
     is_word = is_among(token["unit"], wording.function_words) and token["unit"].islower()
     if is_word and token.next not in ("", wording.of):  # "el 3 ha ganado"
         return None
@@ -89,7 +102,8 @@ def _measure(wording: Wording, token: RuleMatch) -> str | None:
         said = wording.percent(numbers.say(wording, number), name[0])
     else:
         said = _amount(wording, name, token)
-    return wording.join(said, _per(wording, token))
+    is_guess = numbers.has_open_case(wording, wording.head(name[0]), token)
+    return Said(wording.join(said, _per(wording, token)), guess=WRITE_IT_OUT if is_guess else None)
 
 
 def _scaled(wording: Wording, token: RuleMatch) -> Said | None:
@@ -113,8 +127,12 @@ def rules(wording: Wording) -> list[Rule]:
     currency = rf"(?P<currency>{any_of(wording.currencies)})(?:(?<=\p{{Ll}})(?:{goes_on}))?"
     per = rf"(?:/(?P<per>{any_of(wording.units)})(?!\w))?"
     stop = rf"(?:(?<=\p{{L}}{{3}})(?:{goes_on})|(?<=\p{{L}}){INNER_STOP})?"
+    # In "12€90" the sign stands for the comma. With spaces, the 90 might count something else.
+    divisible = any_of(sign for sign, (_, cent) in wording.currencies.items() if cent)
+    cents = rf"(?:(?P<cents>\d\d)(?![\w%]|[.,]\d)|{SPACE}(?P<cents>\d\d)(?=$|[.,;!?](?!\d)))"
     money = (
-        rf"{currency}{SPACE}?{number}{NO_CENTS}(?:{scale})?{per}"
+        rf"{number}(?<![.,]\d\d?){SPACE}?(?P<currency>{divisible}){cents}{per}"
+        rf"|{NO_BARE_LETTER}{currency}{SPACE}?{number}{NO_CENTS}(?:{scale})?{per}"
         rf"|{number}{NO_CENTS}(?:{scale}{link}|{SPACE}?){currency}(?!\w){per}"
     )
     measure = rf"(?:(?P<fraction>{FRACTION})|{number}(?:{scale})?)(?:{SPACE}|-)?"

@@ -14,8 +14,9 @@ from takesmith.engine.text.symbols import WRITE_IT_OUT
 
 DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])"
 MONTH = r"(?P<month>1[0-2]|0?[1-9])"
+FIRST = r"(?P<first>(?<=\b0?1)(?:\.?[º°]|er|ᵉʳ))?"  # the ending of the first day, as an ordinal
 DATE = (
-    rf"(?:{DAY}(?P<mark>[/-]|\. ?){MONTH}(?P=mark)(?P<year>[12]\d{{3}}|(?<! )\d\d)"
+    rf"(?:{DAY}{FIRST}(?P<mark>[/-]|\. ?){MONTH}(?P=mark)(?P<year>[12]\d{{3}}|(?<! )\d\d)"
     rf"|(?P<year>[12]\d{{3}})(?P<mark>[./-]){MONTH}(?P=mark){DAY})(?![./-]?\d)"
 )
 HOUR, MINUTE = r"(?P<hour>2[0-4]|[01]?\d)", r"(?P<minute>[0-5]\d)"
@@ -29,25 +30,26 @@ def say_date(wording: Wording, day: str, month: int, year: str) -> str:
     return layout.format(day=day, month=wording.months[month], year=said)
 
 
+def _say_day(wording: Wording, token: RuleMatch) -> str:
+    return wording.ordinal(1) if token["first"] else wording.day(int(token["day"]), token)
+
+
 def _date(wording: Wording, token: RuleMatch) -> str:
-    day = wording.day(int(token["day"]), token)
-    return say_date(wording, day, int(token["month"]), token["year"])
+    return say_date(wording, _say_day(wording, token), int(token["month"]), token["year"])
 
 
 def _short_date(wording: Wording, token: RuleMatch) -> Said | None:
     """As in "le 24/12", which without its article would be a fraction."""
     is_padded = token["day"].startswith("0") or token["month"].startswith("0")
-    if not (
-        is_padded or int(token["day"]) > 12 or is_among(numbers.previous(token), wording.date_words)
-    ):
+    is_day = token["first"] or int(token["day"]) > 12
+    if not (is_padded or is_day or is_among(numbers.previous(token), wording.date_words)):
         return None
-    day = wording.day(int(token["day"]), token)
+    day = _say_day(wording, token)
     return Said(say_date(wording, day, int(token["month"]), ""), guess=WRITE_IT_OUT)
 
 
 def _day(wording: Wording, token: RuleMatch) -> str:
-    number = int(token["day"])
-    said = wording.ordinal(number) if token["first"] else wording.day(number, token)
+    said = _say_day(wording, token)
     # "5 febrero" is said with the "de" that the writer left out.
     link = wording.date_format.split()[1]
     return said if link == "{month}" or token.next == link else f"{said} {link}"
@@ -121,8 +123,8 @@ def rules(wording: Wording) -> list[Rule]:
     return [
         _weekdays(wording),
         Rule(rf"{DATE}|{MONTH}/(?=\d\d/){DAY}/(?P<year>[12]\d{{3}})\b", partial(_date, wording)),
-        Rule(rf"{DAY}/{MONTH}(?![/.,]?\d)", partial(_short_date, wording)),
-        Rule(rf"{DAY}(?P<first>(?<=\b1)\.?[º°])?{named}", partial(_day, wording)),
+        Rule(rf"{DAY}{FIRST}/{MONTH}(?![/.,]?\d)", partial(_short_date, wording)),
+        Rule(rf"{DAY}{FIRST}{named}", partial(_day, wording)),
         Rule(rf"(?P<name>(?i:{names}))(?!\w)(?:{INNER_STOP})?", partial(_month, wording)),
         Rule(
             rf"{HOUR}(?:{minutes}(?:{mark})?(?:{half})?|(?= ?[ap]\. ?m\.){half})",

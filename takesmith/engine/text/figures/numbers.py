@@ -75,15 +75,23 @@ def count(wording: Wording, number: Number, counted: str, token: RuleMatch) -> S
     return Said(wording.join(said, link), guess=WRITE_IT_OUT if differs and not gender else None)
 
 
-def say_fraction(wording: Wording, fraction: Fraction, counted: str) -> str:
+def say_fraction(
+    wording: Wording, fraction: Fraction, counted: str = "", token: RuleMatch | None = None
+) -> str:
     whole, above, below = fraction
     gender: Gender = wording.gender(counted) or "masculine"
-    if (whole, above, below) == (0, 1, 2) and counted:
-        return wording.half(gender)
+    if (whole, above, below) == (0, 1, 2) and counted and token:
+        return wording.count_half(gender, token)
     part = wording.fraction(above, below)
     if whole:
         return wording.mixed(wording.cardinal(whole, gender), part)
     return wording.join(part, wording.of if counted else "")
+
+
+def has_open_case(wording: Wording, counted: str, token: RuleMatch) -> bool:
+    """Whether the token is a half, whose ending depends on a case that nothing shows."""
+    is_half = bool(token["fraction"]) and parse_fraction(token["fraction"]) == (0, 1, 2)
+    return is_half and bool(counted) and not wording.shows_case(counted, token)
 
 
 def previous(token: RuleMatch) -> str:
@@ -131,8 +139,10 @@ def _fraction(wording: Wording, token: RuleMatch) -> Said | None:
     are_days = token.next.lower() in wording.month_numbers  # "17/18 juin"
     if are_days or fraction.below == 1 or regex.match(r"(?:19|20)\d\d/", token["fraction"]):
         return None
-    said = say_fraction(wording, fraction, wording.noun_after(token))
-    return Said(said, guess=WRITE_IT_OUT if fraction.above >= fraction.below else None)
+    counted = wording.noun_after(token)
+    is_guess = fraction.above >= fraction.below or has_open_case(wording, counted, token)
+    said = say_fraction(wording, fraction, counted, token)
+    return Said(said, guess=WRITE_IT_OUT if is_guess else None)
 
 
 def _ordinal(wording: Wording, token: RuleMatch) -> Said | None:

@@ -23,7 +23,7 @@ _SIGNS = {"€": "EUR", "$": "USD", "US$": "USD", "U$S": "USD", "£": "GBP", "¥
           "rs": "INR", "Fr": "CHF", "fr": "CHF", "₧": "ESP"}  # fmt: skip
 # A code with no vowel is never a word, as TOP and ALL are, so only these others are read as money.
 _CODES = "ARS AUD BOB CAD COP EUR HUF ILS INR NIO NOK PAB PEN RON RUB SEK TRY UAH USD UYU VES ZAR"
-_WITH_CENTS = "ARS AUD BRL CAD CHF COP DEM EUR GBP MXN USD"
+_WITH_CENTS = "ARS AUD BRL CAD CHF COP DEM EUR FRF GBP MXN USD"
 _WORDS_AFTER = regex.compile(r"(?: (\p{L}+)(?![\p{L}'])){1,3}")
 
 
@@ -60,6 +60,7 @@ class Wording:
     hour_marks = "h"  # what may follow a time of day
     spoken_times: tuple[str, ...] = ()  # other ways to say {h} and {m}, for the word check
     clock_quarters: ClassVar[Mapping[int, str]] = {}  # and other words for some minutes
+    declined_halves: tuple[str, ...] = ()  # and for a half in other cases
     last_regnal_ordinal = 0  # a later king has a plain number
 
     genders: ClassVar[Mapping[str, Gender]]  # patterns of nouns, of which the first match decides
@@ -127,6 +128,13 @@ class Wording:
     def half(self, gender: Gender) -> str:
         """As it stands before a noun."""
         raise NotImplementedError
+
+    def count_half(self, gender: Gender, token: RuleMatch) -> str:
+        """A language with cases overrides this and `shows_case`."""
+        return self.half(gender)
+
+    def shows_case(self, counted: str, token: RuleMatch) -> bool:
+        return True
 
     def mixed(self, whole: str, fraction: str) -> str:
         return f"{whole} {self.signs['&']} {fraction}"
