@@ -329,6 +329,24 @@ def test_hints_that_a_server_refuses_are_sent_once(server, renderer, refused, re
     assert len(server.requests) == 4 and server.bodies[-1].keys() & {"seed", "language"} == kept
 
 
+@pytest.mark.parametrize("reason", [b"Unrecognized argument: instructions", b"Bad request"])
+def test_a_server_that_refuses_directions_gets_none(server, renderer, caplog, reason):
+    server.answer = lambda body: Reply(400, reason) if "instructions" in body else None
+    takes = [renderer.render(make_order(word, direction="weary")) for word in WORDS[:3]]
+    assert [take.flags for take in takes] == [()] * 3
+    assert not any("instructions" in body for body in server.bodies[-3:])
+    assert caplog.text.count("gets no directions") == 1
+
+
+def test_one_refused_direction_fails_only_its_line(server, renderer):
+    refusal = Reply(400, b"instructions are too long")
+    server.answer = lambda body: refusal if body.get("instructions") == "weary" else None
+    with pytest.raises(TakesmithError, match="too long"):
+        renderer.render(make_order(direction="weary"))
+    renderer.render(make_order(direction="glad"))
+    assert server.bodies[-1]["instructions"] == "glad"
+
+
 def test_extra_fields_are_added_and_a_null_takes_one_away(server, renderer):
     extra = {"task_type": "VoiceDesign", "instructions": "An old man", "seed": None, "cfg": 0}
     renderer.render(make_order(direction="weary", options={"extra": extra, "language_as": "code"}))

@@ -33,6 +33,7 @@ TRIES = 4  # for a line that fails while the server can say other things
 # How long a model that has never spoken may fail on everything, before its lines are blamed.
 GRACE_S = 30.0
 PROBE, PROBE_S = "Hello.", 5.0
+DIRECTION, PROBE_DIRECTION = "instructions", "Calm."
 
 # A header that was written before the audio was made may give its length as nothing.
 _NO_LENGTH = re.compile(rb"\ARIFF.{4}(WAVE.{0,4096}?data)\0{4}", re.S)
@@ -84,6 +85,7 @@ class ServedModel:
         self._backoff = Backoff()  # for a wait that the server asks for
         self._voices: dict[str | None, Voice] = defaultdict(Voice)
         self._refused_hints: dict[object, set[str]] = defaultdict(set)  # by language
+        self._takes_directions = True
         self._last_good: Body | None = None
         self._failing_since: float | None = None
         # By text, the failures of a request that the server did not come back from at once.
@@ -181,18 +183,33 @@ class ServedModel:
             try:
                 said = self._ask(without(body, *dropped), cap_s)
             except (RefusedError, BadReplyError) as error:
-                sent = {hint for hint in HINTS if hint in body} - dropped
-                named = {hint for hint in sent if hint in str(error).lower()}
-                suspects = named or (sent if isinstance(error, RefusedError) else None)
-                if not suspects:
+                if not (suspects := self._suspects(without(body, *dropped), error)):
                     raise
                 dropped |= suspects
             else:
-                refused |= dropped
+                refused |= dropped - {DIRECTION}
+                if DIRECTION in dropped and self._takes_directions:
+                    self._takes_directions = False
+                    log.warning(
+                        "The speech server refuses `instructions`, so it gets no directions"
+                    )
                 return said
+
+    def _suspects(self, sent: Body, error: TakesmithError) -> set[str]:
+        """A direction is given up only if a plain one fails too. Otherwise the line is at fault."""
+        reason, is_refused = str(error).lower(), isinstance(error, RefusedError)
+        hints = {hint for hint in HINTS if hint in sent}
+        if named := {hint for hint in hints if hint in reason}:
+            return named
+        is_directed = DIRECTION in sent and self._takes_directions
+        is_suspect = is_directed and (DIRECTION in reason or (is_refused and not hints))
+        if is_suspect and not self._can_speak(sent | {DIRECTION: PROBE_DIRECTION}):
+            return {DIRECTION}
+        return hints if is_refused else set()
 
     def _ask(self, body: Body, cap_s: float) -> tuple[Samples, int]:
         self._backoff.check()
+        body = body if self._takes_directions else without(body, DIRECTION)
         reply = _NO_LENGTH.sub(_unknown_length, self._connection.post(body))
         try:
             audio, rate = read_mono(io.BytesIO(reply), cap_s)
