@@ -14,6 +14,7 @@ from takesmith.script.budget import Budget, Limit
 from takesmith.script.source import Source
 
 MAX_COLUMNS = 500
+MAX_CELL_CHARS = 16_000_000
 SPARE_ROWS = 1000  # for headers and notes
 MAX_ELEMENTS = 300_000  # in one part of a workbook, besides its rows and strings
 # These are for the whole workbook. A cell with a value is two elements and three attributes.
@@ -50,6 +51,11 @@ def read_delimited(source: Source, delimiter: str) -> Grid:
     try:
         rows.extend(_counted(split_cells(source.text, delimiter, strict=True), source))
     except csv.Error as error:
+        if delimiter not in "\t|" and "field limit" in str(error):
+            raise InputError(
+                f"{source.place(len(rows) + 1)}: a cell has more than {MAX_CELL_CHARS:,} "
+                "characters; split it, or close its quotation mark"
+            ) from error
         if delimiter not in "\t|":
             raise InputError(
                 f"{source.place(len(rows) + 1)}: a quotation mark is unclosed or misplaced "
@@ -75,6 +81,8 @@ def _counted(rows: Iterable[Cells], source: Source) -> Iterator[Cells]:
 
 def split_cells(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     rows = (row[0] for row in _ROW.finditer(text))  # a StringIO would take four bytes a character
+    # The module's own limit is low, and a long cell should be refused by the limit on its column.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
     return csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 

@@ -152,3 +152,9 @@ def test_a_row_of_a_million_empty_cells_is_refused_before_it_is_parsed(refusal, 
     files[sheet] = files[sheet].replace(b"</row>", b"<c/>" * 10**6 + b"</row>", 1)
     monkeypatch.delattr("openpyxl.load_workbook")
     assert "more cells than a spreadsheet can hold" in refusal("s.xlsx", zipped(files))
+
+
+def test_a_very_long_cell_is_told_the_limit_and_an_unclosed_one_its_quote(refusal):
+    long = "word " * 40_000
+    assert "characters; split it" in refusal("s.csv", f'id,text\na,"{long}"\n')
+    assert "quotation mark is unclosed" in refusal("s.csv", f'id,text\na,"{long}\nb,Hi.\n')
