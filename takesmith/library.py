@@ -72,7 +72,7 @@ def speak(
     direction: str | None = None,
     language: str | None = None,
     pronunciations: Mapping[str, str] | None = None,
-    variables: Mapping[str, str] | None = None,
+    variables: Mapping[str, str | float] | None = None,
     **arguments: Any,
 ) -> Result:
     """Render one line. The models stay loaded for the next call.
@@ -96,7 +96,7 @@ def render(
     reading: Mapping[str, Any] | None = None,
     cast: AnyPath | None = None,
     lexicon: AnyPath | None = None,
-    variables: Mapping[str, str] | None = None,
+    variables: Mapping[str, str | float] | None = None,
     **arguments: Any,
 ) -> list[Result]:
     """Render a script file or a list of lines, and export it to the folder `out` if one is given.
@@ -169,7 +169,7 @@ def _from_lines(
     lines: Iterable[str | Line],
     cast: Path | None,
     lexicon: Path | None,
-    variables: Mapping[str, str] | None,
+    variables: Mapping[str, str | float] | None,
     settings: Settings,
 ) -> Script:
     with checking():

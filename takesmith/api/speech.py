@@ -26,7 +26,14 @@ from takesmith.api.speech_formats import (
 )
 from takesmith.api.speech_text import is_wordless, without_stray_words
 from takesmith.api.stream import LiveResponse, commits, find_order, next_audio
-from takesmith.api.submission import NewJob, NewLine, refuse_paths, to_submission, urgent
+from takesmith.api.submission import (
+    NewJob,
+    NewLine,
+    offered_model,
+    refuse_paths,
+    to_submission,
+    urgent,
+)
 from takesmith.db import jobs
 from takesmith.db.database import Database
 from takesmith.db.live import AttemptEndedError, Position
@@ -92,7 +99,7 @@ def to_settings(asked: SpeechRequest) -> Settings:
     settings = asked.settings
     named = asked.voice.id if isinstance(asked.voice, VoiceId) else asked.voice
     model = openai_names.model_for(asked.model, named, settings.model)
-    spec = catalog.model_spec(model)
+    spec = offered_model(model, openai_names.MODELS)
     voice = openai_names.voice_for(named, spec, settings.voice)
     options = settings.options
     if asked.speed != 1 and not spec.sets_delivery:

@@ -40,6 +40,14 @@ def list_openai_models(db: Db) -> OpenAIModels:
     return OpenAIModels(data=[ListedModel(id=name) for name in names])
 
 
+@router.get("/v1/models/{model}")
+def get_openai_model(model: str, db: Db) -> ListedModel:
+    """One of the models that /v1/models lists. Some clients ask for it to test their settings."""
+    if not (model.startswith(openai_names.MODELS) or model in served_models(db)):
+        raise HTTPException(404, f"No worker serves the model {model!r}; see /v1/models")
+    return ListedModel(id=model)
+
+
 @tokenless.get("/v1/audio/models")
 async def list_speech_models(request: Request, db: Db) -> dict[str, list[Named]]:
     """With no token, it lists Piper and Kokoro in place of the models that are served."""

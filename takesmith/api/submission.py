@@ -1,10 +1,11 @@
 """What a client may submit. Unlike the CLI's user, it can name no file on the server."""
 
 import re
+from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator
 
 from takesmith.actions.submit import Submission
 from takesmith.db.corrections import Origin
@@ -12,6 +13,7 @@ from takesmith.db.orders import Request
 from takesmith.db.tokens import Token
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
+from takesmith.engine.models.spec import ModelSpec
 from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
 from takesmith.engine.variants import MAX_TAKES
@@ -47,7 +49,7 @@ class NewJob(BaseModel):
     lexicon: dict[str, str] = Field(
         {}, max_length=MAX_ENTRIES, description="Pronunciations by word."
     )
-    variables: dict[str, str] = Field(
+    variables: dict[str, str | bool | int | FiniteFloat] = Field(
         {}, max_length=MAX_ENTRIES, description="Placeholders' values."
     )
     name: str = Field("", max_length=200)
@@ -112,7 +114,7 @@ def refuse_job_paths(job: NewJob) -> None:
         parts = [*job.lines, *(recast(Line(id="any", text="any"), name, cast) for name in cast)]
     for voice in {part.voice for part in parts}:
         refuse_voice_path(voice)
-    models = {part.model or job.settings.model for part in parts} & catalog.MODELS.keys()
+    models = {part.model or job.settings.model for part in parts}
     distinct = {repr(part.options): part.options for part in parts}.values()
     for model, options in product(models, distinct):
         refuse_paths(Settings(model=model, options=options))
@@ -125,8 +127,17 @@ def refuse_paths(settings: Settings) -> None:
         raise InputError("There is no setting `sentences`")
     if settings.model_dir is not None or names_files(settings):
         raise InputError("These settings name a file or folder; the API takes no paths")
-    if spec := catalog.MODELS.get(settings.model):
-        spec.check_untrusted(settings)
+    offered_model(settings.model).check_untrusted(settings)
+
+
+def offered_model(name: str, other_names: Sequence[str] = ()) -> ModelSpec:
+    """The refusal of an unknown name lists only the models that the API can use."""
+    if name not in catalog.MODELS:
+        own = (spec.name for spec in catalog.MODELS.working() if not spec.needs_paths)
+        raise InputError(
+            f"there is no model {name!r}; choose from {', '.join([*other_names, *own])}"
+        )
+    return catalog.MODELS[name]
 
 
 def names_files(settings: Settings) -> bool:

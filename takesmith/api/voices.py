@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from takesmith.actions.clips import add_clip
 from takesmith.api.guard import Db, Owner, Problem, file_body, guarded_router
+from takesmith.api.submission import offered_model
 from takesmith.db import clips
 from takesmith.db.workers import list_workers
 from takesmith.engine import catalog
@@ -59,7 +60,7 @@ def list_models(db: Db) -> list[Model]:
 @router.get("/voices", responses={503: {"model": Problem}})
 def list_voices(model: str, language: str | None = None) -> list[VoiceInfo]:
     """A model's voices. To hear one, submit a line with it."""
-    spec = catalog.model_spec(model)
+    spec = offered_model(model)
     try:
         return [voice for voice in spec.voices() if voice.speaks(language)]
     except ModelUnavailableError as error:

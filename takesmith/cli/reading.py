@@ -166,12 +166,14 @@ def preview(script: "Script", settings: Settings, format_: str, previewing: dict
     print_rows(columns, (book | row for row in shown.rows()), format_)
     _list_chapters(script)
     note_some(direction_warnings((line, settings.model) for line in lines))
-    note_some([f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()])
+    flagged = [f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()]
+    # In the wrong language most words are doubts, and no lexicon would mend that.
+    note_some([f"The script is {script.language_advice}"] if script.language_advice else flagged)
     names = count(len(shown.names), "name")
     if starter:
         write_starter(starter, shown.names, languages[0] or "en")
         note(f"Wrote {names} to {starter}. Correct its `say` column, then pass it as --lexicon.")
-    elif shown.names:
+    elif shown.names and not script.language_advice:
         note(f"The lexicon lacks {names}. To list them: --write-lexicon FILE")
     if cast:
         written = f"Wrote {count(len(cast), 'speaker')} to {previewing['write_cast']}"

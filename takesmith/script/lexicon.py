@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from takesmith.engine.text import espeak
@@ -58,6 +59,15 @@ def check_entry(word: str, say: str) -> None:
         check_ipa(say)
     elif any(mark in say for mark in "[]{}/ˈˌːəɪʊɛɔʃʒθŋ"):
         raise InputError(f"respell {word!r} in plain letters, or put its IPA between /slashes/")
+
+
+def as_text(value: str | float) -> str:
+    """A program may give a variable as a number, or as true or false."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{Decimal(str(value)):f}".removesuffix(".0")
 
 
 def check_variable(name: str, value: str) -> None:

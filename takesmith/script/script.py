@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from takesmith.engine.text.choices import choose, has_choice
 from takesmith.engine.text.cues import is_action
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.markup import fill, take_directions
+from takesmith.engine.text.number_formats import fill_numbers, has_format
 from takesmith.engine.text.placeholders import name_of
 from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
@@ -35,13 +37,21 @@ from takesmith.script.clips import unused_clips_warning, without_clip
 from takesmith.script.cues import join_sentences, with_spare_time
 from takesmith.script.dialogue import Dialogue
 from takesmith.script.formats import read_rows
-from takesmith.script.lexicon import check_entry, check_variable, read_lexicon, read_variables
+from takesmith.script.lexicon import (
+    as_text,
+    check_entry,
+    check_variable,
+    read_lexicon,
+    read_variables,
+)
+from takesmith.script.likely_language import advice_if_foreign
 from takesmith.script.omissions import Omissions
 from takesmith.script.report import FilePlace, Report
 from takesmith.script.source import BookDetails, Row, Source, move_directions, tidy
 from takesmith.script.tags import read_tags
 
 T = TypeVar("T")
+SAMPLED_LINES = 40  # to tell its language
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ class Script:
     cast: Parts = field(default_factory=dict)
     characters: Sequence[Character] = ()  # who speak in its prose
     has_found_speakers: bool = False  # then a line that has the speaker `dialogue` is in doubt
+    language_advice: str | None = None  # if it is read as English, and does not seem to be
 
     @property
     def chapters(self) -> list[str]:
@@ -100,7 +111,7 @@ def read_script(
     cast: Path | None = None,
     lexicon: Path | None = None,
     encoding: str | None = None,
-    variables: Mapping[str, str] | None = None,
+    variables: Mapping[str, str | float] | None = None,
     variable_tables: Iterable[Path] = (),
     columns: Mapping[str, str] | None = None,
     language: str | None = None,
@@ -132,6 +143,9 @@ def read_script(
     values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
     assembly = _Assembly(roles, entries, values, report, language, settings)
     script = assembly.script(rows, str(path), each_cue)
+    if advice := assembly.language_advice():
+        warnings = [f"{path}: {advice}", *script.warnings]
+        script = replace(script, warnings=warnings, language_advice=advice)
     script = replace(script, book=source.book, optional_clips=source.optional_clips)
     script = replace(
         script,
@@ -147,7 +161,7 @@ def prepare(
     *,
     cast: Mapping[str, Role] | None = None,
     lexicon: Mapping[str, str] | None = None,
-    variables: Mapping[str, str] | None = None,
+    variables: Mapping[str, str | float] | None = None,
     settings: Settings | None = None,
 ) -> Script:
     """Treat lines that came from no file as a script's would be."""
@@ -176,7 +190,7 @@ class _Assembly:
         self,
         cast: Mapping[str, Role],
         lexicon: Mapping[str, str],
-        variables: Mapping[str, str],
+        variables: Mapping[str, str | float],
         report: Report,
         language: str | None = None,
         settings: Settings | None = None,
@@ -187,9 +201,10 @@ class _Assembly:
             for speaker, role in cast.items()
         }
         self.lexicon = Lexicon({tidy(word): tidy(say) for word, say in lexicon.items()})
-        for name, value in variables.items():
+        values = {name: as_text(value) for name, value in variables.items()}
+        for name, value in values.items():
             check_variable(name, value)
-        self.variables = {name_of(name): tidy(value) for name, value in variables.items()}
+        self.variables = {name_of(name): tidy(value) for name, value in values.items()}
         self.report = report
         self.lines: list[Line] = []
         self.places: dict[str, FilePlace] = {}
@@ -212,6 +227,14 @@ class _Assembly:
             placed = list(join_sentences(placed))
         lines, places = with_spare_time([line for line, _ in placed]), [at for _, at in placed]
         return Script(lines, places, self.report.warnings, self.report.omissions)
+
+    def language_advice(self) -> str | None:
+        """For lines that state no language, and are English only because their voice is."""
+        unstated = [line for line in self.lines if not line.language]
+        sample = unstated[:: len(unstated) // SAMPLED_LINES + 1]
+        languages = (self._language(line.model_dump(exclude_defaults=True)) for line in sample)
+        is_english = (primary_language(language) == "en" for language in languages)
+        return advice_if_foreign([line.text for line in compress(sample, is_english)])
 
     def _add(self, row: Row) -> None:
         fields = _tidy_fields(row.fields)
@@ -245,6 +268,8 @@ class _Assembly:
         text = fields.get("text", "")
         if has_choice(_within_limit(text)):
             text = _within_limit(choose(text, self.variables, self._language(fields)))
+        if self.variables and has_format(text):
+            text = _within_limit(fill_numbers(text, self.variables, self._language(fields)))
         fields["text"] = written = _within_limit(fill(text, self.variables))
         if move_directions(fields):
             if any(map(is_action, take_directions(written)[1])):

@@ -46,7 +46,7 @@ def test_every_route_but_health_and_two_lists_needs_a_token(client):
     for path, methods in paths.items():
         for method, operation in methods.items():
             assert operation["security"]
-            url = path.format(job=1, take=1, voice="clip:0")
+            url = path.format(job=1, take=1, voice="clip:0", model="tts-1")
             for headers in ({}, {"Authorization": "Bearer tks_wrong"}):
                 assert (
                     stranger.request(method, url, headers=headers, content="{").status_code == 401

@@ -176,3 +176,13 @@ def test_what_cannot_be_honoured_is_refused(speech, change, message):
 def test_with_no_worker_it_says_so_and_leaves_nothing_queued(client):
     assert client.post("/v1/audio/speech", json=ASK).status_code == 503
     assert client.get("/jobs/1").json()["unfinished"] == 0 and client.get("/jobs").json() == []
+
+
+def test_one_model_is_found_and_a_wrong_name_is_told_only_what_the_api_offers(connect, speech):
+    assert connect().models.retrieve("tts-1").id == "tts-1"
+    with pytest.raises(openai.NotFoundError):
+        connect().models.retrieve("tts1")
+    for wrong, offered in (({"model": "tts1"}, "tts-1, "), ({"voice": "aloy"}, "GET /voices")):
+        with pytest.raises(openai.UnprocessableEntityError, match=offered) as caught:
+            speech.create(**ASK | wrong)
+        assert not re.search("files|onnx", str(caught.value))

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from takesmith.api.submission import NewJob
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.choices import choose
@@ -198,3 +199,52 @@ def test_hostile_markup_takes_little_time(scrap):
     start = time.process_time()
     assert prepared("River. " + scrap * (19_000 // len(scrap)), n="1")[0].startswith("River.")
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{g, select, female {She} male {He} other {They}}",
+        "{g:choose(Male|Female):He|She|They}",
+        '[select value={g} m="He" f="She" nb="They"/]',
+        "{g}|gender(He,She,They)",
+    ],
+)
+def test_any_name_for_a_gender_selects_its_form(text):
+    said = [prepared(text, g=g) for g in ("feminine", "f", "Masculine", "he", "neuter")]
+    assert said == [(word, []) for word in ("She", "She", "He", "He", "They")]
+
+
+def test_a_value_that_selects_nothing_is_told_the_keys():
+    line = Line(id="a", text='[select value={g} m="he" f="she" nb="they"/] ran.')
+    script = prepare([line], variables={"g": "robot"})
+    assert outcome(script.lines[0])[0] == "they ran." and "one of m, f, nb" in script.warnings[0]
+    assert prepared("{g, select, y {yes} n {no} other {maybe}}", g="they") == ("maybe", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "value", "expected", "is_guess"),
+    [
+        ("{n:P0}", "en", "0.255", "26%", False),
+        ("{n:P1}", "de", "0.5", "50,0 %", False),
+        ("{n, number, percent}", "en", "0.25", "25%", False),
+        ("{n,8:N0}", "en", "12344.5", "12,345", False),
+        ("{n, number, integer}", "en", "2.5", "2", False),
+        ("{n:0.#} {n:.2f} {n, number}", "en", "1.26", "1.3 1.26 1.26", False),
+        ("{n:D3}", "en", "7", "007", False),
+        ("{n, number, ::currency/EUR}", "en", "3.5", "€3.50", False),
+        ("{n:cond:>0?{:P0} off|none}", "en", "0.1", "10% off", False),
+        ("{n:P0}", "en", "half", "half", False),
+        ("{n:C}", "en", "3.5", "$3.50", True),
+        ("{n:C0}", "en-GB", "3", "£3", True),
+        ("{n:X}", "en", "255", "255", True),
+    ],
+)
+def test_a_number_is_shown_in_its_format_or_flagged(text, language, value, expected, is_guess):
+    assert prepared(text, language, n=value) == (expected, ["{n?format}"] * is_guess)
+
+
+def test_a_program_may_give_numbers_and_truth_values():
+    variables = {"n": 1, "m": 2.0, "p": 0.5, "open": False}
+    job = NewJob(lines=[{"text": "{n:p:cat|cats} {m} {p} {open:open|shut}"}], variables=variables)
+    assert prepare(job.lines, variables=job.variables).lines[0].text == "cat 2 0.5 shut"

@@ -40,15 +40,22 @@ def texts(read):
         ),
         (f"<p>A beau-</p>{page(6)}<p>tiful day.</p>", ["A beautiful day."]),
         (f"<p>We went</p>{page(6)}<p>home.</p><p>and so</p>", ["We went home.", "and so"]),
-        ('<div><img alt="O"/></div><p>NCE there was.</p>', ["ONCE there was."]),
-        ('<div><img alt="T"/></div><p>THE end came.</p>', ["THE end came."]),
-        ('<p><img alt="“W"/>\nHO is it?”</p>', ["“WHO is it?”"]),
+        ('<div><img alt="O"/></div><p>NCE there was.</p>', ["Once there was."]),
+        ('<div><img alt="T"/></div><p>THE end came.</p>', ["The end came."]),
+        ('<p><img alt="“W"/>\nHO is it?”</p>', ["“Who is it?”"]),
         ('<div class="dropcap">A</div><p>man came.</p>', ["A man came."]),
         (
             "<div>A</div><p>fter dark.</p><p>I</p><p>T was late.</p>",
             ["After dark.", "It was late."],
         ),
         ('<div><img alt="V"/></div><p>The end came.</p>', ["V", "The end came."]),
+        ('<p><img alt="Illustrated M">R. BENNET came.</p>', ["Mr. Bennet came."]),
+        ('<p><b class="dropcap">I</b>T WAS late.</p><p>IT is.</p>', ["It was late.", "IT is."]),
+        ('<p><b class="dropcap">F</b>BI men came.</p>', ["FBI men came."]),
+        ("<ol reversed><li>Tin<li>Gold</ol>", ["2. Tin", "1. Gold"]),
+        (f"<p>Go to the</p><p>{page(6)}</p><p>London road.</p>", ["Go to the London road."]),
+        (f"<p>I met Mr.</p>{page(6)}<p>Hale there.</p>", ["I met Mr. Hale there."]),
+        (f"<p>For my son</p>{page(6)}<p>Rain fell.</p>", ["For my son", "Rain fell."]),
         ("<p>B</p><p>the moon</p>", ["B", "the moon"]),
         ("<p>He goes<br/>[Exit]<br/>Rain.</p>", [PAUSE.join(["He goes", "\\[Exit\\]", "Rain."])]),
         ("<p>V</p><p>MARA went home.</p>", ["V", "MARA went home."]),
@@ -73,7 +80,7 @@ def test_html_is_read_as_a_person_would(texts, body, expected):
         ("A beau-[Pg 6]tiful day.", "A beautiful day."),
         ("A beau-\n\n[Pg 6]\n\ntiful day.", "A beautiful day."),
         ("We went\n\n[Pg 6]\n\nhome.", "We went home."),
-        ("O\n\nNCE upon a time.", "ONCE upon a time."),
+        ("O\n\nNCE upon a time.", "Once upon a time."),
         ("\n".join(POEM), PAUSE.join(POEM)),
     ],
 )
@@ -327,3 +334,26 @@ def test_parts(title):
 def test_a_transition_is_no_speaker(fields, shot):
     text = f"INT. HALL\n\n{shot}\nRain falls.\n\n{shot}\nMARA\nHello.\n"
     assert fields("speaker text", "s.fountain", text) == [("MARA", "Hello.")]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Table des matières", "INHALT.", "Índice", "Sommario", "Sumário", "Оглавление", "目次"],
+)
+def test_contents_are_left_out_in_any_language(texts, title):
+    book = f"<p>{title}</p><p>I UN</p><p>II DEUX</p><p>I</p><p>Oui.</p><p>II</p><p>Non.</p>"
+    assert texts("b.html", book) == ["I", "Oui.", "II", "Non."]
+
+
+@pytest.mark.parametrize(
+    "story", ["Der Mann ging mit dem Hund in den Wald und sah ein Haus. " * 3, "雨が降った。"]
+)
+def test_a_story_that_follows_its_contents_without_a_heading_is_kept(texts, story):
+    assert texts("b.html", f"<h1>Inhalt</h1><p>Eins</p><p>{story}</p>") == [story.strip()]
+
+
+def test_a_foreign_book_that_would_be_read_as_english_is_told_of_the_option(read):
+    french = "<p>Elle ouvrit la fenêtre et regarda longtemps les bateaux dans le port.</p>" * 5
+    assert "--language fr" in read("b.html", french).warnings[0]
+    assert not read("b.html", french, language="fr").warnings
+    assert not read("b.html", "<p>Open door. Take sword. Light torch.</p>" * 9).warnings

@@ -2,14 +2,15 @@
 
 import operator
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 import regex
 
 from takesmith.engine.text import plurals
-from takesmith.engine.text.placeholders import name_of
+from takesmith.engine.text.placeholders import name_of, number_in
 
 MAX_DEPTH = 8  # of brackets within a choice; the limit keeps the search linear
 
@@ -61,7 +62,11 @@ _COMPARISONS = {
 _GENDERS = {
     name: position
     for position, names in enumerate(
-        ("masculine male m he", "feminine female f she", "neuter neutral nonbinary n nb they other")
+        (
+            "masculine masc male man boy m he him 0",
+            "feminine fem female woman girl f she her 1",
+            "neuter neutral nonbinary non-binary non_binary n nb they them other 2",
+        )
     )
     for name in names.split()
 }
@@ -83,8 +88,7 @@ class _Variable(NamedTuple):
 
     @property
     def number(self) -> Decimal | None:
-        written = regex.sub(r",(?=\d{3}\b)", "", self.word).replace(",", ".")
-        return Decimal(written) if regex.fullmatch(r"-?\d{1,15}(?:\.\d{1,9})?", written) else None
+        return number_in(self.word)
 
 
 class _Wording(NamedTuple):
@@ -92,6 +96,7 @@ class _Wording(NamedTuple):
     is_guess: bool = False
     own_mark: str = ""  # a pattern for what stands in it for the variable's own value
     own_value: str | None = None  # if that is not simply the variable's
+    keys: Sequence[str] = ()  # the values that would have selected a wording
 
 
 def has_choice(text: str) -> bool:
@@ -103,8 +108,9 @@ def has_choice(text: str) -> bool:
 def choose(text: str, variables: Mapping[str, str], language: str, outer: str = "") -> str:
     """Replace each choice by the wording that its variable selects.
 
-    If no value fits, that is the most general wording, and `{name?}` marks it as a guess.
-    A choice that cannot be read stays. `outer` is the variable of the choice around this text.
+    If no value fits, that is the most general wording, and `{name?}` marks it as a guess, or
+    `{name? a, b}` where the choice names its values. A choice that cannot be read stays.
+    `outer` is the variable of the choice around this text.
     """
 
     def chosen(match: regex.Match[str]) -> str:
@@ -116,11 +122,18 @@ def choose(text: str, variables: Mapping[str, str], language: str, outer: str = 
             return match[0]
         said = choose(wording.text, variables, language, variable.name)
         if wording.own_mark:
-            own = wording.own_value or variable.text
-            said = regex.sub(wording.own_mark, lambda _: own, said)
-        return f"{{{variable.name}?}}" * wording.is_guess + said
+            said = regex.sub(wording.own_mark, partial(_own_value, wording, variable), said)
+        keys = ",".join(f" {key}" for key in wording.keys if regex.fullmatch(r"[\w.-]+", key))
+        return f"{{{variable.name}?{keys}}}" * wording.is_guess + said
 
     return _ESCAPE_OR_CHOICE.sub(chosen, text)
+
+
+def _own_value(wording: _Wording, variable: _Variable, mark: regex.Match[str]) -> str:
+    """A mark with a format, such as `{:P0}`, keeps it for when the number is put in."""
+    if mark[0].startswith("{:"):
+        return f"{{{variable.name}{mark[0][1:]}"
+    return wording.own_value or variable.text
 
 
 def _variable(
@@ -153,8 +166,7 @@ def _unreal(modifier: str, forms: list[tuple[str, str]], variable: _Variable) ->
         return _named(modifier, _by_key(forms), variable)
     texts = [_unquoted(text) for _, text in forms]
     if modifier == "gender":
-        at = int(variable.word) if variable.word in ("0", "1", "2") else _GENDERS.get(variable.word)
-        return _at(texts, at, general=2 if len(texts) > 2 else 0)
+        return _at(texts, _GENDERS.get(variable.word), general=2 if len(texts) > 2 else 0)
     if modifier == "hpp" and len(texts) == 2:
         return _Wording(variable.text + texts[_takes_vowel_form(variable.word, texts[0])])
     return None
@@ -184,13 +196,28 @@ def _named(kind: str, forms: dict[str, str], variable: _Variable) -> _Wording | 
     """Among forms that are named by a value or by a plural category."""
     if not forms:
         return None
-    key, number = variable.word, variable.number
-    if kind != "select":
-        is_ordinal = kind != "plural"
-        key = "" if number is None else plurals.category(number, variable.language, is_ordinal)
+    if kind == "select":
+        keys = [key for key in forms if key != "other"]
+        ordered = [forms[key] for key in (*keys, "other") if key in forms]
+        return _selected(keys, ordered, variable.word)
+    number, is_ordinal = variable.number, kind != "plural"
+    key = "" if number is None else plurals.category(number, variable.language, is_ordinal)
     if key and (key in forms or "other" in forms):
         return _Wording(forms[key if key in forms else "other"])
     return _Wording(forms.get("other", [*forms.values()][-1]), is_guess=True)
+
+
+def _selected(keys: list[str], forms: list[str], value: str) -> _Wording:
+    """A form for each key, and perhaps one more for any other value.
+
+    Where the keys are genders, any name for a gender selects its form.
+    """
+    genders = [None if key.isdecimal() else _GENDERS.get(key) for key in keys]
+    fitting = [at for at, key in enumerate(keys) if key == value]
+    if not fitting and value in _GENDERS and {0, 1} & set(genders):
+        fitting = [at for at, gender in enumerate(genders) if gender == _GENDERS[value]]
+    wording = _at(forms, [*fitting, len(keys)][0] if value else None)
+    return wording._replace(is_guess=wording.is_guess or len(fitting) > 1, keys=keys)
 
 
 def _unity(
@@ -208,7 +235,7 @@ def _unity(
         )
     if formatter in ("choose", "c"):
         keys = [key.strip().casefold() for key in options.split("|")]
-        return _at(forms, [*keys, variable.word].index(variable.word) if variable.word else None)
+        return _selected(keys, forms, variable.word)
     if formatter in ("conditional", "cond", None):
         return _conditional(forms, variable)
     if formatter in ("list", "l"):  # its value is the whole list, as it is to be said

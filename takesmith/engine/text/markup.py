@@ -16,7 +16,7 @@ Meaning = Literal[
     "footnote",
     "amended",  # letters that an editor changed in a quotation: "[T]he"
     "placeholder",
-    "guess",  # {count?}, where a wording was chosen without its variable's value
+    "guess",  # {count?}, where a wording or a number's format had to be guessed
     "unread",  # a tag or a choice that nothing could read
     "stress",  # *this*
     "direction",  # [sighs], which a script reader moves to the line's direction
@@ -47,7 +47,7 @@ _MARKUP = regex.compile(
     rf"|(?P<pronounced>\[(?P<inner>[^\[\]]++)\]\((?P<say>/[^/]++/|{_SAY})\))"
     r"|(?P<amended>\[(?P<inner>\p{L}{1,4})\](?=\p{Ll})|(?<=\p{L})\[(?P<inner>e?[sd]|ing)\])"
     rf"|(?P<footnote>{_FOOTNOTE})"
-    r"|(?P<guess>\{(?P<inner>[\w.]*+)\?\})"
+    r"|(?P<guess>\{[\w.]*+\?(?P<inner>format|(?:,? [\w.-]++)*+)\})"
     rf"|(?P<unread>{_UNREAD})"
     rf"|(?P<placeholder>{PLACEHOLDER})"
     r"|(?P<angled><(?P<inner>[\p{L} ]{3,40})>)"

@@ -1,5 +1,7 @@
 """The marks that a game or a template replaces with a value, such as `{player_name}` or `%s`."""
 
+from decimal import Decimal
+
 import regex
 
 from takesmith.engine.text.language import language_for
@@ -27,6 +29,12 @@ def name_of(placeholder: str) -> str:
     """What `--var` calls it: `name` for `{name!t}`, `0` for `{0}`, `s` for `%s`."""
     found = _NAME.search(placeholder)
     return found[0].casefold() if found else placeholder
+
+
+def number_in(value: str) -> Decimal | None:
+    """The number that a variable's value is, if it is one."""
+    written = regex.sub(r",(?=\d{3}\b)", "", value).replace(",", ".")
+    return Decimal(written) if regex.fullmatch(r"-?\d{1,15}(?:\.\d{1,20})?", written) else None
 
 
 def is_variable(bracketed: str) -> bool:

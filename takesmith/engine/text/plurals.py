@@ -14,8 +14,8 @@ _CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 
 def category(number: Decimal, language: str, is_ordinal: bool = False) -> str:
     """In English, 1 is "one" and 2 is "other". As an ordinal, 23 is "few"."""
-    locale = _locale(language)
-    return (locale.ordinal_form if is_ordinal else locale.plural_form)(abs(number))
+    rules = locale(language)
+    return (rules.ordinal_form if is_ordinal else rules.plural_form)(abs(number))
 
 
 def position(number: Decimal, language: str, forms: int) -> int:
@@ -39,7 +39,7 @@ def _usual_categories(language: str) -> list[str]:
 
 
 @lru_cache(256)
-def _locale(language: str) -> "Locale":
+def locale(language: str) -> "Locale":
     """A region can matter: 0 is singular in Brazil, and plural in Portugal."""
     from babel import Locale, localedata
 

@@ -77,8 +77,7 @@ class Prose:
             if match["say"]:
                 self.pronounced.append(GivenSound(first, len(self.text), match["say"]))
         elif meaning == "guess":
-            problem = "has no value that selects a wording, so the most general is said"
-            self.doubts.append(Doubt(match.start(), match[0], problem, _give_value(match[0])))
+            self.doubts.append(Doubt(match.start(), match[0], *_why_guessed(markup)))
         elif meaning != "footnote":
             self.text += " "
             return self._leave_out(markup)
@@ -103,6 +102,16 @@ class Prose:
         else:
             self.events.append(cues.read_cue(match[0], *match.span()))
         return match.end()
+
+
+def _why_guessed(guess: Markup) -> tuple[str, str]:
+    """The problem, and its remedy."""
+    mark, keys = guess.match[0], guess.inner.strip()
+    if guess.inner == "format":
+        problem = "has a number format that may be shown otherwise in the game"
+        return problem, f"give it as it is to be said, as in --var {name_of(mark)}='5 gold'"
+    problem = "has no value that selects a wording, so the most general is said"
+    return problem, _give_value(mark) + (f", where VALUE is one of {keys}" if keys else "")
 
 
 def _give_value(placeholder: str) -> str:

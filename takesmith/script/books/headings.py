@@ -17,6 +17,7 @@ class Words(NamedTuple):
     chapter: str
     part: str
     section: str  # those that have no number
+    contents: str
     article: str = ""
     ending: str = ""  # of an ordinal, which agrees with its noun
     irregular: str = ""  # ordinals that num2words does not give
@@ -26,8 +27,8 @@ _LANGUAGES = {
     "en": Words(
         "chapter|letter|canto|stave",
         "part|book|volume|section",
-        "prologue|epilogue|preface|foreword|afterword|introduction|(?:table of )?contents"
-        "|footnotes",
+        "prologue|epilogue|preface|foreword|afterword|introduction|footnotes",
+        "(?:brief |table of )?contents",
         article="the",
         irregular="last",
     ),
@@ -35,6 +36,7 @@ _LANGUAGES = {
         "kapitel|capitel|brief|gesang",
         "teil|theil|buch|band|abschnitt",
         "prolog|epilog|vorwort|vorrede|nachwort|einleitung",
+        "inhalt(?:s-?(?:verzeichnis|verzeichniß|ubersicht))?",
         article="das|der",
         ending="e[rs]?",
         irregular="letzte|siebente",
@@ -43,6 +45,7 @@ _LANGUAGES = {
         "chapitre|lettre|chant",
         "partie|livre|tome",
         "avant-propos|postface",
+        "table des (?:matieres|chapitres)|sommaire",
         article="l[ae]",
         ending="e?",
         irregular="second|dernier",
@@ -51,6 +54,7 @@ _LANGUAGES = {
         "capitulo|carta|canto|tratado",
         "parte|libro|tomo",
         "prologo|epilogo|prefacio|introduccion",
+        "indice(?: general| de (?:capitulos|contenidos?))?|(?:tabla de )?contenidos?|sumario",
         article="el|la",
         ending="[oa]?",
         irregular="undecimo|duodecimo|cuadragesimo|ultimo",
@@ -59,6 +63,7 @@ _LANGUAGES = {
         "capitolo|lettera|canto",
         "parte|libro|tomo",
         "prefazione|introduzione|premessa",
+        "indice(?: generale| dei capitoli)?|sommario",
         article="il|la",
         ending="[oa]",
         irregular="undecimo|duodecimo|ultimo",
@@ -67,6 +72,7 @@ _LANGUAGES = {
         "capitulo|carta|canto",
         "parte|livro|tomo",
         "introducao|posfacio",
+        "indice(?: geral)?|sumario|conteudo",
         article="[oa]",
         ending="[oa]",
         irregular="undecimo|duodecimo|ultimo",
@@ -75,6 +81,7 @@ _LANGUAGES = {
         "глава|письмо|песнь",
         "часть|книга|том",
         "пролог|эпилог|предисловие|послесловие|введение|вступление",
+        "оглавление|содержание",
         ending="(?:[ыои]и|[аья]я|[оье]е)",
         irregular="последнии",
     ),
@@ -91,6 +98,9 @@ _HAN_HEADING = re.compile(
 _HAN_SECTIONS = (
     "プロローグ|エピローグ|[序終终]章|まえがき|あとがき|はじめに|おわりに|序言?|前言|楔子|引子"
     "|[后後][记記]|尾[声聲]"
+)
+_CONTENTS = re.compile(
+    rf"(?i)(?:{'|'.join(words.contents for words in _LANGUAGES.values())}|目\s*[次录錄])\W*"
 )
 _NUMERAL = re.compile(r"(?:[IVXLC]+|\d{1,3})\.?|[一二三四五六七八九十]{1,3}")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -134,7 +144,11 @@ def is_numeral(title: str) -> bool:
 
 
 def is_named_section(title: str) -> bool:
-    return bool(_sections().fullmatch(_folded(title)))
+    return bool(_sections().fullmatch(_folded(title))) or is_contents(title)
+
+
+def is_contents(title: str) -> bool:
+    return bool(_CONTENTS.fullmatch(_folded(title)))
 
 
 @cache

@@ -72,7 +72,7 @@ class HtmlReader:
         self._pieces: list[str] = []  # of the text of the block that is being read
         self._blocks: list[Block] = []
         self._name, self._file, self._row = "", "", 1
-        self._in_stanza = self._in_pre = self._page_turned = False
+        self._in_stanza = self._in_pre = self._page_turned = self._has_initial = False
         self._item_number = ""  # waits for the item's first words
 
     def read(self, root: Any, name: str = "") -> list[Block]:
@@ -99,6 +99,7 @@ class HtmlReader:
         outer = self._in_stanza, self._in_pre
         self._in_stanza |= is_block and not labels.isdisjoint(roles.STANZA)
         self._in_pre |= tag == "pre"
+        self._has_initial |= not labels.isdisjoint(roles.INITIAL)
         self._pieces.append(_STRESS * (tag == "em"))
         self._walk_children(element, omitted)
         self._pieces.append(self._ending(element, labels, is_block))
@@ -109,13 +110,15 @@ class HtmlReader:
     def _walk_children(self, element: Any, omitted: str | None) -> None:
         self._add_text(element.text)
         is_numbered = element.tag == "ol" and not omitted and roles.shows_numbers(element)
-        number = _integer(element.get("start"), 1) if is_numbered else 0
+        is_reversed = is_numbered and element.get("reversed") is not None
+        first = len(element.findall("li")) if is_reversed else 1
+        number = _integer(element.get("start"), first) if is_numbered else 0
         for child in element:
             if is_numbered and child.tag == "li":
                 number = _integer(child.get("value"), number)
                 style = _LIST_STYLES.get(element.get("type"), "decimal")
                 self._item_number = numbering.written(number, style)
-                number += 1 if element.get("reversed") is None else -1
+                number += -1 if is_reversed else 1
             self._walk(child, omitted)
             self._add_text(child.tail)
         if is_numbered:
@@ -215,6 +218,7 @@ class HtmlReader:
         goes_on = following[:1].isalpha() and following[0] != letter[-1]
         is_first = not "".join(self._pieces[-20:]).strip()
         self._pieces.append(letter)
+        self._has_initial |= is_first
         if is_first and not goes_on and next(image.iterancestors(*HEADINGS), None) is None:
             self._end_block("p", omitted, is_initial=True)
 
@@ -222,6 +226,9 @@ class HtmlReader:
         text, self._pieces = "".join(self._pieces), []
         if not text.strip() and tag != "hr":
             return
+        if self._has_initial and tag not in HEADINGS:
+            text = layout.without_opening_capitals(text)
+        self._has_initial = False
         text = layout.with_page_turns(text, self._omissions)
         starts_page = self._page_turned or text.lstrip().startswith(layout.PAGE_TURN)
         self._page_turned = text.rstrip().endswith(layout.PAGE_TURN)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from takesmith.script.books.blocks import BOILERPLATE, FRONT_MATTER, NOTES, Block, words_in
+from takesmith.script.books.headings import is_contents
 from takesmith.script.books.layout import PAGE_NUMBERS
 from takesmith.script.omissions import Omissions
 
@@ -14,7 +15,7 @@ PROSE_CHARS = 150
 GUTENBERG_START = re.compile(r"\*\*\* ?START OF (?:THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
 _GUTENBERG_END = re.compile(r"\W*END OF (?:THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
 _CREDIT = re.compile(r"(?:Produced|Transcribed|E-?text prepared) (?:by|from) ", re.IGNORECASE)
-_CONTENTS = re.compile(r"(?i)(?:(?:brief |table of )?contents|(?:list of )?illustrations)\W*")
+_ILLUSTRATIONS = re.compile(r"(?i)(?:list of )?illustrations\W*")
 _MATTER = re.compile(
     r"(?i)(?:cover|(?:half[ -]?)?title page|copyright(?: page| notice)?|imprint|colophon|index"
     r"|(?:also|other books) by .*|(?:original )?transcriber.?s notes?)\W*"
@@ -44,7 +45,7 @@ def omit_matter(section: list[Block], is_early: bool) -> None:
     is_short = sum(map(words_in, texts)) < MAX_NOTICE_WORDS
     is_list = sum(map(_is_prose, texts)) < len(texts) / 10
     is_notice = is_early and is_short and any(map(_NOTICE.search, texts))
-    if _CONTENTS.fullmatch(title):
+    if is_contents(title) or _ILLUSTRATIONS.fullmatch(title):
         # The story may follow the list with no heading of its own.
         _omit(takewhile(lambda block: not _is_prose(block.text), section), FRONT_MATTER)
     elif _NOTES.fullmatch(title) and any(map(_NOTE_START.match, texts)):
@@ -59,8 +60,11 @@ def _omit(blocks: Iterable[Block], reason: str) -> None:
 
 
 def _is_prose(text: str) -> bool:
+    """German has more capitals than English, and Chinese and Japanese have no small letters."""
     words = text.split()
-    return len(text) > PROSE_CHARS and sum(map(str.islower, words)) > 0.7 * len(words)
+    share = 0.5 if text.rstrip("\"'“”«»").endswith((".", "!", "?")) else 0.7
+    is_small = len(text) > PROSE_CHARS and sum(map(str.islower, words)) > share * len(words)
+    return is_small or "。" in text
 
 
 def without_page_numbers(blocks: list[Block], omissions: Omissions) -> Iterator[Block]:

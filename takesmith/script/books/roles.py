@@ -36,8 +36,12 @@ _LINKED_MARK = re.compile(r"[\[(]?(?:\d{1,4}|[a-z]|[*†‡§]+)[\])]?")
 _RAISED_MARK = re.compile(r"(?i)\[?[a-z*†‡]\]?")
 # A raised letter after one of these ends an ordinal or an abbreviation, as in 75e, XIXe and Mr.
 _TAKES_AN_ENDING = regex.compile(r"(?r)(?:\d\.?|\b(?:[IVXLC]+|\p{Lu}\p{Ll}?|[nyw]))\Z")
+_DECORATION = (
+    r"(?i:(?:drop(?:ped)?\W?)?cap(?:ital)?|initial|letter|lettrine|illustrat(?:ion|ed)|illuminated"
+    r"|decorat(?:ed|ive)|orna(?:te|mental|mented)|large|fancy|the|an?(?= \w\w))"
+)
 _DECORATED_LETTER = regex.compile(
-    r"""(?i:(?:drop ?cap|initial|letter|illustration)\W+)*([“"‘'«„]?[\p{L}\d])"""
+    rf"""\[?(?:{_DECORATION}\W+)*([“"‘'«„]?[\p{{L}}\d])(?:\W+{_DECORATION})*[\])]?"""
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from takesmith.engine.models.unknown_voice import unknown_voice_error
 from takesmith.errors import InputError
 
 
@@ -91,10 +92,7 @@ def _parts(voice: str) -> Iterator[BlendPart]:
 
 
 def unknown_voice(voice: str) -> InputError:
-    return InputError(
-        f"{voice!r} is not a Kokoro voice. Give a name from `takesmith voices --model kokoro`, "
-        "the path of a .bin file, or a blend such as af_heart(2)+af_bella."
-    )
+    return unknown_voice_error(voice, "kokoro", ".bin", "A blend is written af_heart(2)+af_bella.")
 
 
 def with_absolute_paths(voice: str) -> str:

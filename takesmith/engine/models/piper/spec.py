@@ -12,6 +12,7 @@ from takesmith.engine.line import Line
 from takesmith.engine.methods import REPAIR, Ability
 from takesmith.engine.models.piper.speakers import speaker_id
 from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
+from takesmith.engine.models.unknown_voice import unknown_voice_error
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import is_british, primary_language
@@ -118,10 +119,7 @@ def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
             "zh": "espeak" if "huayan" in name[0] else "pinyin",
         }
         return name[1], kinds.get(primary_language(name[1]), "espeak")
-    raise InputError(
-        f"{settings.voice!r} is not a Piper voice. Give a name from `takesmith voices`, "
-        "or the path of an .onnx file."
-    )
+    raise unknown_voice_error(settings.voice or "", "piper", ".onnx")
 
 
 def _check(line: Line, settings: Settings) -> str:
