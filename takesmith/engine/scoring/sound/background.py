@@ -15,7 +15,8 @@ from takesmith.engine.scoring.sound.features import (
 )
 
 WINDOW_FRAMES = round(4 / FRAME_S)  # speech dips in every band within this time
-SHORTEST_FRAMES = round(0.6 / FRAME_S)  # a shorter word that is trimmed closely may never dip
+SHORT_FRAMES = round(0.8 / FRAME_S)  # a shorter word that is trimmed closely may never dip
+FLOOR_FRAMES, FLOOR_SPREAD_DB = 4, 4.5  # a floor is this many quietest frames, as even as this
 BAND_STARTS = np.searchsorted(HERTZ, [RUMBLE_HZ, 400, 1200, 3000])
 # A room's tone is passed over up to the first level. Notes are noticed down to the second.
 STEADY_DB, NOTES_DB = -24.0, -31.0
@@ -25,22 +26,29 @@ NOTE_WIDTH, NOTE_HEIGHT = 9, 12  # a note is under this many bins wide, and this
 
 
 def background(sound: Sound, order: Order) -> list[Span]:
-    # A whisper lies nearer to the room's tone by as much as it is quieter.
-    usual_db = sound.speech_db - min(0.0, order.delivery.level_db) / 2
-    power = sound.power[1:-1]  # the outer frames reach past the audio
+    power, level = sound.power[1:-1], sound.level[1:-1]  # the outer frames reach past the audio
+    if len(level) < SHORT_FRAMES and not _has_floor(level):
+        return []
+    # A whisper lies nearer to the room's tone, which is no excuse for notes.
+    steady_db = STEADY_DB - min(0.0, order.delivery.level_db) / 4
     found = np.zeros(len(sound.power), bool)
-    if len(power) >= SHORTEST_FRAMES:
-        last = max(0, len(power) - WINDOW_FRAMES)
-        for start in (*range(0, last, WINDOW_FRAMES // 4), last):
-            if _has_background(power[start : start + WINDOW_FRAMES], usual_db):
-                found[start : start + WINDOW_FRAMES + 2] = True
+    last = max(0, len(power) - WINDOW_FRAMES)
+    for start in (*range(0, last, WINDOW_FRAMES // 4), last):
+        if _has_background(power[start : start + WINDOW_FRAMES], sound.speech_db, steady_db):
+            found[start : start + WINDOW_FRAMES + 2] = True
     return stretches(found, FRAME_S)
 
 
-def _has_background(power: Samples, speech_db: float) -> bool:
+def _has_floor(level: Samples) -> bool:
+    """A word's own edges pass quickly through their lowest levels. A background stays there."""
+    quietest = np.sort(level)[:FLOOR_FRAMES]
+    return len(level) > 3 * FLOOR_FRAMES and bool(np.ptp(quietest) < FLOOR_SPREAD_DB)
+
+
+def _has_background(power: Samples, speech_db: float, steady_db: float) -> bool:
     bands = np.add.reduceat(power, BAND_STARTS, axis=1)
     bands = (bands[1:] + bands[:-1]) / 2
-    if decibels(bands.min(axis=0).sum()) - speech_db > STEADY_DB:
+    if decibels(bands.min(axis=0).sum()) - speech_db > steady_db:
         return True
     total = bands.sum(axis=1)
     if decibels(total.min()) - speech_db < NOTES_DB:
