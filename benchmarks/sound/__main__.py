@@ -24,6 +24,7 @@ from takesmith.engine.scoring.sound import find_flaws
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Flaw
 
+SEED = 1  # change it once the held-out misses have been looked at
 NEAR_S = 0.1  # a flaw is at the right place if it comes this near to what was spoiled
 # How many takes each spoiler gets. Those whose takes must be recognised again get fewer.
 COUNTS, USUAL_COUNT = {"silence": 40, "noise": 40, "babble": 40}, 120
@@ -39,7 +40,7 @@ def flaws(clip: Clip) -> tuple[Flaw, ...]:
 
 
 def spoiled(spoiler: Spoiler, clips: Sequence[Clip], part: str, share: float) -> Iterator[Spoiled]:
-    rng = np.random.default_rng(zlib.crc32(f"{part} {spoiler.__name__}".encode()))
+    rng = np.random.default_rng([SEED, zlib.crc32(f"{part} {spoiler.__name__}".encode())])
     tried = (spoiler(clips[index], clips, rng) for index in rng.permutation(len(clips)))
     return islice(filter(None, tried), round(share * COUNTS.get(spoiler.__name__, USUAL_COUNT)))
 

@@ -127,6 +127,25 @@ def test_a_click_anywhere(at_s):
     assert found(audio, heard()) == only("click", at_s, at_s)
 
 
+@pytest.mark.parametrize("rate", [8000, 16_000, 48_000])
+def test_a_click_at_any_rate(rate):
+    audio = speak(rate=rate)
+    audio[samples(1.3, rate)] += 0.3
+    assert found(audio, heard(), rate=rate) == only("click", 1.3, 1.3)
+
+
+def test_a_consonant_is_as_sharp_as_a_click_but_lingers():
+    audio = SPEECH.copy()
+    audio[samples(1.55)] += 0.3
+    assert found(audio, heard()) == only("click", 1.55, 1.55)
+    audio[samples(1.55) :][: samples(0.04)] += hiss(0.04, 0.01)
+    assert found(audio, heard()) == []
+
+
+def test_an_offset_is_no_clipping():
+    assert found(SPEECH - 0.3, heard()) == []
+
+
 @pytest.mark.parametrize("audio", [20 * SPEECH, np.clip(SPEECH, -0.07, 0.07)])
 def test_clipping_at_any_height(audio):
     assert found(audio, heard()) == only("clipping", 0, END_S - 0.15)
@@ -143,6 +162,22 @@ def test_clipping_in_one_part_of_a_long_recording():
 )
 def test_sound_under_the_speech(under):
     assert found(SPEECH + under, heard()) == only("background", 0, END_S)
+
+
+def test_hiss_under_a_whisper():
+    audio = SPEECH + hiss(END_S, 0.013)
+    assert found(audio, heard(), direction="whispering") == only("background", 0, END_S)
+
+
+def test_hum_under_a_single_word():
+    audio = speak(1) + 0.01 * tones(WORD_S, 100, 200)
+    assert found(audio, heard("Go."), "Go.") == only("background", 0, WORD_S)
+
+
+@pytest.mark.parametrize("seconds", [0.4, 0.7])
+def test_a_closely_trimmed_word_that_never_dips_has_no_background(seconds):
+    audio = 0.1 * tones(seconds, 200, 400, 600) * signal.windows.tukey(samples(seconds), 0.3)
+    assert "background" not in [flaw[0] for flaw in found(audio, heard("No."), "No.")]
 
 
 def test_a_change_of_voice_unless_a_cue_asks_for_one():

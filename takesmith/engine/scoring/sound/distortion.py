@@ -16,10 +16,8 @@ FITTED_MS = 25  # what the predictor is fitted to, on either side
 PREDICTOR_ORDER = 24
 JUMP_DB = 3.0  # a click's least step from one sample to the next, against the speech
 SHARPER = 1.8  # times the usual bend near it, which spares testing every peak of a hiss
-ALONE_DB = 10.0  # how far its prediction error must stand above the errors near it
-PLAIN_DB = 17.0  # that error against the speech, plus half of how far it stands out
-# A consonant's burst is as sharp, but sound rises after it, and stays within reach of its peak.
-RISE_DB, RINGING_DB = 7.0, -26.0
+ALONE_DB = 6.0  # how far its prediction error must stand above the errors near it
+PLAIN_DB = 38.0  # the least sum of the four signs in `_is_click`
 
 PART_S = 15
 TOP_SHARE = 0.002  # of the samples, which may lie above the height of clipping
@@ -61,26 +59,29 @@ def _is_click(wave: Wave) -> bool:
     def during(values: Wave, start_ms: int, end_ms: int) -> Wave:
         return values[(FITTED_MS + start_ms) * ms : (FITTED_MS + end_ms) * ms]
 
-    predictor = _predictor(during(wave, -FITTED_MS, -2), during(wave, 2, FITTED_MS))
+    order = min(PREDICTOR_ORDER, 3 * ms // 2)  # a click must be out of its reach 2 ms later
+    predictor = _predictor(during(wave, -FITTED_MS, -2), during(wave, 2, FITTED_MS), order)
     error = np.abs(np.convolve(wave, predictor))
     size_db = _decibels(during(error, -1, 1).max())
     # The click upsets the predictions that are made from it, so those are passed over.
-    near = during(error, -NEAR_MS, -2), during(error[PREDICTOR_ORDER:], 3, NEAR_MS)
-    alone_db = size_db - _decibels(max(side.max() for side in near))
-    if alone_db < ALONE_DB or size_db + alone_db / 2 < PLAIN_DB:
+    near = during(error, -NEAR_MS, -2), during(error[order:], 3, NEAR_MS)
+    if size_db - _decibels(max(side.max() for side in near)) < ALONE_DB:
         return False
-    after_db = _decibels(during(wave, 2, 8).std())
-    rises = after_db - _decibels(during(wave, -12, -2).std()) > RISE_DB
-    return not (rises and after_db - _decibels(np.abs(during(wave, -1, 1)).max()) > RINGING_DB)
+    # A consonant's burst or a smack of the lips may be as large. But it lingers, the mouth has
+    # rounded its edge, and the sound of breath rises after it.
+    brief_db = size_db - _rms_db(during(error, 2, 5))
+    abrupt_db = size_db - _decibels(np.abs(during(np.diff(wave, 2), -1, 1)).max())
+    rise_db = _rms_db(during(error[order:], 2, 8)) - _rms_db(during(error, -12, -3))
+    return size_db + brief_db + abrupt_db - rise_db / 2 > PLAIN_DB
 
 
-def _predictor(before: Wave, after: Wave) -> Wave:
+def _predictor(before: Wave, after: Wave, order: int) -> Wave:
     """The filter that leaves the error of linear prediction, by the autocorrelation method."""
     from scipy.linalg import solve_toeplitz
 
     taper = np.hanning(len(before))
-    tapered = np.concatenate([before * taper, after * taper, np.zeros(PREDICTOR_ORDER)])
-    lags = np.correlate(tapered, tapered[:-PREDICTOR_ORDER])
+    tapered = np.concatenate([before * taper, after * taper, np.zeros(order)])
+    lags = np.correlate(tapered, tapered[:-order])
     lags[0] += 1e-5 * (lags[0] + len(before))  # a trace of white noise keeps silence solvable
     return np.append(1, -solve_toeplitz(lags[:-1], lags[1:], check_finite=False))
 
@@ -89,12 +90,17 @@ def _decibels(amplitude: float) -> float:
     return 20 * np.log10(amplitude + 1e-5)
 
 
+def _rms_db(wave: Wave) -> float:
+    return _decibels(np.sqrt(wave @ wave / len(wave)))
+
+
 def clipping(sound: Sound) -> list[Span]:
     """A long recording is judged in parts, since only one of them may be clipped."""
     found = np.zeros(len(sound.level), bool)
     size = min(int(FRAME_S * sound.rate), len(sound.original))
     starts = (np.arange(len(found)) * FRAME_S * sound.rate).astype(int)
-    frames = sliding_window_view(np.pad(sound.original, (0, size)), size)
+    centred = sound.original - sound.original.mean()  # an offset would look like a pile
+    frames = sliding_window_view(np.pad(centred, (0, size)), size)
     for part in np.array_split(np.arange(len(found)), int(sound.seconds / PART_S) + 1):
         if len(sounding := part[sound.sounding[part]]):
             heights = np.abs(frames[starts[sounding]])
