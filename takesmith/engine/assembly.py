@@ -110,14 +110,9 @@ def plan_runs(order: Order) -> Iterator[Run]:
 
 
 def _find_kept(order: Order, plan: SentencePlan) -> Kept | None:
-    """The samples are checked, since a take that was read back from a file may lack them."""
-    if not (plan.checksum and (take := order.earlier.get(plan.take or 0))):
-        return None
-    wanted = plan.wording, plan.checksum
-    found = next((s for s in take.sentences if (s.wording, s.checksum) == wanted), None)
-    if found and _checksum(from_pcm(take.pcm[found.start : found.stop])) == plan.checksum:
-        return Kept(take, found)
-    return None
+    take = order.earlier.get(plan.take or 0)
+    found = take and take.find(plan.wording, plan.checksum)
+    return Kept(take, found) if take and found else None
 
 
 def _checksum(audio: Samples) -> str:
@@ -148,7 +143,7 @@ def _kept_scores(run: Run, kept: Kept) -> Scores:
     old, sentence, rate = kept.take.scores, kept.sentence, kept.take.sample_rate
     start_s, end_s = sentence.start / rate, sentence.stop / rate
     style = quality(sentence.terms, run.order.settings.weights)
-    scores = Scores(style=style, reward=style, terms=sentence.terms)
+    scores = Scores(style=style, reward=style, terms=sentence.terms, phonemes=old.phonemes)
     if old.hypothesis is not None:
         first = sum(each.words for each in kept.take.sentences if each.start < sentence.start)
         words = _heard(old)[first : first + sentence.words]

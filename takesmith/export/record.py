@@ -12,6 +12,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from takesmith.choices.asked import Asked
+from takesmith.choices.corrections import Correction
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import HOW, how_made
 from takesmith.engine.settings import Settings
@@ -57,6 +58,15 @@ class Placement(_Strict):
     start_s: Seconds | None = None  # only in a joined file
     duration_s: Seconds
     quiet: bool = False
+    # What timed its subtitles: the words that were heard, and each one's start and end in ms.
+    heard: str = ""
+    word_ms: str = Field("", pattern=r"^(\d{1,9}-\d{1,9} ?)*$")
+
+    @property
+    def word_times(self) -> tuple[tuple[float, float], ...]:
+        spans = re.findall(r"(\d+)-(\d+)", self.word_ms)
+        times = tuple((int(start) / 1000, int(end) / 1000) for start, end in spans)
+        return times if len(times) == len(self.heard.split()) else ()
 
 
 class RecordedChoice(_Strict):
@@ -74,6 +84,7 @@ class RecordedLine(_Strict):
     speaker: str | None = None
     choice: RecordedChoice | None = None
     pronunciations: dict[str, Pronunciation] = {}  # decided in review, for words that it has
+    corrections: list[Correction] = []
     how: Annotated[dict[str, Any], AfterValidator(_renderable)]
     take: Count  # its number in the database that rendered it
     pcm_sha256: str

@@ -197,6 +197,12 @@ def test_a_request_names_no_path_and_no_repository(client, db, tmp_path):
             "settings": {"model": "mini"},
             "cast": {"Ann": {"options": student["options"]}},
         },
+        {"lines": [{"text": "Hi.", "model": "server", "options": {"model": path}}]},
+        {
+            "lines": [{"text": "Hi."}],
+            "settings": {"model": "server"},
+            "cast": {"Ann": {"options": {"extra": {"ref_audio": path}}}},
+        },
     ]
     for request in requests:
         response = client.post("/jobs", json=request)

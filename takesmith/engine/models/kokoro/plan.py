@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from takesmith.engine.audio import Samples
+from takesmith.engine.models.kokoro.phonemes import to_ipa
 from takesmith.engine.models.kokoro.spectra import SAMPLE_RATE, STEP, VOICED_HZ
+from takesmith.engine.models.phoneme_times import timed_phonemes
 from takesmith.engine.models.timing import Ints
+from takesmith.engine.take import Phoneme
 
 STEPS_PER_FRAME = 2  # durations are counted in frames, and contours have a value for each step
 FRAME_S = STEP * STEPS_PER_FRAME / SAMPLE_RATE
@@ -27,6 +30,7 @@ class Encoding:
     durations: Ints  # the model's own, in frames for each symbol
     prosody_features: Samples  # [1, channel, symbol]
     sound_features: Samples  # [1, channel, symbol]
+    espeak_voice: str = ""  # whose phonemes the symbols stand for
 
     @property
     def words(self) -> Ints:
@@ -72,6 +76,13 @@ class Prosody:
         """From its first sound to its last."""
         heard = np.flatnonzero(self.sounding)
         return FRAME_S * (int(np.ptp(heard)) + 1 if len(heard) else 1)
+
+    @property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        """The model makes each symbol's sound in the frames of the symbol before it."""
+        edges_s = FRAME_S * np.cumsum([0, *self.durations[:-1]])
+        sounds = to_ipa(self.encoding.symbols[1:], self.encoding.espeak_voice)
+        return timed_phonemes(sounds, edges_s)
 
     @property
     def semitones(self) -> Samples:
