@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -61,7 +61,8 @@ def _renderer() -> Renderer:
 def heard(audio: Samples, rate: int) -> list[Word]:
     recogniser = _renderer().models.recogniser("parakeet", False)
     audio = padded(resample(audio, rate), round(PADDING_S * SCORING_RATE))
-    return shifted(recogniser.transcribe([RecogniserInput(audio, "en")])[0], -PADDING_S)
+    words = shifted(recogniser.transcribe([RecogniserInput(audio, "en")])[0], -PADDING_S)
+    return [replace(word, origin=None) for word in words]  # a hearing cannot be stored
 
 
 @_cached
