@@ -91,7 +91,7 @@ def _decibels(amplitude: float) -> float:
 
 
 def _rms_db(wave: Wave) -> float:
-    return _decibels(np.sqrt(wave @ wave / len(wave)))
+    return _decibels(float(np.sqrt(wave @ wave / len(wave))))
 
 
 def clipping(sound: Sound) -> list[Span]:
