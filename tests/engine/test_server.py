@@ -1,6 +1,7 @@
 import base64
 import html
 import json
+import os
 import random
 import threading
 import time
@@ -207,6 +208,14 @@ def test_a_reply_that_quotes_the_key_does_not_leak_it(server, renderer, caplog, 
     assert str(status) in str(caught.value) and KEY not in shown and "\x1b" not in shown
 
 
+@pytest.mark.parametrize("query", ["key=abc12", "code=Zq7xWv9kJm4p", "Zq7xWv9kJm4p"])
+def test_a_key_in_the_address_is_hidden(server, renderer, monkeypatch, query):
+    monkeypatch.setenv("TAKESMITH_SERVER_URL", f"{os.environ['TAKESMITH_SERVER_URL']}?v=1&{query}")
+    server.answer = lambda body: Reply(400, f"error 1 at /speech?{query} here".encode())
+    with pytest.raises(TakesmithError, match=r"400: error 1 at \*\*\* here"):
+        renderer.render(make_order())
+
+
 def in_code_points(text):
     return "".join(f"\\u{ord(char):04X}" for char in text)
 
@@ -318,6 +327,24 @@ def test_hints_that_a_server_refuses_are_sent_once(server, renderer, refused, re
     server.answer = lambda body: reply if refused & body.keys() else None
     assert [renderer.render(make_order(word)).flags for word in WORDS[:3]] == [()] * 3
     assert len(server.requests) == 4 and server.bodies[-1].keys() & {"seed", "language"} == kept
+
+
+@pytest.mark.parametrize("reason", [b"Unrecognized argument: instructions", b"Bad request"])
+def test_a_server_that_refuses_directions_gets_none(server, renderer, caplog, reason):
+    server.answer = lambda body: Reply(400, reason) if "instructions" in body else None
+    takes = [renderer.render(make_order(word, direction="weary")) for word in WORDS[:3]]
+    assert [take.flags for take in takes] == [()] * 3
+    assert not any("instructions" in body for body in server.bodies[-3:])
+    assert caplog.text.count("gets no directions") == 1
+
+
+def test_one_refused_direction_fails_only_its_line(server, renderer):
+    refusal = Reply(400, b"instructions are too long")
+    server.answer = lambda body: refusal if body.get("instructions") == "weary" else None
+    with pytest.raises(TakesmithError, match="too long"):
+        renderer.render(make_order(direction="weary"))
+    renderer.render(make_order(direction="glad"))
+    assert server.bodies[-1]["instructions"] == "glad"
 
 
 def test_extra_fields_are_added_and_a_null_takes_one_away(server, renderer):

@@ -16,6 +16,7 @@ class Portuguese(Wording):
         ÷ = dividido por; § = parágrafo; @ = arroba; ± = mais ou menos; = = igual a;
     """)
     of = "de"
+    merges_vowels = True
     with_cents = "e"
     cents = {"": "centavo/centavos", "EUR": "cêntimo/cêntimos", "GBP": "pêni/pence"}
     own_units = table("t = tonelada/toneladas; hs = hora/horas; seg = segundo/segundos")
@@ -52,6 +53,7 @@ class Portuguese(Wording):
         "elas eu todos todas muitos muitas depois antes então"
     )
     feminine_words = "as às das pelas à"
+    feminine_partitive = "das|delas|destas|dessas"
     label_words = (
         "capítulo cap tomo livro parte ato acto cena volume vol página pág número n artigo art "
         "título ano dia quarto sala linha nível canto"
@@ -88,7 +90,33 @@ class Portuguese(Wording):
             self.speller, self.first_day_is_ordinal = "pt_PT", False
 
     def own_rules(self) -> list[Rule]:
-        return [Rule(r"(?<!\p{Lu}\. ?)D\.(?= \p{Lu}\p{Ll})", self._dom)]
+        return [
+            Rule(r"(?<!\p{Lu}\. ?)D\.(?= \p{Lu}\p{Ll})", self._dom),
+            Rule(r"(?<=\b(?i:na|pela) )R\.(?= \w)", lambda _: Said("Rua", "plain")),
+            Rule(
+                r"(?:[Rr]s\.? ?)?(?:(?P<contos>\d{1,3}(?:\.\d{3})?)[:.](?=\d{3}\$))?"
+                r"(?P<reis>\d{1,3}\$\d{3})(?!\d)(?: (?:r[ée]is|rs)\b)?",
+                self._reis,
+            ),
+            Rule(r"(?P<whole>\d{1,3}(?:[. ]?\d{3}){0,2})\$(?P<cents>\d\d)(?!\d)", self._escudos),
+        ]
+
+    def _reis(self, token: RuleMatch) -> str:
+        """The sign marks the thousands, and a million is a conto: 1:200$000."""
+        contos, reis = _integer(token["contos"]), _integer(token["reis"])
+        large = self._counted(contos, "conto")
+        if contos and not reis:
+            return f"{large} de réis"
+        return self.join(large, "e" if large else "", self.cardinal(reis), "réis")
+
+    def _escudos(self, token: RuleMatch) -> Said:
+        """The sign stands for the comma, as it may with dollars too."""
+        whole, cents = _integer(token["whole"]), _integer(token["cents"])
+        parts = self._counted(whole, "escudo"), self._counted(cents, "centavo")
+        return Said(" e ".join(filter(None, parts)) or "zero escudos", guess=WRITE_IT_OUT)
+
+    def _counted(self, number: int, name: str) -> str:
+        return f"{self.cardinal(number)} {name}{'s' * (number > 1)}" if number else ""
 
     def _dom(self, token: RuleMatch) -> Said:
         is_woman = token.next.endswith("a") or is_among(
@@ -111,7 +139,7 @@ class Portuguese(Wording):
         # The two countries differ in the accent of "gênero", and in joining "de uma".
         usual = regex.sub("[êô](?=[mn])", lambda vowel: {"ê": "é", "ô": "ó"}[vowel[0]], word)
         usual = regex.sub("^d(?=u(?:m|ns|mas?)$)", "de ", usual.replace("à", "a"))
-        return ["dom", "dona"] if word == "d" else [usual]
+        return {"d": ["dom", "dona"], "r": ["rua"]}.get(word, [usual])
 
     def time(self, hour: int, minute: int, has_mark: bool) -> str:
         hours = self.cardinal(hour, "feminine")
@@ -130,6 +158,10 @@ class Portuguese(Wording):
 
     def mixed(self, whole: str, fraction: str) -> str:
         return super().mixed(whole, fraction.replace("um meio", "meio"))
+
+
+def _integer(written: str) -> int:
+    return int(regex.sub(r"\D", "", written) or 0)
 
 
 LANGUAGE = WrittenOut("pt", Portuguese)

@@ -19,7 +19,7 @@ MOST_APART = 3.0  # sounds that are this far apart are plainly different words
 NEAR = 1.0  # a word that it nearly wrote is taken to be one consonant away
 CONFIDENT = 5.0  # stands in for the margin of a recogniser that keeps no hearing, if it is sure
 MOST_WORDS = 5  # a longer run of wrong words is no slip of the recogniser's
-_MARKS = '.,;:!?"“”'
+_MARKS = '.,;:!?"“”„«»¿¡'
 
 
 class Suspect(NamedTuple):

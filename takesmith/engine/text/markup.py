@@ -16,7 +16,7 @@ Meaning = Literal[
     "footnote",
     "amended",  # letters that an editor changed in a quotation: "[T]he"
     "placeholder",
-    "guess",  # {count?}, where a wording was chosen without its variable's value
+    "guess",  # {count?}, where a wording or a number's format had to be guessed
     "unread",  # a tag or a choice that nothing could read
     "stress",  # *this*
     "direction",  # [sighs], which a script reader moves to the line's direction
@@ -47,7 +47,7 @@ _MARKUP = regex.compile(
     rf"|(?P<pronounced>\[(?P<inner>[^\[\]]++)\]\((?P<say>/[^/]++/|{_SAY})\))"
     r"|(?P<amended>\[(?P<inner>\p{L}{1,4})\](?=\p{Ll})|(?<=\p{L})\[(?P<inner>e?[sd]|ing)\])"
     rf"|(?P<footnote>{_FOOTNOTE})"
-    r"|(?P<guess>\{(?P<inner>[\w.]*+)\?\})"
+    r"|(?P<guess>\{[\w.]*+\?(?P<inner>format|(?:,? [\w.-]++)*+)\})"
     rf"|(?P<unread>{_UNREAD})"
     rf"|(?P<placeholder>{PLACEHOLDER})"
     r"|(?P<angled><(?P<inner>[\p{L} ]{3,40})>)"
@@ -77,6 +77,7 @@ _LEADS_ON = regex.compile(
 )
 _NEEDS_A_WORD = regex.compile(r"(?ri)(?:\b(?:to|an?|the|that|my|your|his|her|not|will|can)|n't) \Z")
 _CONTEXT = 40
+_PERCENT_FIRST = ("tr", "eu")  # in these languages, %5 is five percent and no placeholder
 
 
 class Markup(NamedTuple):
@@ -171,6 +172,8 @@ def _meaning(match: regex.Match[str], language: str, timed: bool) -> Meaning | N
         return "stress" if not _is_acted(match) else "cue" if timed else "direction"
     if match["angled"]:
         return "direction" if cues.is_action(match["inner"]) else None
+    if language in _PERCENT_FIRST and regex.fullmatch(r"%\d", match[0]):
+        return None
     if not (match["square"] or match["round"]):
         return next(meaning for meaning in _PLAIN_MEANINGS if match[meaning])
     if match["square"] and not _is_known_cue(match):

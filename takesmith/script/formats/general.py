@@ -8,7 +8,7 @@ from takesmith.engine.text.tags import Engine
 from takesmith.errors import InputError
 from takesmith.script.cast import DIRECTION_HEADINGS, SPEAKER_HEADINGS
 from takesmith.script.report import FilePlace
-from takesmith.script.source import Row, Source
+from takesmith.script.source import BookDetails, Row, Source
 from takesmith.script.table import Columns, read_table, report_ignored
 from takesmith.script.tags import read_tags
 
@@ -26,7 +26,11 @@ COLUMNS = Columns(
         "cue_start_s": ("cue start s",),
         "cue_end_s": ("cue end s",),
         "spare_s": ("spare s",),
+        "break_before": ("break before",),
+        "book_title": ("book title",),
+        "book_author": ("book author",),
     },
+    unused=("model", "spoken", "unsure", "understood"),  # a dry run adds these
     advice='. To name the one that holds the text: --column "text=HEADING"',
 )
 
@@ -101,6 +105,11 @@ def _require_strings(fields: Iterable[tuple[str, Any]]) -> None:
 
 
 def finish_row(row: Row, source: Source, engine: Engine | None = None) -> Row:
+    details = BookDetails(row.fields.pop("book_title", None), row.fields.pop("book_author", None))
+    if any(details) and not source.book:
+        source.book = details
+    if "break_before" in row.fields:
+        row.fields["break_before"] = row.fields["break_before"].lower()
     if "voice" in row.fields:
         row.fields["voice"] = source.locate(row.fields["voice"])
     row.fields["text"] = read_tags(row.fields.get("text", ""), source.report.omissions, engine)

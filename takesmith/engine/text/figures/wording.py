@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import regex
-from babel.numbers import get_decimal_symbol, get_territory_currencies, list_currencies
+from babel.numbers import get_decimal_symbol, get_territory_currencies
 
 from takesmith.engine.text import cldr
 from takesmith.engine.text.alphabets import primary_language
@@ -23,7 +23,7 @@ _SIGNS = {"€": "EUR", "$": "USD", "US$": "USD", "U$S": "USD", "£": "GBP", "¥
           "rs": "INR", "Fr": "CHF", "fr": "CHF", "₧": "ESP"}  # fmt: skip
 # A code with no vowel is never a word, as TOP and ALL are, so only these others are read as money.
 _CODES = "ARS AUD BOB CAD COP EUR HUF ILS INR NIO NOK PAB PEN RON RUB SEK TRY UAH USD UYU VES ZAR"
-_WITH_CENTS = "ARS AUD BRL CAD CHF COP DEM EUR GBP MXN USD"
+_WITH_CENTS = "ARS AUD BRL CAD CHF COP DEM EUR FRF GBP MXN USD"
 _WORDS_AFTER = regex.compile(r"(?: (\p{L}+)(?![\p{L}'])){1,3}")
 
 
@@ -48,6 +48,7 @@ class Wording:
     signs: Table  # "/" is per, the en dash is a range, and ":" is a score
     of = ""  # links a million to what it counts
     elides = False
+    merges_vowels = False  # the last vowel of "empurrara" and an "a" after it are one sound
     with_cents = ""
     cents: Table  # by currency, and "" for the rest
     own_currencies: ClassVar[Mapping[str, str]] = {}  # signs of its own, and their codes
@@ -59,6 +60,7 @@ class Wording:
     hour_marks = "h"  # what may follow a time of day
     spoken_times: tuple[str, ...] = ()  # other ways to say {h} and {m}, for the word check
     clock_quarters: ClassVar[Mapping[int, str]] = {}  # and other words for some minutes
+    declined_halves: tuple[str, ...] = ()  # and for a half in other cases
     last_regnal_ordinal = 0  # a later king has a plain number
 
     genders: ClassVar[Mapping[str, Gender]]  # patterns of nouns, of which the first match decides
@@ -67,6 +69,7 @@ class Wording:
     capital_noun = "(?!)"  # a pattern for a word whose capital does not start a sentence
     adjectives = ""  # a pattern of those that stand before a noun and hide its gender
     feminine_words = ""  # articles
+    feminine_partitive = "(?!)"  # a pattern, as for the "das" of "duas das meninas"
     function_words: str  # they cannot be what a number counts
     label_words: str  # a number after one names a thing, and counts nothing
     between_words: str  # after one, a range has "and"
@@ -125,6 +128,13 @@ class Wording:
     def half(self, gender: Gender) -> str:
         """As it stands before a noun."""
         raise NotImplementedError
+
+    def count_half(self, gender: Gender, token: RuleMatch) -> str:
+        """A language with cases overrides this and `shows_case`."""
+        return self.half(gender)
+
+    def shows_case(self, counted: str, token: RuleMatch) -> bool:
+        return True
 
     def mixed(self, whole: str, fraction: str) -> str:
         return f"{whole} {self.signs['&']} {fraction}"
@@ -208,7 +218,7 @@ class Wording:
         for local in get_territory_currencies(self.locale.territory or "ZZ"):
             if self.locale.currency_symbols.get(local) == "$":
                 signs["$"] = local
-        unworded = [code for code in list_currencies() if not regex.search("[AEIOU]|PHP", code)]
+        unworded = [code for code in cldr.currencies() if not regex.search("[AEIOU]|PHP", code)]
         found = {code: self._currency(code) for code in (*_CODES.split(), *unworded)}
         found |= {code.lower(): found[code] for code in (*unworded, "USD", "NIO", "PAB")}
         for sign, code in {**signs, "EUR": "EUR", "eur": "EUR"}.items():
