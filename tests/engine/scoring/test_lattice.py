@@ -48,12 +48,12 @@ def test_the_forward_sum_adds_up_every_path(count, tokens):
 class ScriptedDecoder:
     """A frame holds its own number. The script gives the odds for a frame and the last token."""
 
-    pieces = dict(enumerate(["▁L", "et", "ot", "▁Y", "our", "▁You", "▁us", "<blank>"]))
-    tokens = {piece: token for token, piece in pieces.items()} | {"▁": 3}
     blank, durations, _most_symbols = 7, (1,), 1
     greedy = Decoder.greedy
 
     def __init__(self, script):
+        self.pieces = dict(enumerate(["▁L", "et", "ot", "▁Y", "our", "▁You", "▁us", "<blank>"]))
+        self.tokens = {"▁": 3}  # a repeat of any word starts with a token that never follows
         self._script, self.start = script, self.after(None, self.blank)
 
     def after(self, context, token):
