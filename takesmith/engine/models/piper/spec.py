@@ -12,6 +12,7 @@ from takesmith.engine.line import Line
 from takesmith.engine.methods import REPAIR, Ability
 from takesmith.engine.models.piper.speakers import speaker_id
 from takesmith.engine.models.spec import ModelSpec, Options, VoiceInfo
+from takesmith.engine.models.unknown_voice import unknown_voice_error
 from takesmith.engine.runtime.hub import Repo
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import is_british, primary_language
@@ -21,6 +22,8 @@ from takesmith.extras import require
 REPO = Repo("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 VOICE_NAME = re.compile(r"([a-z]{2,3}_[A-Z]{2})-\w+-(?:x_low|low|medium|high)")
+KOKORO_VOICE = re.compile(r"[a-z][fm]_[a-z]|.*\.bin$")
+KOKORO_HINT = "A Kokoro voice needs the model kokoro, from --model or a cast's `model`."
 # espeak's names for languages that have another code.
 ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
 # By a voice's `phoneme_type`: the extra of piper-tts that reads its text, and that extra's modules.
@@ -118,11 +121,9 @@ def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
             "zh": "espeak" if "huayan" in name[0] else "pinyin",
         }
         return name[1], kinds.get(primary_language(name[1]), "espeak")
-    raise InputError(
-        f"{settings.voice!r} is not a Piper voice. Give a name from `takesmith voices`, "
-        "or the path of an .onnx file. A Kokoro voice, such as af_heart, needs the model kokoro: "
-        "give --model kokoro, or fill in a cast's `model`."
-    )
+    voice = settings.voice or ""
+    hints = [KOKORO_HINT] if KOKORO_VOICE.match(voice) else []
+    raise unknown_voice_error(voice, "piper", ".onnx", *hints)
 
 
 def _check(line: Line, settings: Settings) -> str:
