@@ -125,7 +125,7 @@ class Dialogue:
 
     def _without_tags(self, row: _Prose, is_named: bool) -> _Prose | None:
         """Prose that has one voice needs no tags. A script that names speakers cannot use them."""
-        own = row.fields.get("speaker", "").casefold()
+        own = (row.fields.get("speaker") or "").casefold()
         for tag in row.tags:
             if (is_named or row.stays_whole) and tag.name.casefold() != own:
                 why = "this script names its own speakers; give the name as the line's speaker"
