@@ -220,6 +220,9 @@ class Folder:
             return False
         if MANIFEST_NAME.fullmatch(new.file) and self.is_intact(old):
             return checksum(part, new.file) == checksum(target, new.file)
+        if new.lines and not (old.lines or self.is_intact(old)):
+            # From an earlier release, whose encoder gave other bytes for the same takes.
+            return old.content == new.content
         return old.sha256 == new.sha256 and not (self.written and self._may_be_merged(new.file))
 
     def _may_be_merged(self, name: str) -> bool:

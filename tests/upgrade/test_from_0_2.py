@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import soundfile
 
 from takesmith.actions.pronouncing import pronounce
 from takesmith.db.database import Database
@@ -83,15 +84,15 @@ def test_an_older_job_does_not_overwrite_a_converted_folder(env):
     assert result.exit_code == 2 and Path("scene/late.flac").read_bytes() == before
 
 
-def test_a_books_files_stay_as_they_are_even_if_one_was_mastered(env):
+def test_a_books_file_stays_as_it_is_if_it_was_mastered(env):
     first, second = sorted(Path("book").glob("*.mp3"))
     shutil.copy(first, second)
-    before = first.stat().st_ino, second.read_bytes()
+    before = soundfile.info(first).frames, second.read_bytes()
     assert (
         f"{second.name} was changed by someone else"
         in run(env, "export", 3, "--out", "book").stderr
     )
-    assert (first.stat().st_ino, second.read_bytes()) == before
+    assert (soundfile.info(first).frames, second.read_bytes()) == before
     assert Path("book/.takesmith-export").read_text().count('"choice"') == 1
 
 

@@ -81,11 +81,11 @@ def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, mod
 
 def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):
     before = model.perform(order)
-    after = before.redraw(2.4, 2.7, draw=1)
+    after = before.redraw(1.6, 1.9, draw=1)
     assert alike(after.audio, whole(after.reading))
     assert np.array_equal(after.audio[:15_000], before.audio[:15_000])
     assert np.array_equal(after.audio[-15_000:], before.audio[-15_000:])
-    assert not alike(after.audio[54_000:58_000], before.audio[54_000:58_000])
+    assert not alike(after.audio[36_000:40_000], before.audio[36_000:40_000])
 
 
 def test_single_is_row_zero_decoded_in_blocks(renderer, model):
