@@ -22,6 +22,8 @@ from takesmith.extras import require
 REPO = Repo("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 VOICE_NAME = re.compile(r"([a-z]{2,3}_[A-Z]{2})-\w+-(?:x_low|low|medium|high)")
+KOKORO_VOICE = re.compile(r"[a-z][fm]_[a-z]|.*\.bin$")
+KOKORO_HINT = "A Kokoro voice needs the model kokoro, from --model or a cast's `model`."
 # espeak's names for languages that have another code.
 ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
 # By a voice's `phoneme_type`: the extra of piper-tts that reads its text, and that extra's modules.
@@ -119,7 +121,9 @@ def _language_and_phonemes(settings: Settings) -> tuple[str, str]:
             "zh": "espeak" if "huayan" in name[0] else "pinyin",
         }
         return name[1], kinds.get(primary_language(name[1]), "espeak")
-    raise unknown_voice_error(settings.voice or "", "piper", ".onnx")
+    voice = settings.voice or ""
+    hints = [KOKORO_HINT] if KOKORO_VOICE.match(voice) else []
+    raise unknown_voice_error(voice, "piper", ".onnx", *hints)
 
 
 def _check(line: Line, settings: Settings) -> str:
