@@ -11,6 +11,7 @@ from fastapi.testclient import TestClient
 import takesmith
 from takesmith.api.app import create_app
 from takesmith.engine.line import Line
+from takesmith.engine.text.punctuation import PAUSE_SECONDS
 from takesmith.errors import InputError, TakesmithError
 from takesmith.ffmpeg import find_ffmpeg
 from takesmith.testing.tones import BYTE_S
@@ -192,7 +193,7 @@ def test_subtitles_come_a_sentence_at_a_time(render, out):
     assert [cue.text for cue in cues] == ["Dr. Vo came.", "He sat down!"]
     audio, rate = soundfile.read(out / "ferry.wav")
     assert cues[1].start - cues[0].start == pytest.approx(
-        1000 * BYTE_S * len("Doctor Vo came. "), abs=2
+        1000 * (BYTE_S * len("Doctor Vo came.") + PAUSE_SECONDS["sentence"]), abs=2
     )
     assert np.abs(audio[cues[1].start * rate // 1000 :][:100]).max() > 0.01
 
