@@ -66,11 +66,15 @@ def test_a_shout_does_not_clip(render):
 
 
 def test_a_stressed_word_is_higher_and_longer(render):
-    plain, stressed = (
-        render(None, text) for text in ("Far away from here, then.", "*Far away from here*, then.")
-    )
-    assert stressed.audio_s > 1.05 * plain.audio_s
-    assert np.median(pitch(stressed)) > np.median(pitch(plain)) + 1
+    texts = "Far away from here, then.", "*Far away from here*, then."
+    plain, stressed = ([render(None, text, seed=seed) for seed in range(3)] for text in texts)
+    assert all(ours.audio_s > 1.05 * own.audio_s for own, ours in zip(plain, stressed, strict=True))
+    usual, raised = (np.median(np.concatenate([*map(pitch, takes)])) for takes in (plain, stressed))
+    assert raised > usual + 1
+
+
+def test_fast_speech_that_never_dips_is_not_taken_for_a_background(render):
+    assert [render(pace, seed=1).flags for pace in ("1.5x", "2x")] == [(), ()]
 
 
 def test_a_voices_own_delivery_scores_about_a_half(render):

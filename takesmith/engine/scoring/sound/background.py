@@ -4,6 +4,7 @@ import numpy as np
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.levels import FRAME_S
+from takesmith.engine.directions import LIMITS
 from takesmith.engine.order import Order
 from takesmith.engine.scoring.sound.features import (
     HERTZ,
@@ -16,6 +17,7 @@ from takesmith.engine.scoring.sound.features import (
 
 WINDOW_FRAMES = round(4 / FRAME_S)  # speech dips in every band within this time
 SHORT_FRAMES = round(0.8 / FRAME_S)  # a shorter word that is trimmed closely may never dip
+HURRIED, FASTEST = 1.3, LIMITS["pace"][1]
 FLOOR_FRAMES, FLOOR_SPREAD_DB = 4, 4.5  # a floor is this many quietest frames, as even as this
 BAND_STARTS = np.searchsorted(HERTZ, [RUMBLE_HZ, 400, 1200, 3000])
 # A room's tone is passed over up to the first level. Notes are noticed down to the second.
@@ -28,6 +30,10 @@ NOTE_WIDTH, NOTE_HEIGHT = 9, 12  # a note is under this many bins wide, and this
 def background(sound: Sound, order: Order) -> list[Span]:
     power, level = sound.power[1:-1], sound.level[1:-1]  # the outer frames reach past the audio
     if len(level) < SHORT_FRAMES and not _has_floor(level):
+        return []
+    # Fast speech may run on for seconds with no dip. A take of a set length may be that fast.
+    pace = FASTEST if order.delivery.seconds or order.room_s else order.delivery.pace
+    if pace > HURRIED and len(level) < SHORT_FRAMES * pace**2:
         return []
     # A whisper lies nearer to the room's tone, which is no excuse for notes.
     steady_db = STEADY_DB - min(0.0, order.delivery.level_db) / 4
