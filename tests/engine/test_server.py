@@ -256,7 +256,8 @@ def test_a_voice_that_the_server_fails_on_fails_its_lines(server, renderer, stat
     assert renderer.render(make_order(voice="ann")).flags == ()
 
 
-def test_a_line_that_brings_the_server_down_fails_in_the_end(server, renderer):
+def test_a_line_that_brings_the_server_down_fails_in_the_end(server, renderer, monkeypatch):
+    monkeypatch.setattr(adapter, "LONGEST_WAIT_S", 0.01)
     down_for = 0
 
     def answer(body):

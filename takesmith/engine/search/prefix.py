@@ -35,6 +35,10 @@ class Transcript:
         return [suspect for suspect in suspects if suspect.doubt >= THRESHOLD]
 
     @property
+    def doubt(self) -> float:
+        return sum(suspect.doubt * suspect.size for suspect in self.doubtful)
+
+    @property
     def errors_in_doubt(self) -> int:
         return sum(suspect.size for suspect in self.doubtful)
 

@@ -38,8 +38,7 @@ class Attempt:
 
     @property
     def cost(self) -> tuple[float, int, float]:
-        doubt = sum(suspect.doubt * suspect.size for suspect in self.heard.doubtful)
-        return doubt, len(self.faults), self.heard.wer
+        return self.heard.doubt, len(self.faults), self.heard.wer
 
     def traced(self, row: int, parent: int | None) -> Candidate:
         return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)

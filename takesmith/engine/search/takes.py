@@ -91,17 +91,17 @@ def _faults(take: Prefix) -> list[tuple[range, int]]:
 
 
 def best_take(tried: Sequence[Prefix], listener: Listener) -> Prefix:
-    """The take with the fewest wrong letters, preferring one that is neither barred nor in doubt.
+    """The take that is least in doubt, and then least spoiled, unless a guard has barred it.
 
-    Letters tell more than words here. A recogniser's mishearing resembles the right word, and a
-    word that the model dropped or garbled does not.
+    Doubt tells more than the count of errors. A recogniser's mishearing fits the right word nearly
+    as well, and a word that the model dropped, doubled or garbled does not.
     """
 
-    def rank(take: Prefix) -> tuple[bool, bool, int, float, float]:
+    def rank(take: Prefix) -> tuple[bool, float, int, float]:
         heard = [word.text for word in take.heard.words] if take.heard else []
         is_barred = take.barred not in (None, guards.SPOILED)  # the right words come before sound
-        errors = listener.target.cer(heard), take.wer or 0
-        return is_barred, bool(_faults(take)), len(take.flaws or ()), *errors
+        doubt = take.heard.doubt if take.heard else 0.0
+        return is_barred, doubt, len(take.flaws or ()), listener.target.cer(heard)
 
     return min(tried, key=rank)
 
