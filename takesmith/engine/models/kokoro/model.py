@@ -35,7 +35,7 @@ from takesmith.engine.take import Phoneme
 from takesmith.engine.text.phonemes import phonemise
 from takesmith.errors import InputError, ModelUnavailableError, TakesmithError
 
-LEAD_S, TRAIL_S = 0.04, 0.06  # the silence that is kept around an utterance
+LEAD_S, TRAIL_S = 0.08, 0.16  # the silence that is kept around an utterance
 INAUDIBLE_DB = -60  # below the faintest consonants
 TIMING_ROUNDS = 2
 
