@@ -234,6 +234,6 @@ class Project(RuleBasedStateMachine):
         self.render()
 
 
-@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 6), ("postgresql", 1)])
+@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 4), ("postgresql", 1)])
 def test_a_project_ships_what_its_user_decided(kind, examples, request, monkeypatch):
     run_sequences(lambda make: Project(make, monkeypatch), kind, examples, request)

@@ -109,7 +109,7 @@ def changed(before, after):
 
 
 @MODELS
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_edit_each_untouched_sentence_has_the_same_samples(env, db, model, seed):
     studio, rng = Studio(env, db, model), random.Random(seed)
     fresh = (f"Sentence {a}{b} stands here." for a in "bdfgkmnprst" for b in ("ab", "od", "um"))

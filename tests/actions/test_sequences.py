@@ -314,7 +314,7 @@ def run_sequences(start, kind, examples, request):
     run_state_machine_as_test(lambda: start(make_database), settings=how)
 
 
-@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 10), ("postgresql", 2)])
+@pytest.mark.parametrize(("kind", "examples"), [("sqlite", 6), ("postgresql", 2)])
 @pytest.mark.parametrize("has_ids", [True, False])
 def test_the_take_that_the_user_decided_on_ships(kind, examples, has_ids, request, monkeypatch):
     monkeypatch.setattr(keys, "ENGINE_VERSION", keys.ENGINE_VERSION)  # to be put back

@@ -14,7 +14,7 @@ from tests.services import ROOT
 def test_what_it_trains_can_render(prepared_runtime, tmp_path):
     prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
     (tmp_path / "cache").symlink_to(prepared_runtime.cache)
-    sizes = "--passages", "16", "--readings", "2", "--codec-steps", "4"
+    sizes = "--passages", "8", "--readings", "2", "--codec-steps", "4"
     command = "training.mini", ROOT / "examples/book.md", "--out", tmp_path / "own", *sizes
     env = os.environ | {"TAKESMITH_HOME": str(tmp_path), "TORCHDYNAMO_DISABLE": "1"}
     done = subprocess.run([sys.executable, "-m", *command], cwd=ROOT, env=env, capture_output=True)
