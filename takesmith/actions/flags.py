@@ -6,10 +6,11 @@ from typing import NamedTuple
 from takesmith.choices.pronunciations import Accepted
 from takesmith.db.database import Database
 from takesmith.db.orders import line_orders
+from takesmith.db.places import flaws_of, mismatches_of, sentences_of
 from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.results import Query, Row, rows
 from takesmith.db.scripts import script_of
-from takesmith.db.takes import is_misheard, sentences_of
+from takesmith.db.takes import is_misheard
 from takesmith.engine.catalog import reads_ipa, varies
 from takesmith.engine.scoring.advice import Reason, overrun, reasons, summary
 from takesmith.engine.scoring.marks import wrong_words
@@ -49,7 +50,7 @@ class FlaggedLine(NamedTuple):
 def mismatches(speech: Speech, row: Row) -> list[Mismatch]:
     """Those of the take in this row. Before takes had doubts, every wrong word was a verdict."""
     if row["mismatches"] or not is_misheard(row["flags"]):
-        return [Mismatch(**each) for each in row["mismatches"] or ()]
+        return list(mismatches_of(row["mismatches"]))
     return [
         Mismatch(
             speech.source[w.start : w.end], w.heard, w.start_s or 0, w.end_s or row["audio_s"], 1
@@ -62,7 +63,7 @@ def flag_reasons(speech: Speech, model: str, row: Row, accepted: Accepted) -> li
     """Why the take in this row of the results has its flags."""
     flags = (row["flags"] or "").split()
     wrong = [each for each in mismatches(speech, row) if not accepted.covers(each)]
-    flaws = [Flaw(**each) for each in row["flaws"] or ()]
+    flaws = flaws_of(row["flaws"])
     given = reasons(speech, flags, wrong, flaws, reads_ipa(model))
     if "overrun" in flags:
         given.append(overrun(speech, row["audio_s"], row["room_s"]))

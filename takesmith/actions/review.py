@@ -14,11 +14,12 @@ from takesmith.choices.pronunciations import Accepted
 from takesmith.choices.sentences import Sentences, manner
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
+from takesmith.db.places import sentences_of
 from takesmith.db.results import Row
 from takesmith.db.reuse import READ_BACK_DEVICE
 from takesmith.db.review import line_rows
 from takesmith.db.tables import State
-from takesmith.db.takes import read_audio, sentences_of
+from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import varies
 from takesmith.engine.methods import unused_settings
 from takesmith.engine.scoring.advice import summary

@@ -18,11 +18,12 @@ from takesmith.choices.takes import (
 )
 from takesmith.db.database import Database
 from takesmith.db.orders import STORED_ORDERS, Planned, StoredOrder, add_orders, read_orders
+from takesmith.db.places import flaws_of, mismatches_of, sentences_of
 from takesmith.db.results import AUDIO_S, CHOICE_OF_LINE, OVERRUN, SHIPS, mark_flagged
 from takesmith.db.reuse import drop_repeated_takes
 from takesmith.db.scripts import script_of
 from takesmith.db.tables import State, choices, lines, orders, setups, takes
-from takesmith.db.takes import is_misheard, sentences_of
+from takesmith.db.takes import is_misheard
 from takesmith.engine.settings import Settings
 from takesmith.engine.take import Flaw, Mismatch
 
@@ -188,8 +189,7 @@ def faults(new: sa.Row, old: sa.Row) -> tuple[TakeFaults, TakeFaults]:
 def _faults_outside(take: sa.Row, checksums: set[str]) -> TakeFaults:
     if take.mismatches is None or (not take.mismatches and is_misheard(take.flags)):
         return TakeFaults(take.word_errors, take.audio_s, take.overrun)
-    places: list[Mismatch | Flaw] = [Mismatch(**each) for each in take.mismatches]
-    places += [Flaw(**each) for each in take.flaws]
+    places: list[Mismatch | Flaw] = [*mismatches_of(take.mismatches), *flaws_of(take.flaws)]
     sentences, errors = sentences_of(take.sentences), 0
     for place in places:  # one at a cut touches both sentences
         touched = {each.checksum for each in sentences if each.holds(place, take.sample_rate)}

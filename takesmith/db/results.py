@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from takesmith.choices.pronunciations import Accepted
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
+from takesmith.db.places import mismatches_of
 from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.tables import (
     choices,
@@ -23,7 +24,7 @@ from takesmith.db.tables import (
     takes,
 )
 from takesmith.engine.methods import METHODS
-from takesmith.engine.take import Mismatch
+from takesmith.engine.take import ROUNDING_S
 from takesmith.errors import InputError
 
 Row = dict[str, Any]
@@ -32,7 +33,6 @@ PAGE_ROWS = 1000
 # Given an integer divisor, PostgreSQL would divide in slow decimal arithmetic.
 AUDIO_S = sa.cast(takes.c.samples, sa.Double) / sa.cast(takes.c.sample_rate, sa.Double)
 ROOM_S = lines.c.cue_end_s - lines.c.cue_start_s + sa.func.coalesce(lines.c.spare_s, 0)
-ROUNDING_S = 0.001  # cue times are whole milliseconds
 # A chosen take stays when its cue changes, so this flag is not stored with the take.
 OVERRUN = sa.func.coalesce(ROOM_S + ROUNDING_S < AUDIO_S, sa.false())
 FLAGGED = (takes.c.flags != "") | OVERRUN
@@ -160,7 +160,7 @@ def pass_accepted_words(connection: sa.Connection, which: sa.ColumnElement[bool]
     """A take that is flagged for nothing but accepted words needs no hearing."""
     accepted = cache(lambda script_id: Accepted(read_pronunciations(connection, script_id)))
     for order_id, script_id, found in connection.execute(ONLY_MISHEARD.where(which)).all():
-        if found and all(accepted(script_id).covers(Mismatch(**each)) for each in found):
+        if found and all(map(accepted(script_id).covers, mismatches_of(found))):
             connection.execute(orders.update().filter_by(id=order_id).values(flagged=False))
 
 

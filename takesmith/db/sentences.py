@@ -10,8 +10,8 @@ from takesmith.choices.takes import REMAKE
 from takesmith.db.choices import HAS_AUDIO, lines_in
 from takesmith.db.jobs import UNFINISHED
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
+from takesmith.db.places import sentences_of
 from takesmith.db.tables import orders, takes
-from takesmith.db.takes import sentences_of
 
 
 def chosen_sentences(connection: sa.Connection, choice: sa.Row) -> Sentences:

@@ -2,9 +2,8 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import soundfile
@@ -13,18 +12,16 @@ import sqlalchemy as sa
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError, has_id
 from takesmith.db.phonemes import pack, unpack
+from takesmith.db.places import flaws_of, mismatches_of, sentences_of
 from takesmith.db.results import COLUMNS
 from takesmith.db.tables import audio, candidates, scores, steps, takes
 from takesmith.engine.take import (
     Candidate,
     EarlierTake,
-    Flaw,
-    Mismatch,
     Pcm,
     Scores,
     Step,
     Take,
-    TakeSentence,
 )
 
 
@@ -78,10 +75,6 @@ def take_row(take: Take) -> dict[str, object]:
         "phonemes": pack(take.scores.phonemes),
         "sentences": list(map(vars, take.sentences)),
     }
-
-
-def sentences_of(column: Sequence[Mapping[str, Any]] | None) -> tuple[TakeSentence, ...]:
-    return tuple(TakeSentence(**sentence) for sentence in column or ())
 
 
 def is_misheard(flags: str | None) -> bool:
@@ -140,8 +133,8 @@ def read_earlier(db: Database, take_id: int, owner: int | None) -> EarlierTake |
     heard = Scores(
         row.hypothesis,
         word_times=tuple(map(tuple, row.word_times or ())),
-        mismatches=tuple(Mismatch(**each) for each in row.mismatches or ()),
-        flaws=tuple(Flaw(**each) for each in row.flaws or ()),
+        mismatches=mismatches_of(row.mismatches),
+        flaws=flaws_of(row.flaws),
         phonemes=unpack(row.phonemes),
     )
     return EarlierTake(pcm, rate, heard, sentences_of(row.sentences))

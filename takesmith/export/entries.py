@@ -15,14 +15,15 @@ from takesmith.db.corrections import job_corrections
 from takesmith.db.database import Database
 from takesmith.db.exports import export_rows, word_times
 from takesmith.db.orders import digest
+from takesmith.db.places import sentences_of
 from takesmith.db.pronunciations import read_pronunciations
-from takesmith.db.results import ROUNDING_S
 from takesmith.db.reuse import READ_BACK
 from takesmith.db.scripts import script_of
-from takesmith.db.takes import read_audio, sentences_of
+from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import by_sentence
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Break
+from takesmith.engine.take import ROUNDING_S
 from takesmith.engine.text import read
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.prose import Prose

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import soundfile
 
-from takesmith.db.results import ROUNDING_S
 from takesmith.engine.audio import to_pcm
-from takesmith.engine.take import Pcm
+from takesmith.engine.take import ROUNDING_S, Pcm
 from takesmith.errors import TakesmithError
 from takesmith.export.folder import Folder
 from takesmith.export.record import RecordedFile, RecordedLine

@@ -100,9 +100,8 @@ def best_take(tried: Sequence[Prefix], listener: Listener) -> Prefix:
     def rank(take: Prefix) -> tuple[bool, float, int, float]:
         heard = [word.text for word in take.heard.words] if take.heard else []
         is_barred = take.barred not in (None, guards.SPOILED)  # the right words come before sound
-        doubt = (
-            round(take.heard.doubt, 1) if take.heard else 0.0
-        )  # closer than that, letters decide
+        # Between doubts that round alike, letters decide.
+        doubt = round(take.heard.doubt, 1) if take.heard else 0.0
         return is_barred, doubt, len(take.flaws or ()), listener.target.cer(heard)
 
     return min(tried, key=rank)
