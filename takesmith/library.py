@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, get_args
 from takesmith.actions import casting, correcting
 from takesmith.actions import render as action
 from takesmith.actions.versions import NewVersion
+from takesmith.choices.corrections import FIELDS
 from takesmith.db import results as table
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio
@@ -130,14 +131,17 @@ def write_cast(
     casting.write_cast(Path(path), read, settings)
 
 
-def correct(job: int, *lines: str, speaker: str | None) -> NewVersion:
-    """Give lines to a speaker of the job's cast, or withdraw that with `speaker=None`.
+def correct(job: int, *lines: str, **values: str | None) -> NewVersion:
+    """Give lines another `text`, `speaker` or `direction`. A value of None withdraws that.
 
     The script's file stays as it is. The correction holds in every later `render` of it.
     """
+    given = {name: values[name] for name in FIELDS if name in values}
+    if not given or len(given) < len(values):
+        raise InputError("A correction takes `text`, `speaker` or `direction`")
     env = Environment.read()
     with closing(Database.open(env)) as db:
-        version = correcting.correct(db, job, lines, "speaker", speaker)
+        version = correcting.correct(db, job, lines, given)
         wake(env, db)
     _warn(version.warnings)
     return version

@@ -1,44 +1,97 @@
 """Applying a script's corrections to the lines that are submitted."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from takesmith.choices.corrections import Correction, in_force, locate
-from takesmith.db.corrections import Origin
+from takesmith.choices.corrections import FIELDS, Correction, Decisions
+from takesmith.choices.pronunciations import Decided, with_entries
+from takesmith.db.corrections import Origin, Standing
 from takesmith.db.orders import Request
 from takesmith.engine.line import Line
-from takesmith.script.casting.parts import DIALOGUE, NARRATOR, recast
+from takesmith.engine.settings import Settings
+from takesmith.errors import InputError, checking
+from takesmith.phrases import some
+from takesmith.script.casting.parts import NARRATOR, recast
+from takesmith.script.rewording import redirect, reword
+from takesmith.script.texts import TextReader
 
 
+@dataclass
 class Corrected:
-    """A correction wins over the script, even if the script has been changed since."""
+    """Corrects the lines of one submission, and notes in its origin how they were before."""
 
-    def __init__(
-        self, decided: Mapping[str, Correction], lines: Sequence[Line], origin: Origin
-    ) -> None:
-        found = locate(decided.values(), lines)
-        self._by_line = {lines[index].id: in_force(each) for index, each in found.items()}
-        located = {correction.key for each in found.values() for correction in each}
-        self.lapsed = {key for key, each in decided.items() if each.value and key not in located}
-        self.origin = origin.model_copy(update={"uncorrected": {}})
-        self.warnings: list[str] = []
+    decided: Decisions
+    standing: Standing
+    origin: Origin
+    warnings: list[str] = field(default_factory=list)
 
-    def line(self, line: Line) -> Line:
-        if speaker := self._by_line.get(line.id, {}).get("speaker"):
-            line = recast(line, speaker.value, self.origin.cast)
+    def __post_init__(self) -> None:
+        self.origin = self.origin.model_copy(update={"uncorrected": {}, "applied": {}})
+        self._pronunciations = Decided(self.decided.pronunciations)
+
+    @cached_property
+    def _reader(self) -> TextReader:
+        return TextReader(self.origin.lexicon, self.origin.variables)
+
+    def line(
+        self, line: Line, settings: Settings, warn: Callable[[str], object] = lambda message: None
+    ) -> Line:
+        corrections = self.standing.in_force.get(line.id, [])
+        # A cue in a text adds to the direction, so the later of those two has the last word.
+        for each in sorted(corrections, key=lambda c: (c.field == "speaker", c.decided_at)):
+            line = self.with_value(line, each.field, each.value or "", settings, warn)
         return line
+
+    def with_value(
+        self, line: Line, name: str, value: str, settings: Settings, warn: Callable[[str], object]
+    ) -> Line:
+        cast, where = self.origin.cast, f"Line {line.id}, as corrected"
+        try:
+            with checking():
+                if name == "speaker":
+                    return recast(line, value, cast)
+                if name == "direction":
+                    return redirect(line, value, cast)
+                line = self._pronunciations.undo(line)
+                line = reword(
+                    line, value, self._reader, cast, settings, lambda why: warn(f"{where}: {why}")
+                )
+                return with_entries(line, line.pronunciations)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from error
 
     def request(self, request: Request) -> Request:
         line = request.line
-        if not (corrections := self._by_line.get(line.id)):
+        if not (corrections := self.standing.in_force.get(line.id)):
             return request
-        self.origin.uncorrected[line.id] = request
-        for field, correction in corrections.items():
-            if getattr(line, field) not in (correction.replaces, correction.value, DIALOGUE):
-                self.warnings.append(
-                    f'The {field} of line {line.id} is "{correction.value}", as it was corrected; '
-                    f'the script now says "{getattr(line, field)}"'
-                )
-        speaker = corrections["speaker"].value or ""
-        if speaker.casefold() not in (*self.origin.cast, NARRATOR):
-            self.warnings.append(f"Line {line.id} was given to {speaker}, who is not in the cast")
-        return Request(self.line(line), self.origin.settings)
+        # Pronunciations may be decided while the line has other words, so none is kept in it.
+        self.origin.uncorrected[line.id] = replace(request, line=self._pronunciations.undo(line))
+        self.origin.applied[line.id] = values = self.standing.values(line.id)
+        corrected = self.line(line, request.settings, self.warnings.append)
+        if "speaker" not in values:
+            return replace(request, line=corrected)
+        self.warnings += _speaker_warnings(line, corrections, self.origin)
+        return Request(corrected, self.origin.settings)
+
+    def notes(self) -> list[str]:
+        """Name the lines so far that are not said as the script has them."""
+        names = defaultdict(list)
+        for name, values in self.origin.applied.items():
+            for each in values:
+                names[each].append(name)
+        kept = [
+            f"Keeping the corrected {each} of line{'s' * (len(names[each]) > 1)} "
+            + ", ".join(some(names[each]))
+            for each in FIELDS
+            if names[each]
+        ]
+        return [*kept, *some(self.warnings)]
+
+
+def _speaker_warnings(line: Line, corrections: list[Correction], origin: Origin) -> list[str]:
+    speaker = next(each.value or "" for each in corrections if each.field == "speaker")
+    if speaker.casefold() in (*origin.cast, NARRATOR):
+        return []
+    return [f"Line {line.id} was given to {speaker}, who is not in the cast"]

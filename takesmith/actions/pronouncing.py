@@ -9,7 +9,7 @@ from takesmith.actions.editing import tried_settings
 from takesmith.actions.submit import Submission, submit
 from takesmith.actions.versions import NewVersion, Revision, as_asked, redirection
 from takesmith.choices.corrections import Decisions
-from takesmith.choices.pronunciations import Pronunciation, with_entries
+from takesmith.choices.pronunciations import Decided, Pronunciation, with_entries
 from takesmith.choices.takes import time_after
 from takesmith.db import scripts
 from takesmith.db.database import Database
@@ -77,6 +77,8 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
                 f"{word}. Render the script again, and go on with that job."
             )
         raise InputError(f"No line of job {job_id} has the word {word}")
+    for line in (line for draft in drafts for line in draft.corrected):
+        change.apply(line)  # a corrected text may have entries that the script's own lacks
     entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
     return revision.publish(drafts, Decisions({word: entry}, {}))
 
@@ -85,16 +87,14 @@ class _Change:
     """Gives lines the new entry for a word, in place of an earlier one or the script's own."""
 
     def __init__(self, word: str, say: str, earlier: Pronunciation) -> None:
-        self.word, self.say, self.earlier = word, say, earlier
+        self.word, self.say, self.earlier = word, say, Decided({word: earlier})
         self.finder = Lexicon({word: word})
         self.replaces = dict(earlier.replaces) if say else {}  # the script's entries that give way
 
     def apply(self, line: Line) -> Line:
         if not any(self.finder.find(line.text)):
             return line
-        if line.pronunciations.get(self.word) == self.earlier.say:
-            others = {form: say for form, say in line.pronunciations.items() if form != self.word}
-            line = with_entries(line, self.earlier.replaces | others)
+        line = self.earlier.undo(line)
         if not self.say:
             return line
         changed = with_entries(line, line.pronunciations | {self.word: self.say})

@@ -22,7 +22,7 @@ from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
 from takesmith.choices.pronunciations import Decided, Pronunciation
 from takesmith.choices.takes import STAND_IN_S
 from takesmith.db import choices, scripts
-from takesmith.db.corrections import job_corrections
+from takesmith.db.corrections import job_standing, read_origin
 from takesmith.db.database import Database
 from takesmith.db.exports import outdated_error
 from takesmith.db.jobs import ConflictError
@@ -93,22 +93,23 @@ def require_decisions(db: Database, job_id: int, folder: Folder) -> None:
         decided = Decided(learn_decisions(connection, script_id, recorded).pronunciations)
         query = sa.select(*lines.c["key", "name", "text", "pronunciations", "speaker"])
         rows = connection.execute(query.filter_by(job_id=job_id)).all()
-        corrections = job_corrections(connection, job_id)
+        standing, _ = job_standing(connection, job_id)
+        applied = read_origin(connection, job_id).applied
     # The record also lists what was decided after its takes were made.
     present = [line for file, line in recorded_lines(folder) if not file.stale]
     said = {line.wording for line in present}
-    speakers = {(c.key, c.decided_at): line.speaker for line in present for c in line.corrections}
+    made = {(c.key, c.decided_at): (x.speaker, x.wording) for x in present for c in x.corrections}
     for key, name, text, own, speaker in rows:
         now = decided.apply(Line(id=name, text=text, pronunciations=own)).pronunciations
         if now != own and wording_of(key) not in said:
             words = ", ".join(sorted(dict(now.items() - own.items())))
             why = f"{folder.path} has a pronunciation of {words} that line {name} lacks"
             raise outdated_error(db, job_id, f"{why} in job {job_id}")
-        for last in corrections.get(name, [])[-1:]:
-            wanted = last.value or last.replaces
-            if speaker != wanted and speakers.get((last.key, last.decided_at), speaker) != speaker:
-                why = f"{folder.path} has another speaker for line {name} than job {job_id}"
-                raise outdated_error(db, job_id, why)
+        takes = (made.get((c.key, c.decided_at)) for c in standing.found.get(name, [])[-1:])
+        is_other = any(take not in (None, (speaker, wording_of(key))) for take in takes)
+        if is_other and standing.values(name) != applied.get(name, {}):
+            why = f"{folder.path} has line {name} corrected otherwise than job {job_id}"
+            raise outdated_error(db, job_id, why)
 
 
 def require_agreement(db: Database, job_id: int, folder: Folder) -> None:

@@ -1,6 +1,7 @@
 """Submitting a script that was read from a file on this machine."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ def script_submission(
     """Check the script, and store its clips. Without a path, its job shares no choices."""
     files = ClipFiles()
     requests = [request for request, _ in check_script(script, settings, files, db)]
-    origin = Origin(cast=_with_clips(script.cast, files), settings=requests[0].settings)
+    origin = Origin.of(replace(script, cast=_with_clips(script.cast, files)), requests[0].settings)
     store_clips(db, files.loaded())
     book = StoredBook(script.chapters, *(script.book or ())) if script.chapters else None
     name = script_name(path) if path else ""

@@ -18,7 +18,7 @@ from takesmith.choices.pronunciations import Decided
 from takesmith.db import scripts
 from takesmith.db.books import StoredBook, save_book
 from takesmith.db.clips import read_clip
-from takesmith.db.corrections import Origin, mark_lapsed, save_origin
+from takesmith.db.corrections import Origin, Standing, mark_lapsed, save_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
 from takesmith.db.orders import Planned, Request, digest, insert_lines, insert_orders, line_row
@@ -32,7 +32,7 @@ from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.migrations.first_reading import rekey_choices
-from takesmith.phrases import name_lines, some
+from takesmith.phrases import name_lines
 
 TEMPORARY_S = 24 * 3600
 
@@ -53,7 +53,8 @@ class Submission:
     # All of the script's lines, if only some are requested. The others keep their choices.
     whole: Sequence[Line] | None = None
     book: StoredBook | None = None
-    origin: Origin | None = None  # its cast, by which a line can be given to another speaker
+    origin: Origin | None = None  # its cast and lexicon, with which a line can be corrected
+    is_revision: bool = False  # its lines come from a job, and not from the script as it is now
     temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
     held: bool = False  # its orders stay out of the queue until `retry` is called
     sound: str | None = None  # that of the export that it is for; see db.reuse
@@ -79,8 +80,7 @@ class PlannedJob:
     orders: list[Planned]
     outline: list[OutlineLine]
     decided: Decisions  # those that it was planned with
-    origin: Origin
-    lapsed: set[str] | None  # the keys of the corrections whose lines are gone, if that is known
+    corrected: Corrected
     fingerprint: str
     warnings: list[str]
 
@@ -116,12 +116,12 @@ def submit(
 def plan_job(db: Database, given: Submission, decided: Decisions) -> PlannedJob:
     """What was decided in review holds for every later version of a script."""
     check_priority(given.priority)
-    lexicon = Decided(decided.pronunciations)
-    requests = [replace(request, line=lexicon.apply(request.line)) for request in given.requests]
-    whole = list(map(lexicon.apply, given.whole)) if given.whole else [r.line for r in requests]
+    requests = given.requests
     origin = given.origin or Origin(settings=requests[0].settings if requests else Settings())
-    corrected = Corrected(decided.corrections, whole, origin)
-    requests = list(map(corrected.request, requests))
+    whole = given.whole or [request.line for request in requests]
+    corrected = Corrected(decided, Standing(decided.corrections.values(), whole, origin), origin)
+    lexicon = Decided(decided.pronunciations)
+    requests = [replace(r, line=lexicon.apply(r.line)) for r in map(corrected.request, requests)]
     clips = cache(partial(read_clip, db, owner=given.owner))
     plan = list(make_plan(requests, clips, given.keep_unservable, given.live))
     if given.renders_on:
@@ -131,12 +131,13 @@ def plan_job(db: Database, given: Submission, decided: Decisions) -> PlannedJob:
     plan += list(plan_variants(plan, given.takes))  # last, so that what ships is ready first
     lines = distinct_lines(requests)
     rows = list(map(line_row, lines))
-    outline = list(map(OutlineLine.of, map(corrected.line, whole) if given.whole else lines))
+    if given.whole:
+        lines = [lexicon.apply(corrected.line(line, origin.settings)) for line in given.whole]
+    outline = list(map(OutlineLine.of, lines))
     fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
     unfollowed = direction_warnings((r.line, r.settings.model) for r in requests)
-    warnings = [*lexicon.warnings(), *some(corrected.warnings), *unfollowed]
-    origin, lapsed = corrected.origin, corrected.lapsed
-    return PlannedJob(given, rows, plan, outline, decided, origin, lapsed, fingerprint, warnings)
+    warnings = [*lexicon.warnings(), *unfollowed]
+    return PlannedJob(given, rows, plan, outline, decided, corrected, fingerprint, warnings)
 
 
 def store_job(
@@ -168,17 +169,27 @@ def store_job(
         scripts.outdate_jobs(connection, script, job_id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
-    if resumed or planned.origin.cast or planned.origin.uncorrected:
-        save_origin(db, connection, job_id, planned.origin)
+    save_origin(db, connection, job_id, planned.corrected.origin)
     apply_choices(connection, job_id, given.sound)
     if given.held and not resumed:  # another command may be waiting for that one
         move(connection, job_id, [State.WAITING], state=State.CANCELLED)
     warnings = [*planned.warnings, *kept, *name_lapses(connection, job_id, script.outline)]
-    if planned.lapsed is not None and (lost := mark_lapsed(connection, script.id, planned.lapsed)):
-        warnings.append(
-            f"{name_lines(lost)} changed, so what you corrected there no longer applies"
-        )
+    if not given.is_revision:
+        warnings += settle_corrections(connection, script.id, planned.corrected)
     return Submitted(job_id, warnings)
+
+
+def settle_corrections(
+    connection: sa.Connection, script_id: int, corrected: Corrected
+) -> list[str]:
+    """Note what the script has taken up or overruled. Name the latter once, and those that hold."""
+    carried = {each.key: each.as_carried() for each in corrected.standing.carried}
+    scripts.save_decisions(connection, script_id, Decisions({}, carried))
+    lost = mark_lapsed(connection, script_id, corrected.standing.lapsed)
+    notes = corrected.notes()
+    if lost:
+        notes.append(f"{name_lines(lost)} changed, so what you corrected there no longer applies")
+    return notes
 
 
 def fill_job(

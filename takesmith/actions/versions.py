@@ -1,7 +1,7 @@
 """Keeping a decision for a script, and submitting again each current job that it changes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,6 +28,8 @@ class NewVersion:
     job: int  # the one to go on with
     lines: list[str]  # the ids of those that are now said differently
     warnings: list[str]
+    # A line's new id by its old one, where an older version was corrected. No correction renames.
+    renamed: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -38,14 +40,16 @@ class Draft:
     origin: Origin
     before: dict[str, OutlineLine]  # the old job's lines, by their keys
     requests: list[Request]  # with no corrections
+    corrected: list[Line] = field(default_factory=list)  # the old job's lines that have any
+
+    @property
+    def lines(self) -> list[Line]:
+        return [request.line for request in self.requests]
 
     def plan(self, db: Database, decided: Decisions) -> PlannedJob:
         same = {n: getattr(self.old, n) for n in ("name", "owner", "priority", "live", "takes")}
-        again = Submission(
-            self.requests, temporary=bool(self.old.expires_at), origin=self.origin, **same
-        )
-        # It may have only some chapters, and then the other corrections have not lapsed.
-        return replace(plan_job(db, again, decided), lapsed=None)
+        same |= {"temporary": bool(self.old.expires_at), "origin": self.origin}
+        return plan_job(db, Submission(self.requests, is_revision=True, **same), decided)
 
     def edited(self, planned: PlannedJob) -> dict[str, OutlineLine]:
         """The lines that change, by their old keys."""
@@ -56,7 +60,8 @@ class Draft:
         self, db: Database, connection: sa.Connection, planned: PlannedJob, whole: list[OutlineLine]
     ) -> Sequence[str]:
         """Put the new job in the old one's place, also in the queue. Returns its warnings."""
-        # A decision must not undo the voice or direction that a retake gave the same speaker.
+        # A decision must not undo the voice or direction that a retake gave the same speaker,
+        # unless it is a decision on the direction.
         edited = self.edited(planned).items()
         names = [line.name for key, line in edited if line.speaker == self.before[key].speaker]
         # If the job has only some chapters, the lines of the others must keep their choices.
@@ -68,6 +73,8 @@ class Draft:
         before, after = (line_orders(connection, each, names) for each in (self.old.id, job_id))
         for name in names:
             own = after[name][0]
+            if own.line.direction != before[name][0].line.direction:
+                continue
             choice = read_choice(connection, slot_of(own))
             if (kept := redirection(before[name])) and not (choice and choice.how):
                 decide(db, connection, own, how=how_made(own.asked.resolved) | kept)
@@ -101,6 +108,7 @@ class Revision:
             for order in read_orders(connection, own.order_by(orders.c.line_id)):
                 request = draft.origin.uncorrected.get(order.name) or as_asked(order, order.line)
                 draft.requests.append(replace(request, line=edit(request.line)))
+                draft.corrected += [order.line] * (order.name in draft.origin.uncorrected)
                 draft.before[order.line_key] = OutlineLine.of(order.line)
         return draft
 

@@ -1,16 +1,21 @@
 """What a listener decides about a job's lines, from retakes to corrections."""
 
-from pydantic import BaseModel, Field
+from typing import Self
 
-from takesmith.actions import choices, correcting, doubts, pronouncing
+from fastapi import Response
+from pydantic import BaseModel, Field, model_validator
+
+from takesmith.actions import carrying, choices, correcting, doubts, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
 from takesmith.actions.versions import NewVersion
+from takesmith.api.downloads import CSV, csv_file
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
 from takesmith.api.submission import MAX_LINES, example, refuse_voice_path, urgent
-from takesmith.choices.corrections import CorrectedField
+from takesmith.choices.corrections import FIELDS, CorrectedField
 from takesmith.db.review import Label
 from takesmith.db.waiting import hurry
+from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.worker.dispatch import wake
 
 HURRIED_LINES = 20  # more than a listener waits for keep their job's priority
@@ -56,10 +61,31 @@ class PronunciationTrial(LexiconEntry):
 
 
 class NewCorrection(BaseModel):
-    model_config = example({"line": "0001", "speaker": "narrator"})
+    model_config = example({"line": "0001", "text": "The bridge is down."})
 
     line: Label
-    speaker: Label = Field(description="A name from the job's cast.")
+    text: str | None = Field(None, max_length=MAX_TEXT_CHARS, description="As a script has it.")
+    speaker: Label | None = Field(None, description="One of the job's `speakers`.")
+    direction: str | None = Field(
+        None, max_length=2000, description="It adds to the cast's. An empty one leaves only that."
+    )
+
+    @property
+    def values(self) -> correcting.Values:
+        return {name: value for name in FIELDS if (value := getattr(self, name)) is not None}
+
+    @model_validator(mode="after")
+    def _require_a_value(self) -> Self:
+        if not self.values:
+            raise ValueError("give a text, a speaker or a direction")
+        return self
+
+
+class CorrectionInForce(BaseModel):
+    line: str
+    field: CorrectedField
+    value: str
+    replaces: str | None = Field(description="What the script has.")
 
 
 def queue(env: Env, db: Db, token: Caller, job: int, names: list[str]) -> None:
@@ -144,17 +170,35 @@ def withdraw_pronunciation(job: JobId, word: Label, env: Env, db: Db, token: Cal
 
 @router.put("/jobs/{job}/correction")
 def correct(job: JobId, asked: NewCorrection, env: Env, db: Db, token: Caller) -> NewVersion:
-    """Submit a new version of the script, in which the line has this speaker and their voice."""
-    result = correcting.correct(db, job, [asked.line], "speaker", asked.speaker)
+    """Submit a new version of the script, with the line's new text, speaker or direction."""
+    result = correcting.correct(db, job, [asked.line], asked.values)
     queue(env, db, token, result.job, result.lines)
     return result
 
 
 @router.delete("/jobs/{job}/correction")
 def withdraw_correction(
-    job: JobId, line: Label, env: Env, db: Db, token: Caller, field: CorrectedField = "speaker"
+    job: JobId, line: Label, env: Env, db: Db, token: Caller, field: CorrectedField | None = None
 ) -> NewVersion:
-    """Submit a new version with the line as the script has it, and the takes that it had."""
-    result = correcting.correct(db, job, [line], field, None)
+    """Submit a new version with this field, or else the whole line, as the script has it."""
+    result = correcting.correct(db, job, [line], {field: None} if field else {})
     queue(env, db, token, result.job, result.lines)
     return result
+
+
+@router.get("/jobs/{job}/corrections")
+def list_corrections(job: JobId, db: Db) -> list[CorrectionInForce]:
+    """Those in force for the job's lines, in script order."""
+    return [CorrectionInForce(**row) for row in carrying.corrections(db, job)]
+
+
+@router.get("/jobs/{job}/corrections.csv", **CSV)
+def download_corrections(job: JobId, db: Db) -> Response:
+    """The same, with what it takes to find each place in the script's file."""
+    return csv_file("corrections.csv", carrying.COLUMNS, carrying.corrections(db, job))
+
+
+@router.get("/jobs/{job}/speakers")
+def list_speakers(job: JobId, db: Db) -> list[str]:
+    """Those whom a line can be given to. With no cast, there are none."""
+    return correcting.speakers(db, job)

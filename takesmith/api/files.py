@@ -1,6 +1,5 @@
 """Files in and out: a script to read, and a job's lexicon and delivery to download."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
@@ -14,6 +13,7 @@ from pydantic import BaseModel, Field
 from takesmith.actions.directions import direction_warnings
 from takesmith.actions.pronouncing import lexicon
 from takesmith.actions.render import export_archive
+from takesmith.api.downloads import CSV, csv_file
 from takesmith.api.guard import Db, JobId, file_body, guarded_router
 from takesmith.api.submission import MAX_LINES, VOICE, example
 from takesmith.api.takes import Scratch
@@ -24,7 +24,6 @@ from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.export.names import MAX_STEM_BYTES
 from takesmith.export.options import ExportOptions
-from takesmith.export.tables import write_csv
 from takesmith.script import read_script
 from takesmith.script.casting.parts import split_names
 from takesmith.script.casting.starter import starter_cast
@@ -157,18 +156,11 @@ def get_lexicon(job: JobId, db: Db) -> JobLexicon:
     return JobLexicon(entries=entries, decided=decided)
 
 
-@router.get(
-    "/jobs/{job}/lexicon.csv",
-    response_class=Response,
-    responses={200: {"content": {"text/csv": {}}}},
-)
+@router.get("/jobs/{job}/lexicon.csv", **CSV)
 def download_lexicon(job: JobId, db: Db) -> Response:
     """The entries as a file for `render --lexicon`."""
-    file, entries = io.StringIO(), sorted(lexicon(db, job)[0].items())
-    write_csv(file, ("word", "say"), ({"word": word, "say": say} for word, say in entries))
-    headers = {"Content-Disposition": 'attachment; filename="lexicon.csv"'}
-    # With the byte-order mark, spreadsheets show IPA rightly.
-    return Response(file.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+    rows = ({"word": word, "say": say} for word, say in sorted(lexicon(db, job)[0].items()))
+    return csv_file("lexicon.csv", ("word", "say"), rows)
 
 
 @router.post(

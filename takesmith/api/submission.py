@@ -86,7 +86,7 @@ def to_submission(job: NewJob, token: Token, key: str | None) -> tuple[Submissio
     how["priority"] = capped(job.priority, token)
     if how["priority"] < job.priority and "priority" in job.model_fields_set:
         raise InputError(f"This token's highest priority is {token.max_priority}")
-    how["origin"] = Origin(cast=script.cast, settings=job.settings)
+    how["origin"] = Origin.of(script, job.settings)
     warnings = [*script.warnings, *script.omissions.messages()]
     return Submission(requests, owner=token.id, idempotency_key=key, **how), warnings
 

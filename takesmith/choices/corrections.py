@@ -9,14 +9,16 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
-from typing import Literal, NamedTuple, Protocol
+from itertools import chain, groupby, islice, zip_longest
+from typing import Literal, NamedTuple, Protocol, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.choices.pronunciations import Pronunciation
+from takesmith.engine.line import MAX_TEXT_CHARS
 
-CorrectedField = Literal["speaker"]
+CorrectedField = Literal["text", "speaker", "direction"]
+FIELDS: tuple[CorrectedField, ...] = get_args(CorrectedField)
 
 
 class Correction(BaseModel):
@@ -24,15 +26,23 @@ class Correction(BaseModel):
 
     field: CorrectedField
     # None once it is withdrawn, which other copies of the project must learn as well.
-    value: str | None = Field(min_length=1, max_length=200)
-    replaces: str | None = Field(max_length=200)  # what the script said when this was decided
+    value: str | None = Field(max_length=MAX_TEXT_CHARS)
+    replaces: str | None = Field(max_length=MAX_TEXT_CHARS)  # what the script said at the time
     line_name: str = Field(max_length=200)  # the line's id then
+    language: str | None = Field(None, max_length=35)  # if the line stated one
     marks: list[str] = Field(min_length=1, max_length=4)
+    new_marks: list[str] = Field([], max_length=4)  # the line's, once its file has the new text
+    carried: bool = False  # the file has had this value, and so has the last word from then on
     decided_at: float
 
     @property
     def key(self) -> str:
         return _digest(self.field, self.marks)
+
+    def as_carried(self) -> "Correction":
+        """Every copy of the project gives this the same time, so that their records agree."""
+        later = round(self.decided_at + 0.001, 3)
+        return self.model_copy(update={"carried": True, "decided_at": later})
 
 
 class Decisions(NamedTuple):
@@ -54,6 +64,11 @@ class Worded(Protocol):
     def chapter(self) -> str | None: ...
 
 
+class _Wording(NamedTuple):
+    text: str
+    chapter: str | None
+
+
 def line_marks(lines: Sequence[Worded]) -> Iterator[list[str]]:
     """Each line's marks, surest first. They are the same in a job that has only its chapter.
 
@@ -72,28 +87,53 @@ def line_marks(lines: Sequence[Worded]) -> Iterator[list[str]]:
             ]
 
 
+def marks_at(lines: Sequence[Worded], index: int) -> list[str]:
+    """One line's marks, which depend on its chapter alone."""
+    start = index
+    while start and lines[start - 1].chapter == lines[index].chapter:
+        start -= 1
+    return next(islice(line_marks(lines[start:]), index - start, None))
+
+
 def locate(
     corrections: Iterable[Correction], lines: Sequence[Worded]
 ) -> dict[int, list[Correction]]:
-    """Each line's corrections, oldest first, by its position."""
-    ordered = sorted(corrections, key=lambda correction: correction.decided_at)
-    wanted = {mark for correction in ordered for mark in correction.marks}
-    positions = defaultdict(list)
-    for index, marks in enumerate(line_marks(lines)) if wanted else ():
-        for mark in wanted.intersection(marks):
-            positions[mark].append(index)
+    """Each line's corrections, oldest first, by its position.
+
+    Where the file has taken up a corrected text, the old one is put back to look for the others.
+    """
+    waiting, lines = {each.key: each for each in corrections}, list(lines)
     found = defaultdict(list)
-    for correction in ordered:
-        places = (positions[mark] for mark in correction.marks)
+    is_changed = True
+    while waiting and is_changed:
+        is_changed = False
+        for index, correction in list(_places(list(waiting.values()), lines)):
+            found[index].append(waiting.pop(correction.key))
+            old, line = correction.replaces or "", lines[index]
+            if correction.field == "text" and line.text != old:
+                lines[index], is_changed = _Wording(old, line.chapter), True
+    return {at: sorted(each, key=lambda c: c.decided_at) for at, each in sorted(found.items())}
+
+
+def _places(
+    corrections: Sequence[Correction], lines: Sequence[Worded]
+) -> Iterator[tuple[int, Correction]]:
+    """The line of each correction: the one that has the surest mark that only one line has."""
+    marks = [[*filter(None, chain(*zip_longest(c.marks, c.new_marks)))] for c in corrections]
+    wanted, positions = set(chain(*marks)), defaultdict(list)
+    for index, own in enumerate(line_marks(lines)):
+        for mark in wanted.intersection(own):
+            positions[mark].append(index)
+    for correction, surest_first in zip(corrections, marks, strict=True):
+        places = (positions[mark] for mark in surest_first)
         for index in next((place for place in places if len(place) == 1), ()):
-            found[index].append(correction)
-    return dict(found)
+            yield index, correction
 
 
-def in_force(corrections: Iterable[Correction]) -> dict[str, Correction]:
+def latest(corrections: Iterable[Correction]) -> list[Correction]:
     """Of one line's corrections, oldest first: the last for each field, unless it withdraws."""
-    latest = {correction.field: correction for correction in corrections}
-    return {field: correction for field, correction in latest.items() if correction.value}
+    last = {correction.field: correction for correction in corrections}
+    return [correction for correction in last.values() if correction.value is not None]
 
 
 def _landmarks(texts: Iterable[str], counts: Counter[str]) -> Iterator[tuple[str, int]]:

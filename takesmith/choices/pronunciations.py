@@ -52,6 +52,15 @@ class Decided:
                 winning[word] = entry.say
         return with_entries(line, own | winning) if winning else line
 
+    def undo(self, line: Line) -> Line:
+        """The line with the script's own entries, in place of any that were decided."""
+        for word in line.pronunciations.keys() & self._entries.keys():
+            entry = self._entries[word]
+            if line.pronunciations.get(word) == entry.say:
+                others = {form: say for form, say in line.pronunciations.items() if form != word}
+                line = with_entries(line, entry.replaces | others)
+        return line
+
     def warnings(self) -> list[str]:
         """Name each word on which the two disagreed in the lines so far, and say which won."""
         return [self._warning(word, own) for word, own in sorted(self._conflicts.items())]

@@ -25,6 +25,7 @@ COMMANDS = {
     "choose": "takes:choose",
     "approve": "takes:approve",
     "correct": "correct:correct",
+    "corrections": "correct:corrections",
     "review": "review:review",
     "trace": "trace:trace",
     "export": "export:export",

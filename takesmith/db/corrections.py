@@ -1,18 +1,25 @@
 """What a job needs to have its lines corrected, and which corrections those lines have."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from takesmith.choices.corrections import Correction, locate
+from takesmith.choices.corrections import CorrectedField, Correction, latest, locate
 from takesmith.db.database import Database
 from takesmith.db.orders import Request
 from takesmith.db.scripts import read_decisions, script_of
 from takesmith.db.tables import corrections, lines, origins
+from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
-from takesmith.script.casting.parts import Parts
+from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.markup import take_directions
+from takesmith.script.casting.parts import NARRATOR, Parts, own_direction, part_of, role_of
+from takesmith.script.source import tidy
+
+if TYPE_CHECKING:
+    from takesmith.script import Script
 
 
 class Origin(BaseModel):
@@ -20,7 +27,98 @@ class Origin(BaseModel):
 
     cast: Parts = {}
     settings: Settings = Settings()  # those of a line that has none from its script or its cast
+    lexicon: dict[str, str] = {}
+    variables: dict[str, str] = {}
+    # If its speakers were found in its prose: the ids of the lines whose speakers it states.
+    tagged: list[str] | None = None
     uncorrected: dict[str, Request] = {}  # each corrected line as its script has it, by its id
+    applied: dict[str, dict[CorrectedField, str]] = {}  # and the values that it was given
+
+    @classmethod
+    def of(cls, script: "Script", settings: Settings) -> "Origin":
+        copied = ("cast", "lexicon", "variables", "tagged")
+        return cls(settings=settings, **{name: getattr(script, name) for name in copied})
+
+    def written(self, line: Line, field: CorrectedField) -> str | None:
+        """What the script has in this field. The cast's part of a direction does not count."""
+        if field == "direction":
+            return own_direction(line.direction, [role_of(line.speaker, self.cast)])
+        return getattr(line, field)
+
+    def is_guess(self, line: Line) -> bool:
+        """Whether the line's speaker was found, and is not stated."""
+        return self.tagged is not None and line.id not in self.tagged
+
+
+class Standing:
+    """How corrections stand with a version of their script, which is given uncorrected.
+
+    One holds for as long as the script says what it replaced. An edit there wins over it.
+    """
+
+    def __init__(
+        self, corrections: Iterable[Correction], lines: Sequence[Line], origin: Origin
+    ) -> None:
+        self._origin = origin
+        # One file may hold several languages, of which each job has one.
+        stated = {primary_language(each) for each in {line.language for line in lines} if each}
+        self._corrections = [
+            each
+            for each in corrections
+            if not (stated and each.language) or primary_language(each.language) in stated
+        ]
+        located = locate(self._corrections, lines)
+        self.found = {lines[index].id: each for index, each in located.items()}  # by the line's id
+        self.in_force: dict[str, list[Correction]] = {}
+        self.carried: list[Correction] = []  # those that the script has newly taken up
+        self._kept = {correction.key for each in located.values() for correction in each}
+        for index, each in located.items():
+            for correction in latest(each):
+                self._weigh(correction, lines[index])
+
+    def _weigh(self, correction: Correction, line: Line) -> None:
+        field, value = correction.field, correction.value
+        has_old, has_new = self._compare(correction, line)
+        if correction.carried:  # only a job from before then still needs it, when it is revised
+            holds = self._origin.applied.get(line.id, {}).get(field) == value
+        elif field == "speaker" and self._origin.is_guess(line):
+            holds = not has_new  # a guess may change with any edit, so it never has the last word
+        elif has_new:
+            holds = False
+            self.carried.append(correction)
+        elif not (holds := has_old):
+            self._kept.remove(correction.key)
+        if holds:
+            self.in_force.setdefault(line.id, []).append(correction)
+
+    def _compare(self, correction: Correction, line: Line) -> tuple[bool, bool]:
+        """Whether the line has what the correction replaced, and whether it has the new value."""
+        now = self._origin.written(line, correction.field)
+        old, new = correction.replaces, correction.value or None
+        if correction.field == "speaker":
+            now, old, new = map(self._person, (now, old, new))
+        elif correction.field == "text":
+            # Its marks have found it, so it has one of the two. They may differ only in a cue.
+            words, cues = take_directions(new or "")
+            has_cues = tidy(words) == now and all(cue in (line.direction or "") for cue in cues)
+            return now == old, now != old or has_cues
+        return now == old, now == new
+
+    def _person(self, speaker: str | None) -> str:
+        return part_of(self._origin.cast, speaker or NARRATOR).speaker.casefold()
+
+    def values(self, name: str) -> dict[CorrectedField, str]:
+        return {each.field: each.value or "" for each in self.in_force.get(name, [])}
+
+    def has_lost(self, correction: Correction) -> bool:
+        """Whether its line is gone, or has been edited in another way."""
+        return correction.key not in self._kept
+
+    @property
+    def lapsed(self) -> dict[str, bool]:
+        """Whether each correction that matters is lost, by its key."""
+        active = (c for c in self._corrections if c.value is not None and not c.carried)
+        return {each.key: self.has_lost(each) for each in active}
 
 
 def save_origin(db: Database, connection: sa.Connection, job_id: int, origin: Origin) -> None:
@@ -34,22 +132,28 @@ def read_origin(connection: sa.Connection, job_id: int) -> Origin:
     return Origin.model_validate(body or {})
 
 
-def job_corrections(connection: sa.Connection, job_id: int) -> dict[str, list[Correction]]:
-    """The corrections of each of the job's lines, by its id. Some may be newer than the job."""
+def job_standing(connection: sa.Connection, job_id: int) -> tuple[Standing, list[Line]]:
+    """How the script's corrections stand with the job, and its lines as the script has them.
+
+    Some corrections may be newer than the job. If the script has none, no line is read.
+    """
     if not (decided := read_decisions(connection, script_of(job_id)).corrections):
-        return {}
-    query = sa.select(*lines.c["name", "text", "chapter"]).filter_by(job_id=job_id)
-    rows = connection.execute(query.order_by(lines.c.id)).all()
-    original = read_origin(connection, job_id).uncorrected
-    worded: list[Any] = [original[r.name].line if r.name in original else r for r in rows]
-    return {rows[index].name: found for index, found in locate(decided.values(), worded).items()}
+        return Standing([], [], Origin()), []
+    shown = lines.c["text", "chapter", "speaker", "direction", "cue_start_s"]
+    query = sa.select(lines.c.name.label("id"), *shown).filter_by(job_id=job_id)
+    rows = connection.execute(query.order_by(lines.c.id)).mappings()
+    origin = read_origin(connection, job_id)
+    before = origin.uncorrected
+    written = [before[row["id"]].line if row["id"] in before else Line(**row) for row in rows]
+    return Standing(decided.values(), written, origin), written
 
 
-def mark_lapsed(connection: sa.Connection, script_id: int, keys: Collection[str]) -> list[str]:
-    """Note which corrections have lost their lines. Returns the ids of the lines that are news."""
+def mark_lapsed(connection: sa.Connection, script_id: int, lapsed: Mapping[str, bool]) -> list[str]:
+    """Note which corrections are lost. Returns the ids of the lines for which that is news."""
     news = []
-    for row in connection.execute(corrections.select().filter_by(script_id=script_id)).all():
-        if row.lapsed != (row.key in keys):
+    query = sa.select(*corrections.c["key", "lapsed", "line_name"]).filter_by(script_id=script_id)
+    for row in connection.execute(query).all():
+        if row.lapsed != lapsed.get(row.key, row.lapsed):
             change = corrections.update().filter_by(script_id=script_id, key=row.key)
             connection.execute(change.values(lapsed=not row.lapsed))
             news += [] if row.lapsed else [row.line_name]

@@ -230,9 +230,12 @@ corrections = Table(
     Column("value", Text),  # null once it is withdrawn
     Column("replaces", Text),
     required("line_name", Text),
+    Column("language", Text),
     required("marks", JSON),
+    required("new_marks", JSON),
+    required("carried", Boolean),
     required("decided_at", Double),
-    required("lapsed", Boolean),  # the user has been told that its line is gone
+    required("lapsed", Boolean),  # the user has been told that the script has overruled it
 )
 
 # A job's cast, and its corrected lines as they were before; see db.corrections.

@@ -11,7 +11,7 @@ from takesmith.choices.corrections import Correction
 from takesmith.choices.lines import wording_of
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import how_made
-from takesmith.db.corrections import job_corrections
+from takesmith.db.corrections import job_standing
 from takesmith.db.database import Database
 from takesmith.db.exports import export_rows, word_times
 from takesmith.db.orders import digest
@@ -205,7 +205,7 @@ def export_lines(db: Database, job_id: int, options: ExportOptions) -> Iterator[
     """In script order. A line's alternates follow it."""
     with db.read() as connection:
         decided = read_pronunciations(connection, script_of(job_id))
-        corrections = job_corrections(connection, job_id)
+        corrections = job_standing(connection, job_id)[0].found
     lexicon = Lexicon({word: word for word in decided})
     found = (
         ExportLine(

@@ -32,7 +32,7 @@ from takesmith.script.source import Row, Source, tidy
 
 MOST_NAMED = 5  # of the characters who are not cast
 
-_SPEAKER_TAG = regex.compile(r"(?i)(?<!\\)\[\s*+speaker\s*+[:=]([^\[\]]*+)\]\s*+")
+SPEAKER_TAG = regex.compile(r"(?i)(?<!\\)\[\s*+speaker\s*+[:=]([^\[\]]*+)\]\s*+")
 
 
 class _Prose(NamedTuple):
@@ -99,6 +99,7 @@ class Dialogue:
         self.characters: list[Character] = []  # those who speak
         self.has_found = False  # whether it was prose, and its speakers were looked for
         self.has_narration = False  # then a line needs no speaker
+        self.tagged: list[str] | None = None  # see `Script`
 
     def rows(self, rows: Iterable[Row]) -> Iterable[Row]:
         prose: Iterator[_Prose] = map(self._prose, rows)
@@ -134,7 +135,7 @@ class Dialogue:
 
     def _prose(self, row: Row) -> _Prose:
         fields, tags = row.fields, []
-        text, *rest = _SPEAKER_TAG.split(fields.get("text", ""))
+        text, *rest = SPEAKER_TAG.split(fields.get("text", ""))
         pieces, length = [text], len(text)
         for name, following in zip(rest[::2], rest[1::2], strict=True):
             if not tidy(name):
@@ -182,7 +183,8 @@ class Dialogue:
             speaker = character.name if character else DIALOGUE
             said[turn.paragraph] += (_Said(speaker, manner) for manner in turn.manners)
         self._add_extras(rows, said)
-        divided = zip(rows, stretches, said, strict=True)
+        self.tagged = [] if turns and not any(row.stays_whole for row in rows) else None
+        divided = zip(rows, stretches, said, stated, strict=True)
         return [new for each in divided for new in self._split(*each)]
 
     def _stated(self, rows: Sequence[_Prose], texts: Sequence[BareText]) -> Iterator[Stated]:
@@ -216,7 +218,9 @@ class Dialogue:
             more = f" and {len(extras) - MOST_NAMED:,} more" * (len(extras) > MOST_NAMED)
             self.report.note(source, f"not in the cast, so in the dialogue voice: {named}{more}")
 
-    def _split(self, row: _Prose, stretches: list[_Stretch], said: list[_Said]) -> Iterator[Row]:
+    def _split(
+        self, row: _Prose, stretches: list[_Stretch], said: list[_Said], stated: Stated
+    ) -> Iterator[Row]:
         if row.is_only_tags:
             return
         if not stretches:
@@ -234,6 +238,8 @@ class Dialogue:
                 fields["break_before"] = "quote"
             if len(stretches) > 1 and fields.get("id"):
                 fields["id"] += f"-{number}"
+            if quotation in stated.speakers and self.tagged is not None and fields.get("id"):
+                self.tagged.append(fields["id"])
             yield Row(row.place, fields)
 
 

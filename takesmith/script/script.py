@@ -3,22 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from takesmith.engine.catalog import clones, language_of
 from takesmith.engine.directions import added
-from takesmith.engine.line import MAX_TEXT_CHARS, Line
+from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import primary_language
-from takesmith.engine.text.choices import choose, has_choice
-from takesmith.engine.text.cues import is_action
-from takesmith.engine.text.lexicon import Lexicon
-from takesmith.engine.text.markup import fill, take_directions
-from takesmith.engine.text.number_formats import fill_numbers, has_format
-from takesmith.engine.text.placeholders import name_of
-from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError
 from takesmith.script.budget import MAX_LINES, Budget
@@ -39,17 +33,16 @@ from takesmith.script.cues import join_sentences, with_spare_time
 from takesmith.script.dialogue import Dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import (
-    as_text,
     check_entry,
-    check_variable,
     read_lexicon,
     read_variables,
 )
 from takesmith.script.likely_language import advice_if_foreign
 from takesmith.script.omissions import Omissions
 from takesmith.script.report import FilePlace, Report
-from takesmith.script.source import BookDetails, Row, Source, move_directions, tidy
+from takesmith.script.source import BookDetails, Row, Source, tidy
 from takesmith.script.tags import read_tags
+from takesmith.script.texts import TextReader
 
 T = TypeVar("T")
 SAMPLED_LINES = 40  # to tell its language
@@ -68,6 +61,10 @@ class Script:
     cast: Parts = field(default_factory=dict)
     characters: Sequence[Character] = ()  # who speak in its prose
     has_found_speakers: bool = False  # then a line that has the speaker `dialogue` is in doubt
+    # If its speakers come from its prose: the ids of the lines for which a tag states them.
+    tagged: list[str] | None = None
+    lexicon: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)
     language_advice: str | None = None  # if it is read as English, and does not seem to be
 
     @property
@@ -154,6 +151,7 @@ def read_script(
         cast=dialogue.parts,
         characters=dialogue.characters,
         has_found_speakers=dialogue.has_found,
+        tagged=dialogue.tagged,
     )
     return script.only_chapters(chapters) if chapters else script
 
@@ -184,7 +182,8 @@ def prepare(
         for number, line in enumerate(lines, 1)
     )
     assembly = _Assembly(roles, lexicon or {}, variables or {}, report, settings=settings)
-    return replace(assembly.script(rows, "the script"), cast=parts)
+    script = assembly.script(rows, "the script")
+    return replace(script, cast=parts, tagged=[] if DIALOGUE in parts else None)
 
 
 class _Assembly:
@@ -203,11 +202,7 @@ class _Assembly:
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
         }
-        self.lexicon = Lexicon({tidy(word): tidy(say) for word, say in lexicon.items()})
-        values = {name: as_text(value) for name, value in variables.items()}
-        for name, value in values.items():
-            check_variable(name, value)
-        self.variables = {name_of(name): tidy(value) for name, value in values.items()}
+        self.reader = TextReader(lexicon, variables)
         self.report = report
         self.lines: list[Line] = []
         self.places: dict[str, FilePlace] = {}
@@ -229,7 +224,8 @@ class _Assembly:
         if len(self.unnamed) == len(self.lines) and not each_cue:
             placed = list(join_sentences(placed))
         lines, places = with_spare_time([line for line, _ in placed]), [at for _, at in placed]
-        return Script(lines, places, self.report.warnings, self.report.omissions)
+        script = Script(lines, places, self.report.warnings, self.report.omissions)
+        return replace(script, lexicon=self.reader.entries, variables=self.reader.values)
 
     def language_advice(self) -> str | None:
         """For lines that state no language, and are English only because their voice is."""
@@ -244,7 +240,8 @@ class _Assembly:
         if self._is_another_language(fields):
             self.report.omissions.add("lines in other languages", fields["language"])
             return
-        prose = self._settle(row.place, fields)
+        warn = partial(self.report.warn, row.place)
+        prose = self.reader.settle(fields, lambda: self._language(fields), warn)
         if not has_words(prose):
             if row.fields.get("text") or fields.keys() - {"text"}:  # a blank row is only layout
                 self.report.warn(row.place, "skipped, with no words to say")
@@ -254,7 +251,7 @@ class _Assembly:
             self.unnamed.append(row.place)
         defaults = {"language": self.language} | self._role(row.place, fields)
         fields["direction"] = added(defaults.get("direction"), fields.get("direction"))
-        line = self._pronounce(Line.model_validate(defaults | fields), prose)
+        line = self.reader.pronounce(Line.model_validate(defaults | fields), prose)
         if line.id in self.places:
             raise InputError(f"the id {line.id!r} is already used by {self.places[line.id]}")
         self.places[line.id] = row.place
@@ -265,23 +262,6 @@ class _Assembly:
         return bool(
             self.language and stated and primary_language(stated) != primary_language(self.language)
         )
-
-    def _settle(self, place: FilePlace, fields: dict[str, Any]) -> Prose:
-        """Fill in the text's placeholders, and move its directions to their own field."""
-        text = fields.get("text", "")
-        if has_choice(_within_limit(text)):
-            text = _within_limit(choose(text, self.variables, self._language(fields)))
-        if self.variables and has_format(text):
-            text = _within_limit(fill_numbers(text, self.variables, self._language(fields)))
-        fields["text"] = written = _within_limit(fill(text, self.variables))
-        if move_directions(fields):
-            if any(map(is_action, take_directions(written)[1])):
-                fields["cued_text"] = written
-            self.report.warn(place, "words in brackets or stars are taken as direction, not spoken")
-        prose = Prose(fields["text"])
-        for doubt in prose.doubts:
-            self.report.warn(place, str(doubt))
-        return prose
 
     def _language(self, fields: dict[str, Any]) -> str:
         role = self.cast.get(fields.get("speaker", "").casefold(), {})
@@ -299,22 +279,6 @@ class _Assembly:
             who = f"{speaker[:40]!r} is not in the cast" if speaker else "names no speaker"
             self.report.warn(place, f"{who}, so has the default voice")
         return role or {}
-
-    def _pronounce(self, line: Line, prose: Prose) -> Line:
-        """A line carries only the entries that it uses, so that editing others keeps its take."""
-        for word, say in line.pronunciations.items():
-            check_entry(word, say)
-        forms = (form for _, _, form in self.lexicon.find(prose.text))
-        used = {form: self.lexicon.pronunciations[form] for form in forms}
-        if not used:
-            return line
-        return line.model_copy(update={"pronunciations": used | line.pronunciations})
-
-
-def _within_limit(text: str) -> str:
-    if len(text) > MAX_TEXT_CHARS:
-        raise InputError(f"text: more than {MAX_TEXT_CHARS:,} characters; split it")
-    return text
 
 
 def _tidy_fields(fields: dict[str, Any]) -> dict[str, Any]:

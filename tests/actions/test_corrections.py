@@ -144,7 +144,7 @@ def test_the_api_finds_speakers_and_corrects_them(env, db):
     assert client.post("/jobs", json=job | {"cast": cast}).status_code == 201
     line = {"line": "001-0002"}
     corrected = client.put("/jobs/1/correction", json=line | {"speaker": "Bo"}).json()
-    assert corrected == {"job": 2, "lines": ["001-0002"], "warnings": []}
+    assert corrected == {"job": 2, "lines": ["001-0002"], "warnings": [], "renamed": {}}
     assert client.delete("/jobs/2/correction", params=line).json()["job"] == 3
     unused = cast | {"Cy": {"voice": "voices/cy.onnx"}}
     assert "no paths" in client.post("/jobs", json=job | {"cast": unused}).text

@@ -99,10 +99,15 @@ def part_of(parts: Parts, speaker: str) -> Part:
     return parts.get(speaker.casefold()) or Part(speaker=speaker, role=role)
 
 
+def role_of(speaker: str | None, parts: Parts) -> Role:
+    """What the cast gave a line of this speaker's."""
+    part = parts.get((speaker or "").casefold())
+    return part.role if part else Role()
+
+
 def recast(line: Line, speaker: str | None, parts: Parts) -> Line:
     """The line as it would have been read with this speaker, and with no voice of its own."""
-    was = parts.get((line.speaker or "").casefold())
-    old, new = was.role if was else Role(), part_of(parts, speaker or NARRATOR)
+    old, new = role_of(line.speaker, parts), part_of(parts, speaker or NARRATOR)
     fields: dict[str, Any] = line.model_dump(exclude={*Role.model_fields, "voice_text"})
     fields |= new.role.model_dump(exclude_none=True) | {"speaker": new.speaker}
     fields["direction"] = added(new.role.direction, own_direction(line.direction, [old]))

@@ -1,0 +1,101 @@
+"""Giving a line another text or direction, as if its file had been edited and read again."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import regex
+from rapidfuzz.distance import Indel, Levenshtein
+
+from takesmith.engine.catalog import language_of
+from takesmith.engine.directions import added
+from takesmith.engine.line import Line, SubtitleCue
+from takesmith.engine.settings import Settings
+from takesmith.engine.text.alphabets import UNSPACED
+from takesmith.engine.text.markup import take_directions
+from takesmith.engine.text.reader import has_words
+from takesmith.errors import InputError
+from takesmith.script.casting.parts import Parts, own_direction, role_of
+from takesmith.script.dialogue import SPEAKER_TAG
+from takesmith.script.omissions import Omissions
+from takesmith.script.source import tidy
+from takesmith.script.tags import read_tags
+from takesmith.script.texts import TextReader
+
+_TOKEN = regex.compile(rf"(?V1s)[\w--{UNSPACED}]+|.")
+
+
+def reword(
+    line: Line,
+    text: str,
+    reader: TextReader,
+    cast: Parts,
+    settings: Settings,
+    warn: Callable[[str], object],
+) -> Line:
+    """The line keeps its id, its times and its direction, to which cues in the text are added."""
+    if tag := SPEAKER_TAG.search(text):
+        raise InputError(f"{tag[0].strip()[:40]} is no part of a text; correct the speaker")
+    omissions = Omissions()
+    fields: dict[str, Any] = {"text": tidy(read_tags(text, omissions))}
+    prose = reader.settle(fields, lambda: language_of(line, settings), warn)
+    if not has_words(prose):
+        raise InputError("it has no words to say. To cut a line, remove it from the script.")
+    for message in omissions.messages():
+        warn(message)
+    role = role_of(line.speaker, cast)
+    own = own_direction(line.direction, [role])
+    if (cued := fields.get("direction")) and not _has_clause(own, cued):
+        own = ", ".join(filter(None, (own, cued)))
+    fields["direction"] = added(role.direction, own)
+    fields.setdefault("cued_text", _with_sounds(line, fields["text"]))
+    fields["cues"] = _divided(line, fields["text"])
+    return reader.pronounce(Line.model_validate(dict(line) | fields), prose)
+
+
+def redirect(line: Line, direction: str, cast: Parts) -> Line:
+    """The direction is the line's own, and adds to its speaker's. A sound that it drops is gone."""
+    _, sounds = take_directions(line.cued_text or "")
+    is_kept = all(_has_clause(direction, sound) for sound in sounds)
+    fields = {
+        "direction": added(role_of(line.speaker, cast).direction, direction),
+        "cued_text": line.cued_text if is_kept else None,
+    }
+    return Line.model_validate(dict(line) | fields)
+
+
+def _has_clause(direction: str | None, clause: str) -> bool:
+    return bool(regex.search(rf"(?:^|[,;] ?){regex.escape(clause)}(?:$|[,;])", direction or ""))
+
+
+def _with_sounds(line: Line, text: str) -> str | None:
+    """The new text, with sounds such as [laugh] where the old one had them."""
+    cued = line.cued_text and tidy(_merged(line.text, text, line.cued_text))
+    return cued if cued and tidy(take_directions(cued)[0]) == text else None
+
+
+def _divided(line: Line, text: str) -> tuple[SubtitleCue, ...]:
+    """The subtitles of a line that has several, each with its part of the new text."""
+    if not line.cues:
+        return ()
+    divided = " \n".join(tidy(cue.text) for cue in line.cues)
+    parts = map(tidy, _merged(line.text, text, divided).split("\n"))
+    cues = (cue._replace(text=part) for cue, part in zip(line.cues, parts, strict=True))
+    return tuple(cue for cue in cues if any(map(str.isalnum, cue.text)))
+
+
+def _merged(old: str, new: str, marked: str) -> str:
+    """The new text, with all that `marked` adds to the old one at the same places."""
+    was, now, marks = (_TOKEN.findall(text) for text in (old, new, marked))
+    additions: dict[int, str] = defaultdict(str)
+    for kind, at, source in Indel.editops(was, marks):
+        additions[at] += marks[source] if kind == "insert" else ""
+    # An addition goes before the first token that comes from its place or a later one.
+    places: dict[int, int] = {len(was): len(now)}
+    for kind, start, end, new_start, _ in Levenshtein.opcodes(was, now):
+        places |= {at: new_start + (at - start) * (kind != "delete") for at in range(start, end)}
+    places[0] = 0
+    now.append("")
+    for at in sorted(additions, reverse=True):
+        now[places[at]] = additions[at] + now[places[at]]
+    return "".join(now)
