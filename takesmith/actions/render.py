@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import ZipFile
 
-from takesmith.actions import restoring
+from takesmith.actions import learning, restoring
 from takesmith.actions.scripts import script_submission
 from takesmith.actions.submit import Submission, Submitted, submit
 from takesmith.db.books import StoredBook
@@ -117,10 +117,10 @@ def render(
 
 def _submit_for(db: Database, submission: Submission, folder: Folder, sound: str) -> Submitted:
     """No worker may start on the job before it has been given what the folder holds."""
-    if any(recorded := restoring.recorded_decisions(folder)):
+    if any(recorded := learning.recorded_decisions(folder)):
         with db.write() as connection:
             script_id = open_script(db, connection, submission.name, None).id
-            restoring.learn_decisions(connection, script_id, recorded)
+            learning.learn_decisions(connection, script_id, recorded)
     is_used = any(folder.own_entries())
     submitted = submit(db, replace(submission, held=is_used, sound=sound))
     lapses = restoring.restore(db, submitted.job_id, folder, sound) if is_used else []
@@ -140,7 +140,7 @@ def export(
 
     def learn(folder: Folder) -> None:
         if not options.replace:
-            restoring.require_decisions(db, job_id, folder)
+            learning.require_decisions(db, job_id, folder)
             restoring.require_agreement(db, job_id, folder)
         lapses.extend(restoring.restore(db, job_id, folder))
 

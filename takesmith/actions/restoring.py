@@ -1,38 +1,31 @@
-"""Learning from an export folder what this database does not know.
+"""Reading takes back from an export folder, with the choices that were made of them.
 
 The folder may have come through version control, with choices that were made on another machine.
-Between the two, the later decision about a line or a word wins. But where a merge may have kept
-the earlier one on purpose, the user is asked.
+Between the two, the later choice for a line wins. But where a merge may have kept the earlier one
+on purpose, the user is asked.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
 from takesmith.actions.editing import keep_sentences
 from takesmith.actions.variants import SEED_STEP
-from takesmith.choices.corrections import Correction, Decisions
 from takesmith.choices.lines import Outline, OutlineLine, revise, wording_of
-from takesmith.choices.pronunciations import Decided, Pronunciation
 from takesmith.choices.takes import STAND_IN_S
 from takesmith.db import choices, scripts
-from takesmith.db.corrections import job_standing, read_origin
 from takesmith.db.database import Database
-from takesmith.db.exports import outdated_error
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import STORED_ORDERS, StoredOrder, read_orders
-from takesmith.db.results import mark_flagged_again
 from takesmith.db.reuse import READ_BACK, READ_BACK_DEVICE
 from takesmith.db.tables import jobs, lines, orders, takes
 from takesmith.db.takes import encode_flac, insert_take
 from takesmith.engine.catalog import varies
-from takesmith.engine.line import Line
 from takesmith.engine.take import Pcm, Scores, Take, TakeSentence, Timings
 from takesmith.export.entries import context
 from takesmith.export.folder import Folder
@@ -41,75 +34,6 @@ from takesmith.export.record import Placement, RecordedChoice, RecordedFile, Rec
 from takesmith.phrases import some
 
 Recorded = tuple[RecordedFile, RecordedLine]
-Decision = TypeVar("Decision", Pronunciation, Correction)
-
-
-def recorded_lines(folder: Folder) -> Iterator[Recorded]:
-    return ((file, line) for file in folder.own_entries() for line in file.lines)
-
-
-def recorded_decisions(folder: Folder) -> Decisions:
-    found = [line for _, line in recorded_lines(folder)]
-    entries = (entry for line in found for entry in line.pronunciations.items())
-    corrections = ((each.key, each) for line in found for each in line.corrections)
-    return Decisions(_latest(entries), _latest(corrections))
-
-
-def _latest(decisions: Iterable[tuple[str, Decision]]) -> dict[str, Decision]:
-    return dict(sorted(decisions, key=lambda pair: pair[1].decided_at))
-
-
-def learn_decisions(connection: sa.Connection, script_id: int, recorded: Decisions) -> Decisions:
-    """Returns those of the recorded decisions that now hold."""
-    known = scripts.read_decisions(connection, script_id)
-    holding = Decisions(
-        _not_overruled(recorded.pronunciations, known.pronunciations),
-        _not_overruled(recorded.corrections, known.corrections),
-    )
-    news = Decisions(
-        {w: e for w, e in holding.pronunciations.items() if e != known.pronunciations.get(w)},
-        {k: c for k, c in holding.corrections.items() if c != known.corrections.get(k)},
-    )
-    scripts.save_decisions(connection, script_id, news)
-    if news.pronunciations:  # one may accept a word
-        mark_flagged_again(connection, script_id)
-    return holding
-
-
-def _not_overruled(
-    recorded: Mapping[str, Decision], known: Mapping[str, Decision]
-) -> dict[str, Decision]:
-    latest = _latest([*recorded.items(), *known.items()])
-    return {key: decision for key, decision in recorded.items() if latest[key] == decision}
-
-
-def require_decisions(db: Database, job_id: int, folder: Folder) -> None:
-    """Refuse to export a job that was submitted without the folder's decisions."""
-    if not any(recorded := recorded_decisions(folder)):
-        return
-    with db.write() as connection:
-        scripts.lock_script(connection, job_id)
-        script_id = connection.execute(sa.select(scripts.script_of(job_id))).scalar_one()
-        decided = Decided(learn_decisions(connection, script_id, recorded).pronunciations)
-        query = sa.select(*lines.c["key", "name", "text", "pronunciations", "speaker"])
-        rows = connection.execute(query.filter_by(job_id=job_id)).all()
-        standing, _ = job_standing(connection, job_id)
-        applied = read_origin(connection, job_id).applied
-    # The record also lists what was decided after its takes were made.
-    present = [line for file, line in recorded_lines(folder) if not file.stale]
-    said = {line.wording for line in present}
-    made = {(c.key, c.decided_at): (x.speaker, x.wording) for x in present for c in x.corrections}
-    for key, name, text, own, speaker in rows:
-        now = decided.apply(Line(id=name, text=text, pronunciations=own)).pronunciations
-        if now != own and wording_of(key) not in said:
-            words = ", ".join(sorted(dict(now.items() - own.items())))
-            why = f"{folder.path} has a pronunciation of {words} that line {name} lacks"
-            raise outdated_error(db, job_id, f"{why} in job {job_id}")
-        takes = (made.get((c.key, c.decided_at)) for c in standing.found.get(name, [])[-1:])
-        is_other = any(take not in (None, (speaker, wording_of(key))) for take in takes)
-        if is_other and standing.values(name) != applied.get(name, {}):
-            why = f"{folder.path} has line {name} corrected otherwise than job {job_id}"
-            raise outdated_error(db, job_id, why)
 
 
 def require_agreement(db: Database, job_id: int, folder: Folder) -> None:
@@ -165,7 +89,7 @@ class _Restoration:
     def keys(self) -> dict[tuple[str, str], str]:
         with self.db.read() as connection:
             outline = scripts.read_script(connection, self.job_id).outline
-        return recognise(recorded_lines(self.folder), outline.lines)
+        return recognise(self.folder.own_lines(), outline.lines)
 
     def learn_choices(self) -> bool:
         learned = False
@@ -177,7 +101,7 @@ class _Restoration:
 
     def _recorded_choices(self) -> Iterator[tuple[choices.Slot, *Recorded, RecordedChoice]]:
         slots = {choice.uid: slot for slot, choice in self.known.items()}
-        for file, line in recorded_lines(self.folder):
+        for file, line in self.folder.own_lines():
             if line.choice and (slot := slots.get(line.choice.uid) or self._slot(line)):
                 yield slot, file, line, line.choice
 
@@ -250,7 +174,7 @@ class _Restoration:
             ):
                 idle[order.line_key].append(order)
         wordings, filled = set(map(wording_of, idle)), False
-        for file, line in recorded_lines(self.folder) if idle else ():
+        for file, line in self.folder.own_lines() if idle else ():
             key = self.keys.get((line.line, line.wording), "") if line.wording in wordings else ""
             for order in [order for order in idle[key] if _is_take_of(order, line)]:
                 # A take that this database made or met before is out of date, or was given up.

@@ -18,7 +18,7 @@ from typing import BinaryIO, TextIO
 from filelock import FileLock, Timeout
 
 from takesmith.db.orders import digest
-from takesmith.export.record import RECORD, RecordedFile
+from takesmith.export.record import RECORD, RecordedFile, RecordedLine
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +81,9 @@ class Folder:
     def own_entries(self) -> Iterator[RecordedFile]:
         entries = map(RecordedFile.model_validate_json, list(self._entries.values()))
         return (entry for entry in entries if entry.script in self._own_labels)
+
+    def own_lines(self) -> Iterator[tuple[RecordedFile, RecordedLine]]:
+        return ((file, line) for file in self.own_entries() for line in file.lines)
 
     def other_owner(self, name: str) -> str | None:
         """The other script whose file has this name, in any case. A deleted file has none."""
