@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
+from takesmith.engine.settings import VOICE_FILE
+
 
 @dataclass(frozen=True)
 class Asked:
@@ -38,11 +40,14 @@ class Asked:
 
 
 def without_paths(value: Any) -> Any:
-    """Settings in which each absolute path is cut down to its last part."""
+    """Settings in which absolute paths, and any to a voice's file, have only their last part."""
     if isinstance(value, dict):
         return {name: without_paths(each) for name, each in value.items()}
-    is_path = isinstance(value, str) and PurePath(value).is_absolute()
-    return PurePath(value).name if is_path else value
+    if not isinstance(value, str):
+        return value
+    if PurePath(value).is_absolute():
+        return PurePath(value).name
+    return VOICE_FILE.sub(lambda file: PurePath(file[0]).name, value)
 
 
 def flat(settings: Mapping[str, Any]) -> dict[str, Any]:

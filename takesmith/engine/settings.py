@@ -1,5 +1,6 @@
 """How a line is rendered. One type serves the CLI, the API, suites and the database."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -12,6 +13,8 @@ RecogniserName = Literal["parakeet", "whisper-small", "whisper-base", "whisper-t
 
 SEEDS = 2**31
 MAX_SECONDS = 3600
+# A voice that is a model's own file, alone or in a blend such as af_heart(2)+mine.bin.
+VOICE_FILE = re.compile(r"(?:^|(?<=\+)|(?<=\+ ))[^+ ][^+]*\.(?:onnx|bin)(?=\(| *\+|$)")
 
 
 class SentencePlan(BaseModel):

@@ -1,5 +1,6 @@
 """A file being read, and the rows that come out of it."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from takesmith.engine.settings import VOICE_FILE
 from takesmith.engine.text.markup import take_directions
 from takesmith.errors import InputError
 from takesmith.script.budget import Budget
@@ -120,8 +122,16 @@ class Source:
             raise self.refusal(f"cannot be read as {what}: {error}") from error
 
     def locate(self, voice: str) -> str:
-        """A voice that is an audio file lies relative to the file that names it."""
-        return str(self.path.absolute().parent / voice) if is_audio(voice) else voice
+        """A voice's file lies relative to the file that names it."""
+        folder = self.path.absolute().parent
+
+        def beside(file: re.Match[str]) -> str:
+            # Up to 0.2.0 a model's file was sought only in the working folder, so that comes first.
+            # Unlike `Path`, this takes a name that is too long for the disk as simply not there.
+            is_beside, is_here = map(os.path.isfile, (folder / file[0], file[0]))
+            return str(folder / file[0]) if is_beside and not is_here else file[0]
+
+        return str(folder / voice) if is_audio(voice) else VOICE_FILE.sub(beside, voice)
 
 
 def move_directions(fields: dict[str, Any], brackets_are_notes: bool = False) -> bool:

@@ -7,6 +7,7 @@ import pytest
 import takesmith
 from takesmith.actions.choices import retake
 from takesmith.actions.pronouncing import pronounce
+from takesmith.choices.asked import without_paths
 from takesmith.db.orders import job_orders
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
@@ -122,3 +123,20 @@ def test_a_divided_paragraph_is_answered_with_its_lines(env, tmp_path):
     assert run(env, "render", "book.md", "--cast", "cast.csv").exit_code == 0
     for command, *more in [("correct", "--speaker", "Ann"), ("retake",)]:
         assert "001-0002-1 or 001-0002-2?" in run(env, command, 1, "001-0002", *more).output
+
+
+def test_a_voice_file_is_found_beside_the_cast(tmp_path, monkeypatch):
+    (folder := tmp_path / "project/voices").mkdir(parents=True)
+    for name in ("ann.onnx", "bo.bin"):
+        (folder / name).touch()
+    cast = folder.with_name("cast.csv")
+    cast.write_text("speaker,voice\nAnn,voices/ann.onnx\nBo,af_heart + voices/bo.bin(2)\n")
+
+    def voices(working_folder):
+        monkeypatch.chdir(working_folder)
+        return [role.voice for role in read_cast(cast).values()]
+
+    far, near = voices(tmp_path), voices(folder.parent)
+    assert far == [f"{folder}/ann.onnx", f"af_heart + {folder}/bo.bin(2)"]
+    assert near == ["voices/ann.onnx", "af_heart + voices/bo.bin(2)"]
+    assert list(map(without_paths, far)) == list(map(without_paths, near))  # so choices hold
