@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from takesmith.actions.choices import deciding
 from takesmith.actions.flags import flagged_lines
-from takesmith.actions.pronouncing import has_word
+from takesmith.actions.pronouncing import entry_for, has_word
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import time_after
 from takesmith.db import scripts
@@ -15,8 +15,8 @@ from takesmith.db.jobs import NotFoundError, require_job
 from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
 from takesmith.db.results import mark_flagged_again
 from takesmith.engine.take import Mismatch
+from takesmith.engine.text.possessives import without_possessive
 from takesmith.errors import InputError
-from takesmith.script.source import tidy
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ def _places(db: Database, job_id: int) -> Iterator[DoubtfulPlace]:
 
 def recurring(places: Sequence[DoubtfulPlace]) -> dict[str, int]:
     """The words that are misheard in several places, with the commonest first."""
-    words = (p.word.replace("’", "'").removesuffix("'s") for p in places if p.word and p.heard)
+    words = (without_possessive(p.word).replace("’", "'") for p in places if p.word and p.heard)
     return {word: count for word, count in Counter(words).most_common() if count > 1}
 
 
 def accept(db: Database, job_id: int, words: Sequence[str], accepted: bool = True) -> None:
     """Pass the way in which these words are said, in all their places and in later versions."""
-    words = [tidy(word) for word in words]
     require_job(db, job_id, None)
+    words = [entry_for(db, job_id, word) for word in words]
     for word in words if accepted else ():  # this reads every line, so it holds no lock
         if not (word and has_word(db, job_id, word)):
             raise InputError(f"No line of job {job_id} has the word {word}")

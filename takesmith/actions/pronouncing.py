@@ -1,5 +1,6 @@
 """Deciding how a word is said, which makes a new version of the script."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from takesmith.actions.editing import tried_settings
 from takesmith.actions.submit import Submission, submit
 from takesmith.actions.versions import NewVersion, Revision, as_asked, redirection
 from takesmith.choices.corrections import Decisions
+from takesmith.choices.headwords import as_headword, headword
 from takesmith.choices.pronunciations import Decided, Pronunciation, with_entries
 from takesmith.choices.takes import time_after
 from takesmith.db import scripts
@@ -35,12 +37,24 @@ def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
         return decided | {word: say for each in used for word, say in each.items()}, decided
 
 
+def entry_for(db: Database, job_id: int, word: str) -> str:
+    """The form under which a word is decided: its own if that has an entry, or its headword."""
+    word = tidy(word)
+    return word if word in lexicon(db, job_id)[0] else headword(word, _texts(db, job_id))
+
+
+def _entry(db: Database, job_id: int, word: str, say: str) -> tuple[str, str]:
+    word, say = tidy(word), tidy(say)
+    check_entry(word, say)
+    head = entry_for(db, job_id, word)
+    return head, as_headword(say, word, head)
+
+
 def try_pronunciation(
     db: Database, job_id: int, name: str, word: str, say: str, priority: int
 ) -> int:
     """Render one line with the entry, in a job of its own. Deciding on it reuses that take."""
-    word, say = tidy(word), tidy(say)
-    check_entry(word, say)
+    word, say = _entry(db, job_id, word, say)
     with deciding(db, job_id) as connection:
         found = line_orders(connection, job_id, [name])[name]
     line = with_entries(found[0].line, found[0].line.pronunciations | {word: say})
@@ -60,10 +74,10 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
 
     With no `say`, the entry is withdrawn, and the lines get back their takes and choices.
     """
-    word, say = tidy(word), say if say is None else tidy(say)
-    if say is not None:
-        check_entry(word, say)
     revision = Revision(db, job_id)
+    word, say = (
+        (entry_for(db, job_id, word), None) if say is None else _entry(db, job_id, word, say)
+    )
     earlier = revision.decided.pronunciations.get(word, Pronunciation("", {}, 0))
     if not (say or earlier.say):
         raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
@@ -104,6 +118,9 @@ class _Change:
 
 def has_word(db: Database, job_id: int, word: str) -> bool:
     finder = Lexicon({word: word})
+    return any(any(finder.find(text)) for text in _texts(db, job_id))
+
+
+def _texts(db: Database, job_id: int) -> Sequence[str]:
     with db.read() as connection:
-        texts = connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()
-    return any(any(finder.find(text)) for text in texts)
+        return connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()

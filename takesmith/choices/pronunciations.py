@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from takesmith.engine.line import Line
 from takesmith.engine.take import Mismatch
 from takesmith.engine.text.lexicon import Lexicon
+from takesmith.engine.text.possessives import after_possessive
 from takesmith.engine.text.prose import Prose
 
 
@@ -27,7 +28,7 @@ class Accepted:
         """A word that was not heard at all is a fault, however its other places sound."""
         rest = mismatch.word
         for start, end, _ in reversed([*self._finder.find(rest)]):
-            rest = rest[:start] + rest[end:].removeprefix("'s").removeprefix("’s")
+            rest = rest[:start] + rest[after_possessive(rest, end) :]
         return bool(mismatch.word and mismatch.heard) and not any(map(str.isalnum, rest))
 
 

@@ -8,6 +8,7 @@ import regex
 from takesmith.engine.text import espeak
 from takesmith.engine.text.english import dictionary, heteronyms
 from takesmith.engine.text.language import Language
+from takesmith.engine.text.possessives import without_possessive
 from takesmith.engine.text.rules import Rules, Said
 from takesmith.engine.text.speech import Doubt, SpokenWord
 from takesmith.engine.text.symbols import IN_THE_LEXICON
@@ -35,8 +36,8 @@ class English(Language):
         is_clipped = word.said.endswith("in") and word.after[:1] == "'"  # goin'
         if dictionary.is_known(word.said + "g" * is_clipped) or _is_title(word.said):
             return None
-        written = regex.sub(r"['’][sS]$", "", word.written)
-        if espeak.spells_out(word.said.removesuffix("'s"), voice):
+        written = without_possessive(word.written)
+        if espeak.spells_out(without_possessive(word.said), voice):
             problem = "would be spelled out"
             return Doubt(word.start, written, problem, IN_THE_LEXICON, about_sounds=True)
         if _NAME.fullmatch(word.said) and written.lower() in word.said.lower():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.take import Flaw, Mismatch
 from takesmith.engine.text import Speech, doubts
+from takesmith.engine.text.possessives import without_possessive
 
 MOST_PLACES = 3  # named for one take
 QUOTED_CHARS = 48
@@ -79,7 +80,7 @@ def _misheard(mismatch: Mismatch, names: set[str]) -> Reason:
     if not said:
         return Reason(f'"{wanted}" was not heard', True, mismatch)
     misheard = f'"{wanted}" was heard as "{said}"'
-    if any(word.replace("’", "'").removesuffix("'s") in names for word in wanted.split()):
+    if any(without_possessive(word).replace("’", "'") in names for word in wanted.split()):
         return Reason(f"{misheard}; say how the name sounds in the lexicon", False, mismatch)
     return Reason(misheard, True, mismatch)
 

@@ -9,6 +9,7 @@ from takesmith.engine.text import cues
 from takesmith.engine.text.alphabets import primary_language
 from takesmith.engine.text.markup import Markup, find_markup
 from takesmith.engine.text.placeholders import name_of
+from takesmith.engine.text.possessives import after_possessive
 from takesmith.engine.text.speech import Cue, Doubt, Pause
 from takesmith.errors import InputError
 
@@ -16,7 +17,6 @@ MAX_PAUSE_S = 60
 MAX_LINE_PAUSE_S = 600
 
 _PAUSE = regex.compile(r"(?i)\[\s*pause[\s:=]*+(\d*+\.?\d*+(?<=\d))\s*+(ms|s|secs?|seconds?)\s*\]")
-_POSSESSIVE = regex.compile(r"['’]s\b")
 _STRANDED_MARK = regex.compile(r"^[ ,;:]+|[ ,]+(?=[,!?]|\.(?!\.| \.|\w))(?<!\. )")
 
 
@@ -90,8 +90,7 @@ class Prose:
         elif meaning == "placeholder":
             problem = "has no value and is left out"
             self.doubts.append(Doubt(match.start(), match[0], problem, _give_value(match[0])))
-            if possessive := _POSSESSIVE.match(self.source, match.end()):
-                return possessive.end()
+            return after_possessive(self.source, match.end())
         elif meaning == "unread":
             remedy = "correct or remove it, or put a backslash before it to have it said"
             problem = "looks like markup and is left out"

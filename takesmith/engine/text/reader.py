@@ -10,6 +10,7 @@ from takesmith.engine.text.alphabets import PLAIN_WORD, foreign_letters, primary
 from takesmith.engine.text.ipa import check_ipa, with_s
 from takesmith.engine.text.language import language_for
 from takesmith.engine.text.lexicon import Lexicon, is_ipa
+from takesmith.engine.text.possessives import after_possessive
 from takesmith.engine.text.prose import GivenSound, Prose
 from takesmith.engine.text.punctuation import PAUSE_SECONDS, read_gap
 from takesmith.engine.text.rules import RuleMatch, Rules, Said
@@ -23,7 +24,6 @@ _SAYABLE = regex.compile(r"(?V1)[[\p{L}\p{N}]--[⁰¹²³⁴-⁹]]")
 _A_WORD = regex.compile(r"[A-Za-z]{4}")
 _DECORATION = regex.compile("|".join(rule.pattern.pattern for rule in DECORATION), regex.V1)
 _RESPELLING = regex.compile(r"[\p{L}\p{M}' -]+")
-_POSSESSIVE = regex.compile(r"(?i)'s\b")
 _PLAIN_MARKS = str.maketrans("’ʼ‐‑\u00a0", "''-- ")
 _STYLED = regex.compile(
     r"[％＄＆＠＋＝￥￡\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]|\d(?<![0-9])"
@@ -108,9 +108,8 @@ def _scan(text: str, language: str, given: list[GivenSound]) -> Iterator[Span]:
         if start < position:  # the "s" of a possessive has an entry of its own
             continue
         yield from _by_rule(text, language, position, start)
-        possessive = _POSSESSIVE.match(text, end)
-        position = possessive.end() if possessive else end
-        yield Span(start, position, _as_given(text[start:end], say, bool(possessive), language))
+        position = after_possessive(text, end)
+        yield Span(start, position, _as_given(text[start:end], say, position > end, language))
     yield from _by_rule(text, language, position, len(text))
 
 

@@ -14,6 +14,7 @@ from takesmith.engine.text.alphabets import PLAIN_WORD
 from takesmith.engine.text.english import abbreviations, dictionary, heteronyms
 from takesmith.engine.text.english.calendar import DAY_NAMES, MONTH_NAMES
 from takesmith.engine.text.english.noises import noise
+from takesmith.engine.text.possessives import without_possessive
 
 # Any noise passes for any other, since recognisers have few spellings for them.
 _NOISE = with_sound("(noise)", "")
@@ -83,7 +84,7 @@ def wanted(
 
 def _spellings(said: str, word: SpokenWord) -> Readings:
     """Letters are in capitals, so that "U S" is never taken for "us"."""
-    if word.kind != "plain" and said[0].isupper() and len(said.removesuffix("'s")) == 1:
+    if word.kind != "plain" and said[0].isupper() and len(without_possessive(said)) == 1:
         return [said]
     if word.kind == "figure" and said in ("and", "a", "one", "zero", "oh"):
         # These come and go in numbers without changing them: "a hundred and five".

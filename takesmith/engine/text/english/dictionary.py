@@ -6,6 +6,7 @@ from pathlib import Path
 
 import regex
 
+from takesmith.engine.text.possessives import without_possessive
 from takesmith.engine.text.word_lists import counts
 
 # These words open sentences, and are no part of a name that follows an abbreviation.
@@ -45,7 +46,7 @@ def frequency(word: str) -> int:
 
 def is_word(word: str) -> bool:
     """Whether it is an ordinary word or a well-known name, in any case."""
-    word = word.lower().removesuffix("'s")
+    word = without_possessive(word.lower())
     if len(word) <= 3 and "'" not in word:  # each list alone has many short abbreviations
         is_listed = word in _tags() or (word.title() in _tags() and len(word) == 3)
         return is_listed and word in counts("en") and bool(regex.search("[aeiouy]", word))
