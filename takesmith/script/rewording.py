@@ -88,14 +88,23 @@ def _merged(old: str, new: str, marked: str) -> str:
     """The new text, with all that `marked` adds to the old one at the same places."""
     was, now, marks = (_TOKEN.findall(text) for text in (old, new, marked))
     additions: dict[int, str] = defaultdict(str)
-    for kind, at, source in Indel.editops(was, marks):
-        additions[at] += marks[source] if kind == "insert" else ""
+    for edit in Indel.editops(was, marks):
+        if edit.tag == "insert":
+            additions[edit.src_pos] += marks[edit.dest_pos]
     # An addition goes before the first token that comes from its place or a later one.
     places: dict[int, int] = {len(was): len(now)}
-    for kind, start, end, new_start, _ in Levenshtein.opcodes(was, now):
-        places |= {at: new_start + (at - start) * (kind != "delete") for at in range(start, end)}
+    for block in Levenshtein.opcodes(was, now):
+        for offset, at in enumerate(range(block.src_start, block.src_end)):
+            places[at] = block.dest_start + (0 if block.tag == "delete" else offset)
     places[0] = 0
-    now.append("")
+    pieces = [*now, ""]
     for at in sorted(additions, reverse=True):
-        now[places[at]] = additions[at] + now[places[at]]
-    return "".join(now)
+        place = places[at]
+        while _is_by_a_space(was, at) and not _is_by_a_space(now, place):
+            place += 1  # what stood between two words must not part a word from its comma
+        pieces[place] = additions[at] + pieces[place]
+    return "".join(pieces)
+
+
+def _is_by_a_space(tokens: list[str], at: int) -> bool:
+    return at in (0, len(tokens)) or " " in tokens[at - 1 : at + 1]

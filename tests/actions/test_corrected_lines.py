@@ -2,7 +2,9 @@
 
 import csv
 import io
+from itertools import chain
 from pathlib import Path
+from random import Random
 
 import pytest
 from fastapi.testclient import TestClient
@@ -17,9 +19,12 @@ from takesmith.api.app import create_app
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import job_orders
 from takesmith.db.tokens import create_token
+from takesmith.engine.line import Line, SubtitleCue
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.script import read_script
+from takesmith.script.rewording import reword
+from takesmith.script.texts import TextReader
 from tests.actions.test_sentences import TEXT, TWO, Studio, changed
 from tests.exporting import run
 
@@ -214,6 +219,18 @@ def test_a_text_that_cannot_be_said_is_refused(project, text, why):
     with pytest.raises(InputError, match=f"Line a.*{why}"):
         script.correct("a", text=text, direction="loud")
     assert (script.submit(), script.job) == ([], 1)
+
+
+def test_any_new_text_is_shared_out_among_a_lines_subtitles(db_url):
+    random, words = Random(0), ["we", "wait", "by", "the", "old", "gate,", "Bo", "l'eau"]
+    for _ in range(200):
+        parts = [" ".join(random.choices(words, k=random.randint(1, 4))) for _ in range(3)]
+        cues = [SubtitleCue(n, n + 1, part) for n, part in enumerate(parts)]
+        line = Line(id="a", text=" ".join(parts), cues=cues)
+        kept = (random.choice([[w], [w], [], [w, "new"], ["other"]]) for w in line.text.split())
+        text = " ".join([*chain(*kept), "end."])
+        new = reword(line, text, TextReader({}, {}), {}, Settings(), pytest.fail)
+        assert " ".join(cue.text for cue in new.cues) == text
 
 
 def test_only_the_corrected_sentence_is_said_again(env, db):

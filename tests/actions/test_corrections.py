@@ -1,7 +1,8 @@
-"""A corrected speaker is kept with the script, and travels with its export folder."""
+"""A correction is kept with the script, and travels with its export folder."""
 
 import csv
 import shutil
+from dataclasses import replace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -119,6 +120,23 @@ def test_it_travels_to_another_database(command, render, said, tmp_path, monkeyp
     assert "Error" in command("export", 2, "--out", "out", "--per", "line", code=2).stderr
     render()
     assert said() == [ANYONE, ANYONE, ANN]
+
+
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
+def test_a_dub_has_the_corrected_text_on_any_machine(env, command, tmp_path):
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:04,000\nTeh gate.\n")
+    render = "render", "a.srt", "--out", "out", "--join", *FAST
+    command("submit", "a.srt", *FAST)
+    command("correct", 1, "0001", "--text", "The gate.")
+    assert "Keeping the corrected text of line 0001" in command(*render).stderr
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    assert b"The gate." in before[tmp_path / "out/a.srt"]
+    elsewhere = replace(env, db=f"sqlite:///{tmp_path / 'other.db'}")
+    run(elsewhere, "submit", "a.srt", *FAST)
+    refusal = run(elsewhere, "export", 1, "--out", "out", "--join").stderr
+    assert "has line 0001 corrected otherwise" in refusal
+    assert "Job 2: 0 to render" in run(elsewhere, *render).stderr
+    assert {path: path.read_bytes() for path in before} == before
 
 
 def test_equal_lines_are_told_apart():

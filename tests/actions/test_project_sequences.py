@@ -1,8 +1,8 @@
 """Random sequences of work on a whole project, checked against what its user expects to ship.
 
 `test_sequences.py` covers edits, queues and deletions. This adds what happens around them:
-pronunciations, approvals, alternates, chapters, other settings, older jobs and other machines.
-No two machines render alike, and each take's samples spell out how it was made.
+pronunciations, corrections, approvals, alternates, chapters, other settings, older jobs and other
+machines. No two machines render alike, and each take's samples spell out how it was made.
 """
 
 import itertools
@@ -23,6 +23,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 import takesmith
 from takesmith.actions.choices import Retake, approve, choose, retake
+from takesmith.actions.correcting import correct
 from takesmith.actions.pronouncing import pronounce
 from takesmith.db import leases
 from takesmith.db.database import Database
@@ -39,8 +40,8 @@ WORD = "Ysolde"
 TEXTS = {"a": f"Hail {WORD}.", "b": "Yes.", "c": f"{WORD} waits.", "d": "Yes."}
 CHAPTERS = {"a": "One", "b": "One", "c": "Two", "d": "Two"}
 COMMANDS = [
-    *("render", "retake", "choose", "approve", "pronounce") * 2,
-    *("edit", "change_settings", "render_a_chapter", "export_an_older_job", "move"),
+    *("render", "retake", "choose", "approve", "pronounce", "correct") * 2,
+    *("edit", "carry", "change_settings", "render_a_chapter", "export_an_older_job", "move"),
 ]
 
 
@@ -71,7 +72,8 @@ class Project(RuleBasedStateMachine):
         self.make_database, self.monkeypatch = make_database, monkeypatch
         monkeypatch.setattr("takesmith.worker.embedded.drain", lambda *given: self.work(given[2]))
         self.clock = itertools.count(1)
-        self.texts = dict(TEXTS)
+        self.texts = dict(TEXTS)  # as they should be said
+        self.written = dict(TEXTS)  # as the file has them
         self.say, self.n = None, 2
         self.chosen, self.approved = {}, {}  # sounds, by a line's id and what is asked of it
         self.directed = {}  # likewise, the direction that a line kept through a pronunciation
@@ -117,6 +119,9 @@ class Project(RuleBasedStateMachine):
         text = self.texts[name]
         return name, text, self.say if WORD in text else None, self.n
 
+    def wishes(self):
+        return {name: self.wish(name) for name in self.texts}
+
     def takes(self, name, **filters):
         filters = {key: [value] for key, value in filters.items()}
         query = Query({"job": [self.job], "line": [name], **filters}, ["take", "approved"])
@@ -130,7 +135,7 @@ class Project(RuleBasedStateMachine):
         return {path.stem: hear(soundfile.read(path, dtype="int16")[0]) for path in paths}
 
     def render(self, chapters=()):
-        table = [f"{name},{CHAPTERS[name]},{text}\n" for name, text in self.texts.items()]
+        table = [f"{name},{CHAPTERS[name]},{text}\n" for name, text in self.written.items()]
         (script := self.project / "scene.csv").write_text("id,chapter,text\n" + "".join(table))
         takes = self.random.choice([1, 3])
         results = takesmith.render(
@@ -171,7 +176,21 @@ class Project(RuleBasedStateMachine):
         name = self.random.choice(list(self.texts))
         # No line takes over another's words, which would count as moving that line.
         texts = [TEXTS[name], f"Go {WORD} {name * 2}.", f"Line {next(self.clock)}."]
+        if (text := self.random.choice(texts)) != self.written[name]:
+            self.texts[name] = self.written[name] = text
+        self.render()
+
+    def correct(self):
+        """Equal lines and the others take part alike. The file's own text withdraws."""
+        name, before = self.random.choice(self.names), self.wishes()
+        texts = [self.written[name], f"Go {WORD} {next(self.clock)}.", f"Oh {next(self.clock)}."]
         self.texts[name] = self.random.choice(texts)
+        self.job = correct(self.db, self.job, [name], {"text": self.texts[name]}).job
+        self.follow_decision(before)
+
+    def carry(self):
+        name = self.random.choice(list(self.texts))
+        self.written[name] = self.texts[name]
         self.render()
 
     def change_settings(self):
@@ -201,10 +220,13 @@ class Project(RuleBasedStateMachine):
     def pronounce(self):
         if not any(WORD in text for text in self.texts.values()):
             return
-        before = {name: self.wish(name) for name in self.texts}
+        before = self.wishes()
         self.say = self.random.choice([say for say in (None, "Iz", "Eez") if say != self.say])
         pronounce(self.db, self.job, WORD, self.say)
         self.job = list_jobs(self.db)[0].id
+        self.follow_decision(before)
+
+    def follow_decision(self, before):
         self.work(self.job)
         for name, old in before.items():
             kept = self.chosen[old].direction if old in self.chosen else self.directed.get(old)
