@@ -30,8 +30,8 @@ class Correction(BaseModel):
     replaces: str | None = Field(max_length=MAX_TEXT_CHARS)  # what the script said at the time
     line_name: str = Field(max_length=200)  # the line's id then
     language: str | None = Field(None, max_length=35)  # if the line stated one
-    marks: list[str] = Field(min_length=1, max_length=4)
-    new_marks: list[str] = Field([], max_length=4)  # the line's, once its file has the new text
+    marks: list[str] = Field(min_length=1, max_length=5)
+    new_marks: list[str] = Field([], max_length=5)  # the line's, once its file has the new text
     carried: bool = False  # the file has had this value, and so has the last word from then on
     decided_at: float
 
@@ -59,12 +59,15 @@ class Decisions(NamedTuple):
 
 class Worded(Protocol):
     @property
+    def id(self) -> str: ...
+    @property
     def text(self) -> str: ...
     @property
     def chapter(self) -> str | None: ...
 
 
 class _Wording(NamedTuple):
+    id: str
     text: str
     chapter: str | None
 
@@ -73,14 +76,17 @@ def line_marks(lines: Sequence[Worded]) -> Iterator[list[str]]:
     """Each line's marks, surest first. They are the same in a job that has only its chapter.
 
     Equal lines are told apart by the nearest lines that have no equal, and how far off those are.
+    An id helps too, unless it is only a number, which any edit above it may change.
     """
     for chapter, group in groupby(lines, lambda line: line.chapter):
-        texts = [_digest(line.text) for line in group]
+        names, texts = zip(*((line.id, _digest(line.text)) for line in group), strict=True)
         counts = Counter(texts)
         afters = reversed(list(_landmarks(texts[::-1], counts)))
-        for text, before, after in zip(texts, _landmarks(texts, counts), afters, strict=True):
+        befores = _landmarks(texts, counts)
+        for name, text, before, after in zip(names, texts, befores, afters, strict=True):
             yield [
                 _digest(text, before, after),
+                *([_digest(text, "id", name)] if any(map(str.isalpha, name)) else []),
                 _digest(text, chapter, "before", before),
                 _digest(text, chapter, "after", after),
                 *[_digest(text, chapter)] * (counts[text] == 1),
@@ -111,7 +117,7 @@ def locate(
             found[index].append(waiting.pop(correction.key))
             old, line = correction.replaces or "", lines[index]
             if correction.field == "text" and line.text != old:
-                lines[index], is_changed = _Wording(old, line.chapter), True
+                lines[index], is_changed = _Wording(line.id, old, line.chapter), True
     return {at: sorted(each, key=lambda c: c.decided_at) for at, each in sorted(found.items())}
 
 

@@ -151,6 +151,13 @@ def test_a_line_keeps_its_other_corrections_when_its_text_is_carried(project):
     assert script.corrections == [("a", "direction"), ("c", "direction")]
 
 
+def test_of_equal_lines_the_one_with_the_id_keeps_its_correction(project):
+    script = project()
+    script.correct("c", text="No.")
+    script.edit("b,Bo,Yes.,\n", "")
+    assert [line.text for line in script.lines.values()] == ["Teh gate.", "No.", "Yes."]
+
+
 def test_fields_are_withdrawn_apart_or_together(project):
     script = project()
     before = script.lines
