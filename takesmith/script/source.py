@@ -128,7 +128,7 @@ class Source:
         def beside(file: re.Match[str]) -> str:
             # Up to 0.2.0 a model's file was sought only in the working folder, so that comes first.
             # Unlike `Path`, this takes a name that is too long for the disk as simply not there.
-            is_beside, is_here = map(os.path.isfile, (folder / file[0], file[0]))
+            is_beside, is_here = map(os.path.isfile, (folder / file[0], Path(file[0])))
             return str(folder / file[0]) if is_beside and not is_here else file[0]
 
         return str(folder / voice) if is_audio(voice) else VOICE_FILE.sub(beside, voice)
