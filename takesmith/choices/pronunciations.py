@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from takesmith.engine.line import Line
 from takesmith.engine.take import Mismatch
 from takesmith.engine.text.lexicon import Lexicon
+from takesmith.engine.text.possessives import after_possessive
 from takesmith.engine.text.prose import Prose
 
 
@@ -27,7 +28,7 @@ class Accepted:
         """A word that was not heard at all is a fault, however its other places sound."""
         rest = mismatch.word
         for start, end, _ in reversed([*self._finder.find(rest)]):
-            rest = rest[:start] + rest[end:].removeprefix("'s").removeprefix("’s")
+            rest = rest[:start] + rest[after_possessive(rest, end) :]
         return bool(mismatch.word and mismatch.heard) and not any(map(str.isalnum, rest))
 
 
@@ -51,6 +52,15 @@ class Decided:
             if own.get(word) in (None, entry.replaces.get(word)):
                 winning[word] = entry.say
         return with_entries(line, own | winning) if winning else line
+
+    def undo(self, line: Line) -> Line:
+        """The line with the script's own entries, in place of any that were decided."""
+        for word in line.pronunciations.keys() & self._entries.keys():
+            entry = self._entries[word]
+            if line.pronunciations.get(word) == entry.say:
+                others = {form: say for form, say in line.pronunciations.items() if form != word}
+                line = with_entries(line, entry.replaces | others)
+        return line
 
     def warnings(self) -> list[str]:
         """Name each word on which the two disagreed in the lines so far, and say which won."""
