@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from takesmith.api.guard import Db, Owner, guarded_router
 from takesmith.db.database import Database
 from takesmith.db.takes import read_audio, read_trace, require_take
-from takesmith.engine.take import Step
+from takesmith.engine.reasons import ExplainedStep
 from takesmith.export.finishing import encode
 
 # Not Ogg: no two encodings of it are alike, so ranges from separate requests would not fit.
@@ -65,6 +65,6 @@ def get_audio(
 
 
 @router.get("/takes/{take}/trace")
-def get_trace(take: int, db: Db, owner: Owner) -> tuple[Step, ...]:
-    """Every step of the take's search, with its candidates."""
+def get_trace(take: int, db: Db, owner: Owner) -> tuple[ExplainedStep, ...]:
+    """Every step of the take's search, with its candidates and why each won or lost."""
     return read_trace(db, take, owner)

@@ -1,24 +1,31 @@
 """`trace`."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from takesmith.cli.common import connect, filter_options
-from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows
+from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows, table_lines
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
-    from takesmith.engine.take import Step
+    from takesmith.engine.reasons import ExplainedStep
 
 OF_TAKE = ("take", "line", "phase", "setting", "seed")
 PLACE = ("step", "edge_s", "row", "parent", "kept")
 SCORES = ("quality", "wer", "reward")
 BRIEF_TRACE = (*PLACE, "commit", *SCORES, "heard")
 DETAILS = ("barred", "recognised", "hypothesis", "passage", "finished", "terms", "rounds")
-FULL_TRACE = (*PLACE, "committed_samples", *SCORES, *DETAILS)
+REASONS = ("in_take", "why", "reason", "rival", "goal", "stop")
+CRITERIA = ("promise", "log_likelihood", "doubt", "places", "errors", "flaws", "cer", "speed")
+FULL_TRACE = (*PLACE, "committed_samples", *SCORES, *DETAILS, *REASONS, *CRITERIA)
 LAST_WORDS = 4  # a step's candidates differ only in how they end
+INDENT = " " * 6  # of a reason under its row, which leaves the column of steps clear
 
 
 @click.command()
@@ -26,7 +33,7 @@ LAST_WORDS = 4  # a step's candidates differ only in how they end
 @filter_options
 @format_option
 def trace(take_id: int | None, filters: dict[str, Sequence[Any]], format_: str) -> None:
-    """Show every candidate of every step of a take's search.
+    """Show every candidate of every step of a take's search, and why it won or lost.
 
     With filters in place of TAKE, such as --job 3, it shows those of many takes.
     """
@@ -36,14 +43,23 @@ def trace(take_id: int | None, filters: dict[str, Sequence[Any]], format_: str) 
         raise click.UsageError("Give either a TAKE or filters, such as --job")
     _, db = connect()
     rows = many_traces(db, filters) if take_id is None else trace_rows(read_trace(db, take_id))
-    if format_ in FOR_PEOPLE:
-        print_rows(
-            [*("take", "line", "setting") * bool(filters), *BRIEF_TRACE],
-            map(in_brief, rows),
-            format_,
-        )
+    brief = [*("take", "line", "setting") * bool(filters), *BRIEF_TRACE]
+    if format_ == "table" and sys.stdout.isatty():
+        sys.stdout.writelines(f"{line}\n" for line in with_reasons(brief, map(in_brief, rows)))
+    elif format_ in FOR_PEOPLE:
+        print_rows([*brief, "why"], map(in_brief, rows), format_)
     else:
         print_rows([*OF_TAKE * bool(filters), *FULL_TRACE], rows, format_)
+
+
+def with_reasons(columns: Sequence[str], rows: Iterator[dict[str, Any]]) -> Iterator[str]:
+    """A terminal has no room for a sentence in a column, so each stands under its row."""
+    rows, again = tee(rows)
+    lines, width = table_lines(columns, rows), shutil.get_terminal_size().columns
+    yield next(lines)
+    for line, row in zip(lines, again, strict=True):
+        yield line
+        yield textwrap.fill(row["why"], width, initial_indent=INDENT, subsequent_indent=INDENT)
 
 
 def many_traces(db: "Database", filters: dict[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
@@ -68,7 +84,7 @@ def in_brief(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"commit": row["committed_samples"], "heard": heard}
 
 
-def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, Any]]:
+def trace_rows(steps: Sequence["ExplainedStep"]) -> Iterator[dict[str, Any]]:
     """What a step did as a whole is shown with its best row."""
     for index, step in enumerate(steps):
         for candidate in step.candidates:
@@ -81,4 +97,6 @@ def trace_rows(steps: Sequence["Step"]) -> Iterator[dict[str, Any]]:
                 "recognised": candidate.hypothesis is not None,
                 "committed_samples": step.committed_samples if best else None,
                 "rounds": list(step.rounds) if best else None,
+                "goal": step.goal,
+                "stop": step.stop,
             }

@@ -305,6 +305,8 @@ steps = Table(
     required("kept", JSON),
     required("committed_samples", Integer),
     required("rounds", JSON),
+    Column("goal", Text),
+    Column("stop", Text),
 )
 
 candidates = Table(
@@ -321,6 +323,11 @@ candidates = Table(
     Column("wer", Double),
     Column("reward", Double),
     Column("barred", Text),
+    Column("reason", Text),
+    Column("rival", Integer),
+    *(Column(name, Double) for name in ("promise", "log_likelihood", "doubt")),
+    *(Column(name, Integer) for name in ("places", "errors", "flaws")),
+    *(Column(name, Double) for name in ("cer", "speed")),
 )
 
 # The committed audio of a live job's running orders.

@@ -15,6 +15,7 @@ from takesmith.db.phonemes import pack, unpack
 from takesmith.db.places import flaws_of, mismatches_of, sentences_of
 from takesmith.db.results import COLUMNS
 from takesmith.db.tables import audio, candidates, scores, steps, takes
+from takesmith.engine.reasons import ExplainedStep, explain
 from takesmith.engine.take import (
     Candidate,
     EarlierTake,
@@ -140,7 +141,7 @@ def read_earlier(db: Database, take_id: int, owner: int | None) -> EarlierTake |
     return EarlierTake(pcm, rate, heard, sentences_of(row.sentences))
 
 
-def read_trace(db: Database, take_id: int, owner: int | None = None) -> tuple[Step, ...]:
+def read_trace(db: Database, take_id: int, owner: int | None = None) -> tuple[ExplainedStep, ...]:
     require_take(db, take_id, owner)
     with db.read() as connection:
         step_rows, candidate_rows = (
@@ -152,14 +153,18 @@ def read_trace(db: Database, take_id: int, owner: int | None = None) -> tuple[St
     tried = defaultdict(list)
     for _, step, *fields in candidate_rows:
         tried[step].append(Candidate(*fields))
-    return tuple(
-        Step(
-            row.passage,
-            row.edge_s,
-            tuple(tried[row.step]),
-            tuple(row.kept),
-            row.committed_samples,
-            tuple(row.rounds),
-        )
-        for row in step_rows
+    return explain(
+        [
+            Step(
+                row.passage,
+                row.edge_s,
+                tuple(tried[row.step]),
+                tuple(row.kept),
+                row.committed_samples,
+                tuple(row.rounds),
+                row.goal,
+                row.stop,
+            )
+            for row in step_rows
+        ]
     )

@@ -17,10 +17,11 @@ from takesmith.engine.scoring.protocol import Word
 from takesmith.engine.scoring.reward import combine, placed, quality, word_scores
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.loop import Outcome
+from takesmith.engine.search.ranking import unopposed
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.sentences import divide, is_pause
 from takesmith.engine.settings import SentencePlan
-from takesmith.engine.take import EarlierTake, Scores, TakeSentence, pcm_sha256
+from takesmith.engine.take import Candidate, EarlierTake, Scores, TakeSentence, pcm_sha256
 from takesmith.engine.text import Pause
 from takesmith.engine.text.speech import Part
 
@@ -134,7 +135,9 @@ def _keep(run: Run, kept: Kept, recording: Recording) -> Outcome:
     audio = from_pcm(kept.take.pcm[sentence.start : sentence.stop])
     audio = resample(audio, kept.take.sample_rate, recording.rate)
     _add(recording, [replace(sentence, checksum=_checksum(audio), start=0, stop=len(audio))])
-    recording.commit(audio)
+    traced = Candidate(0, None, not sentence.capped, hypothesis=scores.hypothesis, wer=scores.wer)
+    recording.step(recording.samples + len(audio), unopposed(traced, "earlier"), audio)
+    recording.passage += 1
     return Outcome(scores, sentence.capped and not run.plan.approved)
 
 

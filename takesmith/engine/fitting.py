@@ -3,8 +3,9 @@
 No change is kept if it adds a word error.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.stretch import stretch
@@ -15,8 +16,9 @@ from takesmith.engine.order import Order
 from takesmith.engine.scoring.reward import placed, placed_phonemes
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
+from takesmith.engine.search.ranking import Ranking, decide, no_worse_than
 from takesmith.engine.search.recording import Recording
-from takesmith.engine.take import Step
+from takesmith.engine.take import Candidate, Goal, Step
 from takesmith.engine.variants import VARIANTS
 
 MAX_SPEED = 1.5  # faster speech may still be recognised, but it is no longer pleasant to hear
@@ -26,6 +28,7 @@ AIM = 0.98  # of the length that is needed, since the silence that is trimmed va
 SHARES = (1, 2 / 3, 1 / 3)
 
 Speak = Callable[[Order, Recording], Awaitable[Outcome]]
+Change = Callable[[], Awaitable["FittedTake"]]
 
 
 def needs_fitter(order: Order) -> bool:
@@ -47,6 +50,7 @@ def _is_varied_afterwards(order: Order) -> bool:
 
 @dataclass(frozen=True)
 class FittedTake:
+    order: Order  # that was searched for it
     audio: Samples
     rate: int
     outcome: Outcome
@@ -57,20 +61,55 @@ class FittedTake:
     def seconds(self) -> float:
         return len(self.audio) / self.rate
 
-    def is_as_clear_as(self, other: "FittedTake") -> bool:
-        return (self.outcome.scores.word_errors or 0) <= (other.outcome.scores.word_errors or 0)
+    def traced(self, row: int, base: "FittedTake") -> Candidate:
+        scores = self.outcome.scores
+        return Candidate(
+            row,
+            parent=None,
+            finished=not self.outcome.capped,
+            hypothesis=scores.hypothesis,
+            wer=scores.wer,
+            errors=scores.word_errors,
+            speed=base.seconds / self.seconds if self.seconds else None,
+        )
 
     def trimmed(self, text: str) -> "FittedTake":
         kept = without_silence(self.audio, self.rate, text)
         cut_s, left_s = kept.start / self.rate, len(self.audio[kept]) / self.rate
         edges = (round(min(max(step.edge_s - cut_s, 0), left_s), 3) for step in self.steps)
         return FittedTake(
+            self.order,
             self.audio[kept],
             self.rate,
             replace(self.outcome, scores=placed(self.outcome.scores, 0, left_s, cut_s)),
             [replace(step, edge_s=edge) for step, edge in zip(self.steps, edges, strict=True)],
             self.seconds - left_s,
         )
+
+
+async def _first_clear(base: FittedTake, changes: Sequence[Change], goal: Goal) -> FittedTake:
+    """The first change that adds no word error, or else the base, with a step for that choice."""
+    tried, traced = [base], [base.traced(0, base)]
+    ranking: Ranking = {
+        **no_worse_than(traced[0]),
+        "unchanged": lambda take: take.row == 0,
+        "row": lambda take: take.row,
+    }
+    for row, change in enumerate(changes, 1):
+        tried.append(await change())
+        traced.append(tried[row].traced(row, base))
+        choice = decide(traced, ranking, goal=goal, stop="limit")
+        if choice.best.row == row:
+            choice = replace(choice, stop=None)
+            break
+    best = tried[choice.best.row]
+    if not best.steps:
+        return best
+    # The trace is that of the search which found the best, so only what came of that has a parent.
+    last = best.steps[-1]
+    kin = (c for c in choice.candidates if tried[c.row].order is best.order)
+    choice = choice.including(*(replace(c, parent=last.kept[0]) for c in kin))
+    return replace(best, steps=[*best.steps, choice.as_step(last.passage, best.seconds, 0)])
 
 
 @dataclass(frozen=True)
@@ -84,8 +123,8 @@ class Fitter:
         take = await self._say(order)
         if _is_varied_afterwards(order):
             variant = VARIANTS[order.settings.variant]
-            varied = await self._stretch(take, variant.pace, variant.pitch_st)
-            take = varied if varied.is_as_clear_as(take) else take
+            vary = partial(self._stretch, take, variant.pace, variant.pitch_st)
+            take = await _first_clear(take, [vary], "variant")
         if (room_s := _room_s(order)) is not None:
             take = take.trimmed(order.line.text)
             if take.seconds > room_s:
@@ -95,15 +134,11 @@ class Fitter:
 
     async def _shorten(self, natural: FittedTake, seconds: float) -> FittedTake:
         """The model is asked to speak faster if it can, since stretching colours the sound."""
+        speeds = (1 + share * (natural.seconds / seconds - 1) for share in SHARES)
+        changes: list[Change] = [partial(self._stretch, natural, speed) for speed in speeds]
         if MODELS[self.listener.order.settings.model].sets_delivery:
-            faster = await self._say_faster(natural, seconds)
-            if faster.is_as_clear_as(natural):
-                return faster
-        for share in SHARES:
-            faster = await self._stretch(natural, 1 + share * (natural.seconds / seconds - 1))
-            if faster.is_as_clear_as(natural):
-                return faster
-        return natural
+            changes.insert(0, partial(self._say_faster, natural, seconds))
+        return await _first_clear(natural, changes, "fit")
 
     async def _say_faster(self, natural: FittedTake, seconds: float) -> FittedTake:
         order = self.listener.order
@@ -116,7 +151,7 @@ class Fitter:
         draft = self.recording.draft(self.recording.rate)
         outcome = await self.speak(order, draft)
         self.recording.tokens = draft.tokens
-        return FittedTake(draft.audio(), draft.rate, outcome, draft.steps)
+        return FittedTake(order, draft.audio(), draft.rate, outcome, draft.steps)
 
     async def _stretch(self, take: FittedTake, speed: float, semitones: float = 0) -> FittedTake:
         """Change the audio, and listen to it again."""
@@ -127,7 +162,7 @@ class Fitter:
         scores = replace(await self.listener.assess(audio, None, None), phonemes=phonemes)
         scores = placed(scores, 0, seconds)
         steps = [replace(step, edge_s=step.edge_s / speed) for step in take.steps]
-        return FittedTake(audio, take.rate, replace(take.outcome, scores=scores), steps)
+        return FittedTake(take.order, audio, take.rate, replace(take.outcome, scores=scores), steps)
 
     def _commit(self, take: FittedTake) -> None:
         """The trace is that of the search which found the take, and its last step commits it."""

@@ -2,14 +2,32 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from takesmith.engine.methods import MethodName
+
 Pcm = NDArray[np.int16]
 
 ROUNDING_S = 0.001  # times are whole milliseconds
+
+# These are stored, and `reasons.py` words them. Why a candidate won or lost:
+Reason = Literal[
+    # The first criterion in which it differs from its rival.
+    "reward", "wer", "cer", "doubt", "places", "errors", "flaws",
+    "barred", "parent", "added_errors", "unchanged", "row",
+    # Why it was heard before a rival that never was.
+    "promise", "log_likelihood", "turn",
+    # Why it was never heard.
+    "out_of_reach", "good_enough", "other_parent", "misheard_alike",
+    # Why it had no rival. That may be its method, if that makes only one candidate.
+    "only", "room", "earlier", MethodName,
+]  # fmt: skip
+# What a step that reworks a take is for, and why a step tried no more candidates.
+Goal = Literal["words", "unsure", "sound", "sentence", "whole", "fit", "variant"]
+Stop = Literal["passed", "mended", "habit", "limit", "capped", "parts", "too_many"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,16 @@ class Candidate:
     wer: float | None = None
     reward: float | None = None
     barred: str | None = None  # the guard that ruled it out
+    reason: Reason | None = None  # None: the trace is older than reasons
+    rival: int | None = None  # the row that the reason compares it with
+    promise: float | None = None  # its reward as expected before any was heard
+    log_likelihood: float | None = None  # the mean over its chunk's tokens
+    doubt: float | None = None  # the sum over its words in doubt
+    places: int | None = None  # the stretches that repair would redraw
+    errors: int | None = None  # words in doubt; when a take is fitted or varied, all word errors
+    flaws: int | None = None  # places where its sound is spoiled
+    cer: float | None = None
+    speed: float | None = None  # against the take that is fitted or varied
 
 
 @dataclass(frozen=True)
@@ -35,6 +63,8 @@ class Step:
     kept: tuple[int, ...]  # rows, best first
     committed_samples: int  # committed by this step
     rounds: tuple[dict[str, float], ...] = ()  # what a token decoder did in this step
+    goal: Goal | None = None
+    stop: Stop | None = None
 
 
 @dataclass(frozen=True)

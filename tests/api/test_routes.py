@@ -151,6 +151,10 @@ def test_audio_in_ranges_and_its_trace(client, db):
     assert np.array_equal(soundfile.read(io.BytesIO(wav), dtype="int16")[0], tone(2))
     (step,) = client.get("/takes/1/trace").json()
     assert [candidate["hypothesis"] for candidate in step["candidates"]] == ["hi", None]
+    assert [(each["in_take"], each["why"][:4]) for each in step["candidates"]] == [
+        (True, "won:"),
+        (False, "lost"),
+    ]
 
 
 def test_a_long_take_streams_as_one_encoding(client, db):

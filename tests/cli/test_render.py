@@ -10,6 +10,7 @@ import soundfile
 from click.testing import CliRunner
 
 from takesmith.cli.main import main
+from takesmith.cli.trace import BRIEF_TRACE, in_brief, with_reasons
 from takesmith.environment import Environment
 from tests.queueing import numbered, started
 from tests.services import command_line, wait_until
@@ -61,7 +62,12 @@ def test_render_writes_files_and_a_table(script, tmp_path):
     assert sum(row["committed_samples"] or 0 for row in trace) == takes[0]["samples"]
     assert all(row["recognised"] == (row["wer"] is not None) for row in trace)
     unheard = sum(not row["recognised"] and not row["barred"] for row in trace)
-    assert run("trace", takes[0]["take"]).stdout.count("(not recognised)") == unheard
+    shown = run("trace", takes[0]["take"]).stdout
+    assert shown.count("(not recognised)") == unheard
+    assert all(row["why"] in line for row, line in zip(trace, shown.splitlines()[1:], strict=True))
+    header, first, *rest = with_reasons(BRIEF_TRACE, map(in_brief, trace))  # as on a terminal
+    assert (header.split()[-1], first.split()[0]) == ("heard", "0")
+    assert [why.split() for why in rest[::2]] == [row["why"].split() for row in trace]
     assert run("status").stdout.split()[-1] == "s.csv"
 
 

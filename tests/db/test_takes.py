@@ -9,6 +9,7 @@ from takesmith.db import cleanup, tables
 from takesmith.db.database import DatabaseUnavailableError
 from takesmith.db.jobs import NotFoundError, list_jobs
 from takesmith.db.takes import read_audio, read_trace
+from takesmith.engine.reasons import explain
 from tests.queueing import column, count_rows, enqueue, finish_all, finish_next, make_take, numbered
 
 
@@ -20,7 +21,7 @@ def test_audio_and_trace_come_back_exactly(db, samples):
     pcm, rate = read_audio(db, 1, owner=1)
     assert rate == take.sample_rate
     assert np.array_equal(pcm, take.pcm)
-    assert read_trace(db, 1) == take.steps
+    assert read_trace(db, 1) == explain(take.steps)
     with pytest.raises(NotFoundError):
         read_audio(db, 1, owner=2)
 

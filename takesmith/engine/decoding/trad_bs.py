@@ -34,8 +34,15 @@ def trad_bs(
             context.fork(rows)
         going = [going[row] for row in rows]
         logits = teacher.step(context, [beam.said[-1] for beam in going]).logits
-    best = max(beams, key=lambda beam: (beam.said[-1] in teacher.ends, beam.log_prob))
-    yield Round(best.said, {"beams": len(beams), "tree_size": sum(len(b.said) for b in beams)})
+    ended = [beam for beam in beams if beam.said[-1] in teacher.ends]
+    best, *others = sorted(ended or beams, key=lambda beam: -beam.log_prob)
+    measures = {
+        "beams": len(beams),
+        "tree_size": sum(len(beam.said) for beam in beams),
+        "ended": len(ended),
+        "log_prob": best.log_prob,
+    }
+    yield Round(best.said, measures | ({"next_log_prob": others[0].log_prob} if others else {}))
 
 
 def _extend(

@@ -22,10 +22,6 @@ RELEASE_S = 0.4  # recognisers end a word before its sound dies away
 IMPLAUSIBLE_NATS = 1.5  # per token, below the siblings' median
 
 
-def penalty(prefix: Prefix) -> float:
-    return PENALTY if prefix.barred else 1.0
-
-
 def bar_implausible(prefixes: Sequence[Prefix]) -> None:
     likelihoods = {p: value for p in prefixes if (value := p.source.log_likelihood) is not None}
     for prefix, likelihood in likelihoods.items():

@@ -34,12 +34,12 @@ async def search(model: ForkingModel, listener: Listener, recording: Recording) 
             (chunks,) = await Call(model.advance, [advance], generates=True)
             at_cap = edge_ms == cap_ms
             prefixes = [parents[row].child(row, chunk, at_cap) for row, chunk in enumerate(chunks)]
-            kept = await choose(prefixes, listener)
+            choice = await choose(prefixes, listener)
+            kept = [prefixes[row] for row in choice.kept]
             best, done = kept[0], all(prefix.final for prefix in kept)
             sent = recording.samples - origin
             fresh = best.audio(sent) if done else shared_ancestor(kept).settled(sent)
-            traced, rows_kept = [prefix.traced() for prefix in prefixes], [p.row for p in kept]
-            recording.step(origin + best.length, traced, rows_kept, fresh, best.chunk.rounds)
+            recording.step(origin + best.length, choice, fresh, best.chunk.rounds)
             if done:
                 break
             parents = allocate(kept, settings.n)

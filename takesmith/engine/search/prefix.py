@@ -61,6 +61,7 @@ class Prefix:
     quality: float | None = None
     heard: Transcript | None = None
     barred: str | None = None
+    promise: float | None = None
     flaws: tuple[Flaw, ...] | None = None  # looked for only once it has finished
 
     def child(self, row: int, source: Chunk | PendingChunk, at_cap: bool) -> "Prefix":
@@ -133,4 +134,7 @@ class Prefix:
             wer=self.wer,
             reward=self.reward if self.heard else None,
             barred=self.barred,
+            promise=self.promise,
+            log_likelihood=self.source.log_likelihood,
+            flaws=None if self.flaws is None else len(self.flaws),
         )

@@ -1,6 +1,6 @@
 """What a search reports to as it goes: commits, steps, and the chance to stop it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 
@@ -9,7 +9,8 @@ import numpy as np
 from takesmith.engine.audio import EMPTY, Audio, Samples, from_pcm, to_pcm
 from takesmith.engine.models.protocol import ModelBusyError, Utterance
 from takesmith.engine.search.batching import Clock
-from takesmith.engine.take import Candidate, Pcm, Step, TakeSentence
+from takesmith.engine.search.ranking import Choice
+from takesmith.engine.take import Pcm, Step, TakeSentence
 
 
 @dataclass(frozen=True)
@@ -81,20 +82,10 @@ class Recording:
     def step(
         self,
         edge: int,
-        candidates: Sequence[Candidate],
-        kept: Sequence[int],
+        choice: Choice,
         committed: Audio,
         rounds: tuple[dict[str, float], ...] = (),
     ) -> None:
         """Record a step whose survivors reach sample `edge` of the take, and commit its audio."""
-        self.steps.append(
-            Step(
-                self.passage,
-                edge / self.rate,
-                tuple(candidates),
-                tuple(kept),
-                len(committed),
-                rounds,
-            )
-        )
+        self.steps.append(choice.as_step(self.passage, edge / self.rate, len(committed), rounds))
         self.commit(committed)

@@ -12,15 +12,23 @@ from takesmith.engine.scoring.words import Fault
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Transcript
+from takesmith.engine.search.ranking import Choice, Ranking, cost, decide, no_worse_than, unopposed
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import PATIENCE
-from takesmith.engine.take import Candidate, Flaw
+from takesmith.engine.take import Candidate, Flaw, Goal, Stop
 
 MARGIN_S = 0.16  # redrawn on either side of a fault, since word times are rough
 CONTEXT_S = 1.2  # heard on either side of what was redrawn
 MOST_STRETCHES = 8  # searched in one passage; more faults than that are not bad luck
 # In fast speech the recogniser often guesses a swallowed word rightly, but is unsure of it.
 FAST, UNSURE = 1.3, 0.7
+
+BY_WORDS: Ranking = {
+    "doubt": lambda attempt: attempt.doubt or 0,
+    "places": lambda attempt: attempt.places or 0,
+    "wer": lambda attempt: attempt.wer or 0,
+    "row": lambda attempt: attempt.row,
+}
 
 
 @dataclass(frozen=True)
@@ -37,11 +45,21 @@ class Attempt:
         return [suspect.fault for suspect in self.heard.doubtful] or guessed
 
     @property
-    def cost(self) -> tuple[float, int, float]:
-        return self.heard.doubt, len(self.faults), self.heard.wer
+    def cost(self) -> tuple[float, ...]:
+        return cost(self.traced(0, None), BY_WORDS)
 
     def traced(self, row: int, parent: int | None) -> Candidate:
-        return Candidate(row, parent, True, hypothesis=self.heard.hypothesis, wer=self.heard.wer)
+        heard = self.heard
+        return Candidate(
+            row,
+            parent,
+            finished=True,
+            hypothesis=heard.hypothesis,
+            wer=heard.wer,
+            doubt=heard.doubt,
+            places=len(self.faults),
+            errors=heard.errors_in_doubt,
+        )
 
 
 async def repair(model: RedrawingModel, listener: Listener, recording: Recording) -> Outcome:
@@ -51,25 +69,29 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
     capped = len(performance.audio) > cap
     heard = await listener.hear_whole(performance.audio[:cap])
     best = Attempt(performance, heard, is_fast=order.delivery.pace >= FAST)
-    steps, searched_to = [([best.traced(0, None)], 0)], -1
+    steps, searched_to = [unopposed(best.traced(0, None))], -1
+    ending: Stop = "capped" if capped else "passed"
     # A take that is cut off lacks words whatever is redrawn.
-    while not capped and len(steps) <= MOST_STRETCHES:
+    while not capped:
         fault = next((f for f in best.faults if f.target.start > searched_to), None)
-        if fault is None:
+        if fault is None or len(steps) > MOST_STRETCHES:
+            ending = "too_many" if fault else ending
             break
-        attempts = await _search_stretch(best, fault, listener, recording)
-        row = min(range(len(attempts)), key=lambda row: attempts[row].cost)
-        steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
-        best, searched_to = attempts[row], max(fault.target.start, fault.target.stop - 1)
+        goal: Goal = "words" if best.heard.doubtful else "unsure"
+        attempts, stop = await _search_stretch(best, fault, listener, recording)
+        traced = [a.traced(i, steps[-1].best.row) for i, a in enumerate(attempts)]
+        steps.append(decide(traced, BY_WORDS, goal=goal, stop=stop))
+        best = attempts[steps[-1].best.row]
+        searched_to = max(fault.target.start, fault.target.stop - 1)
     flaws = listener.flaws(best.performance.audio[:cap], best.heard)
     if flaws and not capped:
-        attempts, row, flaws = await _search_flaws(best, flaws, listener, recording)
-        steps.append(([a.traced(i, steps[-1][1]) for i, a in enumerate(attempts)], row))
-        best = attempts[row]
+        best, flaws, choice = await _search_flaws(best, flaws, steps[-1], listener, recording)
+        steps.append(choice)
+    steps[0] = replace(steps[0], stop="parts" if steps[1:] and ending == "passed" else ending)
     audio = best.performance.audio[:cap]
     edge = recording.samples + len(audio)
-    for index, (candidates, row) in enumerate(steps, 1):
-        recording.step(edge, candidates, [row], audio if index == len(steps) else EMPTY)
+    for index, choice in enumerate(steps, 1):
+        recording.step(edge, choice, audio if index == len(steps) else EMPTY)
     phones = None if len(audio) < len(best.performance.audio) else best.performance.phones
     scores = await listener.assess(audio, best.heard, phones, flaws)
     scores = replace(scores, phonemes=getattr(best.performance, "phonemes", ()))
@@ -78,7 +100,7 @@ async def repair(model: RedrawingModel, listener: Listener, recording: Recording
 
 async def _search_stretch(
     base: Attempt, fault: Fault, listener: Listener, recording: Recording
-) -> list[Attempt]:
+) -> tuple[list[Attempt], Stop]:
     """The attempt in hand, then others with the stretch drawn again, until one mends it."""
     duration_s = len(base.performance.audio) / listener.rate
     start_s, end_s = _stretch(fault, base.heard.words, duration_s)
@@ -88,26 +110,33 @@ async def _search_stretch(
         heard = attempt.heard
         is_mended = attempt.cost < base.cost and len(heard.doubtful) < len(base.faults)
         if is_mended or sum(a.heard.misheard == heard.misheard for a in attempts) >= PATIENCE:
-            break
-    return attempts
+            return attempts, "mended" if is_mended else "habit"
+    return attempts, "limit"
 
 
 async def _search_flaws(
-    base: Attempt, flaws: tuple[Flaw, ...], listener: Listener, recording: Recording
-) -> tuple[list[Attempt], int, tuple[Flaw, ...]]:
-    """Draw again all that is spoiled. Also gives the best attempt's row, and its flaws."""
+    base: Attempt, flaws: tuple[Flaw, ...], before: Choice, listener: Listener, recording: Recording
+) -> tuple[Attempt, tuple[Flaw, ...], Choice]:
+    """Draw again all that is spoiled. Gives the best attempt, its flaws, and how it was chosen."""
     start_s = max(0.0, flaws[0].start_s - MARGIN_S)
     end_s = max(flaw.end_s for flaw in flaws) + MARGIN_S
-    attempts, row = [base], 0
+    tried = [(base, flaws)]
+    traced = [replace(base.traced(0, before.best.row), flaws=len(flaws))]
+    ranking: Ranking = {
+        **no_worse_than(traced[0]),
+        "flaws": lambda attempt: attempt.flaws or 0,
+        "row": lambda attempt: attempt.row,
+    }
     for draw in range(1, min(PATIENCE, listener.order.settings.n)):
-        attempts.append(attempt := await _redraw(base, start_s, end_s, draw, listener, recording))
-        heard = attempt.heard
-        left = listener.flaws(attempt.performance.audio, heard)
-        if len(left) < len(flaws) and heard.errors_in_doubt <= base.heard.errors_in_doubt:
-            row, flaws = draw, left
-        if not flaws:
+        attempt = await _redraw(base, start_s, end_s, draw, listener, recording)
+        left = listener.flaws(attempt.performance.audio, attempt.heard)
+        tried.append((attempt, left))
+        traced.append(replace(attempt.traced(draw, before.best.row), flaws=len(left)))
+        if not decide(traced, ranking).best.flaws:
             break
-    return attempts, row, flaws
+    choice = decide(traced, ranking, goal="sound")
+    best, flaws = tried[choice.best.row]
+    return best, flaws, replace(choice, stop="limit" if flaws else "mended")
 
 
 async def _redraw(

@@ -23,23 +23,29 @@ from takesmith.engine.scoring.words import Target
 from takesmith.engine.search import guards
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
-from takesmith.engine.search.prefix import Prefix
+from takesmith.engine.search.prefix import Prefix, Transcript
+from takesmith.engine.search.ranking import Choice, Ranking, decide
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.takes import (
+    BY_DOUBT,
     HABIT,
     as_candidate,
-    best_take,
+    checked,
     commit_take,
     until_correct,
     whole_takes,
 )
-from takesmith.engine.take import Phoneme
+from takesmith.engine.take import Candidate, Phoneme, Stop
 from takesmith.engine.text import Speech
 
 TIMING_SLACK_S = 0.16  # word times are rough, so a pause is looked for this far into both words
 PAUSE_S = 0.04  # the shortest pause that is looked for
 FADE_FRAMES = 2  # kept on either side of a sentence's sound
 DIVISIONS = 6  # kept from one sentence to the next, which keeps the time linear
+
+# Which whole take is mended, and whether a sentence's best new take replaces it.
+BY_FLAWS: Ranking = {"flaws": lambda take: take.flaws or 0, "row": lambda take: take.row}
+BY_ERRORS: Ranking = {"errors": lambda take: take.errors or 0, "row": lambda take: take.row}
 
 
 class Division(NamedTuple):
@@ -56,17 +62,26 @@ async def repair_sentences(model: SpeechModel, listener: Listener, recording: Re
         return await whole_takes(model, listener, recording)
     tried: list[Prefix] = []
     for draw in range(min(HABIT, listener.order.settings.n)):
-        tried += await until_correct(model, listener, recording, [draw])
-        if not tried[-1].flaws:  # spoiled sound, such as another voice, may span sentences
+        (take,), _ = await until_correct(model, listener, recording, [draw])
+        tried.append(take)
+        if not take.flaws:  # spoiled sound, such as another voice, may span sentences
             break
-    first = min(tried, key=lambda take: len(take.flaws or ()))
+    candidates = [checked(take) for take in tried]
+    choice = decide(candidates, BY_FLAWS)
+    first = tried[choice.best.row]
+    is_faulty = bool(first.heard and first.heard.doubtful)
+    stop: Stop = "limit" if first.flaws else "parts" if is_faulty else "passed"
     # A take that is cut off lacks words whichever sentence is said again.
-    if first.heard and first.heard.doubtful and first.chunk.finished:
-        mended = await _mend(model, first, parts, recording)
-        tried.append(as_candidate(mended, len(tried), listener, recording.clock))
-        await listener.hear(tried[-1:])
-        guards.inspect(tried[-1], listener)
-    return await commit_take(best_take(tried, listener), tried, listener, recording)
+    if not (is_faulty and first.chunk.finished):
+        choice = decide(candidates, BY_DOUBT, stop="capped" if is_faulty else stop)
+        return await commit_take(choice, tried, listener, recording)
+    recording.step(recording.samples + first.length, replace(choice, stop=stop), EMPTY)
+    said = await _mend(model, first, parts, recording)
+    tried.append(mended := as_candidate(said, len(tried), listener, recording.clock))
+    await listener.hear([mended])
+    guards.inspect(mended, listener)
+    candidates.append(replace(checked(mended), parent=recording.steps[-1].kept[0]))
+    return await commit_take(decide(candidates, BY_DOUBT, goal="whole"), tried, listener, recording)
 
 
 def _sentence_listeners(listener: Listener) -> list[Listener]:
@@ -90,19 +105,33 @@ async def _mend(
     for part, (start, stop), (first, last) in zip(
         parts, pairwise(cuts), pairwise(starts), strict=True
     ):
-        piece, settings = audio[start:stop], part.order.settings
-        timed, since = take.chunk.phonemes, start
-        errors = part.check(words[first:last], audio, whole=True).errors_in_doubt
-        if errors and (tried := await until_correct(model, part, recording, range(1, settings.n))):
-            best = best_take(tried, part)
-            recording.step(recording.samples + stop, [t.traced() for t in tried], [best.row], EMPTY)
-            if best.heard and best.heard.errors_in_doubt < errors:
-                piece, since = _replaced(piece, best.audio(), rate)
-                timed = best.chunk.phonemes
+        piece, timed, since = audio[start:stop], take.chunk.phonemes, start
+        heard = part.check(words[first:last], audio, whole=True)
+        if heard.doubtful and part.order.settings.n > 1:
+            choice, better = await _say_again(model, heard, part, recording)
+            recording.step(recording.samples + stop, choice, EMPTY)
+            if better:
+                piece, since = _replaced(piece, better.audio(), rate)
+                timed = better.chunk.phonemes
         at = sum(map(len, pieces))
         phonemes += placed_phonemes(timed, at / rate, (at + len(piece)) / rate, since / rate)
         pieces.append(piece)
     return Utterance(join(pieces), phonemes=tuple(phonemes))
+
+
+async def _say_again(
+    model: SpeechModel, heard: Transcript, part: Listener, recording: Recording
+) -> tuple[Choice, Prefix | None]:
+    """The sentence as it was heard is row 0. Also gives the new take that beats it, if one does."""
+    tried, stop = await until_correct(model, part, recording, range(1, part.order.settings.n))
+    parent = recording.steps[-1].kept[0]
+    old = Candidate(
+        0, parent, True, hypothesis=heard.hypothesis, wer=heard.wer, errors=heard.errors_in_doubt
+    )
+    new = decide([replace(checked(take), parent=parent) for take in tried], BY_DOUBT)
+    final = decide([old, new.best], BY_ERRORS, goal="sentence", stop=stop)
+    choice = final.including(*(each for each in new.candidates if each.row not in new.kept))
+    return choice, next((take for take in tried if take.row in choice.kept), None)
 
 
 def _errors(target: Target, words: Sequence[Word]) -> int:

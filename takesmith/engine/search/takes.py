@@ -20,31 +20,44 @@ from takesmith.engine.search.batching import Call, Clock, in_thread, sleep
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.loop import Outcome
 from takesmith.engine.search.prefix import Prefix
+from takesmith.engine.search.ranking import Choice, Ranking, decide
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.schedules import choose
 from takesmith.engine.settings import SEEDS
+from takesmith.engine.take import Candidate, Stop
 
 HABIT = 3  # takes that are misheard or spoiled alike
 LONGEST_SLEEP_S = 1.0  # between two checkpoints, so that a waiting line can be cancelled
+
+# Doubt tells more than the count of errors. A recogniser's mishearing fits the right word nearly
+# as well, and a word that the model dropped, doubled or garbled does not.
+BY_DOUBT: Ranking = {
+    "barred": lambda take: take.barred not in (None, guards.SPOILED),  # words come before sound
+    "doubt": lambda take: round(take.doubt or 0, 1),  # of those that round alike, letters decide
+    "flaws": lambda take: take.flaws or 0,
+    "cer": lambda take: take.cer or 0,
+    "row": lambda take: take.row,
+}
 
 
 async def whole_takes(model: SpeechModel, listener: Listener, recording: Recording) -> Outcome:
     settings = listener.order.settings
     draws = range(settings.n)
     if settings.search.words_only:
-        tried = await until_correct(model, listener, recording, draws)
-        best = best_take(tried, listener)
+        tried, stop = await until_correct(model, listener, recording, draws)
+        choice = decide([checked(take) for take in tried], BY_DOUBT, stop=stop)
     else:
         tried = [await draw_take(model, listener, recording, draw) for draw in draws]
-        (best,) = await choose(tried, listener)
-    return await commit_take(best, tried, listener, recording)
+        choice = await choose(tried, listener)
+    return await commit_take(choice, tried, listener, recording)
 
 
 async def commit_take(
-    best: Prefix, tried: Sequence[Prefix], listener: Listener, recording: Recording
+    choice: Choice, tried: Sequence[Prefix], listener: Listener, recording: Recording
 ) -> Outcome:
-    audio, traced = best.audio(), [take.traced() for take in tried]
-    recording.step(recording.samples + len(audio), traced, [best.row], audio)
+    best = tried[choice.best.row]
+    audio = best.audio()
+    recording.step(recording.samples + len(audio), choice, audio)
     recording.tokens += best.chunk.tokens
     scores = await listener.assess(audio, best.heard, best.chunk.phones, best.flaws)
     scores = replace(scores, phonemes=best.chunk.phonemes)
@@ -53,7 +66,7 @@ async def commit_take(
 
 async def until_correct(
     model: SpeechModel, listener: Listener, recording: Recording, draws: Sequence[int]
-) -> list[Prefix]:
+) -> tuple[list[Prefix], Stop]:
     """Ask for one take at a time and listen to it, until one is neither in doubt nor spoiled."""
     tried: list[Prefix] = []
     for draw in draws:
@@ -62,10 +75,10 @@ async def until_correct(
         guards.inspect(take, listener)
         tried.append(take)
         if not (_faults(take) or take.barred):
-            break
+            return tried, "passed"
         if _is_habit(take, tried, isinstance(model, RemoteModel)):
-            break
-    return tried
+            return tried, "habit"
+    return tried, "limit"
 
 
 def _is_habit(take: Prefix, tried: Sequence[Prefix], is_remote: bool) -> bool:
@@ -90,21 +103,12 @@ def _faults(take: Prefix) -> list[tuple[range, int]]:
     return [(fault.target, len(fault.heard)) for fault in faults]
 
 
-def best_take(tried: Sequence[Prefix], listener: Listener) -> Prefix:
-    """The take that is least in doubt, and then least spoiled, unless a guard has barred it.
-
-    Doubt tells more than the count of errors. A recogniser's mishearing fits the right word nearly
-    as well, and a word that the model dropped, doubled or garbled does not.
-    """
-
-    def rank(take: Prefix) -> tuple[bool, float, int, float]:
-        heard = [word.text for word in take.heard.words] if take.heard else []
-        is_barred = take.barred not in (None, guards.SPOILED)  # the right words come before sound
-        # Between doubts that round alike, letters decide.
-        doubt = round(take.heard.doubt, 1) if take.heard else 0.0
-        return is_barred, doubt, len(take.flaws or ()), listener.target.cer(heard)
-
-    return min(tried, key=rank)
+def checked(take: Prefix) -> Candidate:
+    """A whole take as a candidate, with the scores by which its words are judged."""
+    if not (heard := take.heard):
+        return take.traced()
+    cer = heard.target.cer([word.text for word in heard.words])
+    return replace(take.traced(), doubt=heard.doubt, errors=heard.errors_in_doubt, cer=cer)
 
 
 async def draw_take(

@@ -16,6 +16,7 @@ SEEDS, VARIANT_SEED_STEP = 2**31, 1000
 
 def upgrade() -> None:
     add_schema()
+    add_reasons()
     connection, metadata = op.get_bind(), sa.MetaData()
     metadata.reflect(connection)
     for script in connection.execute(metadata.tables["scripts"].select()).all():
@@ -106,6 +107,18 @@ def add_schema() -> None:
     op.add_column(
         "pronunciations", sa.Column("decided_at", sa.Double, nullable=False, server_default="1")
     )
+
+
+def add_reasons() -> None:
+    """Older traces keep nulls here, since their reasons are not known."""
+    for table, kind, names in (
+        ("steps", sa.Text, "goal stop"),
+        ("candidates", sa.Text, "reason"),
+        ("candidates", sa.Integer, "rival places errors flaws"),
+        ("candidates", sa.Double, "promise log_likelihood doubt cer speed"),
+    ):
+        for name in names.split():
+            op.add_column(table, sa.Column(name, kind))
 
 
 class Conversion:

@@ -1,69 +1,24 @@
 // A search tree: a column for each step, a button for each candidate, and a line to its parent.
+// Steps and candidates have the numbers that `takesmith trace` gives them, and the same reasons.
 
 import { element, shape } from "./dom.js";
 
 const ROW = matchMedia("(pointer: coarse)").matches ? 36 : 24;
 const COLUMN = 56;
-const GUARDS = {
-  copy: "it was nearly a copy of a better candidate",
-  stalled: "it stalled, and said nothing new",
-  trailing: "it went on making noise after the last word",
-  implausible: "the model found it far less likely than the others",
-};
+const FOOT = 30; // for each step's number and time
 const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const measured = (value) => value !== null && value !== undefined;
 const percent = (share) => `${(100 * share).toFixed(0)}%`;
 
-// The row of each step that is in the take. A passage's first step has no parents.
-function chosenRows(steps) {
-  let row;
-  return steps.toReversed().map((step) => {
-    const chosen = row ?? step.kept[0];
-    row = step.candidates.find((candidate) => candidate.row === chosen)?.parent;
-    return chosen;
-  }).reverse();
-}
-
-function whyItWon(winner, step) {
-  const rivals = step.candidates.filter((candidate) => candidate !== winner);
-  if (!rivals.length) return winner.wer === 0 ? "its words were right, so no other was needed" : "it was the only one";
-  if (step.kept[0] !== winner.row) return "it was kept as the runner-up, and what followed it was better";
-  const heard = rivals.filter((rival) => measured(rival.wer) && !rival.barred);
-  if (heard.length && heard.every((rival) => rival.wer > winner.wer)) {
-    return "it had the fewest word errors of those listened to";
-  }
-  if (!measured(winner.quality)) return "no other was better, and it came first";
-  if (!measured(winner.wer)) return "it had the best delivery; words were not checked";
-  return winner.wer
-    ? "it had the best balance of delivery and words"
-    : "it had the best delivery among those with the right words";
-}
-
-function whyItLost(loser, step) {
-  const best = step.candidates.find((candidate) => candidate.row === step.kept[0]);
-  if (step.kept.includes(loser.row)) return "it survived this step, but what followed another was better";
-  if (loser.barred) return GUARDS[loser.barred] ?? `it was barred as ${loser.barred}`;
-  if (!measured(loser.wer) && measured(best.wer)) {
-    return loser.quality < best.quality
-      ? "its delivery scored lower, so it was not listened to"
-      : "it was not listened to, since the search had heard enough";
-  }
-  if (loser.wer > best.wer) return `it had more word errors, ${percent(loser.wer)} against ${percent(best.wer)}`;
-  if (loser.quality < best.quality) return "its delivery scored lower";
-  return loser.wer < best.wer ? "its words were better, but its reward was not" : "it was no better than the winner";
-}
-
-function describe(candidate, step, index, isChosen) {
-  const { row, quality, wer, reward, hypothesis } = candidate;
+function describe({ row, why, quality, wer, reward, hypothesis }, index) {
   const scores = [
-    measured(quality) && `delivery ${quality.toFixed(3)}`,
+    measured(quality) && `style ${quality.toFixed(3)}`,
     measured(wer) && `word errors ${percent(wer)}`,
     measured(reward) && `reward ${reward.toFixed(3)}`,
     measured(hypothesis) && `heard “${hypothesis}”`,
   ].filter(Boolean).join(", ");
-  const fate = isChosen ? `won: ${whyItWon(candidate, step)}` : `lost: ${whyItLost(candidate, step)}`;
-  return `Step ${index + 1}, candidate ${row + 1} ${fate}.${scores && ` (${scores})`}`;
+  return [`Step ${index}, candidate ${row} ${why}`, scores];
 }
 
 function verdict({ wer, barred }) {
@@ -81,47 +36,55 @@ function moveFocus(event, columns, index, position) {
 }
 
 export function drawTree(steps) {
+  if (!steps.length) return element("p", { className: "why" }, "No trace was stored for this take.");
   const rows = steps.reduce((most, step) => Math.max(most, ...step.candidates.map(({ row }) => row + 1)), 1);
   const x = (index) => (index + 1) * COLUMN - COLUMN / 2;
   const y = (row) => (row + 0.5) * ROW;
-  const chosen = chosenRows(steps);
-  const size = { width: steps.length * COLUMN, height: rows * ROW + 16 };
+  const size = { width: steps.length * COLUMN, height: rows * ROW + FOOT };
   const [lines, path] = [shape("g", {}), shape("g", {})];
   const why = element("p", { className: "why" });
   let current;
 
-  function pick(dot) {
+  function pick(dot, [reason, scores]) {
     if (current) current.tabIndex = -1;
     current = Object.assign(dot, { tabIndex: 0 });
-    why.textContent = dot.ariaLabel;
+    why.replaceChildren(reason, " ", element("small", {}, scores));
   }
 
   const columns = steps.map((step, index) => step.candidates.map((candidate, position) => {
-    const { row, parent } = candidate;
-    const from = y(parent ?? chosen[index - 1] ?? (rows - 1) / 2);
+    const { row, parent, in_take: inTake } = candidate;
+    // A search's first candidates have no parent, and follow what the search before them chose.
+    const from = y(parent ?? steps[index - 1]?.kept[0]);
     const middle = x(index) - COLUMN / 2;
     const d = `M${x(index - 1)},${from} C${middle},${from} ${middle},${y(row)} ${x(index)},${y(row)}`;
-    const fate = row === chosen[index] ? "chosen" : step.kept.includes(row) ? "kept" : "";
-    if (index) (fate ? path : lines).append(shape("path", { d, class: fate }));
+    const fate = inTake ? "chosen" : step.kept.includes(row) ? "kept" : "";
+    const isFresh = !measured(parent) && step.candidates.some((other) => measured(other.parent));
+    if (index && !isFresh) (fate ? path : lines).append(shape("path", { d, class: fate }));
+    const description = describe(candidate, index);
     const dot = element("button", {
       type: "button",
       tabIndex: -1,
       className: `candidate ${verdict(candidate)} ${fate}`,
-      ariaLabel: describe(candidate, step, index, fate === "chosen"),
-      onclick: () => pick(dot),
-      onfocus: () => pick(dot),
+      ariaLabel: description.join(" "),
+      onclick: () => pick(dot, description),
+      onfocus: () => pick(dot, description),
       onkeydown: (event) => moveFocus(event, columns, index, position),
     });
     Object.assign(dot.style, { left: `${x(index)}px`, top: `${y(row)}px`, width: `${ROW}px`, height: `${ROW}px` });
-    if (!index && fate === "chosen") pick(dot);
+    if (inTake && !current) pick(dot, description);
     return dot;
   }));
-  const times = steps.map((step, index) => shape("text", { x: x(index), y: size.height - 3 }, `${step.edge_s.toFixed(1)} s`));
+  const feet = steps.flatMap((step, index) => [
+    shape("text", { x: x(index), y: size.height - 16 }, `step ${index}`),
+    shape("text", { x: x(index), y: size.height - 3 }, `${step.edge_s.toFixed(1)} s`),
+  ]);
+  const numbers = Array.from({ length: rows }, (_, row) => shape("text", { x: 8, y: y(row) + 4 }, `${row}`));
   const key = Object.entries({
     chosen: "in the take", right: "right words", faulty: "wrong words, or barred", unheard: "not listened to",
   }).map(([kind, text]) => element("span", {}, element("i", { className: kind }), text));
   return element("div", { className: "search" },
+    shape("svg", { width: 16, height: size.height, "aria-hidden": true }, ...numbers),
     element("div", { className: "tree", role: "group", ariaLabel: "Search tree. The arrow keys move in it." },
-      shape("svg", { ...size, "aria-hidden": true }, lines, path, ...times), ...columns.flat()),
+      shape("svg", { ...size, "aria-hidden": true }, lines, path, ...feet), ...columns.flat()),
     why, element("p", { className: "tree-key" }, ...key));
 }

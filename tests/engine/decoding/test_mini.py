@@ -23,6 +23,7 @@ from takesmith.errors import InputError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 from takesmith.worker.dispatch import wait, wake
+from tests.engine.search.scripted import refereed
 from tests.queueing import column, enqueue
 from tests.services import wait_until
 from tests.stand_ins import render_with
@@ -114,6 +115,14 @@ def test_a_search_commits_its_first_chunk_and_decodes_only_what_it_hears(rendere
     assert all(candidate.terms.keys() == {"pace", "pitch"} for candidate in candidates)
     heard = sum(candidate.hypothesis is not None for candidate in candidates)
     assert len(decoded) <= heard < len(candidates)
+
+
+@pytest.mark.parametrize(
+    ("method", "reason"),
+    [("lookahead", "reward"), *((name, name) for name in ("save-beam", "trad-bs", "greedy"))],
+)
+def test_its_stored_reasons_follow_the_rules(renderer, method, reason):
+    assert reason in refereed(renderer, order_for("Close the window.", method=method, n=3))
 
 
 def test_an_outline_agrees_with_the_audio(model):

@@ -25,6 +25,7 @@ from takesmith.errors import InputError, ModelUnavailableError
 from takesmith.testing.contract import AdapterContract
 from takesmith.testing.invariants import alike
 from tests.doubles import tone_listening_renderer
+from tests.engine.search.scripted import refereed
 
 TEXT = "The *old* ferry creaked, and then it slid across the dark water."
 
@@ -77,6 +78,12 @@ def test_a_searched_take_is_one_whole_decode_of_the_chosen_latents(renderer, mod
     for index, row in enumerate(path):
         reading = reading.redrawn(row, index * 800 * 22050 // 256_000)
     assert alike(from_pcm(take.pcm), whole(reading))
+
+
+@pytest.mark.parametrize(("method", "seen"), [("repair", "goal words"), ("top2", "reward")])
+def test_its_stored_reasons_follow_the_rules(renderer, method, seen):
+    order = make_order("The sixth sheikh is sick.", "2x", method=method, recogniser="parakeet")
+    assert seen in refereed(renderer, order)
 
 
 def test_a_redrawn_stretch_has_no_seam_and_leaves_the_rest(model, order):

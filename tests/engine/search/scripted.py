@@ -1,5 +1,6 @@
 """A search over rows whose every chunk the test writes itself."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
 from takesmith.engine.models.protocol import Chunk, ForkingModel
+from takesmith.engine.reasons import explain
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.scoring.protocol import Style
 from takesmith.engine.settings import Settings
 from tests.doubles import RATE, FakeRecogniser, fake_renderer, speak
+from tests.engine.search import referee
 
 CHUNK = 20  # bytes of text in 800 ms
 RUNTIME = Runtime(Path("unused"))
@@ -64,6 +67,12 @@ def search(text, steps, watch=None, recogniser=None, **settings):
     renderer = fake_renderer(RUNTIME, Scripted(steps), recogniser or FakeRecogniser(), Peak())
     settings = Settings(**{"method": "winner", "n": len(steps[0])} | settings)
     return renderer.render(resolve(Line(id="line", text=text), settings), watch)
+
+
+def refereed(renderer, order):
+    """Render it and check its reasons. Gives the count of each."""
+    steps, settings = map(asdict, explain(renderer.render(order).steps)), order.settings
+    return referee.check(list(steps), settings.method, settings.n, settings.survivors)
 
 
 def kept(take):
