@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from takesmith.cli.common import connect, filter_options
-from takesmith.cli.tables import FOR_PEOPLE, format_option, print_rows, table_lines
+from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows, table_lines
 
 if TYPE_CHECKING:
     from takesmith.db.database import Database
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 OF_TAKE = ("take", "line", "phase", "setting", "seed")
 PLACE = ("step", "edge_s", "row", "parent", "kept")
 SCORES = ("quality", "wer", "reward")
-BRIEF_TRACE = (*PLACE, "commit", *SCORES, "heard")
+BRIEF_TRACE = (*PLACE, "commit", *SCORES)
 DETAILS = ("barred", "recognised", "hypothesis", "passage", "finished", "terms", "rounds")
 REASONS = ("in_take", "why", "reason", "rival", "goal", "stop")
 CRITERIA = ("promise", "log_likelihood", "doubt", "places", "errors", "flaws", "cer", "speed")
@@ -47,19 +47,22 @@ def trace(take_id: int | None, filters: dict[str, Sequence[Any]], format_: str) 
     if format_ == "table" and sys.stdout.isatty():
         sys.stdout.writelines(f"{line}\n" for line in with_reasons(brief, map(in_brief, rows)))
     elif format_ in FOR_PEOPLE:
-        print_rows([*brief, "why"], map(in_brief, rows), format_)
+        print_rows([*brief, "heard", "why"], map(in_brief, rows), format_)
     else:
         print_rows([*OF_TAKE * bool(filters), *FULL_TRACE], rows, format_)
 
 
 def with_reasons(columns: Sequence[str], rows: Iterator[dict[str, Any]]) -> Iterator[str]:
-    """A terminal has no room for a sentence in a column, so each stands under its row."""
+    """A terminal has no room for words in columns, so they stand under their row."""
     rows, again = tee(rows)
     lines, width = table_lines(columns, rows), shutil.get_terminal_size().columns
     yield next(lines)
     for line, row in zip(lines, again, strict=True):
         yield line
-        yield textwrap.fill(row["why"], width, initial_indent=INDENT, subsequent_indent=INDENT)
+        why = row["why"]
+        if row["recognised"]:
+            why += f" Its words: “{last_words(row['hypothesis'])}”"
+        yield textwrap.fill(as_text(why), width, initial_indent=INDENT, subsequent_indent=INDENT)
 
 
 def many_traces(db: "Database", filters: dict[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
@@ -76,12 +79,14 @@ def many_traces(db: "Database", filters: dict[str, Sequence[Any]]) -> Iterator[d
 def in_brief(row: dict[str, Any]) -> dict[str, Any]:
     if row["barred"]:
         heard = f"(barred: {row['barred']})"
-    elif not row["recognised"]:
-        heard = "(not recognised)"
     else:
-        words = row["hypothesis"].split()
-        heard = "…" * (len(words) > LAST_WORDS) + " ".join(words[-LAST_WORDS:])
+        heard = last_words(row["hypothesis"]) if row["recognised"] else "(not recognised)"
     return row | {"commit": row["committed_samples"], "heard": heard}
+
+
+def last_words(hypothesis: str) -> str:
+    words = hypothesis.split()
+    return "…" * (len(words) > LAST_WORDS) + " ".join(words[-LAST_WORDS:])
 
 
 def trace_rows(steps: Sequence["ExplainedStep"]) -> Iterator[dict[str, Any]]:

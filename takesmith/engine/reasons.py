@@ -47,7 +47,7 @@ AHEAD: dict[Reason, str] = {
     "only": "it was the only candidate",
     "room": "it took a place that no other scored candidate was left to take",
     "row": "it tied with {rival}, and a tie goes to the lower number",
-    "turn": "it looked no different from {rival}, and has the lower number",
+    "turn": "it came before {rival}, which looked no different and was never heard",
     "parent": "it has the same parent as the best candidate, and {rival} has not",
     "added_errors": "it added no error to the words, and {rival} did",
     "unchanged": "it was {speed} times as fast as {rival}, and added no word error",
@@ -62,12 +62,11 @@ BEHIND: dict[Reason, str] = {
     "parent": "it has another parent than the best candidate, whose siblings alone are kept",
     "added_errors": "it added errors to the words, and {rival} did not",
     "unchanged": "it was the take as it stood, and {rival} changed it with no added word error",
-    "out_of_reach": "it was not heard, since even with every word right it could not beat {rival}",
+    "out_of_reach": "it was not heard, since it could not beat {rival}",
     "good_enough": "it was not heard, since {rival} had added no error to its parent's",
     "other_parent": "it was not heard, since {rival} led and has another parent",
     "misheard_alike": "it was not heard, since those before it were all misheard in the same way",
 }
-HEARD_FIRST = ("promise", "log_likelihood", "turn")
 GUARDS = {
     "stalled": "it stalled",
     "trailing": "it made noise after its last word",
@@ -132,15 +131,20 @@ def _why(candidate: Candidate, step: Step, end: int | None) -> str:
     is_ahead, is_best = order[:1] == [candidate.row], step.kept[0] == candidate.row
     clause = _clause(candidate, rival, is_ahead, step)
     if is_ahead and end is not None:
-        clause = f"it was kept because {clause}, but all that came of it had lost by step {end}"
+        clause = f"it was kept here, but its branch lost at step {end}. I{clause[1:]}"
     elif is_ahead and not is_best:
-        clause = f"it was kept behind the best because {clause}, and the take goes on from it"
-    notes = [step.goal and GOALS[step.goal], step.stop and STOPS[step.stop]] if is_best else []
-    last = step.candidates[-1].row
-    return " ".join([f"{outcome}: {clause}.", *(note.format(last=last) for note in notes if note)])
+        clause = f"it was a runner-up here, but its branch won later. I{clause[1:]}"
+    sentences = [f"{outcome}: {clause}."]
+    if candidate.barred and GUARDS[candidate.barred] not in clause:
+        sentences.append(f"It was marked down since {GUARDS[candidate.barred]}.")
+    if is_best:
+        notes = (step.goal and GOALS[step.goal], step.stop and STOPS[step.stop])
+        sentences += [note.format(last=step.candidates[-1].row) for note in notes if note]
+    return " ".join(sentences)
 
 
 def _clause(own: Candidate, rival: Candidate | None, is_ahead: bool, step: Step) -> str:
+    """Why it was ahead of its rival or behind it, as a clause that starts with "it"."""
     assert own.reason is not None
     if own.reason == "trad-bs" and step.rounds:
         return _best_beam(step.rounds[0])
@@ -150,18 +154,23 @@ def _clause(own: Candidate, rival: Candidate | None, is_ahead: bool, step: Step)
             who = f"it beat candidate {rival.row}, which" if is_ahead else "it"
             return f"{who} was barred since {GUARDS[loser.barred]}"
     if rival and own.reason in MEASURES:
-        # Without a recogniser no reward is stored, since it is the style alone.
-        name = "quality" if own.reason == "reward" and own.reward is None else own.reason
-        measure = MEASURES[name]
-        figures = _figures(getattr(own, name), getattr(rival, name), measure)
-        more = measure.better if is_ahead else measure.worse
-        clause = f"it had {more} than candidate {rival.row} ({figures})"
-    else:
-        wording = (AHEAD if is_ahead else BEHIND)[own.reason]
-        clause = wording.format(rival=f"candidate {own.rival}", speed=f"{own.speed or 1:.2f}")
-    if own.reason in HEARD_FIRST:
-        return f"{clause}, so it was heard sooner, and that one was not needed"
+        return _comparison(own, rival, is_ahead)
+    wording = (AHEAD if is_ahead else BEHIND)[own.reason]
+    clause = wording.format(rival=f"candidate {own.rival}", speed=f"{own.speed or 1:.2f}")
+    if rival and own.reason == "out_of_reach":
+        most = 1.0 if own.quality is None else own.quality
+        return f"{clause} (a reward of at most {_figures(most, rival.reward, MEASURES['reward'])})"
     return clause
+
+
+def _comparison(own: Candidate, rival: Candidate, is_ahead: bool) -> str:
+    # Without a recogniser no reward is stored, since it is the style alone.
+    name = "quality" if own.reason == "reward" and own.reward is None else str(own.reason)
+    measure = MEASURES[name]
+    more = measure.better if is_ahead else measure.worse
+    figures = _figures(getattr(own, name), getattr(rival, name), measure)
+    unheard = ", which was never heard" if name in ("promise", "log_likelihood") else ""
+    return f"it had {more} than candidate {rival.row} ({figures}){unheard}"
 
 
 def _figures(own: float | None, other: float | None, measure: Measure) -> str:
@@ -169,7 +178,7 @@ def _figures(own: float | None, other: float | None, measure: Measure) -> str:
     for digits in range(measure.digits, MOST_DIGITS + 1):
         form = f".{digits}{measure.kind}"
         shown = ["none" if score is None else format(score, form) for score in (own, other)]
-        if shown[0] != shown[1]:
+        if shown[0] != shown[1] or own == other:
             break
     return " against ".join(shown)
 

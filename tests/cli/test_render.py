@@ -51,7 +51,8 @@ def rendered():
     return lines
 
 
-def test_render_writes_files_and_a_table(script, tmp_path):
+def test_render_writes_files_and_a_table(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     scene = script("id,text,direction", "hello,Hello there.,slow", "bye,Bye now.,", name="s.csv")
     takes = table("render", scene, "--out", "out", "--audio", "wav", "--method", "top2")
     assert [(t["line"], t["beam"], t["wer"]) for t in takes] == [("hello", 2, 0), ("bye", 2, 0)]
@@ -65,9 +66,10 @@ def test_render_writes_files_and_a_table(script, tmp_path):
     shown = run("trace", takes[0]["take"]).stdout
     assert shown.count("(not recognised)") == unheard
     assert all(row["why"] in line for row, line in zip(trace, shown.splitlines()[1:], strict=True))
-    header, first, *rest = with_reasons(BRIEF_TRACE, map(in_brief, trace))  # as on a terminal
-    assert (header.split()[-1], first.split()[0]) == ("heard", "0")
-    assert [why.split() for why in rest[::2]] == [row["why"].split() for row in trace]
+    on_a_terminal = list(with_reasons(BRIEF_TRACE, map(in_brief, trace)))
+    assert max(len(line) for text in on_a_terminal for line in text.splitlines()) <= 80
+    for row, under in zip(trace, on_a_terminal[2::2], strict=True):
+        assert " ".join(under.split()).startswith(row["why"])
     assert run("status").stdout.split()[-1] == "s.csv"
 
 

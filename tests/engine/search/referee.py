@@ -19,7 +19,7 @@ BY_GOAL = {
     "whole": BY_DOUBT,
 }
 HEARING = ("promise", "log_likelihood", "turn")
-MORE = re.compile(r"it had (a higher|a better|more|a lower|a worse|less|fewer) .*?\((.+?)\)")
+MORE = re.compile(r"[Ii]t had (a higher|a better|more|a lower|a worse|less|fewer) .*?\((.+?)\)")
 
 
 def gate(candidate):
@@ -170,8 +170,10 @@ def check_sentence(candidate, step):
     """Its figures are the stored ones, and lie the way that it says."""
     why, name = candidate["why"], candidate["reason"]
     assert why.startswith("won: it " if candidate["in_take"] else "lost: it ")
-    if candidate["rival"] is not None and "barred" not in why:
+    if candidate["rival"] is not None and "it was barred" not in why:
         assert f"candidate {candidate['rival']}" in why or "another parent" in why
+    if name in ("reward", "wer", "cer", "doubt", "places", "errors", "flaws", *HEARING[:2]):
+        assert MORE.search(why) or "was barred" in why
     if said := MORE.search(why):
         name = "quality" if "style" in said[0] else name
         pair = candidate[name] or 0, step["candidates"][candidate["rival"]][name] or 0

@@ -184,10 +184,10 @@ def test_a_beam_tells_its_last_step_from_a_branch_that_was_dropped_later():
     ]
     assert whys(search(first + last, steps, method="top2")) == [
         [
-            "lost: it was kept because it had a higher reward than candidate 1 "
-            "(0.500 against 0.400), but all that came of it had lost by step 1.",
-            "won: it was kept behind the best because it took a place that no other scored "
-            "candidate was left to take, and the take goes on from it.",
+            "lost: it was kept here, but its branch lost at step 1. "
+            "It had a higher reward than candidate 1 (0.500 against 0.400).",
+            "won: it was a runner-up here, but its branch won later. "
+            "It took a place that no other scored candidate was left to take.",
         ],
         [
             "lost: it had a lower reward than candidate 1 (0.200 against 0.300).",
