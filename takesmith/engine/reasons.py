@@ -4,7 +4,7 @@ They word what the search stored, and work out no reason of their own.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from takesmith.engine.take import Candidate, Goal, Reason, Step, Stop
@@ -103,7 +103,7 @@ def explain(steps: Sequence[Step]) -> tuple[ExplainedStep, ...]:
             )
             for each in step.candidates
         )
-        explained.append(ExplainedStep(**vars(step) | {"candidates": candidates}))
+        explained.append(replace(ExplainedStep(**vars(step)), candidates=candidates))
     return tuple(explained)
 
 
