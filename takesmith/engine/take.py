@@ -46,7 +46,7 @@ class Candidate:
     reason: Reason | None = None  # None: the trace is older than reasons
     rival: int | None = None  # the row that the reason compares it with
     promise: float | None = None  # its reward as expected before any was heard
-    log_likelihood: float | None = None  # the mean over its chunk's tokens
+    log_likelihood: float | None = None  # of its chunk, as the model gave it at that time
     doubt: float | None = None  # the sum over its words in doubt
     places: int | None = None  # the stretches that repair would redraw
     errors: int | None = None  # words in doubt; when a take is fitted or varied, all word errors

@@ -61,7 +61,9 @@ class Prefix:
     quality: float | None = None
     heard: Transcript | None = None
     barred: str | None = None
+    # As they were when the order of hearing was set, since decoding may change the chunk's own.
     promise: float | None = None
+    log_likelihood: float | None = None
     flaws: tuple[Flaw, ...] | None = None  # looked for only once it has finished
 
     def child(self, row: int, source: Chunk | PendingChunk, at_cap: bool) -> "Prefix":
@@ -135,6 +137,6 @@ class Prefix:
             reward=self.reward if self.heard else None,
             barred=self.barred,
             promise=self.promise,
-            log_likelihood=self.source.log_likelihood,
+            log_likelihood=self.log_likelihood,
             flaws=None if self.flaws is None else len(self.flaws),
         )

@@ -76,6 +76,7 @@ def _queue(prefixes: Sequence[Prefix]) -> list[Candidate]:
     for prefix in prefixes:
         inherited = prefix.parent.gate if prefix.parent and not prefix.carried_over else 1.0
         prefix.promise = standing(prefix) * inherited
+        prefix.log_likelihood = prefix.source.log_likelihood
     return ranked([prefix.traced() for prefix in prefixes], BY_PROMISE)
 
 

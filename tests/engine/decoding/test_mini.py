@@ -119,7 +119,7 @@ def test_a_search_commits_its_first_chunk_and_decodes_only_what_it_hears(rendere
 
 @pytest.mark.parametrize(
     ("method", "reason"),
-    [("lookahead", "reward"), *((name, name) for name in ("save-beam", "trad-bs", "greedy"))],
+    [("lookahead", "out_of_reach"), *((name, name) for name in ("save-beam", "trad-bs", "greedy"))],
 )
 def test_its_stored_reasons_follow_the_rules(renderer, method, reason):
     assert reason in refereed(renderer, order_for("Close the window.", method=method, n=3))

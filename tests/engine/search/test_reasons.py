@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from takesmith.engine import reasons
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
-from takesmith.engine.models.protocol import RedrawingModel
+from takesmith.engine.models.protocol import PendingChunk, RedrawingModel
 from takesmith.engine.reasons import explain
 from takesmith.engine.settings import SentencePlan, Settings
 from takesmith.engine.take import Candidate, EarlierTake, Goal, Reason, Step, Stop
@@ -194,6 +195,14 @@ def test_a_beam_tells_its_last_step_from_a_branch_that_was_dropped_later():
             "won: it had a higher reward than candidate 0 (0.300 against 0.200).",
         ],
     ]
+
+
+def test_a_likelihood_that_set_the_order_is_kept_though_the_decoded_chunk_has_none():
+    decode = partial(says, PIECES[0], end=True)
+    pending = [PendingChunk(decode, finished=True, log_likelihood=each) for each in (-0.5, -0.1)]
+    order = resolve(Line(id="a", text=PIECES[0]), Settings(method="winner", n=2))
+    ((_, why),) = whys(fake_renderer(RUNTIME, Scripted([pending])).render(order))
+    assert "higher log-likelihood than candidate 0 (-0.10 against -0.50)" in why
 
 
 def test_close_scores_are_shown_with_enough_digits():
