@@ -10,6 +10,7 @@ import soundfile
 from click.testing import CliRunner
 
 from takesmith.cli.main import main
+from takesmith.cli.trace import BRIEF_TRACE, in_brief, with_reasons
 from takesmith.environment import Environment
 from tests.queueing import numbered, started
 from tests.services import command_line, wait_until
@@ -50,7 +51,8 @@ def rendered():
     return lines
 
 
-def test_render_writes_files_and_a_table(script, tmp_path):
+def test_render_writes_files_and_a_table(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     scene = script("id,text,direction", "hello,Hello there.,slow", "bye,Bye now.,", name="s.csv")
     takes = table("render", scene, "--out", "out", "--audio", "wav", "--method", "top2")
     assert [(t["line"], t["beam"], t["wer"]) for t in takes] == [("hello", 2, 0), ("bye", 2, 0)]
@@ -61,7 +63,13 @@ def test_render_writes_files_and_a_table(script, tmp_path):
     assert sum(row["committed_samples"] or 0 for row in trace) == takes[0]["samples"]
     assert all(row["recognised"] == (row["wer"] is not None) for row in trace)
     unheard = sum(not row["recognised"] and not row["barred"] for row in trace)
-    assert run("trace", takes[0]["take"]).stdout.count("(not recognised)") == unheard
+    shown = run("trace", takes[0]["take"]).stdout
+    assert shown.count("(not recognised)") == unheard
+    assert all(row["why"] in line for row, line in zip(trace, shown.splitlines()[1:], strict=True))
+    on_a_terminal = list(with_reasons(BRIEF_TRACE, map(in_brief, trace)))
+    assert max(len(line) for text in on_a_terminal for line in text.splitlines()) <= 80
+    for row, under in zip(trace, on_a_terminal[2::2], strict=True):
+        assert " ".join(under.split()).startswith(row["why"])
     assert run("status").stdout.split()[-1] == "s.csv"
 
 
