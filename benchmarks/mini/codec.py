@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from takesmith.bench.compare import show_estimate
 from takesmith.bench.judges import load_judge
 from takesmith.bench.statistics import bootstrap
 from takesmith.bench.suite_files import SHIPPED as SUITES
@@ -52,9 +51,7 @@ def main() -> None:
             counts[row] += [*errors, scores[0]["consensus_words"]]
     for name, weights in {"Piper": (1, 0), "Round trip": (0, 1), "Cost": (-1, 1)}.items():
         cases = np.column_stack([counts[:, :2] @ weights, counts[:, 2]])
-        print(
-            name, show_estimate(bootstrap(cases, lambda sums: sums[0] / sums[1]), "{:.1%}".format)
-        )
+        print(name, bootstrap(cases, lambda sums: sums[0] / sums[1]).show("{:.1%}".format))
     print(f"{np.mean(repeats):.1%} of the codes repeat one of the last {WINDOW}")
 
 

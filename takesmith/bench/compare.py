@@ -1,20 +1,19 @@
-"""How settings did, and how each differs from a reference on the same lines and seeds."""
+"""How the settings of each phase did, on the lines and seeds that they share."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from takesmith.bench.metrics import METRICS, Metric
 from takesmith.bench.naming import matching
-from takesmith.bench.statistics import Estimate, Floats, bootstrap
-from takesmith.bench.study import Study, group, same_words
+from takesmith.bench.pairing import BySetting, on_same_lines
+from takesmith.bench.ranking import Ranking, case_parts, rank
+from takesmith.bench.statistics import Estimate
+from takesmith.bench.study import Study, is_misheard_by_judge
 from takesmith.db.results import Row
 from takesmith.db.tables import State
 from takesmith.errors import InputError
 
-FEW_CASES = 10
+TIME = METRICS["search_s"]
 
 
 @dataclass(frozen=True)
@@ -22,39 +21,8 @@ class Summary:
     """One setting in one phase."""
 
     setting: str
-    counts: dict[str, int]  # takes, failed, unservable, flagged, capped, cold
+    counts: dict[str, int]  # takes, failed, unservable, flagged, misheard, capped, cold
     values: dict[str, float | None]  # by metric
-
-
-@dataclass(frozen=True)
-class Effect:
-    metric: Metric
-    change: Estimate
-    cases: int
-    pairs: int
-
-    @property
-    def finding(self) -> str:
-        """`better` or `worse` if the interval excludes zero, and has enough cases behind it."""
-        if self.cases < FEW_CASES or self.change.low is None or self.change.high is None:
-            return ""
-        sign = (self.change.low > 0) - (self.change.high < 0)
-        return {1: "better", -1: "worse", 0: ""}[sign * self.metric.better]
-
-    def __str__(self) -> str:
-        return show_estimate(self.change, self.metric.show_change)
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """One setting against the reference."""
-
-    setting: str
-    effects: dict[str, Effect]  # by metric
-    time_ratio: Estimate | None
-
-    def show_time(self) -> str:
-        return show_estimate(self.time_ratio, "{:.2f}×".format) if self.time_ratio else "–"
 
 
 @dataclass(frozen=True)
@@ -62,38 +30,29 @@ class Comparison:
     """One phase."""
 
     phase: str
-    cases: int
-    summaries: list[Summary]
     reference: str | None  # None: this phase does not have it
-    contrasts: list[Contrast]
+    summaries: list[Summary]
+    compared: dict[str, list[Row]]  # the settings that share lines, with only those lines
+    apart: list[str]  # the settings that do not, if there is more than one setting
+    unmatched: int  # takes of compared settings that are left out, since another lacks the line
+    cases: int
+    rankings: dict[str, Ranking]  # by metric
+    deciding: list[Ranking]  # those that the conclusion goes by
+    times: Ranking | None
 
-    @property
-    def caution(self) -> str:
-        if not self.contrasts or self.cases >= FEW_CASES:
-            return ""
-        if self.cases == 1:
-            return "One case gives no interval."
-        return (
-            f"Intervals over {self.cases} cases are too narrow to call a setting better or worse."
-        )
-
-
-def show_estimate(estimate: Estimate, show: Callable[[float], str]) -> str:
-    if estimate.low is None or estimate.high is None:
-        return show(estimate.value)
-    return f"{show(estimate.value)} [{show(estimate.low)}, {show(estimate.high)}]"
+    def time_ratio(self, setting: str) -> Estimate | None:
+        standing = self.times.standings.get(setting) if self.times else None
+        return standing.ratio if standing else None
 
 
 def compare(study: Study, reference: str | None = None) -> list[Comparison]:
     """With no reference given, it is `single` or else each phase's first setting."""
     if not study.takes:
         raise InputError(" ".join(["There are no takes to compare.", *study.notes]))
-    comparisons = [
-        _compare_phase(phase, settings, study.metrics, _choose(reference, list(settings)))
-        for phase, settings in study.compared().items()
-    ]
+    phases = study.counted()
+    comparisons = [_compare_phase(*phase, study.metrics, reference) for phase in phases.items()]
     if not any(comparison.reference for comparison in comparisons):
-        names = "; ".join(dict.fromkeys(row["setting"] for row in study.rows))
+        names = "; ".join(dict.fromkeys(name for settings in phases.values() for name in settings))
         raise InputError(f"No setting is {reference}. The settings are: {names}")
     return comparisons
 
@@ -106,30 +65,81 @@ def _choose(wanted: str | None, names: list[str]) -> str | None:
 
 
 def _compare_phase(
-    phase: str, settings: dict[str, list[Row]], metrics: list[Metric], reference: str | None
+    phase: str, settings: dict[str, list[Row]], metrics: list[Metric], wanted: str | None
 ) -> Comparison:
-    summaries = [summarise(name, some, metrics) for name, some in settings.items()]
-    contrasts = [
-        _contrast(name, some, settings[reference], metrics)
-        for name, some in settings.items()
-        if reference and name != reference
-    ]
-    cases = {row["case"] for some in settings.values() for row in some if row["take"]}
-    return Comparison(phase, len(cases), summaries, reference, contrasts)
+    tried = {
+        name: [row for row in rows if row["state"] != State.UNSERVABLE]
+        for name, rows in settings.items()
+    }
+    named = _choose(wanted, list(settings)) if wanted else None
+    is_alone = len(settings) == 1
+    compared = tried if is_alone else on_same_lines(tried, named)
+    reference = named if wanted else _choose(None, list(compared or settings))
+    scored = {metric: _scored(compared, metric, reference) for metric in [*metrics, TIME]}
+    deciding = _deciding([metric for metric in metrics if scored[metric]])
+    ranked = {
+        metric.name: rank(metric, some, reference, max(len(deciding), 1))
+        for metric, some in scored.items()
+        if some
+    }
+    summaries = [summarise(name, rows, metrics, ranked) for name, rows in settings.items()]
+    return Comparison(
+        phase,
+        reference,
+        summaries,
+        compared,
+        apart=[name for name in settings if name not in compared],
+        unmatched=sum(len(tried[name]) - len(rows) for name, rows in compared.items()),
+        cases=len({row["case"] for rows in (compared or tried).values() for row in rows}),
+        rankings={metric.name: ranked[metric.name] for metric in metrics if scored[metric]},
+        deciding=[ranked[metric.name] for metric in deciding],
+        times=ranked.get(TIME.name),
+    )
 
 
-def summarise(setting: str, some: Sequence[Row], metrics: Sequence[Metric]) -> Summary:
-    counts = {"takes": sum(bool(row["take"]) for row in some)}
+def _scored(settings: BySetting, metric: Metric, reference: str | None) -> BySetting:
+    """A judge may have no score for some takes, so each metric has shared lines of its own."""
+    measured = {name: usable(rows, metric) for name, rows in settings.items()}
+    if len(measured) == 1:
+        return {name: rows for name, rows in measured.items() if rows}
+    return on_same_lines(measured, reference if reference in measured else None)
+
+
+def _deciding(metrics: list[Metric]) -> list[Metric]:
+    """The judges decide. The search's own scores flatter search, so they only stand in."""
+    ordered = [metric for metric in metrics if metric.better]
+    plain = [metric for metric in ordered if not metric.ratio_of]
+    judged = [metric for metric in plain if metric.kind == "judge"]
+    # The reward is made of these two.
+    own = [metric for metric in plain if metric.name in ("wer", "style")]
+    return judged or own or ordered[:1]
+
+
+def summarise(
+    setting: str,
+    rows: Sequence[Row],
+    metrics: Sequence[Metric],
+    rankings: dict[str, Ranking] | None = None,
+) -> Summary:
+    """Where the setting is ranked, its value is the one on the lines that it shares."""
+    takes = [row for row in rows if row["take"]]
+    counts = {"takes": len(takes)}
     for state in (State.FAILED, State.UNSERVABLE):
-        counts[state.value] = sum(row["state"] == state for row in some)
+        counts[state.value] = sum(row["state"] == state for row in rows)
+    counts["misheard"] = sum(map(is_misheard_by_judge, takes))
     for mark in ("flagged", "capped", "cold"):
-        counts[mark] = sum(bool(row["take"] and row[mark]) for row in some)
-    values: dict[str, float | None] = {}
-    for metric in metrics:
-        parts = [metric.parts(row) for row in usable(some, metric)]
-        above, below = np.sum(np.array(parts).reshape(-1, 2), axis=0)
-        values[metric.name] = float(above / below) if below else None
-    return Summary(setting, counts, values)
+        counts[mark] = sum(bool(row[mark]) for row in takes)
+
+    def value(metric: Metric) -> float | None:
+        ranking = (rankings or {}).get(metric.name)
+        if ranking and setting in ranking.standings:
+            return ranking.standings[setting].value.value
+        if not (measured := usable(rows, metric)):
+            return None
+        above, below = map(sum, zip(*case_parts(measured, metric).values(), strict=True))
+        return above / below
+
+    return Summary(setting, counts, {metric.name: value(metric) for metric in metrics})
 
 
 def usable(some: Sequence[Row], metric: Metric) -> list[Row]:
@@ -137,36 +147,3 @@ def usable(some: Sequence[Row], metric: Metric) -> list[Row]:
     measured = [row for row in some if metric.parts(row)]
     warm = [row for row in measured if row["timed"]]
     return warm if metric.kind == "cost" and warm else measured
-
-
-def _contrast(
-    setting: str, some: list[Row], reference: list[Row], metrics: list[Metric]
-) -> Contrast:
-    effects = {}
-    for metric in metrics:
-        cases, pairs = paired(some, reference, metric)
-        if pairs:
-            change = bootstrap(cases, lambda sums: sums[0] / sums[1] - sums[2] / sums[3])
-            effects[metric.name] = Effect(metric, change, len(cases), pairs)
-    times, pairs = paired(some, reference, METRICS["search_s"])
-    ratio = bootstrap(times, lambda sums: sums[0] / sums[2]) if pairs else None
-    return Contrast(setting, effects, ratio)
-
-
-def paired(some: Sequence[Row], reference: Sequence[Row], metric: Metric) -> tuple[Floats, int]:
-    """For each case, both sides' parts over the lines and seeds that both have; and how many."""
-    ours, theirs = (
-        group(usable(side, metric), lambda row: (row["case"], row["seed"], *same_words(row)))
-        for side in (some, reference)
-    )
-    by_case = defaultdict(list)
-    for key in (key for key in ours if key in theirs):
-        sides = [
-            np.mean([*filter(None, map(metric.parts, side[key]))], axis=0)
-            for side in (ours, theirs)
-        ]
-        by_case[key[0]].append(np.concatenate(sides))
-    # A mean weighs every case alike. A ratio of sums weighs every word or second alike.
-    combine = np.sum if metric.ratio_of else np.mean
-    cases = np.array([combine(pairs, axis=0) for pairs in by_case.values()])
-    return cases, sum(map(len, by_case.values()))

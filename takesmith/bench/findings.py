@@ -23,12 +23,7 @@ class Findings:
 
     @property
     def notes(self) -> list[str]:
-        cautions = (comparison.caution for comparison in self.comparisons)
-        return [
-            *filter(None, [self.only]),
-            *self.study.notes,
-            *dict.fromkeys(filter(None, cautions)),
-        ]
+        return [*filter(None, [self.only]), *self.study.notes]
 
 
 def find(

@@ -7,6 +7,11 @@ from typing import Any, Literal, get_args
 from takesmith.engine.settings import RecogniserName
 
 Kind = Literal["judge", "selection", "cost"]
+KINDS: dict[Kind, str] = {
+    "judge": "Independent judges",
+    "selection": "The search's own scores",
+    "cost": "Cost",
+}
 
 WORD_JUDGES = [
     "consensus",
@@ -81,7 +86,7 @@ METRICS = {
     metric.name: metric
     for metric in (
         *(m for name in WORD_JUDGES for m in _error_rates(column_prefix(name), name, "judge")),
-        Metric("delivery", "Delivery", "judge", 1),
+        Metric("delivery", "Judged delivery", "judge", 1),
         Metric("naturalness", "Naturalness", "judge", 1),
         Metric("speaker_similarity", "Speaker similarity", "judge", 1, 3),
         Metric("speaker_steadiness", "Speaker steadiness", "judge", 1, 3),

@@ -13,8 +13,9 @@ import numpy as np
 
 from takesmith.bench.compare import usable
 from takesmith.bench.metrics import METRICS, THRESHOLDS, Metric
+from takesmith.bench.pairing import same_words
 from takesmith.bench.statistics import Floats, noise_over_cases, noise_over_seeds
-from takesmith.bench.study import Study, group, name_some, same_words, versions
+from takesmith.bench.study import Study, group, name_some, versions
 from takesmith.bench.verdict import Check, Outcome
 from takesmith.db.results import Row
 from takesmith.worker.calibration import CALIBRATION

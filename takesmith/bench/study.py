@@ -3,22 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 from takesmith.bench.judges import all_metrics
-from takesmith.bench.metrics import METRICS, Metric
+from takesmith.bench.metrics import METRICS, WORD_JUDGES, Metric, column_prefix
 from takesmith.bench.naming import setting_name
+from takesmith.bench.pairing import on_same_lines, same_words
 from takesmith.db.database import Database
 from takesmith.db.results import COLUMNS, Query, Row, rows, score_names
 from takesmith.db.tables import State
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
+from takesmith.phrases import count
 
 Key = TypeVar("Key", bound=Hashable)
 Filters = Mapping[str, Sequence[object]]
 
 MAX_ROWS = 200_000
 ENDED = (State.DONE, State.FAILED, State.UNSERVABLE)
+JUDGED_WERS = [f"{column_prefix(judge)}wer" for judge in WORD_JUDGES]
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,30 @@ class Study:
         by_phase = group(self.rows, lambda row: row["phase"] or "")
         return {name: group(some, lambda row: row["setting"]) for name, some in by_phase.items()}
 
-    def compared(self) -> dict[str, dict[str, list[Row]]]:
-        """Like `phases`, but with no rejected take, and with a shared take only once."""
-        shipping = [row for row in self.rows if row["ships"]] or self.rows
-        phases = {}
-        for phase, some in group(shipping, lambda row: row["phase"] or "").items():
-            distinct = group(some, lambda row: (row["setting"], row["take"] or -row["order"]))
-            counted = [first for first, *_ in distinct.values()]
-            phases[phase] = group(counted, lambda row: row["setting"])
-        return phases
+    def counted(self) -> dict[str, dict[str, list[Row]]]:
+        """Like `phases`, but with only the takes that count toward a setting's figures."""
+        by_phase = group(self.rows, lambda row: row["phase"] or "")
+        return {name: _counted(some) for name, some in by_phase.items()}
+
+
+def _counted(some: list[Row]) -> dict[str, list[Row]]:
+    """Settings are compared by their own takes, since a retake replaces the worst of them.
+
+    With nothing to compare, the figures are those of what ships.
+    """
+    own = _by_setting([row for row in some if row["own"]])
+    if on_same_lines(own):
+        return own
+    shipping = _by_setting([row for row in some if row["ships"]] or some)
+    if len(own) == 1 and len(shipping) > 1:
+        return {f"{next(iter(own))} with retakes": [*chain(*shipping.values())]}
+    return shipping
+
+
+def _by_setting(some: list[Row]) -> dict[str, list[Row]]:
+    """A take that lines or jobs share is there only once."""
+    distinct = group(some, lambda row: (row["setting"], row["take"] or -row["order"]))
+    return group((first for first, *_ in distinct.values()), lambda row: row["setting"])
 
 
 def group(items: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
@@ -88,19 +107,20 @@ def versions(metric: Metric, some: Iterable[Row]) -> list[str]:
     return sorted({version for row in some if (version := metric.version(row))})
 
 
-def same_words(row: Row) -> tuple[str, str | None]:
-    return row["text"], row["direction"]
+def is_misheard_by_judge(row: Row) -> bool:
+    return any(map(row.get, JUDGED_WERS))
 
 
 def _name_settings(ended: list[Row]) -> None:
     """Outside a suite, settings are named by what differs between takes of the same line."""
     unnamed = [row for row in ended if not row["setting"]]
-    shipping = [row for row in unnamed if row["ships"]]  # a retake is not a setting to compare
+    own = [row for row in unnamed if row["own"]]  # a retake is not a setting to compare
     differing = {"method"} | {
         field
-        for some in group(shipping, lambda row: (row["line"], *same_words(row))).values()
+        for some in group(own, lambda row: (row["line"], *same_words(row))).values()
         for field in Settings.model_fields
-        if field != "seed" and any(_given(r, field) != _given(some[0], field) for r in some)
+        if field not in ("seed", "sentences")
+        and any(_given(r, field) != _given(some[0], field) for r in some)
     }
     for row in unnamed:
         row["setting"] = setting_name({field: _given(row, field) for field in differing})
@@ -132,7 +152,7 @@ def _count_as_wrong(row: Row, measured: list[Metric]) -> None:
 
 def _missing_takes(found: list[Row]) -> Iterable[str]:
     states = Counter(row["state"] for row in found if row["state"] not in ENDED)
-    yield from (f"{count} orders are {state}, and left out." for state, count in states.items())
+    yield from (f"Left out: {count(n, f'{state} order')}." for state, n in states.items())
     outcomes = {
         State.FAILED: "Failed, and counted as all wrong",
         State.UNSERVABLE: "Cannot be served",
@@ -153,8 +173,8 @@ def _missing_scores(ended: list[Row]) -> Iterable[str]:
             for row in takes
             if row[metric.name] is None
         )
-        for reason, count in reasons.items():
-            yield f"{metric.title} is missing for {count} of {len(takes)} takes: {reason}."
+        for reason, number in reasons.items():
+            yield f"{metric.title} is missing for {number} of {len(takes)} takes: {reason}."
 
 
 def name_some(names: Sequence[str], most: int = 8) -> str:

@@ -16,6 +16,7 @@ from takesmith.engine.catalog import clones
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, explain
+from takesmith.phrases import count
 from takesmith.script import Script, prepare, read_script
 from takesmith.script.clips import CLIP_SUFFIXES, ClipFiles, unused_clips_warning
 
@@ -99,6 +100,8 @@ def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, l
     kept = _without_cases(phases, _labels(lines) - _labels(lines[:first]))
     if changes.settings or changes.phases or len(kept) < len(phases):
         keys.pop("reference", None)
+    if keys.get("description") and (altered := _altered(changes, first < len(lines))):
+        keys["description"] = f"{keys['description']} This run differs: {', '.join(altered)}."
     changed = {
         "name": changes.name or name,
         "cases": lines[:first],
@@ -112,6 +115,17 @@ def _build(keys: dict[str, Any], path: Path, changes: Changes) -> tuple[Suite, l
     uncloned = sorted({settings.model for settings in tried if not clones(settings)})
     warnings = [warning for script in scripts for warning in script.warnings]
     return suite, [*warnings, *map(unused_clips_warning, uncloned)]
+
+
+def _altered(changes: Changes, is_cut: bool) -> list[str]:
+    """What a suite's description may no longer be true of."""
+    altered = {
+        f"only the first {count(changes.first or 0, 'line')}": changes.first and is_cut,
+        "another script": changes.script,
+        "other settings": changes.settings or changes.defaults,
+        "only some phases": changes.phases,
+    }
+    return [words for words, applies in altered.items() if applies]
 
 
 def _scripts(sources: Sources, folder: Path, changes: Changes) -> list[Script]:

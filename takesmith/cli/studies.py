@@ -1,5 +1,8 @@
 """`compare` and `report`."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +12,7 @@ import click
 from takesmith.bench.metrics import METRICS
 from takesmith.cli.common import connect, filter_options, note
 from takesmith.cli.progress import note_all
-from takesmith.cli.tables import FOR_PEOPLE, as_text, format_option, print_rows
+from takesmith.cli.tables import FOR_PEOPLE, MARKDOWN, as_text, format_option, print_rows
 from takesmith.phrases import count
 
 if TYPE_CHECKING:
@@ -37,7 +40,7 @@ reference_option = click.option(
 def compare(
     filters: "Filters", reference: str | None, metrics: Sequence[str], format_: str
 ) -> None:
-    """Compare settings on the same lines and seeds, with 95% intervals.
+    """Rank settings on the same lines and seeds, with 95% intervals.
 
     Without --job, it takes the latest run or, if there is none, every job.
     """
@@ -53,13 +56,22 @@ def print_comparisons(
     findings = find(db, filters, reference, metrics)
     note(as_text(findings.title))
     if format_ in FOR_PEOPLE:
-        for heading, rows in tables.for_people(findings):
-            click.echo(f"{as_text(heading)}\n")
-            print_rows(list(rows[0]), rows, format_)
-            click.echo()
+        for text, rows in tables.for_people(findings):
+            click.echo(f"{paragraph(text, format_)}\n")
+            if rows:  # settings' names differ at their ends, so they are not clipped
+                print_rows(list(rows[0]), rows, format_, clip=False)
+                click.echo()
     else:
         print_rows(tables.COLUMNS, tables.for_programs(findings), format_)
     note_all(findings.notes)
+
+
+def paragraph(text: str, format_: str) -> str:
+    if format_ == "md":
+        return MARKDOWN.sub(r"\\\g<0>", as_text(text))
+    if not sys.stdout.isatty():
+        return as_text(text)
+    return textwrap.fill(as_text(text), shutil.get_terminal_size().columns, break_on_hyphens=False)
 
 
 @click.command()

@@ -4,8 +4,9 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
@@ -32,11 +33,20 @@ format_option = click.option(
 )
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Row], format_: str) -> None:
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Row], format_: str, clip: bool = True
+) -> None:
+    """With `clip`, a table's widest cells are cut short to fit the terminal."""
     if format_ == "csv":
         write_csv(sys.stdout, columns, map(flatten, rows))
         return
-    writers = {"table": table_lines, "json": json_lines, "jsonl": jsonl_lines, "md": md_lines}
+    table = partial(table_lines, clip=clip)
+    writers: dict[str, Callable[..., Iterator[str]]] = {
+        "table": table,
+        "json": json_lines,
+        "jsonl": jsonl_lines,
+        "md": md_lines,
+    }
     sys.stdout.writelines(f"{line}\n" for line in writers[format_](columns, iter(rows)))
 
 
@@ -64,7 +74,7 @@ def md_lines(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
         yield "| " + " | ".join(MARKDOWN.sub(r"\\\g<0>", cell) for cell in cells) + " |"
 
 
-def table_lines(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
+def table_lines(columns: Sequence[str], rows: Iterator[Row], clip: bool = True) -> Iterator[str]:
     import wcwidth  # its tables would slow the start of every command
 
     sample = list(islice(rows, SAMPLE_ROWS))
@@ -73,7 +83,7 @@ def table_lines(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
         max(wcwidth.width(as_text(r.get(name))) for r in [{name: name}, *sample])
         for name in columns
     ]
-    limit = widest_that_fits(widths) if sys.stdout.isatty() else sys.maxsize
+    limit = widest_that_fits(widths) if clip and sys.stdout.isatty() else sys.maxsize
     for row in chain([dict(zip(columns, columns, strict=True))], sample, rows):
         cells = zip(columns, widths, numeric, strict=True)
         yield "  ".join(

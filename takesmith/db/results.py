@@ -111,7 +111,7 @@ COLUMNS: dict[str, sa.ColumnElement] = {
     "versions": takes.c.versions,
 }
 # These are listed only on request. Most describe orders that have no take as well.
-ORDER_COLUMNS = {"order": orders.c.id, **named(orders, "state attempt error")}
+ORDER_COLUMNS = {"order": orders.c.id, **named(orders, "state attempt error own")}
 ORDER_COLUMNS["timed"] = sa.type_coerce(TIMED, sa.Boolean)
 DETAIL_COLUMNS = named(takes, "word_times mismatches flaws sentences")
 COLUMNS |= ORDER_COLUMNS | DETAIL_COLUMNS

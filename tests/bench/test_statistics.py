@@ -1,7 +1,12 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from takesmith.bench import statistics
+from takesmith.bench.metrics import METRICS
+from takesmith.bench.ranking import rank
 from takesmith.bench.statistics import bootstrap, noise_over_cases, noise_over_seeds
 
 
@@ -27,6 +32,51 @@ def test_the_bootstrap_agrees_with_scipy(count, weighted):
 
 def test_one_case_has_no_interval():
     assert bootstrap(np.array([[3.0, 2.0]]), lambda sums: sums[0] / sums[1]) == (1.5, None, None)
+
+
+def settings_with(errors, words=8):
+    """`errors` has a row for each line, and a column for each setting."""
+
+    def take(line, wrong):
+        about = {"case": f"c{line}", "text": "", "direction": None, "seed": 1}
+        return about | {"wer": wrong / words, "word_errors": wrong, "words": words}
+
+    return {f"s{n}": [take(*each) for each in enumerate(own)] for n, own in enumerate(errors.T)}
+
+
+def simulated(rng, lines, slips):
+    """Some lines are harder than others, and most takes have no error."""
+    hardness = rng.gamma(2, 0.5, (lines, 1))
+    return rng.binomial(8, np.minimum(hardness * slips, 1))
+
+
+@pytest.mark.parametrize("metric", ["wer", "corpus_wer"])
+def test_a_ranking_agrees_with_scipy(metric):
+    errors = simulated(np.random.default_rng(0), 30, [0.3, 0.25, 0.1, 0.02])
+    standings = rank(METRICS[metric], settings_with(errors), "s0", shares=2).standings
+    raw = {pair: stats.ttest_rel(*errors.T[[*pair]]).pvalue for pair in combinations(range(4), 2)}
+    holm, highest = {}, 0
+    for done, pair in enumerate(sorted(raw, key=raw.get)):
+        holm[pair] = highest = max(highest, min(1, 2 * (6 - done) * raw[pair]))
+    assert list(standings) == [f"s{n}" for n in np.argsort(errors.sum(axis=0))]
+    for n in (1, 2, 3):
+        ours, changes = standings[f"s{n}"], (errors[:, n] - errors[:, 0]) / 8
+        interval = stats.bootstrap([changes], np.mean, method="percentile", rng=1)
+        assert ours.change == pytest.approx(
+            [changes.mean(), *interval.confidence_interval], abs=0.01
+        )
+        assert ours.p_value == pytest.approx(holm[0, n])
+        assert ours.beats == [f"s{other}" for other in range(n) if holm[other, n] < 0.05]
+
+
+@pytest.mark.parametrize(("lines", "settings"), [(3, 7), (5, 2), (10, 2), (10, 7), (50, 7)])
+def test_equal_settings_are_seldom_told_apart(lines, settings, monkeypatch):
+    monkeypatch.setattr(statistics, "RESAMPLES", 2)  # no claim rests on the intervals
+    rng, claims = np.random.default_rng(lines), 0
+    for _ in range(100):
+        takes = settings_with(simulated(rng, lines, [0.1] * settings))
+        claims += any(each.beats for each in rank(METRICS["wer"], takes, "s0").standings.values())
+    assert claims <= (9 if lines >= 10 else 0)  # of 100 at 5%, more come up one time in 35
 
 
 def test_noise_over_cases_is_the_edge_of_scipys_t_test():

@@ -83,7 +83,7 @@ def test_a_case_that_cannot_be_served_is_named(cli, suite):
     german = {"id": "german", "text": "Du bist wieder da.", "language": "de"}
     shown = cli("bench", "run", suite(cases=[*cases(2), german], settings=TWO))
     assert "Cannot be served (2 of 6 orders): german" in shown
-    assert "2 cases are too narrow" in shown
+    assert "on 2 cases" in shown and "too few cases" in shown
 
 
 def test_runs_share_no_takes_but_the_same_audio_is_judged_once(cli, suite, heard):

@@ -51,6 +51,12 @@ def test_everything_opens_whole(env):
     assert "baseline" in invoke(env, "delete", 5, "--yes").stderr
 
 
+@pytest.mark.parametrize("env", ["sqlite"], indirect=True)
+def test_its_takes_can_be_compared_and_reported(env):
+    assert all(row["conclusion"] for row in table(env, "compare", "--job", 5))
+    assert "Wrote" in run(env, "report", *(f"--job={job}" for job in range(1, 7))).stderr
+
+
 def test_choices_approvals_and_pronunciations_outlast_an_edit_and_then_a_move(env, tmp_path):
     before, script = chosen_files(), Path("scene.csv")
     script.write_text(script.read_text() + "new,One more.\n")

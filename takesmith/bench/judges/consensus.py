@@ -4,6 +4,7 @@ On clear speech most of a recogniser's errors are its own. Two rarely make the s
 take is really at fault.
 """
 
+from collections.abc import Iterable
 from itertools import product
 
 from takesmith.bench.judges import WAV2VEC2, WHISPER_SMALL, load_judge
@@ -48,6 +49,16 @@ class Consensus(Judge):
 
     def note(self, order: Order, measured: Measured) -> str:
         return "; ".join(f"{name}: {' '.join(heard)}" for name, heard in measured.items())
+
+
+def transcripts_in(note: str) -> dict[str, str]:
+    """What each recogniser heard, from a stored note."""
+    first, *second = note.removeprefix(f"{WAV2VEC2.name}: ").split(f"; {WHISPER_SMALL.name}: ", 1)
+    return dict(zip((WAV2VEC2.name, WHISPER_SMALL.name), (first, *second), strict=False))
+
+
+def is_shared(fault: Fault, others: Iterable[Fault]) -> bool:
+    return any(_shared(fault, other) for other in others)
 
 
 def shared_errors(first: Alignment, second: Alignment) -> int:

@@ -1,24 +1,24 @@
-"""Each take's audio, marked words and search tree, for as long as there is room for them."""
+"""Each take's audio, word times and search tree, for as long as there is room for them."""
 
 import base64
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from takesmith.bench.report.listing import SpeechOf
 from takesmith.db.database import Database
 from takesmith.db.jobs import NotFoundError
 from takesmith.db.results import Row
-from takesmith.db.review import line_rows
-from takesmith.db.takes import read_audio, read_trace, require_take
-from takesmith.engine.scoring.marks import timed_words, wrong_words
+from takesmith.db.takes import read_audio, read_trace
+from takesmith.engine.scoring.marks import timed_words
 from takesmith.engine.take import Step
-from takesmith.engine.text import read
 from takesmith.export.mp3 import Mp3Encoder
 
 
 @dataclass
 class Details:
     db: Database
+    speech_of: SpeechOf
     room: float  # bytes
     dropped: int = 0  # takes whose audio is no longer stored
     left_out: int = 0  # takes for which there was no room
@@ -35,16 +35,10 @@ class Details:
             except NotFoundError:
                 self.dropped += 1
                 continue
-            detail |= self._marks(row)
+            words = timed_words(self.speech_of(row), row["hypothesis"], row["word_times"])
+            detail["words"] = [*map(vars, words)]
             self.room -= len(str(detail))
             yield take, detail
-
-    def _marks(self, row: Row) -> dict[str, Any]:
-        ((first, *_),) = line_rows(self.db, row["job"], [row["line"]])
-        speech = read(row["text"], row["language"] or "en", first["pronunciations"])
-        heard = row["hypothesis"], require_take(self.db, row["take"]).word_times
-        wrong = wrong_words(speech, *heard) if row["word_errors"] else []
-        return {"words": [*map(vars, timed_words(speech, *heard))], "wrong": [*map(vars, wrong)]}
 
     def _mp3(self, take: int) -> str:
         pcm, rate = read_audio(self.db, take)

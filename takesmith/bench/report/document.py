@@ -8,8 +8,11 @@ from typing import Any
 
 import jinja2
 
+from takesmith.bench.conclusion import verdict
 from takesmith.bench.files import replacing
+from takesmith.bench.metrics import KINDS
 from takesmith.bench.report.axis import Axis
+from takesmith.phrases import count
 from takesmith.widgets import WIDGETS
 
 PAGE = Path(__file__).parent / "page"
@@ -26,7 +29,7 @@ def write_page(path: Path, **content: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["Axis"] = Axis
+    templates.globals.update(Axis=Axis, count=count, kinds=KINDS, verdict=verdict)
     script = MODULE_SYNTAX.sub("", "".join(path.read_text("utf-8") for path in SCRIPTS))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = templates.get_template("report.html")

@@ -6,9 +6,10 @@ import { Player, stretchOf } from "../../../widgets/static/player.js";
 import { drawTree } from "../../../widgets/static/tree.js";
 
 const PAGE = 20;
+const REMARKS = ["unchecked", "rejected", "alternate"]; // the outcomes that are no fault of a take
 const byId = (id) => document.getElementById(id);
 const stored = (id) => JSON.parse(byId(id)?.textContent ?? "null");
-const { filters, metrics, hearers, takes } = stored("listing");
+const { filters, metrics, takes } = stored("listing");
 let matches = takes;
 
 function addChoice(name, title, options) {
@@ -18,27 +19,22 @@ function addChoice(name, title, options) {
   return select;
 }
 
-function addFilter(name, title, valueOf) {
-  const values = [...new Set(takes.map(valueOf))].filter((value) => value !== null);
+/** `valuesOf` gives a take's value, or a list of them. */
+function addFilter(name, title, valuesOf) {
+  const values = [...new Set(takes.flatMap(valuesOf))].filter((value) => value !== null);
   if (typeof values[0] === "number") values.sort((a, b) => a - b);
   const select = addChoice(name, title, ["All", ...values]);
   select.disabled = !values.length;
-  return (take) => !select.selectedIndex || valueOf(take) === values[select.selectedIndex - 1];
+  return (take) => !select.selectedIndex || [valuesOf(take)].flat().includes(values[select.selectedIndex - 1]);
 }
 
-function outcome(take) {
-  if (!take.take) return take.state;
-  if (!take.ships) return "rejected";
-  if (take.flags) return "flagged";
-  return take.wer === null ? "unchecked" : "clean";
-}
-
-const hasRejects = takes.some((take) => !take.ships);
+const hasRejects = takes.some((take) => take.take && !take.ships);
 const tests = [
   ...filters.map(([name, title]) => addFilter(name, title, (take) => take[name])),
-  addFilter("outcome", "Outcome", outcome),
+  addFilter("outcome", "Outcome", (take) => take.outcomes),
 ];
-const sort = addChoice("sort", "Worst first by", ["–", ...metrics.map((metric) => metric.title)]);
+const sortable = metrics.filter((metric) => metric.better);
+const sort = addChoice("sort", "Worst first by", ["–", ...sortable.map((metric) => metric.title)]);
 
 function worstFirst(index) {
   const merit = (take) => take.values[index] === null ? Infinity : take.values[index] * metrics[index].better;
@@ -50,52 +46,75 @@ function score({ title, kind, digits, percent }, value) {
   return element("div", { className: kind }, element("dt", {}, title), element("dd", {}, shown));
 }
 
-function summary(take, text) {
-  const problems = [...(take.flags?.split(" ") ?? []), !take.take && take.state].filter(Boolean);
-  const remarks = [take.cold && "cold", take.take && take.wer === null && "unchecked", !take.ships && "rejected"];
-  const badges = [
+function badges(take) {
+  const flags = take.flags ? [badge(`flagged: ${take.flags.replaceAll(" ", ", ")}`, "bad")] : [];
+  const outcomes = take.outcomes.filter((outcome) => outcome !== "flagged" && outcome !== "clean");
+  return [
     hasRejects && take.ships && take.take && badge("ships", "good"),
-    ...problems.map((problem) => badge(problem, "bad")),
-    ...remarks.filter(Boolean).map((remark) => badge(remark)),
+    ...flags,
+    ...outcomes.map((outcome) => badge(outcome, REMARKS.includes(outcome) ? "" : "bad")),
+    take.cold && badge("cold"),
   ];
+}
+
+/** The line, marked once for each listener that heard it wrongly, above what that listener heard. */
+function hearings(take, words, onWrong) {
+  const line = (wrong) => element("p", { className: "text", dir: "auto" }, markedText(take.text, words, wrong, onWrong));
+  const heard = ({ by, heard }) => element("p", { className: "heard" }, element("small", {}, `${by} heard: `), heard || "nothing");
+  const faulty = take.hearings.filter(({ wrong }) => wrong.length);
+  return [
+    !faulty.length && line([]),
+    ...faulty.map((hearing) => element("div", { className: "hearing" }, line(hearing.wrong), heard(hearing))),
+    ...take.hearings.filter((hearing) => !faulty.includes(hearing)).map(heard),
+  ];
+}
+
+function summary(take, words = [], onWrong = null) {
   const about = [take.line, take.speaker, take.case !== take.line && take.case, take.phase, `seed ${take.seed}`, take.take && `take ${take.take}`];
-  const heard = (text, index) => text !== null
-    && element("p", { className: "heard" }, element("small", {}, `${hearers[index]}: `), text || "nothing");
   const scores = take.values.map((value, index) => value !== null && score(metrics[index], value));
   return element("div", {},
     element("p", {},
       element("strong", {}, take.setting), " ",
-      element("small", {}, about.filter(Boolean).join(" · ")), ...badges),
-    element("p", { className: "text", dir: "auto" },
-      text, " ", take.direction && element("small", {}, `(${take.direction})`)),
+      element("small", {}, about.filter(Boolean).join(" · ")), ...badges(take)),
+    take.direction && element("p", { className: "heard" }, element("small", {}, "Direction: "), take.direction),
+    ...hearings(take, words, onWrong),
     take.error && element("p", { className: "worse" }, take.error),
-    ...take.heard.map(heard),
     element("dl", {}, ...scores));
 }
 
+/** A judge gives no times, so its wrong words are found by the times of the search's words. */
+function timed(fault, words) {
+  const touched = words.filter((word) => word.start <= fault.end && word.end >= fault.start);
+  if (fault.start_s !== null || !touched.length) return fault;
+  return { start_s: touched[0].start_s, end_s: touched.at(-1).end_s };
+}
+
 function card(take) {
-  const article = element("article", { className: "card take" });
+  const article = element("article", { className: "card take", tabIndex: -1 });
   const detail = stored(`take-${take.take}`);
   if (!detail) {
-    article.append(summary(take, take.text), take.take ? element("small", {}, "This report has no audio for this take.") : "");
+    article.append(summary(take), take.take ? element("small", {}, "This report has no audio for this take.") : "");
     return article;
   }
   const audio = element("audio", { controls: true, src: `data:audio/mpeg;base64,${detail.mp3}`, ariaLabel: `Take ${take.take}` });
   const player = new Player(audio, (seconds) => lightWord(article, detail.words, seconds));
-  const text = markedText(take.text, detail.words, detail.wrong, (fault) => player.play(audio.src, stretchOf(fault)));
-  article.append(summary(take, text), element("div", {}, audio, drawTree(detail.steps)));
+  const playWrong = (fault) => player.play(audio.src, stretchOf(timed(fault, detail.words)));
+  article.append(summary(take, detail.words, playWrong), element("div", {}, audio, drawTree(detail.steps)));
   return article;
 }
 
+/** Returns the first of the takes that it adds. */
 function showMore() {
   const list = byId("list");
-  list.append(...matches.slice(list.children.length, list.children.length + PAGE).map(card));
+  const added = matches.slice(list.children.length, list.children.length + PAGE).map(card);
+  list.append(...added);
   byId("more").hidden = list.children.length === matches.length;
+  return added[0];
 }
 
 function refresh() {
   matches = takes.filter((take) => tests.every((test) => test(take)));
-  if (sort.selectedIndex) matches.sort(worstFirst(sort.selectedIndex - 1));
+  if (sort.selectedIndex) matches.sort(worstFirst(metrics.indexOf(sortable[sort.selectedIndex - 1])));
   byId("count").textContent = `${matches.length} of ${takes.length}`;
   byId("list").replaceChildren();
   showMore();
@@ -110,7 +129,7 @@ byId("filters").onchange = () => {
   remember();
   refresh();
 };
-byId("more").onclick = showMore;
+byId("more").onclick = () => showMore().focus();
 // One take plays at a time. Media events do not bubble, so this one is caught on its way down.
 document.addEventListener("play", ({ target }) => {
   for (const player of document.querySelectorAll("audio")) if (player !== target) player.pause();
