@@ -107,7 +107,7 @@ def _sentences(ranking: Ranking, comparison: Comparison) -> Iterator[str]:
             f"that takes {ENOUGH_CASES}."
         )
     if unscored := [name for name in comparison.compared if name not in ranking.standings]:
-        yield f"Too few takes of {_names(unscored)} have this score to be ranked."
+        yield f"Not ranked, for want of this score on the same lines: {_names(unscored)}."
 
 
 def _gap(ranking: Ranking, comparison: Comparison) -> Iterator[str]:

@@ -90,6 +90,7 @@ def test_the_report_on_a_phone(cli, suite, planted, report, page):  # noqa: F811
     expect(page.locator(".take")).to_have_count(20)
     expect(page.locator(".take").first).to_contain_text("it broke")
     assert fits_the_screen(page)
+    assert page.locator("td").evaluate_all("all => all.every(c => c.scrollWidth <= c.clientWidth)")
 
     for name, value, left in [("Beam", "2", 10), ("Chunk, ms", "800", 5), ("Case", "c1", 1)]:
         tap_filter(page, name, value)
