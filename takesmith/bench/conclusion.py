@@ -73,7 +73,7 @@ def _ranked(comparison: Comparison) -> Iterator[Paragraph]:
     for ranking in comparison.deciding:
         yield Paragraph(" ".join(_sentences(ranking, comparison)), ranking)
     yield Paragraph(" ".join(_left_out(comparison)))
-    yield Paragraph(_method(comparison), is_aside=True)
+    yield Paragraph(" ".join(_method(comparison)), is_aside=True)
 
 
 def _stand_in(comparison: Comparison) -> str:
@@ -148,21 +148,19 @@ def _left_out(comparison: Comparison) -> Iterator[str]:
         yield f"Not compared, for want of the same lines and seeds: {_names(comparison.apart)}."
 
 
-def _method(comparison: Comparison) -> str:
-    if not any(ranking.cases > 1 for ranking in comparison.deciding):
-        return ""
-    intervals = "Brackets hold 95% intervals over cases."
-    if comparison.times and comparison.times.cases < comparison.cases:
-        intervals += f" Times are from {count(comparison.times.cases, 'case')}."
+def _method(comparison: Comparison) -> Iterator[str]:
+    standings = [each for ranking in comparison.deciding for each in ranking.standings.values()]
+    if any(standing.value.has_interval for standing in standings):
+        yield "Brackets hold 95% intervals over cases."
+    if standings and comparison.times and comparison.times.cases < comparison.cases:
+        yield f"Times are from {count(comparison.times.cases, 'case')}."
     tested = [ranking for ranking in comparison.deciding if ranking.has_enough_cases]
-    if not tested:
-        return intervals
-    tests = sum(comb(len(ranking.standings), 2) for ranking in tested)
-    allowance = f" that allows for all {tests:,} comparisons" * (tests > 1)
-    return (
-        f"{intervals} “Better” and “worse” need a paired test{allowance}, so an interval can "
-        "exclude zero and still be luck. A difference that may be luck may also be real."
-    )
+    if tests := sum(comb(len(ranking.standings), 2) for ranking in tested):
+        allowance = f" that allows for all {tests:,} comparisons" * (tests > 1)
+        yield (
+            f"“Better” and “worse” need a paired test{allowance}, so an interval can exclude zero "
+            "and still be luck. A difference that may be luck may also be real."
+        )
 
 
 def _names(names: Sequence[str], all_of_them: str = "") -> str:

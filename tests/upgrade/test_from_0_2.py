@@ -18,7 +18,7 @@ import soundfile
 
 from takesmith.actions.pronouncing import pronounce
 from takesmith.db.database import Database
-from takesmith.db.takes import read_audio
+from takesmith.db.takes import Score, add_scores, read_audio
 from takesmith.db.tokens import find_token, list_tokens
 from tests.exporting import manifest
 from tests.exporting import run as invoke
@@ -53,8 +53,13 @@ def test_everything_opens_whole(env):
 
 @pytest.mark.parametrize("env", ["sqlite"], indirect=True)
 def test_its_takes_can_be_compared_and_reported(env):
+    take = table(env, "results", "--job", 5)[0]
+    with closing(Database.open(env)) as db:  # as that release's judge stored it
+        score = Score(0.5, "wav2vec2, normaliser 2", f"{take['hypothesis']} indeed")
+        add_scores(db, take["take"], {"wav2vec2_wer": score})
     assert all(row["conclusion"] for row in table(env, "compare", "--job", 5))
     assert "Wrote" in run(env, "report", *(f"--job={job}" for job in range(1, 7))).stderr
+    assert '"heard": "indeed"' in Path("report.html").read_text("utf-8")
 
 
 def test_choices_approvals_and_pronunciations_outlast_an_edit_and_then_a_move(env, tmp_path):
