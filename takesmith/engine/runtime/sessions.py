@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +51,18 @@ def _providers(device: str) -> list[Any]:
     return [cuda, CPU] if kind == "cuda" else [CPU]
 
 
+@cache
+def _share_working_memory() -> None:
+    """By default each session keeps the most that it ever needed, though they run in turn."""
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+
+
 def open_session(path: Path | bytes, runtime: Runtime) -> onnxruntime.InferenceSession:
+    _share_working_memory()
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.intra_op_num_threads = thread_count(runtime)
     # Sessions take turns, so one that kept spinning would hold the cores that the next one needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")

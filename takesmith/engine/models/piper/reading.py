@@ -63,10 +63,9 @@ class Draws:
         config, delivery = voice.config, order.delivery
         # The voice was trained on single sentences, so each is encoded alone. Their latents are
         # then one sequence, which is searched and decoded without regard to where they meet.
-        encoded = [self._encode(np.array(s.ids), index) for index, s in enumerate(sentences)]
-        mean, log_deviation, lengths = (
-            np.concatenate(part, -1) for part in zip(*encoded, strict=True)
-        )
+        encoded = [self._encode(np.array(sentence.ids)) for sentence in sentences]
+        self._hidden, *statistics = zip(*encoded, strict=True)
+        mean, log_deviation = (np.concatenate(part, -1)[0] for part in statistics)
         noise = config.noise_scale * PiperOptions.model_validate(order.settings.options).noise
         self._mean, self._deviation = mean.T, np.exp(log_deviation.T) * np.float32(noise)
         ids = np.concatenate([sentence.ids for sentence in sentences])
@@ -75,63 +74,80 @@ class Draws:
         self.symbols = voice.symbols(ids)
         for at in self.pauses:
             self.symbols[at] = ","
-        self.durations = self._timed(lengths / STRESS.pace**stressed)  # [draw, phoneme]
-        self._offsets = np.cumsum(self.durations, axis=1) - self.durations
+        self._stress_paces = STRESS.pace**stressed
+        self._first_durations = self._timed(self._lengths([0])[0], manners[0])
         self._noise: dict[int, Samples] = {}
         self.level_db = delivery.level_db + STRESS.level_db * stressed  # for each phoneme
         self._pitch_st = delivery.pitch_st + STRESS.pitch_st * stressed
         self.axes = axes  # called only when they are needed, since finding them takes a while
         self._vowels = voice.is_vowel(ids)
 
-    def _timed(self, lengths: np.ndarray) -> Ints:
-        """Whole frames at the directed pace, from the lengths that the voice gives each draw."""
+    def durations(self, draw: int) -> Ints:
+        """Each phoneme's frames."""
+        return self._later_durations[draw - 1] if draw else self._first_durations
+
+    @cached_property
+    def _later_durations(self) -> list[Ints]:
+        """Most sentences need no repair, and so only their first draw."""
+        draws = range(1, len(self.manners))
+        # A take has its exact length only if all the draws that it is made from keep time.
+        if self._order.delivery.seconds:
+            return [self._first_durations] * len(draws)
+        return list(map(self._timed, self._lengths(draws), self.manners[1:]))
+
+    def _timed(self, lengths: np.ndarray, manner: Manner) -> Ints:
+        """Whole frames at the directed pace, from the lengths that the voice gives a draw."""
         config, delivery = self.voice.config, self._order.delivery
         per_second = config.sample_rate / config.hop_length
         held = {at: math.ceil(seconds * per_second) for at, seconds in self._held_s.items()}
-        spoken = np.isin(np.arange(lengths.shape[1]), [*held], invert=True)
-        durations = np.empty(lengths.shape, np.int64)
-        durations[:, [*held]] = [*held.values()]
-        for draw, manner in enumerate(self.manners):
-            # A take has its exact length only if all the draws that it is made from keep time.
-            at = partial(_whole_frames, lengths[0 if delivery.seconds else draw, spoken])
-            # Where slow speech goes wrong, slower still would not help.
-            length = manner.length if delivery.pace >= SLOW else 1 / manner.length**0.5
-            own = at(1 if delivery.seconds else length)
-            frames = delivery.length_for(own.sum(), per_second, sum(held.values()))
-            durations[draw, spoken] = own if frames == own.sum() else lasting(frames, at)
+        spoken = np.isin(np.arange(len(lengths)), [*held], invert=True)
+        durations = np.empty(len(lengths), np.int64)
+        durations[[*held]] = [*held.values()]
+        at = partial(_whole_frames, lengths[spoken])
+        # Where slow speech goes wrong, slower still would not help.
+        length = manner.length if delivery.pace >= SLOW else 1 / manner.length**0.5
+        own = at(1 if delivery.seconds else length)
+        frames = delivery.length_for(own.sum(), per_second, sum(held.values()))
+        durations[spoken] = own if frames == own.sum() else lasting(frames, at)
         return durations
 
     def _normal(self, shape: tuple[int, ...], *purpose: object) -> Samples:
         rng = np.random.default_rng(self._order.seed_for(*purpose))
         return rng.standard_normal(shape, np.float32)
 
-    def _encode(self, ids: Ints, sentence: int) -> tuple[Samples, Samples, Samples]:
-        hidden, mean, log_deviation = self.voice.run(
-            "encoder", self._speaker, input=ids[None], input_lengths=np.array([len(ids)])
+    def _encode(self, ids: Ints) -> list[Samples]:
+        count = np.array([len(ids)])
+        return self.voice.run("encoder", self._speaker, input=ids[None], input_lengths=count)
+
+    def _lengths(self, draws: Sequence[int]) -> np.ndarray:
+        """For each of these draws, every phoneme's frames, not yet rounded."""
+        config, found = self.voice.config, []
+        scales = np.array(
+            [config.noise_scale, config.length_scale, config.noise_w_scale], np.float32
         )
-        config, count = self.voice.config, len(self.manners)
-        noise = [self._normal((2, len(ids)), "durations", sentence, draw) for draw in range(count)]
-        (durations,) = self.voice.run(
-            "durations",
-            self._speaker,
-            hidden=np.repeat(hidden, count, axis=0),
-            mask=np.ones((count, 1, len(ids)), np.float32),
-            noise=np.stack(noise),
-            scales=np.array(
-                [config.noise_scale, config.length_scale, config.noise_w_scale], np.float32
-            ),
-        )
-        return mean[0], log_deviation[0], durations[:, 0]
+        for sentence, hidden in enumerate(self._hidden):
+            size = hidden.shape[-1]
+            noise = [self._normal((2, size), "durations", sentence, draw) for draw in draws]
+            found += self.voice.run(
+                "durations",
+                self._speaker,
+                hidden=np.repeat(hidden, len(draws), axis=0),
+                mask=np.ones((len(draws), 1, size), np.float32),
+                noise=np.stack(noise),
+                scales=np.array(scales, np.float32),
+            )
+        return np.concatenate(found, -1)[:, 0] / self._stress_paces
 
     def latents(self, phonemes: Ints, draws: Ints, offsets: Ints) -> Samples:
         """For each frame, given its phoneme, its draw and how far into the phoneme it lies."""
         noise = np.empty((len(phonemes), self._mean.shape[1]), np.float32)
         for draw in np.unique(draws).tolist():
+            durations, own = self.durations(draw), draws == draw
             if draw not in self._noise:
-                shape = self.durations[draw].sum(), noise.shape[1]
+                shape = durations.sum(), noise.shape[1]
                 self._noise[draw] = self._normal(shape, "latents", draw) * self.manners[draw].noise
-            own = draws == draw
-            noise[own] = self._noise[draw][self._offsets[draw, phonemes[own]] + offsets[own]]
+            starts = np.cumsum(durations) - durations
+            noise[own] = self._noise[draw][starts[phonemes[own]] + offsets[own]]
         latents = self._mean[phonemes] + noise * self._deviation[phonemes]
         widening = self._order.delivery.range - 1
         if not (widening or self._pitch_st.any()):
@@ -144,7 +160,7 @@ class Draws:
         """Where the line's melody is centred on the pitch axis, whichever draws are chosen."""
         voiced = self._vowels if self._vowels.any() else slice(None)
         pitch = self.axes().pitch(self._mean[voiced])
-        return float(np.median(np.repeat(pitch, self.durations[0, voiced])))
+        return float(np.median(np.repeat(pitch, self.durations(0)[voiced])))
 
     def flow(self, latents: Samples) -> Samples:
         mask = np.ones((1, 1, 1, len(latents)), np.float32)
@@ -186,12 +202,13 @@ class PiperReading:
 
     @classmethod
     def of(cls, draws: Draws, draw: int) -> "PiperReading":
-        return cls(draws, np.full(draws.durations.shape[1], draw))
+        return cls(draws, np.full(len(draws.symbols), draw))
 
     @cached_property
     def starts(self) -> Ints:
         """The frame at which each phoneme starts, and then the frame count."""
-        durations = self.draws.durations[self.choice, np.arange(len(self.choice))]
+        used = np.unique(self.choice).tolist()
+        durations = sum(self.draws.durations(draw) * (self.choice == draw) for draw in used)
         return np.concatenate([[0], np.cumsum(durations)])
 
     @property

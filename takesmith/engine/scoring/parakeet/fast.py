@@ -17,7 +17,7 @@ from takesmith.engine.scoring.protocol import RecogniserInput, Word
 from takesmith.engine.scoring.recognisers import FILES, REPOS
 from takesmith.engine.scoring.transcript import in_windows
 
-GRAPHS_VERSION = 2
+GRAPHS_VERSION = 3
 # A clip is padded by its own length alone, and shares a pass only with clips of that length.
 # So what is heard never depends on what else was in the batch.
 LENGTH_STEP = 8 * HOP

@@ -15,6 +15,8 @@ from takesmith.engine.audio import Samples
 from takesmith.engine.runtime.builder import Builder
 from takesmith.engine.scoring.parakeet.features import MOST_FRAMES, mel_filters
 
+CHANNELS_AT_ONCE = 16
+
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
@@ -47,15 +49,23 @@ class Encoder(Builder):
 
     def _subsample(self, x: str) -> str:
         channels = self._config["subsampling_conv_channels"]
-        for index, groups in ((0, 1), (2, channels), (3, 1), (5, channels), (6, 1)):
-            weight, bias = self._weights.layer(f"encoder.subsampling.layers.{index}")
-            pad = weight.shape[-1] // 2
-            x = self.op(
-                "Conv", x, weight, bias, group=groups, pads=[pad] * 4, strides=[1 + pad] * 2
-            )
-            x = self.op("Relu", x) if groups == 1 else x
+        # The first layer's output is the largest tensor of all. The second layer reads each of its
+        # channels alone, so it is made and used up a few channels at a time.
+        shares = (slice(at, at + CHANNELS_AT_ONCE) for at in range(0, channels, CHANNELS_AT_ONCE))
+        parts = [self._image_layer(self._image_layer(x, 0, own), 2, own) for own in shares]
+        x = self.op("Concat", *parts, axis=1)
+        for index in (3, 5, 6):
+            x = self._image_layer(x, index)
         x = self.op("Reshape", self.op("Transpose", x, perm=[0, 2, 1, 3]), [0, 0, -1])
         return self.linear(x, *self._weights.layer("encoder.subsampling.linear"))
+
+    def _image_layer(self, x: str, index: int, channels: slice = slice(None)) -> str:
+        layer = self._weights.layer(f"encoder.subsampling.layers.{index}")
+        weight, bias = (part[channels] for part in layer)
+        pad, is_depthwise = weight.shape[-1] // 2, index in (2, 5)
+        groups = len(weight) if is_depthwise else 1
+        x = self.op("Conv", x, weight, bias, group=groups, pads=[pad] * 4, strides=[1 + pad] * 2)
+        return x if is_depthwise else self.op("Relu", x)
 
     def _block(self, x: str, name: str) -> str:
         for norm, part, compute in (
@@ -96,10 +106,10 @@ class Encoder(Builder):
         angles = distances / 10000 ** (np.arange(0, self._width, 2) / self._width)
         table = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(len(distances), -1)
         keys = table.astype(np.float32) @ self._weights[f"{name}.relative_k_proj.weight"].T
-        keys = keys.reshape(len(distances), self._heads, -1).transpose(1, 0, 2)
+        keys = keys.T.reshape(self._heads, -1, len(distances))
         frames = self._frames
         first, last = (self.op(sign, [MOST_FRAMES], frames) for sign in ("Sub", "Add"))
-        near = self.op("Transpose", self.op("Slice", keys, first, last, [1]), perm=[0, 2, 1])
+        near = self.op("Slice", keys, first, last, [2])
         # Rows of length 2T, read again as rows of length 2T-1, slide by one column each.
         flat = self.op("Reshape", self.op("MatMul", query, near), [0, 0, -1])
         flat = self.op("Slice", flat, self.op("Sub", frames, [1]), [-1], [2])
