@@ -33,26 +33,33 @@ def write_audio(
 def audio_writer(
     file: BinaryIO, audio: ExportFormat, rate: int, max_samples: int, kbps: int | None = None
 ) -> Iterator[Callable[[Pcm], None]]:
-    """Yield a function that encodes samples into the file. Any failed write raises OSError."""
+    """Yield a function that encodes samples into the file, while its caller fetches the next.
+
+    Any failed write raises OSError.
+    """
     output = _CheckedFile(file)
     # libsndfile calls back into Python to write. On the main thread, Ctrl-C would be raised inside
     # such a call, where it would be lost along with the bytes.
     thread = ThreadPoolExecutor(1)
 
-    def run(call: Callable[..., Any], *args: object, **keywords: object) -> Any:
-        return thread.submit(call, *args, **keywords).result()
-
-    def write(pcm: Pcm) -> None:
+    def encode(pcm: Pcm) -> None:
         for start in range(0, len(pcm), BLOCK):
-            run(sound.write, pcm[start : start + BLOCK])
+            sound.write(pcm[start : start + BLOCK])
             output.check()
 
+    def write(pcm: Pcm) -> None:
+        nonlocal encoding
+        encoding.result()
+        encoding = thread.submit(encode, pcm.copy())
+
     with thread:
-        sound = run(_open, output, audio, rate, max_samples, kbps)
+        sound = thread.submit(_open, output, audio, rate, max_samples, kbps).result()
+        encoding = thread.submit(output.check)
         try:
             yield write
+            encoding.result()
         finally:
-            run(sound.close)
+            thread.submit(sound.close).result()
     output.check()
 
 
