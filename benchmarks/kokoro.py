@@ -18,8 +18,8 @@ import numpy as np
 import onnxruntime
 from tqdm import tqdm
 
+from takesmith.bench.judges.consensus import Consensus
 from takesmith.bench.judges.naturalness import Naturalness
-from takesmith.bench.judges.wav2vec2 import Wav2Vec2Words
 from takesmith.bench.statistics import bootstrap
 from takesmith.engine.audio import Samples, from_pcm, resample
 from takesmith.engine.catalog import resolve
@@ -107,7 +107,7 @@ def main(measure: str, script: str, voice_file: str, count: str = "100") -> None
         BASELINE: lambda order: theirs.create(order.line.text, voice[:, None])[0]
     }
     ways |= {"quality": quality, "causes": causes}[measure](renderer, theirs, voice)
-    words, naturalness = Wav2Vec2Words("wav2vec2", renderer), Naturalness("naturalness", renderer)
+    words, naturalness = Consensus("consensus", renderer), Naturalness("naturalness", renderer)
 
     def judge(order: Order, audio: Samples) -> list[float]:
         audio = resample(audio, SAMPLE_RATE)
@@ -116,7 +116,7 @@ def main(measure: str, script: str, voice_file: str, count: str = "100") -> None
             **words.score(order, words.listen(order, audio)),
             **naturalness.listen(order, audio),
         }
-        names = "wav2vec2_word_errors", "wav2vec2_words", "naturalness", "dnsmos_overall"
+        names = "consensus_word_errors", "consensus_words", "naturalness", "dnsmos_overall"
         return [found[name] for name in names]
 
     judged = np.array(
