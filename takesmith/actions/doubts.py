@@ -1,20 +1,26 @@
-"""The places in a job's takes that need hearing, and the words that a listener has accepted."""
+"""The places in a job's takes that need hearing, and what a listener has accepted."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import sqlalchemy as sa
+
 from takesmith.actions.choices import deciding
-from takesmith.actions.flags import flagged_lines
+from takesmith.actions.flags import accepted_words, mismatches
 from takesmith.actions.pronouncing import has_word
+from takesmith.actions.review import speech_of
 from takesmith.choices.pronunciations import Pronunciation
 from takesmith.choices.takes import time_after
 from takesmith.db import scripts
 from takesmith.db.database import Database
-from takesmith.db.jobs import NotFoundError, require_job
+from takesmith.db.jobs import NotFoundError, has_id, require_job
+from takesmith.db.places import flaws_of, mismatches_of, sentences_of
 from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
-from takesmith.db.results import mark_flagged_again
-from takesmith.engine.take import Mismatch
+from takesmith.db.results import TO_CHECK, Row, mark_flagged, mark_flagged_again
+from takesmith.db.review import doubted_rows
+from takesmith.db.tables import orders, takes
+from takesmith.engine.take import Flaw, Mismatch
 from takesmith.errors import InputError
 from takesmith.script.source import tidy
 
@@ -35,20 +41,42 @@ class DoubtfulPlace:
 
 def doubts(db: Database, job_id: int) -> list[DoubtfulPlace]:
     """Those in the takes that ship and are not approved, worst first."""
-    return sorted(_places(db, job_id), key=lambda place: -place.doubt)
+    accepted = accepted_words(db, job_id)
+    with db.read() as connection:
+        rows = doubted_rows(connection, job_id, TO_CHECK)
+    found = (
+        _described(row, place)
+        for row in rows
+        for place in (*_mismatches(row), *flaws_of(row["flaws"]))
+        if not accepted.covers(place)
+    )
+    return sorted(found, key=lambda place: -place.doubt)
 
 
-def _places(db: Database, job_id: int) -> Iterator[DoubtfulPlace]:
-    for line in flagged_lines(db, job_id):
-        for reason in line.reasons:
-            if place := reason.place:
-                sentence = next((number + 1 for number in line.sentences_at(place)), None)
-                if isinstance(place, Mismatch):
-                    what = place.word, place.heard, place.doubt
-                else:
-                    what = "", f"({place.cause})", 1.0
-                times = place.start_s, place.end_s
-                yield DoubtfulPlace(line.name, *what[:2], *times, what[2], sentence, line.take)
+def _mismatches(row: Row) -> Sequence[Mismatch]:
+    """Reading a line is slow, and only a take from before there were doubts needs it."""
+    return mismatches_of(row["mismatches"]) or mismatches(speech_of(row), row)
+
+
+def _described(row: Row, place: Mismatch | Flaw) -> DoubtfulPlace:
+    word, doubt = (place.word, place.doubt) if isinstance(place, Mismatch) else ("", 1.0)
+    times, sentence = (place.start_s, place.end_s), _sentence(row, place)
+    return DoubtfulPlace(row["line"], word, _heard(place), *times, doubt, sentence, row["take"])
+
+
+def _heard(place: Mismatch | Flaw) -> str:
+    return place.heard if isinstance(place, Mismatch) else f"({place.cause})"
+
+
+def _sentence(row: Row, place: Mismatch | Flaw) -> int | None:
+    """A place at a cut touches two sentences, and belongs to the one that has more of it."""
+    rate = row["sample_rate"]
+    shares = {
+        number: min(each.stop / rate, place.end_s) - max(each.start / rate, place.start_s)
+        for number, each in enumerate(sentences_of(row["sentences"]), 1)
+        if each.holds(place, rate)
+    }
+    return max(shares, key=shares.__getitem__, default=None)
 
 
 def recurring(places: Sequence[DoubtfulPlace]) -> dict[str, int]:
@@ -74,3 +102,26 @@ def accept(db: Database, job_id: int, words: Sequence[str], accepted: bool = Tru
             entry = replace(entry, accepted=accepted, decided_at=time_after(entry.decided_at))
             save_pronunciations(connection, script.id, {word: entry})
         mark_flagged_again(connection, script.id)
+
+
+def accept_place(
+    db: Database, job_id: int, take_id: int, start_s: float, heard: str, accepted: bool = True
+) -> None:
+    """Pass one place that `doubts` lists. It stays passed in every take that keeps its sentence."""
+
+    def marked(places: Sequence[Mismatch | Flaw]) -> list[Row]:
+        return [vars(p) | ({"accepted": accepted} if is_meant(p) else {}) for p in places]
+
+    def is_meant(place: Mismatch | Flaw) -> bool:
+        return (place.start_s, _heard(place)) == (start_s, heard)
+
+    with deciding(db, job_id) as connection:
+        is_take = has_id(takes.c.id, take_id)
+        connection.execute(sa.select(takes.c.id).where(is_take).with_for_update())
+        rows = doubted_rows(connection, job_id, is_take)
+        wrong, flaws = (_mismatches(rows[0]), flaws_of(rows[0]["flaws"])) if rows else ((), ())
+        if not any(map(is_meant, (*wrong, *flaws))):
+            raise NotFoundError(f"Take {take_id} of job {job_id} has no such doubtful place")
+        change = takes.update().where(is_take)
+        connection.execute(change.values(mismatches=marked(wrong), flaws=marked(flaws)))
+        mark_flagged(connection, orders.c.take_id == take_id)

@@ -63,7 +63,7 @@ def flag_reasons(speech: Speech, model: str, row: Row, accepted: Accepted) -> li
     """Why the take in this row of the results has its flags."""
     flags = (row["flags"] or "").split()
     wrong = [each for each in mismatches(speech, row) if not accepted.covers(each)]
-    flaws = flaws_of(row["flaws"])
+    flaws = [each for each in flaws_of(row["flaws"]) if not accepted.covers(each)]
     given = reasons(speech, flags, wrong, flaws, reads_ipa(model))
     if "overrun" in flags:
         given.append(overrun(speech, row["audio_s"], row["room_s"]))

@@ -10,6 +10,7 @@ import numpy as np
 from takesmith.actions.directions import direction_problems
 from takesmith.actions.flags import accepted_words, flag_reasons, mismatches
 from takesmith.choices.asked import flat
+from takesmith.choices.lines import stretches
 from takesmith.choices.pronunciations import Accepted
 from takesmith.choices.sentences import Sentences, manner
 from takesmith.db.database import Database
@@ -17,7 +18,7 @@ from takesmith.db.jobs import MOST_PRESSING, NotFoundError
 from takesmith.db.places import sentences_of
 from takesmith.db.results import Row
 from takesmith.db.reuse import READ_BACK_DEVICE
-from takesmith.db.review import line_rows
+from takesmith.db.review import line_keys, line_rows
 from takesmith.db.tables import State
 from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import varies
@@ -44,6 +45,7 @@ class LineSummary:
     take: int | None  # None until there is audio to play
     audio_s: float | None
     flags: list[str]
+    flagged: bool  # it still needs a hearing: its flags have been neither approved nor accepted
     approved: bool
     wrong: list[WrongWords]
 
@@ -65,6 +67,7 @@ class TakeDetail:
     approved: bool
     reused: bool  # it was not rendered for this job
     settings: dict[str, Any]  # those that shaped it, with the direction
+    pronunciations: dict[str, str]  # the lexicon entries that it was said with
     audio_s: float | None
     hypothesis: str | None
     wer: float | None
@@ -90,6 +93,7 @@ class WordSpan:
 @dataclass(frozen=True)
 class LineDetail:
     line: LineSummary
+    direction: str | None  # the script's, whatever a retake was given
     pronunciations: dict[str, str]
     words: list[WordSpan]
     varies: bool  # whether its model can give another take
@@ -112,10 +116,11 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     if not found:
         raise NotFoundError(f"Job {job_id} has no line {name}")
     rows, first = found[0], found[0][0]
-    speech, accepted = _speech(first), accepted_words(db, job_id)
+    speech, accepted = speech_of(first), accepted_words(db, job_id)
     oldest_first = sorted(rows, key=lambda row: row["take"] or inf)
     return LineDetail(
         _summary(rows, accepted),
+        first["direction"],
         first["pronunciations"],
         [WordSpan(word.start, word.end) for word in speech.words],
         varies(first["model"]),
@@ -123,7 +128,20 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     )
 
 
-def _speech(row: Row) -> Speech:
+def renamed_lines(db: Database, old_job: int, new_job: int) -> dict[str, str | None]:
+    """The new id of each line whose id has changed between two versions, or None if it is gone.
+
+    A line is the same if it has the same key, or was edited in its place.
+    """
+    before, after = line_keys(db, old_job), line_keys(db, new_job)
+    old, new = list(before), list(after)
+    pairs = (pair for sides in stretches(old, new) for pair in zip(*sides, strict=True))
+    edited = {old[i]: after[new[j]] for i, j in pairs if new[j] not in before}
+    now = ((name, after.get(key) or edited.get(key)) for key, name in before.items())
+    return {was: name for was, name in now if was != name}
+
+
+def speech_of(row: Row) -> Speech:
     return read(row["text"], row["language"] or "en", row["pronunciations"])
 
 
@@ -136,7 +154,8 @@ def _summary(rows: Sequence[Row], accepted: Accepted) -> LineSummary:
         takes=sum(bool(each["take"]) for each in rows),
         take=row["take"] if row["has_audio"] else None,
         flags=(row["flags"] or "").split(),
-        wrong=_doubted(_speech(row), row, accepted) if row["flags"] else [],
+        flagged=row["flagged"] and not row["approved"],
+        wrong=_doubted(speech_of(row), row, accepted) if row["flags"] else [],
         direction=row["take_direction"],
         **_copied(row, "speaker chapter text error audio_s approved"),
     )
@@ -147,6 +166,8 @@ def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDet
     shaping = {name: value for name, value in row["settings"].items() if name not in unused}
     return TakeDetail(
         settings={"direction": row["take_direction"] or None} | flat(shaping),
+        # Before 0.3.0, a line kept the takes from before a pronunciation, as freed ones.
+        pronunciations={} if row["freed"] else row["pronunciations"],
         flags=(row["flags"] or "").split(),
         reasons=summary(flag_reasons(speech, row["model"], row, accepted)),
         state=State(row["state"]),
@@ -161,9 +182,22 @@ def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDet
 
 
 def _doubted(speech: Speech, row: Row, accepted: Accepted) -> list[WrongWords]:
-    """The wrong words that are still in doubt."""
-    heard = {each.heard for each in mismatches(speech, row) if not accepted.covers(each)}
-    return [w for w in wrong_words(speech, *_heard(row)) if w.heard in heard] if heard else []
+    """Where the text has each mismatch that is still in doubt."""
+    if not (doubted := [each for each in mismatches(speech, row) if not accepted.covers(each)]):
+        return []
+    wrong, marks = wrong_words(speech, *_heard(row)), []
+    for each in doubted:
+        middle_s = (each.start_s + each.end_s) / 2
+        if alike := [words for words in wrong if words.heard == each.heard]:
+            found = min(alike, key=lambda words: abs((words.start_s or 0) - each.start_s))
+            wrong.remove(found)
+            marks.append(found)
+        elif begun := [w for w in timed_words(speech, *_heard(row)) if w.start_s <= middle_s]:
+            # The recogniser put this slip right, so its transcript does not show it.
+            word = begun[-1]
+            start = word.start if each.word else word.end
+            marks.append(WrongWords(start, word.end, each.heard, each.start_s, each.end_s))
+    return sorted(marks, key=lambda words: words.start)
 
 
 def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:

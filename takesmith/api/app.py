@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 
 from takesmith.api import (
     deciding,
+    doubts,
     files,
     jobs,
     lines,
@@ -87,7 +88,7 @@ def create_app(
     )
     app.state.env, app.state.db, app.state.is_stopping = env, db, is_stopping
     app.state.own_secret = own_secret
-    for routes in (jobs, lines, deciding, files, stream, results, takes, voices, speech):
+    for routes in (jobs, lines, deciding, doubts, files, stream, results, takes, voices, speech):
         app.include_router(routes.router)
     app.include_router(speech_lists.router)
     app.include_router(speech_lists.tokenless)

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from takesmith.actions import choices, correcting, doubts, pronouncing
+from takesmith.actions import choices, correcting, pronouncing
 from takesmith.actions.review import LineDetail, line_detail
 from takesmith.actions.versions import NewVersion
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
@@ -36,17 +36,15 @@ class Choice(BaseModel):
     take: int
 
 
-class AcceptedWord(BaseModel):
-    model_config = example({"word": "bridge"})
-
-    word: Label
-
-
 class LexiconEntry(BaseModel):
     model_config = example({"word": "bridge", "say": "bridj"})
 
     word: Label
     say: Label = Field(description="A respelling, or IPA between slashes.")
+
+
+class NewPronunciation(LexiconEntry):
+    line: Label | None = Field(None, description="The one to render first, if many change.")
 
 
 class PronunciationTrial(LexiconEntry):
@@ -98,24 +96,6 @@ def withdraw_approval(job: JobId, line: Label, db: Db) -> LineDetail:
     return line_detail(db, job, line)
 
 
-@router.get("/jobs/{job}/doubts")
-def list_doubts(job: JobId, db: Db) -> list[doubts.DoubtfulPlace]:
-    """The places to listen to, worst first, as `takesmith doubts` lists them."""
-    return doubts.doubts(db, job)
-
-
-@router.put("/jobs/{job}/acceptance", status_code=204)
-def accept(job: JobId, accepted: AcceptedWord, db: Db) -> None:
-    """Accept the word as it is said, in all its places, as `takesmith accept` does."""
-    doubts.accept(db, job, [accepted.word])
-
-
-@router.delete("/jobs/{job}/acceptance", status_code=204)
-def withdraw_acceptance(job: JobId, word: Label, db: Db) -> None:
-    """The word's places are in doubt again."""
-    doubts.accept(db, job, [word], accepted=False)
-
-
 @router.post("/jobs/{job}/pronunciation-trials", status_code=201)
 def try_pronunciation(
     job: JobId, trial: PronunciationTrial, env: Env, db: Db, token: Caller
@@ -127,10 +107,11 @@ def try_pronunciation(
 
 
 @router.put("/jobs/{job}/pronunciation")
-def pronounce(job: JobId, entry: LexiconEntry, env: Env, db: Db, token: Caller) -> NewVersion:
+def pronounce(job: JobId, entry: NewPronunciation, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version of the script, in which every line says the word in this way."""
     result = pronouncing.pronounce(db, job, entry.word, entry.say)
-    queue(env, db, token, result.job, result.lines)
+    is_many = len(result.lines) > HURRIED_LINES
+    queue(env, db, token, result.job, [entry.line] if entry.line and is_many else result.lines)
     return result
 
 

@@ -4,9 +4,16 @@ from typing import Annotated
 
 from fastapi import Query
 
-from takesmith.actions.review import LineDetail, LineSummary, line_detail, line_summaries
-from takesmith.api.guard import Db, JobId, guarded_router
+from takesmith.actions.review import (
+    LineDetail,
+    LineSummary,
+    line_detail,
+    line_summaries,
+    renamed_lines,
+)
+from takesmith.api.guard import Db, JobId, Owner, guarded_router
 from takesmith.db import review
+from takesmith.db.jobs import require_job
 from takesmith.db.review import Label
 
 MAX_LINES_AT_ONCE = 200
@@ -18,6 +25,18 @@ router = guarded_router("review")
 def get_overview(job: JobId, db: Db) -> review.Overview:
     """How many lines are flagged and approved, and the speakers and chapters to filter by."""
     return review.overview(db, job)
+
+
+@router.get("/jobs/{job}/versions")
+def list_versions(job: JobId, db: Db) -> list[review.Version]:
+    """The versions of the job's script, oldest first. The last is the current one."""
+    return review.versions(db, job)
+
+
+@router.get("/jobs/{job}/renamed")
+def list_renamed(job: JobId, since: int, db: Db, owner: Owner) -> dict[str, str | None]:
+    """The new id of each line that had another in the job `since`, or null if the line is gone."""
+    return renamed_lines(db, require_job(db, since, owner).id, job)
 
 
 @router.get("/jobs/{job}/line-ids")

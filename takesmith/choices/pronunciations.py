@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from takesmith.engine.line import Line
-from takesmith.engine.take import Mismatch
+from takesmith.engine.take import Flaw, Mismatch
 from takesmith.engine.text.lexicon import Lexicon
 from takesmith.engine.text.prose import Prose
 
@@ -18,17 +18,19 @@ class Pronunciation:
 
 
 class Accepted:
-    """The words that are doubted no more, in any of their forms."""
+    """What is doubted no more: single places, and words in any of their forms."""
 
     def __init__(self, entries: Mapping[str, Pronunciation]) -> None:
         self._finder = Lexicon({word: word for word, entry in entries.items() if entry.accepted})
 
-    def covers(self, mismatch: Mismatch) -> bool:
+    def covers(self, place: Mismatch | Flaw) -> bool:
         """A word that was not heard at all is a fault, however its other places sound."""
-        rest = mismatch.word
+        if place.accepted or isinstance(place, Flaw):
+            return place.accepted
+        rest = place.word
         for start, end, _ in reversed([*self._finder.find(rest)]):
             rest = rest[:start] + rest[end:].removeprefix("'s").removeprefix("’s")
-        return bool(mismatch.word and mismatch.heard) and not any(map(str.isalnum, rest))
+        return bool(place.word and place.heard) and not any(map(str.isalnum, rest))
 
 
 class Decided:

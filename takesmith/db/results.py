@@ -10,21 +10,20 @@ import sqlalchemy as sa
 from takesmith.choices.pronunciations import Accepted
 from takesmith.db.database import Database
 from takesmith.db.jobs import MAX_ID
-from takesmith.db.places import mismatches_of
+from takesmith.db.places import flaws_of, mismatches_of
 from takesmith.db.pronunciations import read_pronunciations
 from takesmith.db.tables import (
     choices,
     jobs,
     lines,
     orders,
-    pronunciations,
     runs,
     scores,
     settings,
     takes,
 )
 from takesmith.engine.methods import METHODS
-from takesmith.engine.take import ROUNDING_S
+from takesmith.engine.take import ROUNDING_S, Flaw, Mismatch
 from takesmith.errors import InputError
 
 Row = dict[str, Any]
@@ -53,12 +52,12 @@ APPROVED = (
 )
 # Flagged takes are a to-do list, so a take leaves it once it is replaced or approved.
 TO_CHECK = (orders.c.flagged == sa.true()) & SHIPS & ~APPROVED
-# Takes whose only fault is in their words, in scripts where some word has been accepted.
-ONLY_MISHEARD = (
-    sa.select(orders.c.id, jobs.c.script_id, takes.c.mismatches)
+# Takes whose only faults are doubtful places, which a listener can accept.
+ONLY_DOUBTED = (
+    sa.select(orders.c.id, jobs.c.script_id, *takes.c["flags", "mismatches", "flaws"])
     .select_from(orders.join(lines).join(takes).join(jobs, jobs.c.id == orders.c.job_id))
-    .where(orders.c.flagged == sa.true(), takes.c.flags.in_(["words", "unverified"]), ~OVERRUN)
-    .where(jobs.c.script_id.in_(sa.select(pronunciations.c.script_id).filter_by(accepted=True)))
+    .where(orders.c.flagged == sa.true(), ~OVERRUN)
+    .where(takes.c.flags.in_(["words", "unverified", "sound", "words sound", "unverified sound"]))
 )
 UNCHUNKED = [name for name, method in METHODS.items() if "chunk_ms" in method.unused]
 # Where one setting of a study had a cold take, none is timed, so that all are timed on like lines.
@@ -147,7 +146,7 @@ def mark_flagged(connection: sa.Connection, which: sa.ColumnElement[bool]) -> No
     own = (takes.c.id == orders.c.take_id) & (lines.c.id == orders.c.line_id)
     is_flagged = sa.exists().select_from(takes, lines).where(own, FLAGGED)
     connection.execute(orders.update().where(which, is_flagged).values(flagged=True))
-    pass_accepted_words(connection, which)
+    pass_accepted(connection, which)
 
 
 def mark_flagged_again(connection: sa.Connection, script_id: int) -> None:
@@ -156,12 +155,14 @@ def mark_flagged_again(connection: sa.Connection, script_id: int) -> None:
     mark_flagged(connection, orders.c.job_id.in_(of_script))
 
 
-def pass_accepted_words(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    """A take that is flagged for nothing but accepted words needs no hearing."""
+def pass_accepted(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """A take that is flagged for nothing but accepted words and places needs no hearing."""
     accepted = cache(lambda script_id: Accepted(read_pronunciations(connection, script_id)))
-    for order_id, script_id, found in connection.execute(ONLY_MISHEARD.where(which)).all():
-        if found and all(map(accepted(script_id).covers, mismatches_of(found))):
-            connection.execute(orders.update().filter_by(id=order_id).values(flagged=False))
+    for row in connection.execute(ONLY_DOUBTED.where(which)).all():
+        places: list[Mismatch | Flaw] = [*mismatches_of(row.mismatches), *flaws_of(row.flaws)]
+        is_placed = row.flaws if row.flags == "sound" else row.mismatches
+        if is_placed and all(map(accepted(row.script_id).covers, places)):
+            connection.execute(orders.update().filter_by(id=row.id).values(flagged=False))
 
 
 def stream(db: Database, statement: sa.Select, query: Query) -> Iterator[Row]:

@@ -11,12 +11,17 @@ from pydantic import BaseModel, ConfigDict, Field
 from takesmith.db.choices import chosen_lines
 from takesmith.db.database import Database
 from takesmith.db.results import COLUMNS, SHIPS, TO_CHECK, Row
-from takesmith.db.tables import choices, lines, orders, settings, takes
+from takesmith.db.scripts import script_of
+from takesmith.db.tables import choices, jobs, lines, orders, settings, takes
 
 SHOWN = (
-    "line speaker chapter text take_direction language model settings order state error approved "
-    "take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style reward "
-    "device sample_rate word_times mismatches flaws sentences"
+    "line speaker chapter text direction take_direction language model settings order state error "
+    "approved take ships reused has_audio audio_s room_s flags hypothesis word_errors wer style "
+    "reward device sample_rate word_times mismatches flaws sentences"
+)
+DOUBTED = (
+    "line text language take audio_s flags hypothesis sample_rate word_times mismatches flaws "
+    "sentences"
 )
 
 
@@ -42,6 +47,22 @@ class Overview:
     approved: int
     speakers: list[str]  # in order of appearance
     chapters: list[str]
+
+
+@dataclass(frozen=True)
+class Version:
+    job: int
+    created_at: float
+
+
+def versions(db: Database, job_id: int) -> list[Version]:
+    """The jobs that the job's current version has replaced, oldest first, and then that one."""
+    latest = sa.func.coalesce(jobs.c.newer_id, jobs.c.id)
+    query = sa.select(jobs.c.id, jobs.c.created_at).filter_by(script_id=script_of(job_id))
+    with db.read() as connection:
+        current = connection.scalar(sa.select(latest).where(jobs.c.id == job_id))
+        query = query.where(latest == current).order_by(jobs.c.id == current, jobs.c.id)
+        return [Version(*row) for row in connection.execute(query)]
 
 
 def flagged_ids(job_id: int) -> sa.Select:
@@ -95,7 +116,7 @@ def line_rows(db: Database, job_id: int, names: Sequence[str]) -> list[list[Row]
     columns = [COLUMNS[name].label(name) for name in SHOWN.split()]
     named = sa.select(lines.c.id).where(lines.c.job_id == job_id, lines.c.name.in_(names))
     query = (
-        sa.select(*columns, lines.c.pronunciations)
+        sa.select(*columns, lines.c.pronunciations, orders.c.freed, orders.c.flagged)
         .select_from(orders.join(lines).join(settings).outerjoin(takes))
         .where(orders.c.line_id.in_(named.correlate(None)))
         .order_by(orders.c.line_id, orders.c.id)
@@ -103,3 +124,26 @@ def line_rows(db: Database, job_id: int, names: Sequence[str]) -> list[list[Row]
     with db.read() as connection:
         rows = [dict(row) for row in connection.execute(query).mappings()]
     return [list(group) for _, group in groupby(rows, lambda row: row["line"])]
+
+
+def doubted_rows(connection: sa.Connection, job_id: int, *which: sa.ColumnElement) -> list[Row]:
+    """What it takes to find the doubtful places of these orders, in script order."""
+    columns = [COLUMNS[name].label(name) for name in DOUBTED.split()]
+    query = (
+        sa.select(*columns, lines.c.pronunciations)
+        .select_from(orders.join(lines).join(settings).join(takes))
+        .where(orders.c.job_id == job_id, *which)
+    )
+    return [dict(row) for row in connection.execute(query.order_by(orders.c.line_id)).mappings()]
+
+
+def line_keys(db: Database, job_id: int) -> dict[str, str]:
+    """The id of each of the job's lines by its key, in script order."""
+    query = sa.select(lines.c.key, lines.c.name).filter_by(job_id=job_id).order_by(lines.c.id)
+    with db.read() as connection:
+        return dict(connection.execute(query).all())
+
+
+def line_texts(db: Database, job_id: int) -> Sequence[str]:
+    with db.read() as connection:
+        return connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()

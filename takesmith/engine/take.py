@@ -46,6 +46,7 @@ class Mismatch:
     start_s: float
     end_s: float
     doubt: float  # from 0 to 1: how likely it is that the take is wrong, and not the recogniser
+    accepted: bool = False  # a listener has heard this place, and passed it
 
     @property
     def errors(self) -> int:
@@ -59,6 +60,7 @@ class Flaw:
     cause: str
     start_s: float
     end_s: float
+    accepted: bool = False  # a listener has heard this place, and passed it
 
     @property
     def errors(self) -> int:

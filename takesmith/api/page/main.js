@@ -56,7 +56,8 @@ $("#sign-out").onclick = () => {
   location.replace("./");
 };
 // Whenever the token may have changed, start afresh, so that no token sees another's work.
-for (const change of ["hashchange", "storage"]) addEventListener(change, () => location.reload());
+addEventListener("hashchange", () => location.reload());
+addEventListener("storage", ({ key }) => (key ?? "token") === "token" && location.reload());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("dialog").close());
 start();

@@ -4,10 +4,11 @@ import { element } from "./dom.js";
 
 /**
  * `words` and `wrong` hold places in the text, which count characters and not UTF-16 units.
- * With `onWrong`, each wrong stretch is a button.
+ * With `onWrong`, each wrong stretch is a button. With a `part`, only that much of the text is given.
  */
-export function markedText(text, words, wrong, onWrong) {
+export function markedText(text, words, wrong, onWrong, part = {}) {
   const characters = [...text];
+  const { start: first = 0, end: last = characters.length } = part;
   const slice = (start, end) => characters.slice(start, end).join("");
 
   function withWords(start, end) {
@@ -22,14 +23,14 @@ export function markedText(text, words, wrong, onWrong) {
   }
 
   const nodes = [];
-  let at = 0;
+  let at = first;
   for (const fault of wrong) {
     const start = Math.max(at, fault.start);
-    const end = Math.max(start, fault.end);
+    const end = Math.max(start, Math.min(fault.end, last));
     nodes.push(...withWords(at, start), wrongStretch(withWords(start, end), fault, onWrong));
     at = end;
   }
-  return element("span", { dir: "auto" }, ...nodes, ...withWords(at, characters.length));
+  return element("span", { dir: "auto" }, ...nodes, ...withWords(at, last));
 }
 
 function wrongStretch(written, fault, onWrong) {
@@ -54,11 +55,14 @@ function wrongStretch(written, fault, onWrong) {
   });
 }
 
-/** Light the word that is being said at this time. With no time, light none. */
+/** Light the word that is being said at this time. With no time, light none. Returns it if it was not lit before. */
 export function lightWord(container, timedWords, seconds) {
   const current = seconds === null ? null : timedWords.findLast((word) => word.start_s <= seconds);
+  const before = container.querySelector(".lit");
   for (const span of container.querySelectorAll(".word")) {
     const start = Number(span.dataset.start);
     span.classList.toggle("lit", Boolean(current) && start >= current.start && start < current.end);
   }
+  const lit = container.querySelector(".lit");
+  return lit === before ? null : lit;
 }

@@ -18,6 +18,8 @@ export class Player {
       cancelAnimationFrame(frame);
       tick();
     });
+    // A tab in the background gets no frames.
+    audio.addEventListener("timeupdate", () => audio.currentTime >= this.#until && audio.pause());
     audio.addEventListener("pause", () => {
       if (!audio.paused) return; // it has been started again since
       cancelAnimationFrame(frame);

@@ -1,118 +1,217 @@
-// Choosing, approving, retaking and pronouncing, each with the requests that undo it.
+// What a listener decides, each with the requests that undo it.
 
 import { $, count } from "../../widgets/dom.js";
-import { send, url } from "../api.js";
+import { call, get, url } from "../api.js";
 import { say } from "../notices.js";
-import { isPlayable } from "./panel.js";
+import { isPlayable, nameOf } from "./panel.js";
 
 const MOST_UNDOS = 200;
+const LINE = { line: true }; // in a request, it stands for the line's id, which a new version can change
+
+/** The requests that bring a line back to how it stands now. */
+function restoring({ line: { take, approved }, varies }) {
+  if (approved) return [["PUT", "approval", { ...LINE, take }]];
+  return [["DELETE", "approval", LINE], ...(take && varies ? [["PUT", "choice", { ...LINE, take }]] : [])];
+}
+
+const pronouncing = (word, as) => (as ? ["PUT", "pronunciation", { ...LINE, word, say: as }] : ["DELETE", "pronunciation", { word }]);
+const withdrawing = (field) => ["DELETE", "correction", { ...LINE, field }];
 
 export class Decisions {
-  #undos;
+  isAtWork = false; // a new version that comes in now is this listener's own
 
   constructor(desk) {
     this.desk = desk;
-    this.#undos = JSON.parse(sessionStorage[`undo-${this.path}`] ?? "[]"); // it outlasts a reload
-    this.#store();
+    this.#offerUndo();
+    addEventListener("storage", () => this.#offerUndo());
   }
 
-  get path() {
-    return this.desk.store.path;
+  get #detail() {
+    return this.desk.panel.detail;
   }
 
-  get #line() {
-    return this.desk.panel.detail.line.id;
+  /** They outlast the tab, and all tabs on the script share them. */
+  get #undos() {
+    return this.desk.version.recall("undo");
+  }
+
+  set #undos(steps) {
+    this.desk.version.keep("undo", steps.slice(-MOST_UNDOS));
+    this.#offerUndo();
   }
 
   async choose(take) {
     if (!isPlayable(take)) return say("This take has no audio to choose.");
-    const [line, number] = [this.#line, this.desk.panel.detail.takes.findIndex(({ order }) => order === take.order) + 1];
-    await this.#decide(`choosing take ${number}`, this.#restoring(), "PUT", "choice", { line, take: take.take });
-    this.desk.panel.take = null;
+    const [name, { line }] = [nameOf(take).toLowerCase(), this.#detail];
+    await this.#decide(`choosing ${name}`, ["PUT", "choice", { ...LINE, take: take.take }], restoring(this.#detail));
+    say(`Line ${line.id} ships ${name}.`);
     await this.desk.refresh();
-    return say(`Line ${line} ships take ${number}.`);
+    return this.desk.panel.hold(null);
   }
 
-  /** Approve the take in hand and move on, or withdraw the approval that it has. */
-  async approve() {
-    const [{ take }, line] = [this.desk.panel, this.#line];
+  /** Approve the take in hand and move on, or else that of a line which has `ended`. */
+  async approve(ended) {
+    const { detail, take } = ended ?? this.desk.panel;
+    const { id } = detail.line;
     if (!isPlayable(take)) return say("This take has no audio to approve.");
-    if (take.approved && take.ships) {
-      await this.#decide("withdrawing the approval", this.#restoring(), "DELETE", url("approval", { line }));
-      say(`Line ${line} is no longer approved.`);
-    } else {
-      await this.#decide("the approval", this.#restoring(), "PUT", "approval", { line, take: take.take });
-      say(`Line ${line} is approved.`);
-      if (this.desk.script.selectedId === line) await this.desk.move(1);
+    if (!(take.approved && take.ships)) await this.#decide("the approval", ["PUT", "approval", { ...LINE, take: take.take }], restoring(detail), id);
+    take.approved = take.ships = true; // so that a second press has nothing to do
+    say(`Line ${id} is approved.`);
+    if (!ended && this.desk.lineId === id) await this.desk.move(1);
+    return this.desk.refresh();
+  }
+
+  async unapprove() {
+    const { id, approved } = this.#detail.line;
+    if (approved) await this.#decide("withdrawing the approval", ["DELETE", "approval", LINE], restoring(this.#detail));
+    say(`Line ${id} is ${approved ? "no longer" : "not"} approved.`);
+    return this.desk.refresh();
+  }
+
+  /** Pass the doubtful place in hand, and go on to the next. */
+  async accept() {
+    const { proof, playback, panel } = this.desk;
+    const { place } = proof;
+    if (panel.isRendering) return say("The sentence is still being said again. It plays when it is ready.");
+    if (!proof.isInDoubt || playback.asked !== place.take) {
+      say(proof.isInDoubt ? "You have not heard this take yet. Here it is." : "");
+      return proof.isInDoubt ? proof.play() : proof.next();
     }
-    return this.desk.refresh();
+    const named = { take: place.take, start_s: place.start_s, heard: place.heard };
+    const what = place.word ? `“${place.word}”` : "the place";
+    await this.#decide(`accepting ${what}`, ["PUT", "place-acceptance", named], [["DELETE", "place-acceptance", named]]);
+    say(`Accepted ${what} in line ${place.line}.`);
+    return this.#goOn(place, [place]);
   }
 
-  async retake(how = {}) {
-    const line = this.#line;
-    await this.#decide("the retake", this.#restoring(), "POST", "retakes", { lines: [line], ...how });
-    $("dialog[open]")?.close();
-    say(`Retaking line ${line}…`);
-    return this.desk.refresh();
+  /** Pass the word in hand in all its forms and places. */
+  async acceptWord() {
+    const { proof: { place, alike }, version } = this.desk;
+    if (!alike.length) return say("Only a word that was misheard can be accepted in all its places.");
+    const { word } = await get(`${version.path}/word-forms`, { word: place.word });
+    await this.#decide(`accepting “${word}”`, ["PUT", "acceptance", { word }], [["DELETE", "acceptance", { word }]], place.line);
+    say(`Accepted “${word}” in all its places.`);
+    return this.#goOn(place, alike);
   }
 
-  /** `earlier` is what had been decided for the word. With no `sounds`, that is withdrawn. */
-  async pronounce(word, sounds, earlier) {
-    const request = (as) => (as ? ["PUT", "pronunciation", { word, say: as }] : ["DELETE", url("pronunciation", { word })]);
-    const { lines, warnings } = await this.#decide(`the pronunciation of ${word}`, [request(earlier)], ...request(sounds));
-    $("dialog[open]")?.close();
+  async #goOn(place, settled) {
+    const { proof } = this.desk;
+    if (proof.isOn && proof.place?.line === place.line) await proof.next(settled);
+    this.desk.refresh().catch(() => {}); // the next key need not wait for it, and the next refresh reports a failure
+  }
+
+  /** `how.sentence` names one sentence, which is then all that plays. */
+  retake(how = {}) {
+    const { panel: { shipping: { sentences } }, lineId } = this.desk;
+    const part = how.sentence && sentences.length > 1 ? `sentence ${how.sentence} of ` : "";
+    const request = ["POST", "retakes", { lines: true, ...how }];
+    return this.#mend("the retake", request, restoring(this.#detail), sentences[how.sentence - 1]?.start, () => `Retaking ${part}line ${lineId}…`);
+  }
+
+  /** `entry` is how the word stands, from /word-forms. With no `sounds`, its pronunciation is withdrawn. */
+  pronounce({ word, say: earlier, accepted }, sounds, offset) {
+    const undo = [pronouncing(word, earlier), ...(accepted ? [["PUT", "acceptance", { word }]] : [])];
     const reading = sounds ? `is now said “${sounds}”` : "is read as in the script again";
-    say([`${word} ${reading}, in ${count(lines.length, "line")}.`, ...warnings].join("\n"));
-    return this.desk.refresh();
+    return this.#mend(`the pronunciation of ${word}`, pronouncing(word, sounds), undo, offset,
+      ({ lines }) => `${word} ${reading}, in ${count(lines.length, "line")}.`);
+  }
+
+  /** `changes` has the new value of each field that differs. */
+  correct(changes, offset) {
+    const fields = Object.keys(changes);
+    return this.#mend("the correction", ["PUT", "correction", { ...LINE, ...changes }], this.#uncorrecting(fields), offset,
+      () => `Corrected the ${new Intl.ListFormat("en").format(fields)} of line ${this.desk.lineId}.`);
+  }
+
+  withdrawCorrection(field, offset) {
+    return this.#mend("withdrawing the correction", withdrawing(field), this.#uncorrecting([field]), offset,
+      () => `Line ${this.desk.lineId} has the file’s ${field} again.`);
+  }
+
+  #uncorrecting(fields) {
+    const earlier = this.desk.version.corrections.get(this.desk.lineId) ?? [];
+    return fields.map((name) => {
+      const correction = earlier.find(({ field }) => field === name);
+      return correction ? ["PUT", "correction", { ...LINE, [name]: correction.value ?? "" }] : withdrawing(name);
+    });
   }
 
   async undo() {
-    const last = this.#undos.at(-1);
-    if (!last) return say("There is nothing to undo.");
-    this.desk.playback.stop();
-    try {
-      for (const [method, route, body] of last.requests) await this.#send(method, route, body);
-    } catch (error) {
-      if (error.status < 429) this.#forgetLast(); // it can never work, and blocks the rest
-      throw error;
+    const { desk } = this;
+    desk.playback.stop();
+    desk.mend.forget();
+    const step = await this.#inTurn(() => this.#undoLast());
+    if (!step) return say("There is nothing to undo.");
+    say(`Undid ${step.what}${step.line ? `, at line ${step.line}` : ""}.`);
+    await desk.refresh();
+    desk.panel.hold(null);
+    if (!step.line) return;
+    if (desk.proof.isOn && step.place) return desk.proof.go({ ...step.place, line: step.line });
+    if (!desk.proof.isOn) return desk.script.reveal(step.line);
+  }
+
+  /** Each request is struck off once it is done, so that an undo that is cut short can be repeated. */
+  async #undoLast() {
+    await this.desk.catchUp();
+    while (this.#undos.at(-1)?.requests.length) {
+      const { requests: [request, ...requests], ...step } = this.#undos.at(-1);
+      try {
+        await this.#send(request, step.line);
+      } catch (error) {
+        if (error.status < 429 && error.status !== 409) this.#undos = this.#undos.slice(0, -1); // it can never work, and blocks the rest
+        throw error;
+      }
+      this.#undos = [...this.#undos.slice(0, -1), { ...step, requests }];
+      await this.desk.catchUp();
     }
-    this.#forgetLast();
-    this.desk.panel.take = null;
-    await this.desk.script.reveal(last.line);
-    await this.desk.refresh();
-    return say(`Undid ${last.what}, at line ${last.line}.`);
+    const step = this.#undos.at(-1);
+    this.#undos = this.#undos.slice(0, -1);
+    return step;
   }
 
-  /** The requests that bring the line in hand back to how it stands now. */
-  #restoring() {
-    const { line: { id: line, take, approved }, varies } = this.desk.panel.detail;
-    if (approved) return [["PUT", "approval", { line, take }]];
-    return [["DELETE", url("approval", { line })], ...(take && varies ? [["PUT", "choice", { line, take }]] : [])];
+  #decide(what, request, undo, line = this.desk.lineId, onMade = () => {}) {
+    const { desk } = this;
+    const [version, place] = [desk.version, desk.proof.isOn ? desk.proof.place : null];
+    return this.#inTurn(async () => {
+      if (version !== desk.version) throw new Error("A newer version of the script has just come in. Try again.");
+      const answer = await this.#send(request, line);
+      this.#undos = [...this.#undos, { what, line, place, requests: undo }];
+      desk.store.expire();
+      onMade();
+      if (answer.job) await desk.catchUp();
+      return answer;
+    });
   }
 
-  async #decide(what, requests, method, route, body) {
-    const line = this.#line;
-    const answer = await this.#send(method, route, body);
-    this.#undos = [...this.#undos, { what, line, requests }].slice(-MOST_UNDOS);
-    this.#store();
-    this.desk.store.expire();
-    return answer;
+  #inTurn(work) {
+    return this.desk.inTurn(async () => {
+      this.isAtWork = true;
+      return work().finally(() => (this.isAtWork = false));
+    });
   }
 
-  /** A pronunciation makes a new version of the script, and the desk moves on to it. */
-  async #send(method, route, body) {
-    const answer = await send(method, `${this.path}/${route}`, body);
-    if (answer.job) await this.desk.follow(answer.job);
-    return answer;
+  async #send([method, route, fields], line) {
+    const isOfWord = "word" in fields;
+    if (fields.line && !line && !isOfWord) throw Object.assign(new Error("That cannot be undone, since the script has lost the line."), { status: 404 });
+    const body = { ...fields, ...(fields.line && { line }), ...(fields.lines && { lines: [line] }) };
+    const path = `${this.desk.version.path}/${route}`;
+    const response = await (method === "DELETE" ? call(method, url(path, body)) : call(method, path, body));
+    return response.status === 204 ? {} : response.json();
   }
 
-  #forgetLast() {
-    this.#undos.pop();
-    this.#store();
+  /** A decision that changes how the line in hand sounds, from `offset` in its text. That plays when it is ready. */
+  async #mend(what, request, undo, offset, describe) {
+    const { desk } = this;
+    desk.playback.stop();
+    const [{ takes }, line] = [this.#detail, desk.lineId];
+    const answer = await this.#decide(what, request, undo, line, () => line === desk.lineId && desk.mend.expect(takes, offset));
+    $("dialog[open]")?.close();
+    say([describe(answer), ...(answer.warnings ?? [])].join("\n"));
+    desk.panel.hold(null);
+    return desk.refresh();
   }
 
-  #store() {
-    sessionStorage[`undo-${this.path}`] = JSON.stringify(this.#undos);
+  #offerUndo() {
     $("[data-command=undo]").disabled = !this.#undos.length;
   }
 }

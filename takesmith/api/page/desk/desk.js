@@ -1,63 +1,57 @@
 // The desk ties its parts together: which line is in hand, and keeping up with the server.
 
 import { $ } from "../../widgets/dom.js";
-import { sleep } from "../api.js";
-import { complainQuietly, say } from "../notices.js";
+import { get, sleep, url } from "../api.js";
+import { complainQuietly, mention } from "../notices.js";
 import { listenForCommands } from "./commands.js";
 import { Decisions } from "./decisions.js";
+import { Mend } from "./mend.js";
 import { Panel } from "./panel.js";
 import { Playback } from "./playback.js";
+import { Proof } from "./proof.js";
+import { Screens } from "./screens.js";
 import { Script } from "./script.js";
 import { Standing } from "./standing.js";
 import { Store } from "./store.js";
+import { Version, renaming } from "./version.js";
 
 const TICK_MS = 700;
-const IDLE_TICKS = 7; // a finished job changes only from elsewhere, so it is looked at less often
+const IDLE_TICKS = 4; // a finished job changes only from elsewhere, so it is looked at less often
 
 class Desk {
-  selecting = Promise.resolve(); // settles once the selected line is in the panel
-  #refreshes = 0;
+  lineId; // of the line in hand
+  selecting = Promise.resolve(); // settles once that line is in the panel
+  #turns = Promise.resolve();
+  #comingRefresh = null;
 
-  constructor(query) {
-    this.job = Number(query.get("job"));
-    this.store = new Store(this.job);
+  constructor(version, place) {
+    this.version = version;
+    this.store = new Store(version.path);
     this.panel = new Panel(this);
-    this.script = new Script(this, query);
+    this.script = new Script(this, place);
     this.playback = new Playback(this);
+    this.proof = new Proof(this);
+    this.mend = new Mend(this);
     this.decisions = new Decisions(this);
     this.standing = new Standing(this);
+    this.screens = new Screens(this, place.show);
   }
 
   /** False while the panel still shows an earlier line, as when the server cannot be reached. */
   get hasLine() {
-    return Boolean(this.panel.detail) && this.panel.detail.line.id === this.script.selectedId;
+    return Boolean(this.panel.detail) && this.panel.detail.line.id === this.lineId;
   }
 
-  /** Go on with a newer version of the script. */
-  async follow(job) {
-    this.job = job;
-    this.store.path = `jobs/${job}`;
-    this.panel.take = null;
-    this.script.remember(job);
-    if (this.standing.job.newer) await this.script.filter(this.script.selectedId); // its lines may differ
+  /** Decisions, filters and refreshes take turns, so that none meets a version that is half changed. */
+  inTurn(work) {
+    const done = this.#turns.then(work);
+    this.#turns = done.catch(() => {});
+    return done;
   }
 
   select(index) {
-    const selected = this.#select(index);
-    this.selecting = selected.catch(() => this.playback.stop());
-    return selected;
-  }
-
-  async #select(index) {
-    const id = this.script.ids[index];
-    const isNew = id !== this.panel.detail?.line.id;
-    if (isNew) this.playback.silence();
     this.script.list.select(index);
-    const detail = id === undefined ? null : await this.store.detail(id);
-    if (id !== this.script.selectedId) return;
-    this.#show(detail);
-    if (isNew && this.playback.isPlayingThrough) this.playback.carryOn().catch(complainQuietly);
-    this.script.remember(this.job);
+    return this.takeUp(this.script.ids[index]);
   }
 
   move(step) {
@@ -65,60 +59,132 @@ class Desk {
     return this.select(Math.max(0, Math.min(list.selected + step, ids.length - 1)));
   }
 
+  /** Put this line in hand, whether or not the list has it. */
+  takeUp(id) {
+    const taken = this.#takeUp(id);
+    this.selecting = taken.catch(() => this.playback.stop());
+    return taken;
+  }
+
+  async #takeUp(id) {
+    const [isNew, version] = [id !== this.lineId || !this.hasLine, this.version];
+    this.lineId = id;
+    if (isNew) {
+      this.playback.silence();
+      this.mend.forget();
+    }
+    const detail = id === undefined ? null : await this.store.detail(id);
+    if (id !== this.lineId || version !== this.version) return;
+    if (isNew) this.panel.clear();
+    this.#show(detail);
+    if (isNew && this.playback.isPlayingThrough) this.playback.carryOn().catch(complainQuietly);
+    this.remember();
+  }
+
   /** A click on a row, or on one of its wrong words. */
   async pick(index, wrongIndex) {
-    if (wrongIndex < 0) $("#desk").classList.add("on-line");
+    if (wrongIndex < 0) this.screens.openLine();
     await this.select(index);
-    if (wrongIndex < 0) $("#back").focus(); // on a wide screen it is hidden, and the list keeps the focus
     if (wrongIndex < 0 || !this.hasLine) return;
-    this.panel.show(this.panel.detail, this.panel.shipping.order);
+    this.panel.hold(this.panel.shipping);
     await this.panel.playWrong(this.panel.take.wrong[wrongIndex]);
   }
 
-  async refresh() {
-    const [turn, id, flagged] = [++this.#refreshes, this.script.selectedId, this.standing.overview?.flagged];
-    this.store.expire();
-    const [detail] = await Promise.all([id !== undefined && this.store.detail(id), this.standing.refresh(), this.script.load()]);
-    if (turn !== this.#refreshes) return;
-    this.script.offer(this.standing.overview);
-    if (detail && id === this.script.selectedId) this.#update(detail);
-    // Lines that have been flagged since belong in a list of the flagged ones.
-    if (this.script.filters.flagged && this.standing.overview.flagged > flagged) await this.script.filter();
+  /** The address holds the listener's place for a reload, and the version holds it for a later visit. */
+  remember() {
+    const place = { ...this.script.filters, line: this.lineId, show: this.screens.current };
+    history.replaceState(history.state, "", url(location.pathname, { job: this.version.job, ...place }));
+    this.version.keep("place", [place]);
   }
 
-  #show(detail, order) {
+  refresh() {
+    this.#comingRefresh ??= this.inTurn(() => {
+      this.#comingRefresh = null;
+      return this.#refresh();
+    });
+    return this.#comingRefresh;
+  }
+
+  async #refresh() {
+    const job = await this.catchUp();
+    const [id, { path }, before] = [this.lineId, this.version, this.standing.overview];
+    this.store.expire();
+    const [detail, overview, places] = await Promise.all([
+      id !== undefined && this.store.detail(id), get(`${path}/overview`), get(`${path}/doubts`), this.script.load()]);
+    this.standing.show(job, overview);
+    this.script.offer(overview);
+    if (detail && id === this.lineId) this.#show(detail);
+    await this.proof.update(places);
+    if (detail && id === this.lineId) this.mend.playIfReady().catch(complainQuietly);
+    // Lines that have come to need a hearing belong in a list of such lines.
+    const { flagged, approved } = this.script.filters;
+    if (before && ((flagged && overview.flagged > before.flagged) || (approved && overview.approved < before.approved))) await this.script.widen();
+  }
+
+  /** Move on to the script's latest version, and give its status. Call this in turn. */
+  async catchUp() {
+    const job = await get(this.version.path).catch((error) => {
+      // Deleting the latest version makes the one before it current again.
+      if (error.status === 404 && this.version.previous) location.replace(`?job=${this.version.previous}`);
+      throw error;
+    });
+    if (!job.newer) return job;
+    await this.#follow(await Version.latest(job.newer));
+    return this.catchUp();
+  }
+
+  /** All is fetched before anything changes, since the server may go away meanwhile. */
+  async #follow(version) {
+    const renamed = await version.renamedSince(this.version.job);
+    const rename = renaming(renamed);
+    const ids = await this.script.find(version, this.script.ids.map(rename).filter(Boolean));
+    const isGone = this.lineId !== undefined && !rename(this.lineId);
+    const following = () => this.script.ids.slice(this.script.list.selected).map(rename).find(Boolean);
+    this.lineId = rename(this.lineId) ?? following() ?? ids.at(-1);
+    this.version = version;
+    this.store.moveTo(version.path, rename);
+    this.proof.rename(rename);
+    this.script.show(ids);
+    this.remember();
+    if (isGone) {
+      $("dialog[open]")?.close();
+      this.panel.show(null);
+      await this.takeUp(this.lineId);
+    }
+    if (!this.decisions.isAtWork) mention(`The script has changed. This is its new version, job ${version.job}.`);
+  }
+
+  #show(detail) {
     if (detail) this.store.lines.set(detail.line.id, detail.line);
-    this.panel.show(detail, order);
+    this.panel.show(detail);
     this.script.list.redraw();
   }
+}
 
-  /** When a further take of the line in hand arrives, say what became of it, and play it. */
-  #update(detail) {
-    const known = this.hasLine ? this.panel.detail.takes.filter(({ take }) => take) : [];
-    const arrived = known.length && detail.takes.findLast(({ take }) => take && !known.some((old) => old.take === take));
-    if (!arrived || this.playback.isPlaying || $("dialog[open]")) return this.#show(detail);
-    this.#show(detail, arrived.order);
-    say(`Take ${detail.takes.indexOf(arrived) + 1} is ready, ${arrived.ships ? "and ships" : "but the earlier choice still ships"}.`);
-    return void this.playback.play(this.panel.take).catch(complainQuietly);
+/** Where the link says, or else where the listener left off. */
+async function startingPlace(version, query) {
+  const { job, ...place } = Object.fromEntries(query);
+  if (!Object.keys(place).length) return version.recall("place").at(-1) ?? {};
+  return { ...place, line: renaming(await version.renamedSince(Number(job)))(place.line) };
+}
+
+async function keepUp(desk) {
+  const refresh = () => document.hidden || desk.refresh().catch(complainQuietly);
+  for (const event of ["reconnect", "visibilitychange"]) addEventListener(event, refresh);
+  for (let tick = 1; ; tick++) {
+    await sleep(TICK_MS);
+    if (desk.standing.job?.unfinished || desk.panel.isRendering || tick % IDLE_TICKS === 0) await refresh();
   }
 }
 
 export async function open(query) {
-  const desk = new Desk(query);
-  $("#back").onclick = () => {
-    $("#desk").classList.remove("on-line");
-    $("#list").focus();
-  };
-  await desk.script.filter(query.get("line"));
+  const version = await Version.latest(Number(query.get("job")));
+  const place = await startingPlace(version, query);
+  const desk = new Desk(version, place);
+  await desk.script.reveal(place.line);
   listenForCommands(desk);
-  $("#list").focus();
-  await desk.refresh();
-  addEventListener("reconnect", () => desk.refresh().catch(complainQuietly));
-  for (let tick = 1; ; tick++) {
-    await sleep(TICK_MS);
-    const isIdle = !desk.standing.job?.unfinished && !desk.panel.detail?.takes.some(({ state }) => ["waiting", "running"].includes(state));
-    // Fetching the lines again would drop those that were fetched ahead for playing through.
-    const canWait = isIdle && (tick % IDLE_TICKS || desk.playback.isPlayingThrough);
-    if (!document.hidden && !canWait) await desk.refresh().catch(complainQuietly);
-  }
+  desk.screens.focus();
+  if (version.job !== Number(query.get("job"))) mention(`This is the script’s latest version, job ${version.job}.`);
+  await desk.refresh().catch(complainQuietly);
+  await keepUp(desk);
 }

@@ -29,13 +29,15 @@ export class VirtualList {
     return this.#rows.get(index);
   }
 
-  reset(count) {
-    [this.#count, this.selected] = [count, -1];
+  /** Show other rows. The selected one stays where it is on the screen. */
+  reset(count, selected) {
+    const offset = this.#offset + (selected - this.selected) * this.#height;
+    [this.#count, this.selected] = [count, selected];
     this.#rows.clear();
     this.#canvas.replaceChildren();
     this.#canvas.style.height = `${Math.min(count * this.#height, TALLEST)}px`;
     this.box.hidden = !count;
-    this.box.scrollTop = 0;
+    this.box.scrollTop = offset / this.#scale;
     this.#place();
   }
 

@@ -3,15 +3,18 @@
 import { $ } from "../../widgets/dom.js";
 import { lightWord } from "../../widgets/marked.js";
 import { Player } from "../../widgets/player.js";
-import { complain, say } from "../notices.js";
+import { complain, mention, say } from "../notices.js";
 import { isPlayable } from "./panel.js";
 
 const LINES_AHEAD = 2; // fetched while a line plays, so that the next one starts at once
+const REACTION_S = 1.5; // for so long after a line has ended, a key is still meant for it
 
 export class Playback {
   #players; // the one in use, and one that has the next line loaded
   #turn = 0; // rises with each request, so that audio that arrives late is not played
-  #sounding = null; // the order whose audio is in the player
+  #sounding = null; // the take whose audio is in the player
+  #ended = null; // the line before, if playing through has left it
+  asked = null; // the take that was played last, or is about to be
   isPlayingThrough = false;
 
   constructor(desk) {
@@ -22,8 +25,8 @@ export class Playback {
       audio.onerror = () => audio === this.#audio && this.stop("The browser cannot play this take. Is there a sound device?");
       return new Player(audio, (seconds) => this.#showTime(seconds));
     });
-    $("#speed").onchange = ({ target }) => {
-      for (const { audio } of this.#players) audio.playbackRate = audio.defaultPlaybackRate = Number(target.value);
+    $("#speed").onchange = () => {
+      for (const { audio } of this.#players) audio.playbackRate = audio.defaultPlaybackRate = Number($("#speed").value);
     };
   }
 
@@ -35,10 +38,26 @@ export class Playback {
     return this.isPlayingThrough || !this.#audio.paused;
   }
 
+  /** The line that has just ended, with its take, while too little of the next has been heard to judge it. */
+  get justEnded() {
+    const { panel: { take }, hasLine, script: { ids, list } } = this.desk;
+    if (!this.isPlayingThrough || !this.#ended || ids[list.selected - 1] !== this.#ended.detail.line.id) return null;
+    const { currentTime, playbackRate } = this.#audio;
+    const heard = hasLine && this.#sounding === take.take ? currentTime : 0;
+    return heard < Math.min(REACTION_S * playbackRate, take.audio_s / 2 || Infinity) ? this.#ended : null;
+  }
+
+  /** Go to the next speed in the menu, or the one before. */
+  changeSpeed(step) {
+    const menu = $("#speed");
+    menu.selectedIndex = Math.max(0, Math.min(menu.selectedIndex + step, menu.length - 1));
+    menu.onchange();
+  }
+
   /** Put this take of the line in hand, and play it or a stretch of it. */
   async play(take, stretch) {
     this.stop();
-    this.desk.panel.show(this.desk.panel.detail, take.order);
+    this.desk.panel.hold(take);
     if (isPlayable(take)) await this.#start(take, stretch);
     else say("This take has no audio.");
   }
@@ -47,7 +66,7 @@ export class Playback {
     if (this.isPlaying) return this.stop();
     this.isPlayingThrough = true;
     this.#players[1].audio.load(); // Safari lets a player start by itself only after a tap has reached it
-    const isPaused = this.#sounding === this.desk.panel.take?.order && !this.#audio.ended;
+    const isPaused = this.#sounding === this.desk.panel.take?.take && !this.#audio.ended;
     return this.carryOn({ from: isPaused ? this.#audio.currentTime : 0 });
   }
 
@@ -62,9 +81,9 @@ export class Playback {
   }
 
   stop(message) {
-    this.isPlayingThrough = false;
+    [this.isPlayingThrough, this.#ended] = [false, null];
     this.silence();
-    if (message) say(message);
+    if (message) mention(message);
   }
 
   silence() {
@@ -75,18 +94,20 @@ export class Playback {
 
   async #start(take, stretch) {
     const turn = ++this.#turn;
+    this.asked = take.take;
     const source = await this.desk.store.sound(take.take).catch((error) => {
       this.stop();
       throw error;
     });
     if (turn !== this.#turn) return;
-    this.#sounding = take.order;
+    this.#sounding = take.take;
     if (this.#players[1].audio.src === source) this.#players.reverse()[1].audio.pause();
     this.#players[0].play(source, stretch);
   }
 
   async #advance() {
-    const { ids, list } = this.desk.script;
+    const { script: { ids, list }, panel: { detail, take } } = this.desk;
+    this.#ended = { detail, take };
     if (list.selected + 1 < ids.length) await this.desk.select(list.selected + 1);
     else this.stop("That was the last line.");
   }
@@ -108,7 +129,7 @@ export class Playback {
 
   #showTime(seconds) {
     const { panel, script: { list } } = this.desk;
-    const time = this.#sounding === panel.take?.order ? seconds : null;
+    const time = this.#sounding === panel.take?.take ? seconds : null;
     panel.showTime(time);
     if (list.row(list.selected)) lightWord(list.row(list.selected), panel.take?.words ?? [], time);
   }

@@ -2,7 +2,7 @@
 
 import { $, badge, count, element } from "../../widgets/dom.js";
 import { markedText } from "../../widgets/marked.js";
-import { get, url } from "../api.js";
+import { get } from "../api.js";
 import { complain, complainQuietly } from "../notices.js";
 import { STATE_KINDS } from "../progress.js";
 import { VirtualList } from "./list.js";
@@ -14,9 +14,8 @@ export class Script {
   ids = []; // they stay put while lines are approved or mended, until a filter changes
   #form = $("#filters");
   #isLoading = false;
-  #asked = 0;
 
-  constructor(desk, query) {
+  constructor(desk, place) {
     this.desk = desk;
     this.list = new VirtualList($("#list"), {
       fill: (row, index) => this.#fill(row, index),
@@ -27,7 +26,7 @@ export class Script {
       },
     });
     for (const field of this.#form.elements) {
-      const value = query.get(field.name) ?? "";
+      const value = place[field.name] ?? "";
       if (field.type === "checkbox") field.checked = value === field.value;
       else if (field.options && value) field.add(new Option(value, value, false, true));
       else field.value = value;
@@ -40,7 +39,7 @@ export class Script {
     this.#form.onsubmit = (event) => event.preventDefault();
     // It must return nothing, since a handler that returns false cancels the key.
     this.#form.search.onkeydown = ({ key }) => {
-      if (key === "Enter") setTimeout(() => this.list.box.focus());
+      if (key === "Enter" || key === "ArrowDown") setTimeout(() => desk.screens.focus());
     };
   }
 
@@ -48,41 +47,44 @@ export class Script {
     return Object.fromEntries(new FormData(this.#form));
   }
 
-  get selectedId() {
-    return this.ids[this.list.selected];
+  /** The lines of this version that pass the filters or are among `kept`, in script order. */
+  async find({ path }, kept = []) {
+    const passing = await get(`${path}/line-ids`, this.filters);
+    const wanted = new Set([...passing, ...kept]);
+    return wanted.size === passing.length ? passing : (await get(`${path}/line-ids`)).filter((id) => wanted.has(id));
   }
 
-  /** Find the lines that pass, and stay on this one if it is among them. */
-  async filter(line) {
-    const asked = ++this.#asked;
-    const ids = await get(`${this.desk.store.path}/line-ids`, this.filters);
-    if (asked !== this.#asked) return;
-    const index = Math.max(0, ids.indexOf(line ?? this.selectedId));
+  show(ids) {
     this.ids = ids;
-    this.list.reset(ids.length);
+    this.list.reset(ids.length, ids.indexOf(this.desk.lineId));
     $("#no-lines").hidden = ids.length > 0;
     $("#shown").textContent = count(ids.length, "line");
-    await this.desk.select(index);
   }
 
-  /** Show this line, even if that takes clearing the filters. */
+  /** List only the lines that pass, and stay on the line in hand if it is among them. */
+  async filter() {
+    await this.desk.inTurn(async () => this.show(await this.find(this.desk.version)));
+    await this.desk.select(Math.max(0, this.list.selected));
+  }
+
+  /** Add these lines and any that have come to pass, and drop none. Call this in turn. */
+  async widen(more = []) {
+    this.show(await this.find(this.desk.version, [...this.ids, ...more]));
+  }
+
+  /** Go to this line, whether or not it passes the filters. With none, go to the first. */
   async reveal(id) {
-    if (this.ids.includes(id)) return this.desk.select(this.ids.indexOf(id));
-    this.#form.reset();
-    return this.filter(id);
-  }
-
-  /** The address holds the filters and the line, so that a reload comes back to them. */
-  remember(job) {
-    history.replaceState(null, "", url(location.pathname, { job, ...this.filters, line: this.selectedId }));
+    if (!this.ids.includes(id)) await this.desk.inTurn(() => this.widen(id ? [id] : []));
+    await this.desk.select(Math.max(0, this.ids.indexOf(id)));
   }
 
   offer({ speakers, chapters }) {
     for (const [field, values] of [[this.#form.speaker, speakers], [this.#form.chapter, chapters]]) {
       const { value } = field;
-      field.hidden = values.length < 2;
-      if (field.length === values.length + 1) continue;
-      field.replaceChildren(field.options[0], ...values.map((name) => new Option(name, name)));
+      const names = !value || values.includes(value) ? values : [...values, value]; // a new version may lack it
+      field.hidden = names.length < 2 && !value;
+      if (names.length + 1 === field.length && names.every((name, index) => field.options[index + 1].value === name)) continue;
+      field.replaceChildren(field.options[0], ...names.map((name) => new Option(name, name)));
       field.value = value;
     }
   }
@@ -102,7 +104,8 @@ export class Script {
     const id = this.ids[index];
     const line = this.desk.store.lines.get(id);
     const words = this.desk.panel.detail?.line.id === id ? this.desk.panel.detail.words : [];
-    const content = JSON.stringify([line, words.length]);
+    const isCorrected = this.desk.version.corrections.has(id);
+    const content = JSON.stringify([id, line, words, isCorrected]);
     if (row.content === content) return;
     row.content = content;
     if (!line) return row.replaceChildren(element("small", {}, id));
@@ -114,8 +117,9 @@ export class Script {
         element("small", {}, id),
         element("em", {}, line.direction),
         line.takes > 1 && element("small", {}, `${line.takes} takes`),
+        isCorrected && badge("corrected", "edited"),
         line.state !== "done" && badge(line.state, STATE_KINDS[line.state]),
-        ...(line.approved ? [badge("✓ approved", "good")] : line.flags.map((flag) => badge(flag, "bad")))),
+        ...(line.approved ? [badge("✓ approved", "good")] : line.flags.map((flag) => badge(flag, line.flagged ? "bad" : "")))),
       element("div", { className: "text" }, markedText(text, words.filter(inRow), line.wrong.filter(inRow))));
   }
 }

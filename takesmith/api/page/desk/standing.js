@@ -1,7 +1,7 @@
 // The head of the desk: how far the job has been rendered, and how far reviewed.
 
 import { $, count, element } from "../../widgets/dom.js";
-import { call, get } from "../api.js";
+import { call } from "../api.js";
 import { handler } from "../notices.js";
 import { jobTitle, waitingFor } from "../progress.js";
 
@@ -12,14 +12,12 @@ export class Standing {
   overview = null;
 
   constructor(desk) {
-    this.store = desk.store;
     for (const [id, verb] of [["#stop-job", "cancel"], ["#retry-job", "retry"]]) {
-      $(id).onclick = handler(() => call("POST", `${this.store.path}/${verb}`).then(() => desk.refresh()));
+      $(id).onclick = handler(() => call("POST", `${desk.version.path}/${verb}`).then(() => desk.refresh()));
     }
   }
 
-  async refresh() {
-    const [job, overview] = await Promise.all([get(this.store.path), get(`${this.store.path}/overview`)]);
+  show(job, overview) {
     Object.assign(this, { job, overview });
     const figure = (number) => number.toLocaleString("en");
     const { done, failed, cancelled } = job.counts;
@@ -40,8 +38,6 @@ export class Standing {
     const warnings = [...new Set([...job.warnings, ...fromUpload])].filter((text) => text !== waitingFor(job));
     const shown = warnings.slice(0, MOST_WARNINGS);
     if (warnings.length > shown.length) shown.push(`And ${warnings.length - shown.length} more.`);
-    const [first, ...rest] = shown.map((text) => element("li", {}, text));
-    if (job.newer) first.append(" ", element("a", { href: `?job=${job.newer}` }, "Open it"));
-    $("#job-warnings").replaceChildren(...(first ? [first] : []), ...rest);
+    $("#job-warnings").replaceChildren(...shown.map((text) => element("li", {}, text)));
   }
 }

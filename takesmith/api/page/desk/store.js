@@ -12,8 +12,15 @@ export class Store {
   #sounds = new Map();
   lines = new Map(); // summaries by id; a stale one is shown until its successor arrives
 
-  constructor(job) {
-    this.path = `jobs/${job}`;
+  constructor(path) {
+    this.path = path;
+  }
+
+  /** The lines of the older version stay on show, under their new ids, until they are fetched. */
+  moveTo(path, rename) {
+    this.path = path;
+    this.lines = new Map([...this.lines].map(([id, line]) => [rename(id), line]));
+    this.expire();
   }
 
   expire() {

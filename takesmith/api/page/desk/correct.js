@@ -1,0 +1,61 @@
+// The dialog in which a line's text, speaker or direction is corrected.
+
+import { $, element } from "../../widgets/dom.js";
+import { get } from "../api.js";
+import { handler, say } from "../notices.js";
+import { openForm } from "./dialogs.js";
+import { asInTheFile } from "./panel.js";
+
+const FIELDS = ["text", "speaker", "direction"];
+
+/** Where a text first differs from the one before it, in characters. */
+function firstChange(before, after) {
+  const [old, characters] = [[...before], [...after]];
+  const index = characters.findIndex((character, at) => character !== old[at]);
+  return index < 0 ? characters.length - 1 : index;
+}
+
+export async function correctDialog(desk) {
+  desk.playback.stop();
+  const { panel, decisions, version, panel: { detail: { line, direction }, spot } } = desk;
+  const before = { text: line.text, speaker: line.speaker ?? "", direction: direction ?? "" };
+  const corrections = version.corrections.get(line.id) ?? [];
+  const form = openForm("#correct");
+
+  function withdrawal(correction) {
+    const { field, replaces } = correction;
+    const onclick = handler(() => {
+      say("Making the new version…");
+      return decisions.withdrawCorrection(field, field === "text" ? firstChange(line.text, replaces) : undefined);
+    });
+    return [element("small", {}, asInTheFile(correction)), element("button", { type: "button", ariaLabel: `Withdraw the ${field}`, onclick }, "Withdraw")];
+  }
+
+  form.speaker.replaceChildren(new Option(before.speaker));
+  form.speaker.closest("label").hidden = true;
+  for (const name of FIELDS) {
+    form[name].value = before[name];
+    $(`#was-${name}`).replaceChildren(...corrections.filter(({ field }) => field === name).flatMap(withdrawal));
+  }
+  const { start, end } = spot ?? { start: panel.offset, end: panel.offset };
+  form.text.setSelectionRange(...[start, end].map((at) => panel.textOf({ start: 0, end: at }).length));
+  form.text.blur(); // a field scrolls to its selection only when it gains the focus
+  form.text.focus();
+  form.text.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  form.onsubmit = handler(() => {
+    const changes = Object.fromEntries(FIELDS.map((name) => [name, form[name].value.trim()]).filter(([name, value]) => value !== before[name].trim()));
+    if (changes.text === "") return say("A line needs some text. To remove the line, edit the script.", "error");
+    if (!Object.keys(changes).length) return $("#correct").close();
+    if (panel.detail.line.text !== line.text) return say("The script has changed this line meanwhile. Close this, and look at it again.", "error");
+    say("Making the new version…");
+    const isTextAlone = Object.keys(changes).join() === "text";
+    return decisions.correct(changes, isTextAlone ? firstChange(line.text, changes.text) : undefined);
+  });
+  const speakers = await get(`${version.path}/speakers`);
+  form.speaker.replaceChildren(...[...new Set([before.speaker, ...speakers])].map((name) => new Option(name || "Nobody", name)));
+  form.speaker.closest("label").hidden = !speakers.length;
+}

@@ -1,0 +1,56 @@
+// The latest version of a script, and what this browser remembers of the work on it.
+
+import { get } from "../api.js";
+
+const REMEMBERED = ["place", "undo"]; // each is a list of entries that name a `line`
+
+/** A line's id in the new version, or null if the line is gone. */
+export const renaming = (renamed) => (id) => (Object.hasOwn(renamed, id) ? renamed[id] : id);
+
+// A job's time tells it from one with the same number in a database that was started afresh.
+const keyOf = ({ job, created_at }, name) => `${name}-${job}-${created_at}`;
+const read = (version, name) => JSON.parse(localStorage[keyOf(version, name)] ?? "[]");
+
+export class Version {
+  #all;
+  #renamed = new Map();
+
+  static async latest(job) {
+    const version = new Version(await get(`jobs/${job}/versions`));
+    const [corrections] = await Promise.all([get(`${version.path}/corrections`), version.#inherit()]);
+    version.corrections = Map.groupBy(corrections, ({ line }) => line);
+    return version;
+  }
+
+  constructor(all) {
+    this.#all = all;
+    this.job = all.at(-1).job;
+    this.previous = all.at(-2)?.job;
+    this.path = `jobs/${this.job}`;
+  }
+
+  async renamedSince(job) {
+    if (job === this.job) return {};
+    if (!this.#renamed.has(job)) this.#renamed.set(job, await get(`${this.path}/renamed`, { since: job }));
+    return this.#renamed.get(job);
+  }
+
+  recall(name) {
+    return read(this.#all.at(-1), name);
+  }
+
+  keep(name, entries) {
+    localStorage[keyOf(this.#all.at(-1), name)] = JSON.stringify(entries);
+  }
+
+  /** Take over what was remembered of earlier versions, in this tab or another. */
+  async #inherit() {
+    for (const older of this.#all.slice(0, -1)) {
+      for (const name of REMEMBERED.filter((each) => keyOf(older, each) in localStorage)) {
+        const rename = renaming(await this.renamedSince(older.job));
+        this.keep(name, [...this.recall(name), ...read(older, name).map((entry) => ({ ...entry, line: rename(entry.line) }))]);
+        localStorage.removeItem(keyOf(older, name));
+      }
+    }
+  }
+}
