@@ -1,9 +1,11 @@
 """A model that stops part-way through lines starting with "Wait" until the test lets it go on.
 
 It also says "typo" as "zypo", but only with the first seed, so that a retake mends that.
+It always says "Ahab" as "Zhab", which only a pronunciation mends.
 """
 
 import os
+import re
 import signal
 import time
 from dataclasses import dataclass
@@ -19,9 +21,9 @@ class GatedModel(FakeModel):
     home: Path = Path()
 
     def version(self, order, row):
-        if order.settings.seed == 0 and "typo" in order.speech.spoken:
-            return speak(order.speech.spoken.replace("typo", "zypo"))
-        return super().version(order, row)
+        said = re.sub("(?i)ahab", "Zhab", order.speech.spoken)
+        said = said if order.settings.seed else said.replace("typo", "zypo")
+        return super().version(order, row) if said == order.speech.spoken else speak(said)
 
     def start(self, order, count):
         rows = super().start(order, count)

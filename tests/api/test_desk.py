@@ -7,10 +7,13 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from takesmith.actions.doubts import doubts
+from takesmith.actions.pronouncing import lexicon
 from takesmith.db.jobs import get_job
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from tests.api.conftest import serving
+from tests.api.test_doubts import spoil
 from tests.browsing import (  # noqa: F401
     browser,
     fits_the_screen,
@@ -28,10 +31,25 @@ from tests.services import wait_until
 
 SCENE = [
     Line(id="a", speaker="Ann", chapter="One", text="Ysolde is here."),
-    Line(id="b", speaker="Bo", chapter="One", text="🙂 One typo sits in <b>this</b> line."),
+    Line(id="b", speaker="Bo", chapter="One", text="🙂 One typo sits in <b>this</b> quiet line."),
     Line(id="c/1", speaker="Ann", chapter="Two", text="Tell Ysolde."),
 ]
+FILLER = "The sea was calm all day. " * 12
+BOOK = [f"{FILLER}That is Ahab's boat. We left.", "Stop, AHAB!", "Ask Ahab. One typo is left."]
 SINGLE = Settings(method="single", profile="none")
+# It only watches: each stretch that is played, and each word that is lit and whether it is in view.
+WATCH = """
+    Object.assign(window, { played: [], lit: [] });
+    addEventListener("playing", ({ target }) => played.push([target.currentTime]), true);
+    addEventListener("pause", ({ target }) => played.at(-1)?.push(target.currentTime), true);
+    new MutationObserver(() => {
+        const word = document.querySelector("#line-text .lit");
+        if (!word || word.textContent === lit.at(-1)?.[0]) return;
+        const { x, y, width, height } = word.getBoundingClientRect();
+        const isSeen = document.elementFromPoint(x + width / 2, y + height / 2) === word;
+        lit.push([word.textContent, isSeen]);
+    }).observe(document, { subtree: true, attributeFilter: ["class"] });
+"""
 
 
 @pytest.fixture(scope="module")
@@ -40,19 +58,48 @@ def review(tmp_path_factory):
         yield server
 
 
-def open_job(review, page, lines=SCENE, wait=True):
+def render(review, lines, **how):
     """A job with no owner, as the command line makes."""
-    job = enqueue(review.db, lines, SINGLE)
-    if wait:
-        wait_until(lambda: not get_job(review.db, job).unfinished)
-    page.goto(review.link.replace("#", f"?job={job}#"))
-    expect(page.locator("#standing")).to_contain_text(f"Job {job}")
+    job = enqueue(review.db, lines, SINGLE, **how)
+    wait_until(lambda: not get_job(review.db, job).unfinished)
     return job
+
+
+def open_job(review, page, job, shown=None):
+    page.add_init_script(WATCH)
+    page.goto(review.link.replace("#", f"?job={job}#"))
+    expect(page.locator("#standing")).to_contain_text(f"Job {shown or job} ")
+    return job
+
+
+def latest(review, job):
+    return get_job(review.db, job).newer or job
 
 
 def press(page, key, expected):
     page.keyboard.press(key)
     expect(page.locator("#status")).to_contain_text(expected)
+
+
+def tap(page, name, expected=None):
+    button = page.get_by_role("button", name=name, exact=True)
+    expect(button).to_be_in_viewport(ratio=1)
+    button.tap()
+    if expected:
+        expect(page.locator("#status")).to_contain_text(expected)
+
+
+def hear(page, word):
+    """Wait for the word to be lit, where it can be seen."""
+    page.wait_for_function(
+        "word => lit.some(([said, seen]) => said === word && seen) && (lit.length = 0, true)",
+        arg=word,
+    )
+
+
+def last_stretch(page):
+    """From where to where the last take was played, once it has stopped."""
+    return page.wait_for_function("() => played.at(-1)?.[1] && played.at(-1)").json_value()[:2]
 
 
 def rows(page):
@@ -61,131 +108,172 @@ def rows(page):
 
 def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     page = wide_page
-    job = open_job(review, page)
-    page.evaluate("""() => {
-        window.lit = new Set();
-        const note = () => lit.add(document.querySelector("#line-text .lit")?.textContent);
-        new MutationObserver(note).observe(document.body, { subtree: true, attributes: true });
-    }""")
-    press(page, "Space", "That was the last line")
-    lit = page.evaluate("[...lit].filter(Boolean)")
-    assert lit[0] == "Ysolde" and lit.index("typo") < lit.index("Tell")
-
-    page.keyboard.press("ArrowUp")
+    job = open_job(review, page, render(review, SCENE))
+    page.keyboard.press("-")
+    page.keyboard.press("Space")
+    page.wait_for_function("() => played.length > 1")
+    press(page, "a", "Line a is approved")  # which has just ended, and not the one that has begun
+    hear(page, "typo")
+    expect(page.locator("#status")).to_have_text("Line a is approved.\nThat was the last line.")
+    page.keyboard.press("Home")
+    page.keyboard.press("a")
     expect(page.locator("#line-text .wrong")).to_have_text("typo heard “zypo”")
-    page.reload()  # so that the player has played nothing yet
-    expect(page.locator("#line-text .wrong")).to_be_visible()
-    (start_s, end_s) = page.evaluate("""() => new Promise((resolve) => {
-        const stopped = ({ target }) => resolve([target.played.start(0), target.currentTime]);
-        addEventListener("pause", stopped, { once: true, capture: true });
-        document.querySelector("#line-text .wrong").click();
-    })""")
+    assert column(review.db, "approved", job=job) == [True, False, False]
+    page.keyboard.press("w")
+    hear(page, "typo")
+    start_s, end_s = last_stretch(page)
     assert end_s - start_s < 0.9 < column(review.db, "audio_s", job=job, line="b")[0]
 
     def shipping():
         return column(review.db, "ships", job=job, line="b").index(True) + 1
 
-    press(page, "r", "Take 2 is ready, and ships")
+    press(page, "r", "is ready, and ships")
+    first, second = column(review.db, "take", job=job, line="b")
+    expect(page.locator("#status")).to_have_text(re.compile(f"Retaking line b…\\s+Take {second} "))
     expect(rows(page).nth(1)).not_to_contain_text("zypo")
     page.keyboard.press("Shift+R")
-    type_into(page.get_by_label("Direction"), "slow")
-    press(page, "Enter", "Take 3 is ready")
-    expect(page.get_by_role("article", name="Take 3")).to_contain_text(re.compile("slow.*Seed2"))
-    page.get_by_text("How this take was found").click()
-    expect(page.locator(".why")).to_contain_text("won")
+    page.keyboard.type("slow")
+    press(page, "Enter", f"Take {second + 1} is ready")
+    expect(page.get_by_role("article").last).to_contain_text(re.compile("slow.*Seed2"))
     assert not serious_findings(page)
     page.keyboard.press("ArrowRight")
-    press(page, "c", "ships take 1")
+    press(page, "c", f"ships take {first}")
     assert shipping() == 1
     press(page, "a", "Line b is approved")
     expect(rows(page).last).to_have_attribute("aria-selected", "true")
-    expect(page.locator("#standing")).to_contain_text("0 flagged · 1 approved")
+    expect(page.locator("#standing")).to_contain_text("0 flagged · 2 approved")
 
-    page.reload()
-    expect(page.locator("#line-place")).to_have_text("c/1 · Two")
     press(page, "u", "Undid the approval")
-    expect(page.locator("#standing")).to_contain_text("1 flagged · 0 approved")
-    press(page, "Control+z", "Undid choosing take 1")
+    expect(page.locator("#standing")).to_contain_text("1 flagged · 1 approved")
+    press(page, "Control+z", f"Undid choosing take {first}")
     assert shipping() == 3
     press(page, "u", "Undid the retake")
     assert shipping() == 2
 
-
-def test_filtering_and_fixing_a_pronunciation_on_a_phone(review, page):
-    job = open_job(review, page)
-    page.get_by_label("Flagged", exact=True).check()
-    expect(rows(page)).to_have_text([re.compile("typo")])
-    page.get_by_label("Flagged", exact=True).uncheck()
-    page.get_by_label("Speaker").select_option("Ann")
-    expect(rows(page)).to_have_count(2)
-    page.get_by_label("Chapter").select_option("Two")
-    type_into(page.get_by_label("Search the text"), "ysolde")
+    page.keyboard.press("/")
+    page.keyboard.type("tell y")
     expect(rows(page)).to_have_text([re.compile("Tell Ysolde")])
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("combobox", name="Speaker")).to_be_focused()
+
+
+def test_proofing_a_book_by_keyboard(review, wide_page):
+    page = wide_page
+    job = render(review, BOOK)
+    spoil(review.db, job, "2", 0.1)
+    open_job(review, page, job)
+    left, doubt = page.locator("#left"), page.locator("#doubt")
+    page.keyboard.press("n")
+    expect(left).to_have_text("5 places left")
+
+    def go_to(text):
+        page.keyboard.press("Space")
+        for key in ["ArrowUp"] * 5 + ["ArrowDown"] * 5:
+            if text in doubt.text_content():
+                return
+            page.keyboard.press(key)
+        raise AssertionError(f"No place has {text}")
+
+    go_to("click")
+    press(page, "a", "Accepted the place")
+    expect(left).to_have_text("4 places left")
+    press(page, "u", "Undid accepting the place")
+    expect(doubt).to_contain_text("click")
+    press(page, "a", "Accepted the place")
+    assert not serious_findings(page)
+
+    go_to("typo")
+    press(page, "r", "is ready, and ships")
+    expect(doubt).to_have_text("No doubt is left in this sentence.")
+    assert last_stretch(page)[0] > 0.3  # "Ask Ahab." is not played
+    page.keyboard.press("a")
+    expect(doubt).to_contain_text("Zhab")
+    press(page, "Shift+A", "Accepted “Ahab” in all its places")
+    expect(page.get_by_role("heading", name="No doubts are left")).to_be_visible()
+    assert doubts(review.db, job) == []
+    press(page, "u", "Undid accepting “Ahab”")
+    expect(left).to_have_text("3 places left")
+
+    go_to("Ahab's")
+    page.keyboard.press("p")
+    page.keyboard.type("Ay hab")
+    expect(page.locator("#word-forms")).to_have_text("In 3 lines: Ahab's (1), AHAB (1), Ahab (1)")
+    press(page, "Enter", "Ahab is now said “Ay hab”, in 3 lines")
+    expect(page.locator("#status")).to_contain_text(re.compile(r"3 lines.\s+Take \d+ is ready"))
+    start_s, end_s = last_stretch(page)
+    assert start_s > 10 and end_s - start_s < 2
+    expect(left).to_have_text("0 places left")
+    assert lexicon(review.db, job)[1] == {"Ahab": "Ay hab"}
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("article")).to_contain_text("Ahab as “Ay hab”")
+
+
+def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
+    page.set_viewport_size({"width": 320, "height": 568})
+    job = open_job(review, page, render(review, BOOK, name="book.txt"))
+    rows(page).first.tap()
+    page.get_by_role("article").get_by_role("button").scroll_into_view_if_needed()
+    tap(page, "Next")
+    expect(page.locator("#line-text")).to_contain_text("Stop")
+    expect(page.locator("#line-text")).to_be_in_viewport(ratio=1)
+    tap(page, "Approve", "Line 2 is approved")
+    page.go_back()
+    tap(page, "Proof doubts 3")
+    expect(page.locator("#left")).to_have_text("3 places left")
+    while "Ahab's" not in page.locator("#doubt").text_content():
+        tap(page, "Accept", "Accepted")
+    hear(page, "boat")
     assert fits_the_screen(page) and not serious_findings(page)
 
-    rows(page).click()
-    page.locator("#line-text").get_by_text("Ysolde").click()
-    page.get_by_role("button", name="Pronounce").click()
-    type_into(page.get_by_label("Say it as"), "Izolda the fair")
-    page.get_by_role("button", name="Try it").click()
+    tap(page, "Respell…")
+    type_into(page.get_by_label("Say it as"), "Ay hab")
+    type_into(page.get_by_label("Word", exact=True), "AHAB")
+    expect(page.get_by_label("Say it as")).to_have_value("Ay hab")
+    tap(page, "▶ Try it")
     wait_for_sound(page, "dialog")
-    assert not serious_findings(page)
-    page.get_by_role("button", name="Use everywhere").click()
-    job = wait_until(lambda: get_job(review.db, job).newer)
-    wait_until(lambda: "Izolda the fair is here." in column(review.db, "hypothesis", job=job))
-    expect(page.locator("#standing")).to_contain_text(f"Job {job} ")
-    expect(page.get_by_role("article", name="Take 1")).to_contain_text("ships")
-    for name in ("Approve", "Undo", "‹ Lines"):
-        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    assert page.locator("dialog audio").evaluate("audio => audio.currentTime") > 10
+    tap(page, "Use everywhere", "in 3 lines")
+    hear(page, "boat")
 
-    page.get_by_role("button", name="Download…").click()
+    page.get_by_role("button", name="Correct…").tap()
+    page.keyboard.type("Ahab's new")  # over the word in hand
+    tap(page, "Save", "Corrected the text of line 1")
+    hear(page, "new")
+    expect(page.locator("#corrected")).to_contain_text("That is Ahab's boat")
+    tap(page, "Download…")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download lexicon").click()
-    assert download.value.path().read_text("utf-8-sig") == "word,say\nYsolde,Izolda the fair\n"
-    page.keyboard.press("Escape")
-    page.get_by_role("button", name="Undo").click()
-    expect(page.locator("#status")).to_contain_text("Undid the pronunciation")
-    undone = get_job(review.db, job).newer
-    assert column(review.db, "hypothesis", job=undone)[0] == "Ysolde is here."
-
-    page.goto(review.link.replace("#", f"?job={job}#"))
-    expect(page.locator("#job-warnings")).to_contain_text("an older version")
-    page.get_by_role("link", name="Open it").click()
-    expect(page.locator("#standing")).to_contain_text(f"Job {undone} ")
-
-
-def test_from_an_upload_to_a_delivery(review, wide_page, tmp_path):
-    page = wide_page
-    (script := tmp_path / "scene.csv").write_text("speaker,text\nAnn,Zorblax owes $5.\nBo,Pay.\n")
-    page.goto(review.link)
-    page.get_by_role("link", name="New script").click()
-    expect(page.get_by_label("Model")).to_have_value("piper")
-    page.get_by_label("Script", exact=True).set_input_files(script)
-    expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile("five dollars.*Zorblax"))
-    type_into(page.get_by_label("Zorblax"), "Zor blacks")
-    page.get_by_label("Voice of Ann").select_option("en_GB-cori-high")
-    page.get_by_role("button", name="Audition Ann").click()
-    wait_for_sound(page)
-    assert not serious_findings(page)
-    page.get_by_role("button", name="Render 2 lines").dblclick()
-    expect(page.locator("#standing")).to_contain_text("· 2 lines ·")
-    job = int(re.search(r"job=(\d+)", page.url)[1])
-    assert column(review.db, "voice", job=job) == ["en_GB-cori-high", "en_US-ljspeech-medium"]
-    assert column(review.db, "hypothesis", job=job)[0] == "Zor blacks owes five dollars."
-    page.keyboard.press("d")
-    page.get_by_label("Format").select_option("wav")
+        page.get_by_role("button", name="Download corrections").tap()
+    assert "Ahab's new boat" in download.value.path().read_text("utf-8-sig")
+    page.get_by_label("Format").press_sequentially("WAV")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download zip").click()
-    assert download.value.suggested_filename == "scene.zip"
-    assert {"0001.wav", "0002.wav"} < set(zipfile.ZipFile(download.value.path()).namelist())
+        page.get_by_role("button", name="Download zip").tap()
+    assert download.value.suggested_filename == "book.zip"
+    assert {"1.wav", "2.wav", "3.wav"} < set(zipfile.ZipFile(download.value.path()).namelist())
+    page.get_by_role("button", name="Close").tap()
+
+    page.get_by_role("button", name="Correct…").tap()
+    page.get_by_role("button", name="Withdraw the text").tap()
+    expect(page.locator("#corrected")).to_be_hidden()
+    tap(page, "Undo", "Undid withdrawing the correction")
+    assert "new boat" in column(review.db, "text", job=latest(review, job))[0]
+    tap(page, "Undo", "Undid the correction")
+    assert column(review.db, "text", job=latest(review, job))[0] == BOOK[0]
 
 
-def test_a_running_job_shows_its_progress_and_keeps_the_focus(review, wide_page):
+def test_clicked_controls_give_the_keys_back_in_a_running_job(review, wide_page):
     page = wide_page
-    open_job(review, page, ["First.", gated_line("desk"), *numbered(300)], wait=False)
+    open_job(
+        review, page, enqueue(review.db, ["First.", gated_line("desk"), *numbered(300)], SINGLE)
+    )
     expect(page.locator("#standing")).to_contain_text("1 of 302 lines rendered")
-    page.keyboard.press("End")
+    page.get_by_label("Not yet approved").click()
+    press(page, "Space", "Line 2 has not been rendered yet")
+    expect(page.get_by_label("Not yet approved")).to_be_checked()
+    page.get_by_label("Playback speed").click()
+    for key in ("ArrowDown", "Enter", "End"):
+        page.keyboard.press(key)
     expect(page.locator("#line-place")).to_have_text("302")
+    expect(page.get_by_label("Playback speed")).to_have_value("1.25")
     assert rows(page).count() < 30
     page.get_by_role("button", name="Stop rendering").click()
     expect(rows(page).last).to_contain_text("cancelled")
@@ -193,13 +281,39 @@ def test_a_running_job_shows_its_progress_and_keeps_the_focus(review, wide_page)
     review.release("desk")
 
 
-def test_the_desk_carries_on_when_a_stopped_server_is_back(wide_page, tmp_path):
-    page = wide_page
+def test_the_place_and_the_undos_follow_the_script_across_a_restart(wide_page, tmp_path):
+    page, texts = wide_page, ["A typo here.", "Fine.", "A typo there.", "The last typo."]
     with serving(tmp_path, command="review") as first:
-        open_job(first, page)
+        job = open_job(first, page, render(first, texts, name="tale"))
+        page.get_by_label("Flagged", exact=True).click()
+        expect(rows(page)).to_have_count(3)
+        press(page, "a", "Line 1 is approved")
+        press(page, "a", "Line 3 is approved")
+        # The ids number the lines, so every line gets another.
+        second = render(first, ["A new start.", *texts], name="tale")
+        expect(page.locator("#standing")).to_contain_text(f"Job {second} ")
+        expect(page.locator("#line-place")).to_have_text("5")
+        press(page, "u", "Undid the approval, at line 4")
+        expect(page.locator("#standing")).to_contain_text("2 flagged")
+        expect(rows(page)).to_have_text([re.compile(w) for w in ("✓.* here", "there", "last")])
     press(page, "a", "did not go through")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
-    with serving(tmp_path, command="review", port=urlsplit(first.link).port):
+    with serving(tmp_path, command="review", port=urlsplit(first.link).port) as again:
         expect(page.get_by_role("alert")).to_be_hidden()
         expect(page.locator("#status")).to_be_empty()
-        press(page, "a", "Line a is approved")
+        page.keyboard.press("e")
+        page.keyboard.press("End")
+        page.keyboard.type(" Yes.")
+        press(page, "Enter", "Corrected the text of line 4")
+        expect(rows(page).nth(1)).to_contain_text("corrected")
+
+        # The command opens the first job's link in a new tab.
+        tab = page.context.new_page()
+        page.close()
+        last = render(again, ["Another.", "A new start.", *texts], name="tale")
+        open_job(again, tab, job, shown=last)
+        expect(tab.get_by_label("Flagged", exact=True)).to_be_checked()
+        expect(tab.locator("#line-place")).to_have_text("5")
+        press(tab, "u", "Undid the correction, at line 5")
+        press(tab, "u", "Undid the approval, at line 3")
+        assert not any(column(again.db, "approved", job=latest(again, job)))
