@@ -15,7 +15,7 @@ from takesmith.choices.pronunciations import Accepted
 from takesmith.choices.sentences import Sentences, manner
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
-from takesmith.db.places import sentences_of
+from takesmith.db.places import flaws_of, sentences_of
 from takesmith.db.results import Row
 from takesmith.db.reuse import READ_BACK_DEVICE
 from takesmith.db.review import line_keys, line_rows
@@ -23,7 +23,7 @@ from takesmith.db.tables import State
 from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import varies
 from takesmith.engine.methods import unused_settings
-from takesmith.engine.scoring.advice import summary
+from takesmith.engine.scoring.advice import CAUSES, summary
 from takesmith.engine.scoring.marks import TimedWord, WrongWords, timed_words, wrong_words
 from takesmith.engine.text import Speech, read
 
@@ -56,6 +56,14 @@ class TimedSentence(TimedWord):
 
 
 @dataclass(frozen=True)
+class SpoiledSound:
+    cause: str
+    problem: str  # the cause in words
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
 class TakeDetail:
     """One order of a line. All that describes audio is empty until it has a take."""
 
@@ -78,6 +86,7 @@ class TakeDetail:
     notes: list[str]  # whatever else a listener should know
     words: list[TimedWord]
     wrong: list[WrongWords]
+    spoiled: list[SpoiledSound]
     sentences: list[TimedSentence]  # empty if the line can only be retaken whole
     peaks: list[float]  # from 0 to 1; empty if the audio was deleted
 
@@ -174,6 +183,11 @@ def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDet
         notes=list(_notes(row)),
         words=timed_words(speech, *_heard(row)),
         wrong=_doubted(speech, row, accepted),
+        spoiled=[
+            SpoiledSound(flaw.cause, CAUSES.get(flaw.cause, flaw.cause), flaw.start_s, flaw.end_s)
+            for flaw in flaws_of(row["flaws"])
+            if not accepted.covers(flaw)
+        ],
         sentences=list(_sentences(speech, row)),
         peaks=_peaks(db, row["take"]) if row["has_audio"] else [],
         **_copied(row, "order take error ships approved reused"),

@@ -57,12 +57,14 @@ class Version:
 
 def versions(db: Database, job_id: int) -> list[Version]:
     """The jobs that the job's current version has replaced, oldest first, and then that one."""
-    latest = sa.func.coalesce(jobs.c.newer_id, jobs.c.id)
-    query = sa.select(jobs.c.id, jobs.c.created_at).filter_by(script_id=script_of(job_id))
+    query = sa.select(*jobs.c["id", "created_at", "newer_id"]).order_by(jobs.c.id)
+    query = query.where((jobs.c.script_id == script_of(job_id)) | (jobs.c.id == job_id))
     with db.read() as connection:
-        current = connection.scalar(sa.select(latest).where(jobs.c.id == job_id))
-        query = query.where(latest == current).order_by(jobs.c.id == current, jobs.c.id)
-        return [Version(*row) for row in connection.execute(query)]
+        rows = connection.execute(query).all()
+    current: dict[int, int] = {}
+    for row in reversed(rows):  # a job is replaced by a later one
+        current[row.id] = current.get(row.newer_id, row.id)
+    return [Version(row.id, row.created_at) for row in rows if current[row.id] == current[job_id]]
 
 
 def flagged_ids(job_id: int) -> sa.Select:

@@ -53,8 +53,8 @@ class Served:
 
 
 @contextmanager
-def serving(folder, broker=None, command="serve", port=0):
-    render_with("tests.gated:renderer")
+def serving(folder, broker=None, command="serve", port=0, renderer="tests.gated:renderer"):
+    render_with(renderer)
     env = Environment(folder, f"sqlite:///{folder / 'takes.db'}", broker)
     options = ["--port", port, "--threads", 1, *["--no-browser"] * (command == "review")]
     command = Command(env, folder / "serve.log", command, *options)

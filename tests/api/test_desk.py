@@ -35,7 +35,7 @@ SCENE = [
     Line(id="c/1", speaker="Ann", chapter="Two", text="Tell Ysolde."),
 ]
 FILLER = "The sea was calm all day. " * 12
-BOOK = [f"{FILLER}That is Ahab's boat. We left.", "Stop, AHAB!", "Ask Ahab. One typo is left."]
+BOOK = [f"{FILLER}That is Ahab's whaleboat. We left.", "Stop, AHAB!", "Ask Ahab. One typo is left."]
 SINGLE = Settings(method="single", profile="none")
 # It only watches: each stretch that is played, and each word that is lit and whether it is in view.
 WATCH = """
@@ -91,10 +91,7 @@ def tap(page, name, expected=None):
 
 def hear(page, word):
     """Wait for the word to be lit, where it can be seen."""
-    page.wait_for_function(
-        "word => lit.some(([said, seen]) => said === word && seen) && (lit.length = 0, true)",
-        arg=word,
-    )
+    page.wait_for_function("word => lit.some(([said, seen]) => said === word && seen)", arg=word)
 
 
 def last_stretch(page):
@@ -113,14 +110,14 @@ def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     page.keyboard.press("Space")
     page.wait_for_function("() => played.length > 1")
     press(page, "a", "Line a is approved")  # which has just ended, and not the one that has begun
-    hear(page, "typo")
+    hear(page, "quiet")
     expect(page.locator("#status")).to_have_text("Line a is approved.\nThat was the last line.")
     page.keyboard.press("Home")
     page.keyboard.press("a")
     expect(page.locator("#line-text .wrong")).to_have_text("typo heard “zypo”")
     assert column(review.db, "approved", job=job) == [True, False, False]
+    page.evaluate("played.length = 0")
     page.keyboard.press("w")
-    hear(page, "typo")
     start_s, end_s = last_stretch(page)
     assert end_s - start_s < 0.9 < column(review.db, "audio_s", job=job, line="b")[0]
 
@@ -167,12 +164,10 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     expect(left).to_have_text("5 places left")
 
     def go_to(text):
-        page.keyboard.press("Space")
-        for key in ["ArrowUp"] * 5 + ["ArrowDown"] * 5:
-            if text in doubt.text_content():
-                return
+        words = [place.word or place.heard.strip("()") for place in doubts(review.db, job)]
+        for key in ["Home", *["ArrowDown"] * words.index(text)]:
             page.keyboard.press(key)
-        raise AssertionError(f"No place has {text}")
+        expect(doubt).to_contain_text(text)
 
     go_to("click")
     press(page, "a", "Accepted the place")
@@ -193,13 +188,14 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     assert doubts(review.db, job) == []
     press(page, "u", "Undid accepting “Ahab”")
     expect(left).to_have_text("3 places left")
+    expect(doubt).to_contain_text("Zhab")
 
     go_to("Ahab's")
     page.keyboard.press("p")
     page.keyboard.type("Ay hab")
     expect(page.locator("#word-forms")).to_have_text("In 3 lines: Ahab's (1), AHAB (1), Ahab (1)")
     press(page, "Enter", "Ahab is now said “Ay hab”, in 3 lines")
-    expect(page.locator("#status")).to_contain_text(re.compile(r"3 lines.\s+Take \d+ is ready"))
+    expect(page.locator("#status")).to_contain_text(re.compile(r"3 lines.[^$]*Take \d+ is ready"))
     start_s, end_s = last_stretch(page)
     assert start_s > 10 and end_s - start_s < 2
     expect(left).to_have_text("0 places left")
@@ -218,11 +214,12 @@ def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
     expect(page.locator("#line-text")).to_be_in_viewport(ratio=1)
     tap(page, "Approve", "Line 2 is approved")
     page.go_back()
-    tap(page, "Proof doubts 3")
+    tap(page, "Proof 3")
     expect(page.locator("#left")).to_have_text("3 places left")
-    while "Ahab's" not in page.locator("#doubt").text_content():
-        tap(page, "Accept", "Accepted")
-    hear(page, "boat")
+    for _ in range([place.word for place in doubts(review.db, job)].index("Ahab's")):
+        tap(page, "Next")
+    expect(page.locator("#doubt")).to_have_text("Ahab's was heard as Zhab's")
+    hear(page, "whaleboat")
     assert fits_the_screen(page) and not serious_findings(page)
 
     tap(page, "Respell…")
@@ -232,18 +229,19 @@ def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
     tap(page, "▶ Try it")
     wait_for_sound(page, "dialog")
     assert page.locator("dialog audio").evaluate("audio => audio.currentTime") > 10
+    page.evaluate("lit.length = 0")
     tap(page, "Use everywhere", "in 3 lines")
-    hear(page, "boat")
+    hear(page, "whaleboat")
 
     page.get_by_role("button", name="Correct…").tap()
-    page.keyboard.type("Ahab's new")  # over the word in hand
+    page.keyboard.type("Ahab's brandnew")  # over the word in hand
     tap(page, "Save", "Corrected the text of line 1")
-    hear(page, "new")
-    expect(page.locator("#corrected")).to_contain_text("That is Ahab's boat")
+    hear(page, "brandnew")
+    expect(page.locator("#corrected")).to_contain_text("That is Ahab's whaleboat")
     tap(page, "Download…")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download corrections").tap()
-    assert "Ahab's new boat" in download.value.path().read_text("utf-8-sig")
+    assert "Ahab's brandnew" in download.value.path().read_text("utf-8-sig")
     page.get_by_label("Format").press_sequentially("WAV")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download zip").tap()
@@ -255,9 +253,13 @@ def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
     page.get_by_role("button", name="Withdraw the text").tap()
     expect(page.locator("#corrected")).to_be_hidden()
     tap(page, "Undo", "Undid withdrawing the correction")
-    assert "new boat" in column(review.db, "text", job=latest(review, job))[0]
+    assert "brandnew" in column(review.db, "text", job=latest(review, job))[0]
     tap(page, "Undo", "Undid the correction")
     assert column(review.db, "text", job=latest(review, job))[0] == BOOK[0]
+    tap(page, "Go on")
+    expect(page.locator("#doubt")).to_contain_text("zypo")
+    tap(page, "Accept", "Accepted “typo”")
+    expect(page.get_by_role("heading", name="No doubts are left")).to_be_visible()
 
 
 def test_clicked_controls_give_the_keys_back_in_a_running_job(review, wide_page):
@@ -295,6 +297,7 @@ def test_the_place_and_the_undos_follow_the_script_across_a_restart(wide_page, t
         expect(page.locator("#line-place")).to_have_text("5")
         press(page, "u", "Undid the approval, at line 4")
         expect(page.locator("#standing")).to_contain_text("2 flagged")
+        expect(page.locator("#line-place")).to_have_text("4")
         expect(rows(page)).to_have_text([re.compile(w) for w in ("✓.* here", "there", "last")])
     press(page, "a", "did not go through")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")

@@ -54,6 +54,7 @@ const ON_DOUBTS = {
   wrong: { keys: ["w"], help: "Play just the place", onLine: true, run: ({ proof }) => proof.play(around(proof.place)) },
   next: { keys: ["ArrowDown", "j", "n"], help: "Leave it for later", run: (desk) => desk.proof.move(1) },
   previous: { keys: ["ArrowUp", "k"], help: "Previous place", run: (desk) => desk.proof.move(-1) },
+  first: { keys: ["Home"], help: "Worst place", run: (desk) => desk.proof.move(-Infinity) },
   ...ANYWHERE,
 };
 
@@ -106,8 +107,9 @@ export function listenForCommands(desk) {
 
   /** Keys can come faster than the server answers, and each must meet the line that it was meant for. */
   function run(command) {
-    const ended = desk.playback.justEnded;
+    let ended = desk.playback.justEnded;
     const done = decided.then(async () => {
+      ended ??= desk.playback.justEnded; // the line may have ended while the key was waiting
       if (ended && command.mends) {
         desk.playback.stop();
         await desk.script.reveal(ended.detail.line.id);

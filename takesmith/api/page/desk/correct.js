@@ -15,6 +15,17 @@ function firstChange(before, after) {
   return index < 0 ? characters.length - 1 : index;
 }
 
+/** A field does not scroll to its selection, so this measures the text that comes before it. */
+function selectAndShow(field, { start, end }) {
+  const { value } = field;
+  const upTo = (offset) => [...value].slice(0, offset).join("");
+  field.value = upTo(end);
+  const below = field.scrollHeight - field.clientHeight;
+  field.value = value;
+  field.setSelectionRange(upTo(start).length, upTo(end).length);
+  field.scrollTop = below && below + field.clientHeight / 2;
+}
+
 export async function correctDialog(desk) {
   desk.playback.stop();
   const { panel, decisions, version, panel: { detail: { line, direction }, spot } } = desk;
@@ -37,10 +48,7 @@ export async function correctDialog(desk) {
     form[name].value = before[name];
     $(`#was-${name}`).replaceChildren(...corrections.filter(({ field }) => field === name).flatMap(withdrawal));
   }
-  const { start, end } = spot ?? { start: panel.offset, end: panel.offset };
-  form.text.setSelectionRange(...[start, end].map((at) => panel.textOf({ start: 0, end: at }).length));
-  form.text.blur(); // a field scrolls to its selection only when it gains the focus
-  form.text.focus();
+  selectAndShow(form.text, spot ?? { start: panel.offset, end: panel.offset });
   form.text.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();

@@ -55,7 +55,7 @@ export class Decisions {
     const { id } = detail.line;
     if (!isPlayable(take)) return say("This take has no audio to approve.");
     if (!(take.approved && take.ships)) await this.#decide("the approval", ["PUT", "approval", { ...LINE, take: take.take }], restoring(detail), id);
-    take.approved = take.ships = true; // so that a second press has nothing to do
+    if (ended) ended.take = { ...take, approved: true, ships: true }; // so that a second press has nothing to do
     say(`Line ${id} is approved.`);
     if (!ended && this.desk.lineId === id) await this.desk.move(1);
     return this.desk.refresh();
@@ -143,11 +143,11 @@ export class Decisions {
     const step = await this.#inTurn(() => this.#undoLast());
     if (!step) return say("There is nothing to undo.");
     say(`Undid ${step.what}${step.line ? `, at line ${step.line}` : ""}.`);
-    await desk.refresh();
+    desk.store.expire();
     desk.panel.hold(null);
-    if (!step.line) return;
-    if (desk.proof.isOn && step.place) return desk.proof.go({ ...step.place, line: step.line });
-    if (!desk.proof.isOn) return desk.script.reveal(step.line);
+    if (step.line && !desk.proof.isOn) await desk.script.reveal(step.line);
+    await desk.refresh();
+    if (step.line && step.place && desk.proof.isOn) await desk.proof.go({ ...step.place, line: step.line });
   }
 
   /** Each request is struck off once it is done, so that an undo that is cut short can be repeated. */
@@ -175,7 +175,7 @@ export class Decisions {
     return this.#inTurn(async () => {
       if (version !== desk.version) throw new Error("A newer version of the script has just come in. Try again.");
       const answer = await this.#send(request, line);
-      this.#undos = [...this.#undos, { what, line, place, requests: undo }];
+      this.#undos = [...this.#undos, { what, line, place, requests: undo, at: Date.now() }];
       desk.store.expire();
       onMade();
       if (answer.job) await desk.catchUp();

@@ -21,6 +21,7 @@ const IDLE_TICKS = 4; // a finished job changes only from elsewhere, so it is lo
 class Desk {
   lineId; // of the line in hand
   selecting = Promise.resolve(); // settles once that line is in the panel
+  #isNewLine = false; // until it is shown
   #turns = Promise.resolve();
   #comingRefresh = null;
 
@@ -67,17 +68,16 @@ class Desk {
   }
 
   async #takeUp(id) {
-    const [isNew, version] = [id !== this.lineId || !this.hasLine, this.version];
-    this.lineId = id;
-    if (isNew) {
+    if (id !== this.lineId || !this.hasLine) {
+      this.#isNewLine = true;
       this.playback.silence();
       this.mend.forget();
     }
+    this.lineId = id;
+    const { version } = this;
     const detail = id === undefined ? null : await this.store.detail(id);
-    if (id !== this.lineId || version !== this.version) return;
-    if (isNew) this.panel.clear();
+    if (id !== this.lineId || version !== this.version) return; // another call or a refresh will show it
     this.#show(detail);
-    if (isNew && this.playback.isPlayingThrough) this.playback.carryOn().catch(complainQuietly);
     this.remember();
   }
 
@@ -94,7 +94,7 @@ class Desk {
   remember() {
     const place = { ...this.script.filters, line: this.lineId, show: this.screens.current };
     history.replaceState(history.state, "", url(location.pathname, { job: this.version.job, ...place }));
-    this.version.keep("place", [place]);
+    this.version.keep("place", [{ ...place, at: Date.now() }]);
   }
 
   refresh() {
@@ -156,8 +156,12 @@ class Desk {
 
   #show(detail) {
     if (detail) this.store.lines.set(detail.line.id, detail.line);
+    const isNew = this.#isNewLine;
+    this.#isNewLine = false;
+    if (isNew) this.panel.clear();
     this.panel.show(detail);
     this.script.list.redraw();
+    if (isNew && this.playback.isPlayingThrough) this.playback.carryOn().catch(complainQuietly);
   }
 }
 
@@ -170,10 +174,13 @@ async function startingPlace(version, query) {
 
 async function keepUp(desk) {
   const refresh = () => document.hidden || desk.refresh().catch(complainQuietly);
+  // A refresh drops the lines that were fetched ahead for playing through, so only a new version is worth one.
+  const canWait = () => desk.playback.isPlayingThrough && get(desk.version.path).then(({ newer }) => !newer, () => false);
   for (const event of ["reconnect", "visibilitychange"]) addEventListener(event, refresh);
   for (let tick = 1; ; tick++) {
     await sleep(TICK_MS);
-    if (desk.standing.job?.unfinished || desk.panel.isRendering || tick % IDLE_TICKS === 0) await refresh();
+    if (desk.standing.job?.unfinished || desk.panel.isRendering) await refresh();
+    else if (tick % IDLE_TICKS === 0 && !(await canWait())) await refresh();
   }
 }
 

@@ -33,6 +33,8 @@ export class Mend {
     if (arrived.length) mention(`${nameOf(take)} is ready, ${take.ships ? "and ships" : `but ${nameOf(panel.shipping).toLowerCase()} still ships`}.`);
     if (playback.isPlayingThrough || $("dialog[open]")) return;
     if (proof.isOn) return proof.play();
+    panel.hold(take);
+    panel.scrollToTake();
     if (offset === undefined) return playback.play(take);
     return playback.play(take, stretchOfSentence(take, sentenceAt(take, offset), take.words.find(({ end }) => end > offset)));
   }

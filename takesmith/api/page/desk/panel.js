@@ -66,6 +66,7 @@ export class Panel {
   }
 
   show(detail) {
+    if (detail?.line.text !== this.detail?.line.text) this.spot = null;
     this.detail = detail;
     $("#line").hidden = !detail;
     this.draw();
@@ -73,10 +74,13 @@ export class Panel {
 
   /** Put a take in hand. With none, it is the one that ships. */
   hold(take) {
-    const before = this.take;
     this.#held = take && !take.ships ? take.take : null;
     this.draw();
-    if (take && this.take !== before) $("#takes [aria-current='true']").scrollIntoView({ block: "nearest" });
+  }
+
+  /** Among several takes, the listener must see which one plays. */
+  scrollToTake() {
+    if (this.detail.takes.length > 1) $("#takes [aria-current='true']").scrollIntoView({ block: "nearest" });
   }
 
   draw() {
@@ -198,7 +202,7 @@ export class Panel {
       const height = Math.max(peak / loudest, 0.02);
       return `M${(index + 0.5) * take.audio_s / longest},${-height}v${2 * height}`;
     });
-    const faults = take.wrong.filter(({ start_s }) => start_s !== null).map(({ start_s, end_s }) =>
+    const faults = [...take.wrong, ...take.spoiled].filter(({ start_s }) => start_s !== null).map(({ start_s, end_s }) =>
       shape("rect", { x: x(start_s), width: Math.max(1, x(end_s - start_s)), y: -1, height: 2 }));
     const drawing = shape("svg", { class: "waveform", viewBox: `0 -1 ${width} 2`, preserveAspectRatio: "none", "aria-hidden": true },
       ...faults, shape("path", { d: bars.join("") }), shape("line", { y1: -1, y2: 1, transform: "translate(-1)" }));

@@ -58,6 +58,7 @@ export class Playback {
   async play(take, stretch) {
     this.stop();
     this.desk.panel.hold(take);
+    if (!stretch) this.desk.panel.scrollToTake();
     if (isPlayable(take)) await this.#start(take, stretch);
     else say("This take has no audio.");
   }
@@ -76,6 +77,7 @@ export class Playback {
     this.#showState();
     if (take && !isPlayable(take) && !["waiting", "running"].includes(take.state)) return this.#advance();
     if (!isPlayable(take)) return this.stop(detail ? `Line ${detail.line.id} has not been rendered yet.` : "");
+    this.desk.panel.scrollToTake();
     await this.#start(take, stretch);
     return this.#fetchAhead();
   }

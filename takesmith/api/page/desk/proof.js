@@ -6,16 +6,16 @@ import { spanOfSentence, stretchOfSentence } from "./sentences.js";
 
 const CONTEXT_S = 1; // played on either side of a place whose sentence has just been heard
 
-const isSpoiled = ({ word, heard }) => !word && /^\(.*\)$/.test(heard);
 const inOneSentence = (one, other) => one.line === other.line && one.sentence === other.sentence;
 const keyOf = ({ line, sentence, word, heard }) => JSON.stringify([line, sentence, word, heard]);
 const stem = ({ word }) => word.toLowerCase().replace(/['’]s$/, "");
 
 export const around = ({ start_s, end_s }) => ({ from: Math.max(0, start_s - CONTEXT_S), until: end_s + CONTEXT_S });
 
-function describe(place) {
+function describe(place, { spoiled }) {
   const [word, heard] = [place.word, place.heard].map((text) => text && element("q", {}, text));
-  if (isSpoiled(place)) return ["The sound may be spoiled: ", element("b", {}, place.heard.slice(1, -1))];
+  const flaw = !word && spoiled.find(({ cause, start_s }) => `(${cause})` === place.heard && start_s === place.start_s);
+  if (flaw) return ["The sound seems spoiled: ", element("b", {}, flaw.problem)];
   if (!word) return ["An extra ", heard, " was heard"];
   return heard ? [word, " was heard as ", heard] : [word, " was not heard"];
 }
@@ -83,7 +83,7 @@ export class Proof {
     if (!this.isInDoubt) return this.next();
     this.#skipped.add(keyOf(this.place));
     const index = Math.max(0, Math.min(this.places.indexOf(this.place) + step, this.places.length - 1));
-    say(this.places[index] === this.place ? `This is the ${step > 0 ? "last" : "first"} place.` : "");
+    say(this.places[index] === this.place && Number.isFinite(step) ? `This is the ${step > 0 ? "last" : "first"} place.` : "");
     return this.go(this.places[index]);
   }
 
@@ -144,8 +144,8 @@ export class Proof {
     if (!place || !hasLine) return;
     const isComing = panel.isRendering;
     $("#doubt").className = isComing ? "busy" : isInDoubt ? "bad" : "good";
-    $("#doubt").replaceChildren(...(isComing ? ["Saying it again…"] : isInDoubt ? describe(place) : ["No doubt is left in this sentence."]));
-    $("#accept-verb").textContent = isInDoubt || isComing ? "Accept" : "Next";
+    $("#doubt").replaceChildren(...(isComing ? ["Saying it again…"] : isInDoubt ? describe(place, panel.shipping) : ["No doubt is left in this sentence."]));
+    $("#accept-verb").textContent = isInDoubt || isComing ? "Accept" : "Go on";
     $("#accept-word").hidden = this.alike.length < 2;
     $("#accept-word span").textContent = `Accept in all ${this.alike.length.toLocaleString("en")} places`;
     if (isInDoubt && this.#marked !== JSON.stringify(place)) panel.spot = this.#spot(panel.shipping);

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 
-const REMEMBERED = ["place", "undo"]; // each is a list of entries that name a `line`
+const REMEMBERED = ["place", "undo"]; // each is a list of entries with a `line`, and the time `at` which they were made
 
 /** A line's id in the new version, or null if the line is gone. */
 export const renaming = (renamed) => (id) => (Object.hasOwn(renamed, id) ? renamed[id] : id);
@@ -48,7 +48,8 @@ export class Version {
     for (const older of this.#all.slice(0, -1)) {
       for (const name of REMEMBERED.filter((each) => keyOf(older, each) in localStorage)) {
         const rename = renaming(await this.renamedSince(older.job));
-        this.keep(name, [...this.recall(name), ...read(older, name).map((entry) => ({ ...entry, line: rename(entry.line) }))]);
+        const inherited = read(older, name).map((entry) => ({ ...entry, line: rename(entry.line) }));
+        this.keep(name, [...this.recall(name), ...inherited].sort((one, other) => one.at - other.at));
         localStorage.removeItem(keyOf(older, name));
       }
     }
