@@ -132,8 +132,9 @@ export function listenForCommands(desk) {
   });
   $("#desk").addEventListener("click", ({ target, detail: clicks }) => {
     const button = target.closest("button");
-    if (button && clicks && !button.matches(".candidate")) desk.screens.focus();
+    // After a click with the mouse, Space should play, and not press the same thing again.
+    if (clicks && target.closest("button:not(.candidate), .wrong")) desk.screens.focus();
     const command = commandsOf(desk)[button?.dataset.command];
     if (command && !(command.decides && clicks > 1)) run(command);
-  });
+  }, { capture: true });
 }

@@ -151,7 +151,7 @@ class Desk {
       this.panel.show(null);
       await this.takeUp(this.lineId);
     }
-    if (!this.decisions.isAtWork) mention(`The script has changed. This is its new version, job ${version.job}.`);
+    if (!this.decisions.history.isAtWork) mention(`The script has changed. This is its new version, job ${version.job}.`);
   }
 
   #show(detail) {
