@@ -61,9 +61,6 @@ def withdraw_acceptance(job: JobId, word: Label, db: Db) -> None:
 
 
 @router.get("/jobs/{job}/word-forms")
-def get_word_forms(job: JobId, word: Label, db: Db, exact: bool = False) -> WordForms:
-    """The spelling under which to accept or pronounce a word, so that all its forms are covered.
-
-    With `exact`, what the word covers as it is given.
-    """
-    return word_forms(db, job, word, exact)
+def get_word_forms(job: JobId, word: Label, db: Db) -> WordForms:
+    """What accepting or pronouncing this word would cover, and what has been decided for it."""
+    return word_forms(db, job, word)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from takesmith.engine.line import Line
 from takesmith.engine.take import Flaw, Mismatch
 from takesmith.engine.text.lexicon import Lexicon
+from takesmith.engine.text.possessives import after_possessive
 from takesmith.engine.text.prose import Prose
 
 
@@ -29,7 +30,7 @@ class Accepted:
             return place.accepted
         rest = place.word
         for start, end, _ in reversed([*self._finder.find(rest)]):
-            rest = rest[:start] + rest[end:].removeprefix("'s").removeprefix("’s")
+            rest = rest[:start] + rest[after_possessive(rest, end) :]
         return bool(place.word and place.heard) and not any(map(str.isalnum, rest))
 
 

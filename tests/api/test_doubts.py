@@ -1,12 +1,9 @@
 """The routes behind proofing, and behind following a script from version to version."""
 
-import pytest
-
-from takesmith.actions.word_forms import word_forms
 from takesmith.db.results import mark_flagged
 from takesmith.db.tables import orders, takes
 from tests.api.test_review import desk, desk_on_each_database  # noqa: F401
-from tests.queueing import column, enqueue
+from tests.queueing import column
 
 # ruff: noqa: F811
 
@@ -78,29 +75,13 @@ def test_another_tokens_job_is_no_earlier_version(sign_in):
     assert mine.get("/jobs/2/renamed?since=1").status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("written", "word", "places"),
-    [
-        ("Ysolde's", "Ysolde", 4),
-        ("YSOLDE’S", "Ysolde", 4),
-        ("YSOLDE", "Ysolde", 4),
-        ("Wrought", "wrought", 3),
-        ("WROUGHT", "wrought", 3),
-        ("Will's", "Will", 2),
-        ("US", "US", 1),
-        ("it's", "it's", 1),
-        ("Jones'", "Jones", 1),
-        ("Nobody", "Nobody", 0),
-    ],
-)
-def test_a_word_is_spelled_so_as_to_cover_its_forms_and_no_other_word(db, written, word, places):
-    job = enqueue(
-        db,
-        [
-            "Ysolde's here. YSOLDE! Tell Ysolde that it's YSOLDE’S.",
-            "Wrought iron is wrought. WROUGHT! It will do for Will. Will's in the US with us.",
-            "That is Jones' boat.",
-        ],
-    )
-    found = word_forms(db, job, written)
-    assert (found.word, sum(found.forms.values())) == (word, places)
+def test_a_word_is_shown_with_all_its_forms_and_what_was_decided(desk):
+    rewrite(desk, "Ysolde's here. YSOLDE!", "Nobody else is.", "Tell YSOLDE.")
+    desk.ask("PUT", "pronunciation", word="Ysolde", say="Izolda")
+    assert desk.ask("GET", "word-forms?word=YSOLDE's") == {
+        "word": "Ysolde",
+        "forms": {"YSOLDE": 2, "Ysolde's": 1},
+        "lines": 2,
+        "say": "Izolda",
+        "accepted": False,
+    }

@@ -94,10 +94,10 @@ export class Decisions {
     return this.#mend(decision, sentences[how.sentence - 1]?.start, () => `Retaking ${part}line ${lineId}…`);
   }
 
-  /** The entry is how the word stands, from /word-forms. With no `sounds`, its pronunciation is withdrawn. */
-  pronounce({ word, say: earlier, accepted }, sounds, offset) {
+  /** The entry is how the `typed` word stands, from /word-forms. With no `sounds`, its pronunciation is withdrawn. */
+  pronounce({ word, say: earlier, accepted }, typed, sounds, offset) {
     const undo = [pronouncing(word, earlier), ...(accepted ? [["PUT", "acceptance", { word }]] : [])];
-    const decision = { what: `the pronunciation of ${word}`, request: pronouncing(word, sounds, LINE), undo };
+    const decision = { what: `the pronunciation of ${word}`, request: pronouncing(typed, sounds, LINE), undo };
     const reading = sounds ? `is now said “${sounds}”` : "is read as in the script again";
     return this.#mend(decision, offset, ({ lines }) => `${word} ${reading}, in ${count(lines.length, "line")}.`);
   }

@@ -22,7 +22,7 @@ function offsetOf(word, panel) {
   return [panel.spot, ...panel.detail.words].filter(Boolean).find(isAt)?.start;
 }
 
-export async function pronounceDialog(desk) {
+export function pronounceDialog(desk) {
   desk.playback.stop();
   const { panel, panel: { detail: { words, pronunciations }, take } } = desk;
   const form = openForm("#pronounce");
@@ -31,13 +31,15 @@ export async function pronounceDialog(desk) {
   let isRespelled = false; // what has been typed stays when the word is changed
   let timer;
 
-  const typed = () => ({ word: form.word.value.trim(), exact: !form.forms.checked });
-  const lookUp = () => get(`${desk.version.path}/word-forms`, typed());
+  const typed = () => form.word.value.trim();
+  const lookUp = () => get(`${desk.version.path}/word-forms`, { word: typed() });
 
-  async function showWord() {
+  /** A word that was `taken` from the text is replaced by the form that its entry has. */
+  async function showWord(taken) {
     const asked = typed();
-    const entry = asked.word ? await lookUp() : null;
-    if (closed.signal.aborted || JSON.stringify(asked) !== JSON.stringify(typed())) return;
+    const entry = asked ? await lookUp() : null;
+    if (closed.signal.aborted || asked !== typed()) return;
+    if (taken && entry) form.word.value = entry.word;
     $("#word-forms").textContent = entry ? describe(entry) : "";
     form.withdraw.hidden = !entry?.say;
     if (isRespelled) return;
@@ -46,8 +48,8 @@ export async function pronounceDialog(desk) {
   }
 
   async function tryIt() {
-    const { word } = await lookUp();
-    const job = await send("POST", `${desk.version.path}/pronunciation-trials`, { line: desk.lineId, word, say: form.say.value.trim() });
+    const { word } = await shown.then(lookUp);
+    const job = await send("POST", `${desk.version.path}/pronunciation-trials`, { line: desk.lineId, word: typed(), say: form.say.value.trim() });
     trials.push(job);
     URL.revokeObjectURL(audio.src.split("#")[0]);
     const source = await sample(job, (now) => say(waitingFor(now)), closed.signal);
@@ -61,8 +63,8 @@ export async function pronounceDialog(desk) {
 
   async function decide(sounds) {
     say("Making the new version…");
-    const entry = await lookUp();
-    await desk.decisions.pronounce(entry, sounds, offsetOf(entry.word, panel));
+    const entry = await shown.then(lookUp);
+    await desk.decisions.pronounce(entry, typed(), sounds, offsetOf(entry.word, panel));
   }
 
   form.reset();
@@ -70,7 +72,7 @@ export async function pronounceDialog(desk) {
   form.withdraw.hidden = true;
   $("datalist", form).replaceChildren(...[...new Set(words.map((word) => panel.textOf(word)))].map((word) => new Option(word)));
   form.word.value = [panel.spot, ...take.wrong].map((spot) => spot && panel.textOf(spot)).find(Boolean) ?? Object.keys(pronunciations)[0] ?? "";
-  form.word.oninput = form.forms.onchange = () => {
+  form.word.oninput = () => {
     clearTimeout(timer);
     timer = setTimeout(() => showWord().catch(complain), TYPING_MS);
   };
@@ -85,5 +87,5 @@ export async function pronounceDialog(desk) {
     trials.forEach(discard); // a take that the job has adopted stays
   };
   (form.word.value ? form.say : form.word).focus();
-  await showWord();
+  const shown = showWord(true).catch(complain);
 }
