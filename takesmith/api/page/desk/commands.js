@@ -12,10 +12,10 @@ const KEY_NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRig
 const TYPED_IN = "#desk [type=search]";
 
 // `onLine` needs the line in hand. `decides` waits its turn, and is not repeated by a held key.
-// `mends` goes back to a line that has just ended.
+// `mends` goes back to a line that has just ended. `opens` a dialog that is typed into. `atOnce` waits for nothing.
 const ANYWHERE = {
-  pronounce: { keys: ["p"], help: "Respell a word, in all its places", onLine: true, mends: true, run: pronounceDialog },
-  correct: { keys: ["e"], help: "Correct the text, speaker or direction", onLine: true, mends: true, run: correctDialog },
+  pronounce: { keys: ["p"], help: "Respell a word, in all its places", onLine: true, mends: true, opens: true, run: pronounceDialog },
+  correct: { keys: ["e"], help: "Correct the text, speaker or direction", onLine: true, mends: true, opens: true, run: correctDialog },
   undo: { keys: ["u"], help: "Undo (also Ctrl+Z)", decides: true, run: (desk) => desk.decisions.undo() },
   slower: { keys: ["-"], help: "Play slower", run: (desk) => desk.playback.changeSpeed(-1) },
   faster: { keys: ["+", "="], help: "Play faster", run: (desk) => desk.playback.changeSpeed(1) },
@@ -40,8 +40,8 @@ const ON_LINES = {
   unapprove: { keys: ["A"], help: "Withdraw the approval", onLine: true, decides: true, mends: true, run: (desk) => desk.decisions.unapprove() },
   retake: { keys: ["r"], help: "Retake the line", onLine: true, decides: true, mends: true, run: (desk) => desk.decisions.retake() },
   sentence: { keys: ["s"], help: "Retake the sentence that you clicked, or heard last", onLine: true, decides: true, mends: true, run: retakeSentence },
-  redirect: { keys: ["R"], help: "Retake with another direction, voice or method", onLine: true, mends: true, run: (desk) => retakeDialog(desk) },
-  search: { keys: ["/"], help: "Search", run: () => $("#filters").search.select() },
+  redirect: { keys: ["R"], help: "Retake with another direction, voice or method", onLine: true, mends: true, opens: true, run: (desk) => retakeDialog(desk) },
+  search: { keys: ["/"], help: "Search", atOnce: true, run: () => $("#filters").search.select() },
   ...ANYWHERE,
 };
 
@@ -49,7 +49,7 @@ const ON_DOUBTS = {
   approve: { keys: ["a"], help: "Accept the place, and hear the next", onLine: true, decides: true, run: (desk) => desk.decisions.accept() },
   everywhere: { keys: ["A"], help: "Accept the word in all its places", onLine: true, decides: true, run: (desk) => desk.decisions.acceptWord() },
   retake: { keys: ["r", "s"], help: "Retake the sentence", onLine: true, decides: true, run: (desk) => desk.decisions.retake({ sentence: desk.proof.place.sentence }) },
-  redirect: { keys: ["R"], help: "Retake it with another direction, voice or method", onLine: true, run: (desk) => retakeDialog(desk, desk.proof.place.sentence) },
+  redirect: { keys: ["R"], help: "Retake it with another direction, voice or method", onLine: true, opens: true, run: (desk) => retakeDialog(desk, desk.proof.place.sentence) },
   play: { keys: [" ", "Enter"], help: "Play the sentence again, or stop", onLine: true, run: ({ playback, proof }) => (playback.isPlaying ? playback.stop() : proof.play()) },
   wrong: { keys: ["w"], help: "Play just the place", onLine: true, run: ({ proof }) => proof.play(around(proof.place)) },
   next: { keys: ["ArrowDown", "j", "n"], help: "Leave it for later", run: (desk) => desk.proof.move(1) },
@@ -104,11 +104,13 @@ function commandFor(event, commands) {
 export function listenForCommands(desk) {
   let decided = Promise.resolve();
   let wasClicked = false;
+  let isOpening = false; // what is typed now is meant for a dialog, and must not run as commands
 
   /** Keys can come faster than the server answers, and each must meet the line that it was meant for. */
   function run(command) {
     let ended = desk.playback.justEnded;
-    const done = decided.then(async () => {
+    isOpening ||= Boolean(command.opens);
+    const done = (command.atOnce ? Promise.resolve() : decided).then(async () => {
       ended ??= desk.playback.justEnded; // the line may have ended while the key was waiting
       if (ended && command.mends) {
         desk.playback.stop();
@@ -118,6 +120,7 @@ export function listenForCommands(desk) {
       if (!command.onLine || (desk.hasLine && (!desk.proof.isOn || desk.proof.place))) await command.run(desk, ended);
     }).catch(complain);
     if (command.decides) decided = done;
+    if (command.opens) done.then(() => (isOpening = false));
   }
 
   addEventListener("pointerdown", () => (wasClicked = true));
@@ -127,6 +130,7 @@ export function listenForCommands(desk) {
     const command = commandFor(event, commandsOf(desk));
     if (!command) return;
     event.preventDefault();
+    if (isOpening) return;
     if (wasClicked) desk.screens.focus();
     run(command);
   });

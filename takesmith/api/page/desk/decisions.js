@@ -46,7 +46,7 @@ export class Decisions {
     if (ended) ended.take = { ...take, approved: true, ships: true }; // so that a second press has nothing to do
     say(`Line ${line} is approved.`);
     if (!ended && this.desk.lineId === line) await this.desk.move(1);
-    return this.desk.refresh();
+    this.desk.refresh().catch(complainQuietly); // the next key need not wait for it
   }
 
   async unapprove() {
