@@ -31,7 +31,7 @@ from tests.queueing import enqueue
 from tests.services import wait_until
 
 LINES, WITH_AUDIO, OPENINGS, GAPS, PLACES = 50_000, 1000, 5, 20, 10
-PATIENCE_MS = 600_000
+PATIENCE_MS = 300_000
 SINGLE = Settings(method="single")
 TEXT = "The gate stays shut until morning."
 # The time, from the start of the navigation, of the first frame with the lines and the first take.
@@ -75,7 +75,7 @@ def fill(db: Database, count: int) -> int:
     approve(db, 1, {"1": None})
     script = [
         Line(
-            id=str(n), text=f"{TEXT} {n}", speaker=f"Speaker {n % 40}", chapter=f"Scene {n // 500}"
+            id=str(n), text=f"{TEXT[:-1]} {n}.", speaker=f"Speaker {n % 40}", chapter=f"Scene {n // 500}"
         )
         for n in range(2, count + 2)  # as their rows are numbered
     ]

@@ -16,13 +16,14 @@ import { Store } from "./store.js";
 import { Version, renaming } from "./version.js";
 
 const TICK_MS = 700;
-const IDLE_TICKS = 4; // a finished job changes only from elsewhere, so it is looked at less often
+const IDLE_TICKS = 10; // a finished job changes only from elsewhere, so it is looked at less often
 
 class Desk {
   lineId; // of the line in hand
   selecting = Promise.resolve(); // settles once that line is in the panel
   #isNewLine = false; // until it is shown
   #turns = Promise.resolve();
+  #refreshing = Promise.resolve();
   #comingRefresh = null;
 
   constructor(version, place) {
@@ -43,7 +44,7 @@ class Desk {
     return Boolean(this.panel.detail) && this.panel.detail.line.id === this.lineId;
   }
 
-  /** Decisions, filters and refreshes take turns, so that none meets a version that is half changed. */
+  /** Decisions, filters and new versions take turns, so that none meets a version that is half changed. */
   inTurn(work) {
     const done = this.#turns.then(work);
     this.#turns = done.catch(() => {});
@@ -97,20 +98,24 @@ class Desk {
     this.version.keep("place", [{ ...place, at: Date.now() }]);
   }
 
+  /** One runs at a time, and all who ask meanwhile share the next. */
   refresh() {
-    this.#comingRefresh ??= this.inTurn(() => {
+    this.#comingRefresh ??= this.#refreshing.then(() => {
       this.#comingRefresh = null;
       return this.#refresh();
     });
+    this.#refreshing = this.#comingRefresh.catch(() => {});
     return this.#comingRefresh;
   }
 
   async #refresh() {
-    const job = await this.catchUp();
-    const [id, { path }, before] = [this.lineId, this.version, this.standing.overview];
+    await this.inTurn(() => this.catchUp());
+    const [turns, id, { path }, before] = [this.#turns, this.lineId, this.version, this.standing.overview];
+    await turns;
     this.store.expire();
-    const [detail, overview, places] = await Promise.all([
-      id !== undefined && this.store.detail(id), get(`${path}/overview`), get(`${path}/doubts`), this.script.load()]);
+    const [detail, job, overview, places] = await Promise.all([
+      id !== undefined && this.store.detail(id), get(path), get(`${path}/overview`), get(`${path}/doubts`), this.script.load()]);
+    if (turns !== this.#turns || path !== this.version.path) return this.#refresh(); // something has been decided meanwhile
     this.standing.show(job, overview);
     this.script.offer(overview);
     if (detail && id === this.lineId) this.#show(detail);
@@ -118,19 +123,13 @@ class Desk {
     if (detail && id === this.lineId) this.mend.playIfReady().catch(complainQuietly);
     // Lines that have come to need a hearing belong in a list of such lines.
     const { flagged, approved } = this.script.filters;
-    if (before && ((flagged && overview.flagged > before.flagged) || (approved && overview.approved < before.approved))) await this.script.widen();
+    const hasMore = before && ((flagged && overview.flagged > before.flagged) || (approved && overview.approved < before.approved));
+    return hasMore && this.script.widen();
   }
 
-  /** Move on to the script's latest version, and give its status. Call this in turn. */
+  /** Move on to the script's latest version. Call this in turn. */
   async catchUp() {
-    const job = await get(this.version.path).catch((error) => {
-      // Deleting the latest version makes the one before it current again.
-      if (error.status === 404 && this.version.previous) location.replace(`?job=${this.version.previous}`);
-      throw error;
-    });
-    if (!job.newer) return job;
-    await this.#follow(await Version.latest(job.newer));
-    return this.catchUp();
+    if (await this.version.isOutdated()) await this.#follow(await Version.latest(this.version.job));
   }
 
   /** All is fetched before anything changes, since the server may go away meanwhile. */
@@ -174,13 +173,13 @@ async function startingPlace(version, query) {
 
 async function keepUp(desk) {
   const refresh = () => document.hidden || desk.refresh().catch(complainQuietly);
-  // A refresh drops the lines that were fetched ahead for playing through, so only a new version is worth one.
-  const canWait = () => desk.playback.isPlayingThrough && get(desk.version.path).then(({ newer }) => !newer, () => false);
   for (const event of ["reconnect", "visibilitychange"]) addEventListener(event, refresh);
   for (let tick = 1; ; tick++) {
     await sleep(TICK_MS);
-    if (desk.standing.job?.unfinished || desk.panel.isRendering) await refresh();
-    else if (tick % IDLE_TICKS === 0 && !(await canWait())) await refresh();
+    if (document.hidden) continue;
+    // A refresh drops the lines that were fetched ahead for playing through.
+    const isDue = desk.standing.job?.unfinished || desk.panel.isRendering || (tick % IDLE_TICKS === 0 && !desk.playback.isPlayingThrough);
+    if (isDue || (await desk.version.isOutdated().catch(complainQuietly))) await refresh();
   }
 }
 

@@ -67,14 +67,14 @@ export class Script {
     await this.desk.select(Math.max(0, this.list.selected));
   }
 
-  /** Add these lines and any that have come to pass, and drop none. Call this in turn. */
-  async widen(more = []) {
-    this.show(await this.find(this.desk.version, [...this.ids, ...more]));
+  /** Add these lines and any that have come to pass, and drop none. */
+  widen(more = []) {
+    return this.desk.inTurn(async () => this.show(await this.find(this.desk.version, [...this.ids, ...more])));
   }
 
   /** Go to this line, whether or not it passes the filters. With none, go to the first. */
   async reveal(id) {
-    if (!this.ids.includes(id)) await this.desk.inTurn(() => this.widen(id ? [id] : []));
+    if (!this.ids.includes(id)) await this.widen(id ? [id] : []);
     await this.desk.select(Math.max(0, this.ids.indexOf(id)));
   }
 

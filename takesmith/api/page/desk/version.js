@@ -25,8 +25,16 @@ export class Version {
   constructor(all) {
     this.#all = all;
     this.job = all.at(-1).job;
-    this.previous = all.at(-2)?.job;
     this.path = `jobs/${this.job}`;
+  }
+
+  async isOutdated() {
+    const all = await get(`${this.path}/versions`).catch((error) => {
+      // Deleting the latest version makes the one before it current again.
+      if (error.status === 404 && this.#all.length > 1) location.replace(`?job=${this.#all.at(-2).job}`);
+      throw error;
+    });
+    return all.at(-1).job !== this.job;
   }
 
   async renamedSince(job) {
