@@ -178,7 +178,9 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     assert not serious_findings(page)
 
     go_to("typo")
-    press(page, "r", "is ready, and ships")
+    press(page, "r", "Retaking sentence 2 of line 3")
+    page.evaluate("played.length = 0")
+    expect(page.locator("#status")).to_contain_text("is ready, and ships")
     expect(doubt).to_have_text("No doubt is left in this sentence.")
     assert last_stretch(page)[0] > 0.3  # "Ask Ahab." is not played
     page.keyboard.press("a")
@@ -194,6 +196,7 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     page.keyboard.press("p")
     page.keyboard.type("Ay hab")
     expect(page.locator("#word-forms")).to_have_text("In 3 lines: Ahab's (1), AHAB (1), Ahab (1)")
+    page.evaluate("played.length = 0")
     press(page, "Enter", "Ahab is now said “Ay hab”, in 3 lines")
     expect(page.locator("#status")).to_contain_text(re.compile(r"3 lines.[^$]*Take \d+ is ready"))
     start_s, end_s = last_stretch(page)
@@ -256,8 +259,10 @@ def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
     assert "brandnew" in column(review.db, "text", job=latest(review, job))[0]
     tap(page, "Undo", "Undid the correction")
     assert column(review.db, "text", job=latest(review, job))[0] == BOOK[0]
+    page.evaluate("played.length = 0")
     tap(page, "Go on")
     expect(page.locator("#doubt")).to_contain_text("zypo")
+    last_stretch(page)  # a tap any sooner would be the second of a double tap
     tap(page, "Accept", "Accepted “typo”")
     expect(page.get_by_role("heading", name="No doubts are left")).to_be_visible()
 

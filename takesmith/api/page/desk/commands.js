@@ -104,12 +104,12 @@ function commandFor(event, commands) {
 export function listenForCommands(desk) {
   let decided = Promise.resolve();
   let wasClicked = false;
-  let isOpening = false; // what is typed now is meant for a dialog, and must not run as commands
+  let typedAhead = null; // while a dialog is about to open, what is typed belongs in it
 
   /** Keys can come faster than the server answers, and each must meet the line that it was meant for. */
   function run(command) {
     let ended = desk.playback.justEnded;
-    isOpening ||= Boolean(command.opens);
+    if (command.opens) typedAhead = "";
     const done = (command.atOnce ? Promise.resolve() : decided).then(async () => {
       ended ??= desk.playback.justEnded; // the line may have ended while the key was waiting
       if (ended && command.mends) {
@@ -117,20 +117,26 @@ export function listenForCommands(desk) {
         await desk.script.reveal(ended.detail.line.id);
       }
       if (command.onLine) await desk.selecting;
-      if (!command.onLine || (desk.hasLine && (!desk.proof.isOn || desk.proof.place))) await command.run(desk, ended);
+      if (command.onLine && !(desk.hasLine && (!desk.proof.isOn || desk.proof.place))) return;
+      const running = command.run(desk, ended);
+      if (command.opens && typedAhead) document.execCommand("insertText", false, typedAhead);
+      await running;
     }).catch(complain);
     if (command.decides) decided = done;
-    if (command.opens) done.then(() => (isOpening = false));
+    if (command.opens) done.then(() => (typedAhead = null));
   }
 
   addEventListener("pointerdown", () => (wasClicked = true));
   addEventListener("keydown", (event) => {
     if (event.key === "Tab") wasClicked = false;
     if (event.defaultPrevented || $("dialog[open]") || belongsToControl(event, wasClicked)) return;
+    if (typedAhead !== null && !event.ctrlKey && !event.metaKey) {
+      if ([...event.key].length === 1 && !event.repeat) typedAhead += event.key;
+      return event.preventDefault();
+    }
     const command = commandFor(event, commandsOf(desk));
     if (!command) return;
     event.preventDefault();
-    if (isOpening) return;
     if (wasClicked) desk.screens.focus();
     run(command);
   });
