@@ -47,10 +47,14 @@ def doubts(db: Database, job_id: int) -> list[DoubtfulPlace]:
     found = (
         _described(row, place)
         for row in rows
-        for place in (*_mismatches(row), *flaws_of(row["flaws"]))
+        for place in _places(row)
         if not accepted.covers(place)
     )
     return sorted(found, key=lambda place: -place.doubt)
+
+
+def _places(row: Row) -> list[Mismatch | Flaw]:
+    return [*_mismatches(row), *flaws_of(row["flaws"])]
 
 
 def _mismatches(row: Row) -> Sequence[Mismatch]:
@@ -119,9 +123,9 @@ def accept_place(
         is_take = has_id(takes.c.id, take_id)
         connection.execute(sa.select(takes.c.id).where(is_take).with_for_update())
         rows = doubted_rows(connection, job_id, is_take)
-        wrong, flaws = (_mismatches(rows[0]), flaws_of(rows[0]["flaws"])) if rows else ((), ())
-        if not any(map(is_meant, (*wrong, *flaws))):
+        if not (rows and any(map(is_meant, _places(rows[0])))):
             raise NotFoundError(f"Take {take_id} of job {job_id} has no such doubtful place")
+        wrong, flaws = _mismatches(rows[0]), flaws_of(rows[0]["flaws"])
         change = takes.update().where(is_take)
         connection.execute(change.values(mismatches=marked(wrong), flaws=marked(flaws)))
         mark_flagged(connection, orders.c.take_id == take_id)

@@ -205,6 +205,7 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     assert lexicon(review.db, job)[1] == {"Ahab": "Ay hab"}
     page.keyboard.press("Escape")
     expect(page.get_by_role("article")).to_contain_text("Ahab as “Ay hab”")
+    expect(doubt).to_be_hidden()
 
 
 def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):

@@ -120,10 +120,11 @@ export function listenForCommands(desk) {
       if (command.onLine && !(desk.hasLine && (!desk.proof.isOn || desk.proof.place))) return;
       const running = command.run(desk, ended);
       if (command.opens && typedAhead) document.execCommand("insertText", false, typedAhead);
+      if (command.opens) typedAhead = null;
       await running;
     }).catch(complain);
     if (command.decides) decided = done;
-    if (command.opens) done.then(() => (typedAhead = null));
+    if (command.opens) done.then(() => (typedAhead = null)); // if it never ran
   }
 
   addEventListener("pointerdown", () => (wasClicked = true));

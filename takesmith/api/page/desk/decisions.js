@@ -103,7 +103,8 @@ export class Decisions {
   }
 
   /** `changes` has the new value of each field that differs. */
-  correct(changes, offset) {
+  async correct(changes, offset) {
+    await this.desk.version.loadCorrections();
     const fields = Object.keys(changes);
     const decision = { what: "the correction", request: correcting(changes), undo: this.#uncorrecting(fields) };
     return this.#mend(decision, offset, () => `Corrected the ${new Intl.ListFormat("en").format(fields)} of line ${this.desk.lineId}.`);

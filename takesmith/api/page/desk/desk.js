@@ -114,7 +114,8 @@ class Desk {
     await turns;
     this.store.expire();
     const [detail, job, overview, places] = await Promise.all([
-      id !== undefined && this.store.detail(id), get(path), get(`${path}/overview`), get(`${path}/doubts`), this.script.load()]);
+      id !== undefined && this.store.detail(id), get(path), get(`${path}/overview`), get(`${path}/doubts`),
+      this.script.load(), this.version.loadCorrections()]);
     if (turns !== this.#turns || path !== this.version.path) return this.#refresh(); // something has been decided meanwhile
     this.standing.show(job, overview);
     this.script.offer(overview);

@@ -143,7 +143,7 @@ export class Proof {
     $("#proofed p").textContent = !overview?.flagged || places.length ? "" : `${count(overview.flagged, "line")} still flagged, for reasons that have no one place. The Flagged filter lists them.`;
     if (!place || !hasLine) return;
     const isComing = panel.isRendering;
-    $("#doubt").className = isComing ? "busy" : isInDoubt ? "bad" : "good";
+    $("#doubt").className = `on-doubts ${isComing ? "busy" : isInDoubt ? "bad" : "good"}`;
     $("#doubt").replaceChildren(...(isComing ? ["Saying it again…"] : isInDoubt ? describe(place, panel.shipping) : ["No doubt is left in this sentence."]));
     $("#accept-verb").textContent = isInDoubt || isComing ? "Accept" : "Go on";
     $("#accept-word").hidden = this.alike.length < 2;

@@ -12,13 +12,14 @@ const keyOf = ({ job, created_at }, name) => `${name}-${job}-${created_at}`;
 const read = (version, name) => JSON.parse(localStorage[keyOf(version, name)] ?? "[]");
 
 export class Version {
+  corrections = new Map(); // by line, once they have been loaded
+  #hasCorrections = false;
   #all;
   #renamed = new Map();
 
   static async latest(job) {
     const version = new Version(await get(`jobs/${job}/versions`));
-    const [corrections] = await Promise.all([get(`${version.path}/corrections`), version.#inherit()]);
-    version.corrections = Map.groupBy(corrections, ({ line }) => line);
+    await version.#inherit();
     return version;
   }
 
@@ -26,6 +27,13 @@ export class Version {
     this.#all = all;
     this.job = all.at(-1).job;
     this.path = `jobs/${this.job}`;
+  }
+
+  /** In a large script that takes a moment, so the first lines do not wait for it. */
+  async loadCorrections() {
+    if (this.#hasCorrections) return;
+    this.corrections = Map.groupBy(await get(`${this.path}/corrections`), ({ line }) => line);
+    this.#hasCorrections = true;
   }
 
   async isOutdated() {
