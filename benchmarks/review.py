@@ -75,7 +75,10 @@ def fill(db: Database, count: int) -> int:
     approve(db, 1, {"1": None})
     script = [
         Line(
-            id=str(n), text=f"{TEXT[:-1]} {n}.", speaker=f"Speaker {n % 40}", chapter=f"Scene {n // 500}"
+            id=str(n),
+            text=f"{TEXT[:-1]} {n}.",
+            speaker=f"Speaker {n % 40}",
+            chapter=f"Scene {n // 500}",
         )
         for n in range(2, count + 2)  # as their rows are numbered
     ]
