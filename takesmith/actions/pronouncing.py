@@ -1,6 +1,5 @@
 """Deciding how a word is said, which makes a new version of the script."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -18,6 +17,7 @@ from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, NotFoundError
 from takesmith.db.orders import line_orders
 from takesmith.db.pronunciations import read_pronunciations
+from takesmith.db.review import line_texts
 from takesmith.db.tables import lines
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
@@ -40,7 +40,7 @@ def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
 def entry_for(db: Database, job_id: int, word: str) -> str:
     """The form under which a word is decided: its own if that has an entry, or its headword."""
     word = tidy(word)
-    return word if word in lexicon(db, job_id)[0] else headword(word, _texts(db, job_id))
+    return word if word in lexicon(db, job_id)[0] else headword(word, line_texts(db, job_id))
 
 
 def _entry(db: Database, job_id: int, word: str, say: str) -> tuple[str, str]:
@@ -118,9 +118,4 @@ class _Change:
 
 def has_word(db: Database, job_id: int, word: str) -> bool:
     finder = Lexicon({word: word})
-    return any(any(finder.find(text)) for text in _texts(db, job_id))
-
-
-def _texts(db: Database, job_id: int) -> Sequence[str]:
-    with db.read() as connection:
-        return connection.scalars(sa.select(lines.c.text).filter_by(job_id=job_id)).all()
+    return any(any(finder.find(text)) for text in line_texts(db, job_id))
