@@ -27,6 +27,7 @@ from takesmith.errors import TakesmithError as TakesmithError  # the package off
 from takesmith.export.finishing import encode
 from takesmith.export.options import AudioFormat, ExportOptions
 from takesmith.script import Script, prepare, read_cast, read_lexicon, read_script
+from takesmith.script.options import ReadingOptions
 from takesmith.script.report import Report
 from takesmith.script.source import Source
 from takesmith.worker.dispatch import wake
@@ -160,7 +161,10 @@ def results(
 
 
 def _read(path: Path, reading: Mapping[str, Any], **files: Any) -> Script:
-    if unknown := set(reading) - set(inspect.signature(read_script).parameters):
+    if unknown := set(reading) - {
+        *inspect.signature(read_script).parameters,
+        *ReadingOptions.model_fields,
+    }:
         raise InputError(f"`reading` has no key {', '.join(sorted(unknown))}")
     return read_script(path, **files, **reading)
 

@@ -13,6 +13,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 TYPED_CHARS = 60  # of a longer text, the start is pasted
+MOST_TABS = 60
 
 TIMEOUT_MS = 60_000
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -91,8 +92,33 @@ def serious_findings(page):
 
 def type_into(field, text):
     """Replace a field's text with real keys. Playwright's `fill` sends none."""
-    field.select_text()
+    field.press("ControlOrMeta+a")
     if pasted := text[:-TYPED_CHARS]:
         field.page.keyboard.insert_text(pasted)
     field.press_sequentially(text[-TYPED_CHARS:])
     expect(field).to_have_value(text)
+
+
+def tab_to(control, key="Tab"):
+    """Bring the focus to the control with this key alone."""
+    expect(control).to_be_visible()
+    is_focused = control.and_(control.page.locator(":focus"))
+    for _ in range(MOST_TABS):
+        if is_focused.count():
+            return control
+        control.page.keyboard.press(key)
+    raise AssertionError(f"{key} never reaches {control}")
+
+
+def pick(select, value):
+    """Choose from a list by typing the start of an option."""
+    select.locator("option").filter(has_text=value).first.wait_for(state="attached")
+    select.press_sequentially(value)
+    expect(select).to_have_value(value)
+
+
+def choose_file(field, path, key=None):
+    """Open the browser's file chooser, by a click or with this key, and answer it."""
+    with field.page.expect_file_chooser() as chooser:
+        field.page.keyboard.press(key) if key else field.click()
+    chooser.value.set_files(path)

@@ -99,9 +99,7 @@ def submit(
     `also` is called with the job's id, inside the transaction that makes it.
     """
     name, owner = submission.script, submission.owner
-    with db.read() as connection:
-        decided = scripts.read_decisions(connection, scripts.find_script(connection, name, owner))
-    planned = plan_job(db, submission, decided)
+    planned = plan_job(db, submission, script_decisions(db, submission))
     with db.write() as connection:
         script = scripts.open_script(db, connection, name, owner)
         submitted = store_job(db, connection, script, planned)
@@ -111,6 +109,12 @@ def submit(
             also(connection, submitted.job_id)
         check_queue_cap(connection, submitted.job_id)
     return submitted
+
+
+def script_decisions(db: Database, submission: Submission) -> Decisions:
+    with db.read() as connection:
+        script_id = scripts.find_script(connection, submission.script, submission.owner)
+        return scripts.read_decisions(connection, script_id)
 
 
 def plan_job(db: Database, given: Submission, decided: Decisions) -> PlannedJob:

@@ -13,7 +13,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from takesmith.api import (
     deciding,
@@ -25,9 +27,11 @@ from takesmith.api import (
     speech_lists,
     stream,
     takes,
+    uploads,
     voices,
 )
-from takesmith.api.guard import Db, Problem
+from takesmith.api.guard import COME_BACK, Db, Problem
+from takesmith.api.wording import in_api_terms
 from takesmith.db.database import Database, DatabaseUnavailableError
 from takesmith.db.jobs import ConflictError, NotFoundError, QueueCapError
 from takesmith.db.live import AttemptEndedError
@@ -79,15 +83,11 @@ def create_app(
 ) -> FastAPI:
     """`own_secret` is a token that stands for the user who runs the server, and sees every job."""
     # The stock /docs runs scripts from a CDN, which could read the token that the page stores.
-    app = FastAPIOffline(
-        title="Takesmith",
-        version=version("takesmith"),
-        redoc_url=None,
-        max_body_size=MAX_BODY_BYTES,
-    )
+    app = FastAPIOffline(title="Takesmith", version=version("takesmith"), redoc_url=None)
+    app.add_middleware(limit_bodies)
     app.state.env, app.state.db, app.state.is_stopping = env, db, is_stopping
     app.state.own_secret = own_secret
-    for routes in (jobs, lines, deciding, files, stream, results, takes, voices, speech):
+    for routes in (jobs, lines, deciding, files, uploads, stream, results, takes, voices, speech):
         app.include_router(routes.router)
     app.include_router(speech_lists.router)
     app.include_router(speech_lists.tokenless)
@@ -104,8 +104,29 @@ def create_app(
     return app
 
 
+def limit_bodies(app: ASGIApp) -> ASGIApp:
+    """Starlette's limit, with a refusal that says what it is."""
+    limited = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+    detail = f"That is larger than {MAX_BODY_BYTES // 10**6} MB, the most that the server takes"
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = False
+
+        async def reword(message: Message) -> None:
+            nonlocal is_refused
+            is_refused |= message.get("status") == 413
+            if not is_refused:
+                await send(message)
+
+        await limited(scope, receive, reword)
+        if is_refused:
+            await problem(Request(scope), 413, detail)(scope, receive, send)
+
+    return serve
+
+
 def problem(request: Request, status: int, detail: str) -> JSONResponse:
-    body: dict[str, object] = {"detail": detail[:MAX_DETAIL_CHARS]}
+    body: dict[str, object] = {"detail": in_api_terms(detail[:MAX_DETAIL_CHARS])}
     if request.url.path.startswith("/v1/"):  # where OpenAI's clients look for the reason
         body["error"] = {"message": body["detail"]}
     return JSONResponse(body, status)
@@ -142,4 +163,6 @@ def answer_invalid(request: Request, error: Any) -> JSONResponse:
 
 def answer_unavailable(request: Request, error: Exception) -> JSONResponse:
     log.warning("%s", error)  # it names the database, which is not the client's business
-    return problem(request, 503, "The database cannot be reached just now")
+    return answer_refusal(
+        request, HTTPException(503, "The database cannot be reached just now", COME_BACK)
+    )

@@ -15,11 +15,11 @@ from takesmith.actions.directions import direction_warnings
 from takesmith.actions.pronouncing import lexicon
 from takesmith.actions.render import export_archive
 from takesmith.api.guard import Db, JobId, file_body, guarded_router
-from takesmith.api.submission import MAX_LINES, VOICE, example
+from takesmith.api.submission import MAX_LINES, example
 from takesmith.api.takes import Scratch
-from takesmith.db.review import Label
+from takesmith.api.wording import Message
+from takesmith.db.review import Label, has_cues
 from takesmith.engine.catalog import reads_ipa
-from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.export.names import MAX_STEM_BYTES
@@ -57,8 +57,8 @@ class Speaker(BaseModel):
 class ScriptReading(BaseModel):
     lines: list[ReadLine]
     names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
-    flagged: dict[str, list[str]] = Field(description="The lines that will be flagged, by reason.")
-    warnings: list[str]
+    flagged: dict[Message, list[str]] = Field(description="The lines to be flagged, by reason.")
+    warnings: list[Message]
     speakers: list[Speaker] = Field(description="With `find_speakers`: most lines first.")
 
 
@@ -106,22 +106,21 @@ def file_name(name: str) -> str:
     return sanitize_filename(stem + given.suffix, max_len=MAX_STEM_BYTES + 20)
 
 
+def refuse_video(path: Path) -> None:
+    if is_video(path):  # FFmpeg is never run on what a client sends
+        raise InputError(f"{path} is a video; extract its subtitles as SRT")
+
+
 def read(
     path: Path, script_format: str | None, encoding: str | None, model: str, **casting: Any
 ) -> ScriptReading:
-    if is_video(path):  # FFmpeg is never run on what a client sends
-        raise InputError(f"{path} is a video; extract its subtitles as SRT")
-    script = read_script(
-        path, script_format=script_format, encoding=encoding, max_lines=MAX_LINES, **casting
-    )
+    refuse_video(path)
+    reading = {"script_format": script_format, "encoding": encoding, **casting}
+    script = read_script(path, voice_files=False, max_lines=MAX_LINES, **reading)
     warnings = [without_folder(warning, path) for warning in script.warnings]
     warnings += script.omissions.messages()
     warnings += direction_warnings((line, model) for line in script.lines)
-    lines = list(map(without_voice_file, script.lines))
-    if lines != script.lines:
-        warnings.append(
-            "Voices that name files were left out. Upload them as clips, and cast them."
-        )
+    lines = script.lines
     preview = Preview(
         lines,
         [line.language or "en" for line in lines],
@@ -146,11 +145,6 @@ def without_folder(message: str, path: Path) -> str:
     return message.replace(str(path), path.name)
 
 
-def without_voice_file(line: Line) -> Line:
-    is_file = line.voice and not VOICE.fullmatch(line.voice)
-    return line.model_copy(update={"voice": None}) if is_file else line
-
-
 @router.get("/jobs/{job}/lexicon")
 def get_lexicon(job: JobId, db: Db) -> JobLexicon:
     entries, decided = lexicon(db, job)
@@ -169,6 +163,12 @@ def download_lexicon(job: JobId, db: Db) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="lexicon.csv"'}
     # With the byte-order mark, spreadsheets show IPA rightly.
     return Response(file.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+
+
+@router.get("/jobs/{job}/delivery", response_model_exclude_defaults=True)
+def suggest_delivery(job: JobId, db: Db) -> ExportOptions:
+    """The options that suit the job. Subtitles make one track, with each line on its cue."""
+    return ExportOptions(join=has_cues(db, job))
 
 
 @router.post(

@@ -22,6 +22,7 @@ from takesmith.environment import Environment
 # Shown in place, audio would be fetched again by a player that cannot send the token.
 DOWNLOAD = {"Content-Disposition": "attachment"}
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+COME_BACK = {"Retry-After": "1"}  # the page waits for the server when it is told this
 
 bearer = HTTPBearer(auto_error=False, description="A token from `takesmith token create`.")
 
@@ -46,7 +47,7 @@ async def authenticate(request: Request) -> Token:
 async def keep_waiting(request: Request, seconds: float) -> None:
     """Sleep between two looks at the database, unless the client or the server is leaving."""
     if request.app.state.is_stopping():
-        raise HTTPException(503, "The server is stopping")
+        raise HTTPException(503, "The server is stopping", COME_BACK)
     if await request.is_disconnected():
         raise ClientDisconnect
     await asyncio.sleep(seconds)

@@ -1,15 +1,17 @@
 """Submitting, following and steering jobs."""
 
 import time
+from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import Header, Query, Request, Response
+from fastapi import Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from takesmith.actions.submit import submit
 from takesmith.api.guard import Caller, Db, Env, JobId, Owner, guarded_router, keep_waiting
 from takesmith.api.submission import NewJob, to_submission
+from takesmith.api.wording import Message
 from takesmith.db import cleanup, jobs
 from takesmith.db.choices import choice_warnings
 from takesmith.db.database import Database
@@ -40,18 +42,24 @@ class JobSummary(BaseModel):
     newer: int | None = Field(description="The script's current job, if this one is outdated.")
 
 
+class ListedJob(JobSummary):
+    older: list[int] = Field(description="The jobs that this one has replaced, newest first.")
+
+
 class JobStatus(JobSummary):
-    errors: dict[str, list[str]] = Field(description="The ids of failed lines, by reason.")
-    warnings: list[str]
+    errors: dict[Message, list[str]] = Field(description="The ids of failed lines, by reason.")
+    warnings: list[Message]
     ahead: int = Field(description="How many lines come before its next one in the queue.")
     loading: str | None = Field(description="The model that is being downloaded or loaded for it.")
 
 
-def status(db: Database, job_id: int, owner: int | None = None) -> JobStatus:
+def status(
+    db: Database, job_id: int, owner: int | None = None, more_warnings: Sequence[str] = ()
+) -> JobStatus:
     job = jobs.get_job(db, job_id, owner)
     warnings = [*filter(None, [jobs.outdated_note(job), delay_note(db, job_id)])]
     warnings += [f"No worker serves {model} just now" for model in unserved_models(db, job_id)]
-    warnings += choice_warnings(db, job_id)
+    warnings += [*choice_warnings(db, job_id), *more_warnings]
     return JobStatus(
         **dict(JobSummary.model_validate(job)),
         errors=jobs.list_errors(db, job_id),
@@ -82,9 +90,7 @@ def submit_job(
     job_id = submitted.job_id
     wake(env, db)
     response.headers["Location"] = f"/jobs/{job_id}"
-    result = status(db, job_id)
-    result.warnings += [*warnings, *submitted.warnings]
-    return result
+    return status(db, job_id, more_warnings=[*warnings, *submitted.warnings])
 
 
 @router.get("/jobs")
@@ -93,9 +99,16 @@ def list_jobs(
     owner: Owner,
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 20,
     offset: Annotated[int, Query(ge=0, le=jobs.MAX_ID)] = 0,
-) -> list[JobSummary]:
+    current: Annotated[bool, Query(description="Leave out older versions of scripts.")] = False,
+    newer: Annotated[
+        int | None, Query(ge=1, le=jobs.MAX_ID, description="Only those that this job replaced.")
+    ] = None,
+) -> list[ListedJob]:
     """This token's jobs, newest first. Temporary ones are left out."""
-    return [JobSummary.model_validate(job) for job in jobs.list_jobs(db, owner, limit, offset)]
+    versions = {"newer_id": newer} if current or newer else {}
+    found = jobs.list_jobs(db, owner, limit, offset, **versions)
+    older = jobs.older_versions(db, [job.id for job in found])
+    return [ListedJob(**dict(JobSummary.model_validate(job)), older=older[job.id]) for job in found]
 
 
 @router.get("/jobs/{job}")
@@ -130,7 +143,26 @@ def retry_job(job: JobId, env: Env, db: Db) -> JobStatus:
     return status(db, job)
 
 
+def versions(
+    job: JobId,
+    db: Db,
+    older: Annotated[bool, Query(description="With its older versions.")] = False,
+) -> list[int]:
+    """Oldest first, so that none becomes current again on the way to deleting them all."""
+    return sorted([job, *jobs.older_versions(db, [job])[job]]) if older else [job]
+
+
+Versions = Annotated[list[int], Depends(versions)]
+
+
+@router.get("/jobs/{job}/holding")
+def get_holding(job_ids: Versions, db: Db) -> cleanup.Holding:
+    """What deleting the job would lose: the takes that no other job uses, and the chosen ones."""
+    return cleanup.audio_held(db, *job_ids)
+
+
 @router.delete("/jobs/{job}", status_code=204)
-def delete_job(job: JobId, db: Db) -> None:
+def delete_job(job_ids: Versions, db: Db) -> None:
     """Delete the job, and the takes that no other job uses."""
-    cleanup.delete_job(db, job)
+    for job_id in job_ids:
+        cleanup.delete_job(db, job_id)

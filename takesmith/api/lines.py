@@ -1,11 +1,13 @@
 """Reading a job for review. A line's id may hold any character, so it is never part of a path."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Query
 
 from takesmith.actions.review import LineDetail, LineSummary, line_detail, line_summaries
 from takesmith.api.guard import Db, JobId, guarded_router
+from takesmith.api.wording import in_api_terms
 from takesmith.db import review
 from takesmith.db.review import Label
 
@@ -37,4 +39,6 @@ def list_lines(
 @router.get("/jobs/{job}/takes")
 def list_takes(job: JobId, line: Label, db: Db) -> LineDetail:
     """All of a line's takes, with their settings, waveforms, word times and wrong words."""
-    return line_detail(db, job, line)
+    detail = line_detail(db, job, line)
+    takes = [replace(take, reasons=list(map(in_api_terms, take.reasons))) for take in detail.takes]
+    return replace(detail, takes=takes)

@@ -1,7 +1,6 @@
 """What a client may submit. Unlike the CLI's user, it can name no file on the server."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Annotated, Any
 
@@ -14,19 +13,16 @@ from takesmith.db.tokens import Token
 from takesmith.engine import catalog
 from takesmith.engine.line import Line
 from takesmith.engine.models.spec import ModelSpec
-from takesmith.engine.order import CLIP_PREFIX
 from takesmith.engine.settings import Settings
 from takesmith.engine.variants import MAX_TAKES
 from takesmith.errors import InputError, checking
 from takesmith.script import Role, prepare
 from takesmith.script.casting.parts import given_parts, recast
+from takesmith.script.clips import is_voice_name
 
 URGENT = 10
 MAX_LINES = 100_000
 MAX_ENTRIES = 100_000  # of a cast or a lexicon
-_WEIGHTED_NAME = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
-# A clip, a name, or a blend of names such as af_heart(2)+af_bella.
-VOICE = re.compile(rf"(?:{CLIP_PREFIX})?{_WEIGHTED_NAME}(?: ?\+ ?{_WEIGHTED_NAME}){{0,15}}")
 
 LineId = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -101,21 +97,25 @@ def urgent(token: Token) -> int:
 
 
 def refuse_voice_path(voice: str | None) -> None:
-    if voice and not VOICE.fullmatch(voice):
+    if not is_voice_name(voice):
         raise InputError("A voice is a name or an uploaded clip; the API takes no paths")
 
 
 def refuse_job_paths(job: NewJob) -> None:
-    """A line may take its model from one place and its options from another, so try every pair."""
-    refuse_paths(job.settings)
     # A correction can give a line to anyone in the cast, so each of them is checked.
     cast = given_parts(job.cast)
     with checking():
         parts = [*job.lines, *(recast(Line(id="any", text="any"), name, cast) for name in cast)]
+    refuse_cast_paths(job.settings, parts)
+
+
+def refuse_cast_paths(settings: Settings, parts: Collection[Line | Role]) -> None:
+    """A line may take its model from one place and its options from another, so try every pair."""
+    refuse_paths(settings)
     for voice in {part.voice for part in parts}:
         refuse_voice_path(voice)
-    models = {part.model or job.settings.model for part in parts}
-    distinct = {repr(part.options): part.options for part in parts}.values()
+    models = {part.model or settings.model for part in parts}
+    distinct = {repr(part.options): part.options or {} for part in parts}.values()
     for model, options in product(models, distinct):
         refuse_paths(Settings(model=model, options=options))
 

@@ -139,7 +139,7 @@ def delete(job_id: int, keep_scores: bool, yes: bool) -> None:
 
     _, db = connect()
     job = get_job(db, job_id)
-    held = cleanup.audio_held(db, job_id, keep_scores)
+    held = cleanup.audio_held(db, job_id, keep_scores=keep_scores)
     audio = f"the audio of {count(held.takes, 'take')} ({held.size_bytes / 1e6:.1f} MB)"
     what = f"{audio} of job {job_id}" if keep_scores else f"job {job_id} ({job.state}) and {audio}"
     if held.chosen:

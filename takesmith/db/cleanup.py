@@ -21,6 +21,7 @@ from takesmith.db.tables import (
     candidates,
     choices,
     corrections,
+    files,
     jobs,
     orders,
     pronunciations,
@@ -46,12 +47,12 @@ class Holding:
     chosen: int  # takes that the user chose and no other job holds
 
 
-def audio_held(db: Database, job_id: int, keep_scores: bool = False) -> Holding:
+def audio_held(db: Database, *job_ids: int, keep_scores: bool = False) -> Holding:
     other = orders.alias()
     shared = sa.exists().where(
-        other.c.take_id == audio.c.take_id, other.c.job_id != job_id, ~other.c.freed
+        other.c.take_id == audio.c.take_id, other.c.job_id.not_in(job_ids), ~other.c.freed
     )
-    used = sa.select(orders.c.take_id).where(orders.c.job_id == job_id, orders.c.take_id > 0)
+    used = sa.select(orders.c.take_id).where(orders.c.job_id.in_(job_ids), orders.c.take_id > 0)
     size = sa.func.coalesce(sa.func.sum(sa.func.length(audio.c.flac)), 0)
     own = sa.select(sa.func.count(), size).where(~shared)
     with db.read() as connection:
@@ -92,8 +93,12 @@ def delete_job(db: Database, job_id: int, wait_s: float = SHRINK_WAIT_S) -> None
 
 
 def delete_expired(db: Database, most: int = 100) -> None:
-    """Delete some of the jobs that were made to be heard once, and have had their day."""
-    with db.read() as connection:
+    """Delete some of the jobs that were made to be heard once, and have had their day.
+
+    Uploaded files that no script keeps go too.
+    """
+    with db.write() as connection:
+        connection.execute(files.delete().where(files.c.expires_at < db.now))
         expired = sa.select(jobs.c.id).where(jobs.c.expires_at < db.now).limit(most)
         job_ids = connection.scalars(expired).all()
     for job_id in job_ids:

@@ -76,11 +76,21 @@ def outdated_note(job: Job | sa.Row) -> str | None:
 
 
 def list_jobs(
-    db: Database, owner: int | None = None, limit: int = 20, offset: int = 0
+    db: Database, owner: int | None = None, limit: int = 20, offset: int = 0, **columns: object
 ) -> list[Job]:
-    """Newest first, without those that expire."""
-    lasting = visible_jobs(owner).where(jobs.c.expires_at.is_(None))
+    """Newest first, without those that expire. `columns` are values that they must have."""
+    lasting = visible_jobs(owner).filter_by(expires_at=None, **columns)
     return read_jobs(db, lasting.order_by(jobs.c.id.desc()).limit(limit).offset(offset))
+
+
+def older_versions(db: Database, job_ids: Collection[int]) -> dict[int, list[int]]:
+    """The jobs that each of these has replaced, newest first."""
+    query = sa.select(jobs.c.newer_id, jobs.c.id).where(jobs.c.newer_id.in_(job_ids))
+    older: dict[int, list[int]] = {job_id: [] for job_id in job_ids}
+    with db.read() as connection:
+        for newer, job_id in connection.execute(query.order_by(jobs.c.id.desc())):
+            older[newer].append(job_id)
+    return older
 
 
 def latest_job(db: Database) -> int:

@@ -68,6 +68,12 @@ def overview(db: Database, job_id: int) -> Overview:
     return Overview(flagged, approved, speakers, chapters)
 
 
+def has_cues(db: Database, job_id: int) -> bool:
+    timed = sa.exists().where(lines.c.job_id == job_id, lines.c.cue_end_s.is_not(None))
+    with db.read() as connection:
+        return bool(connection.scalar(sa.select(timed)))
+
+
 def find_lines(db: Database, job_id: int, wanted: LineFilter) -> list[str]:
     """The ids of the lines that pass, in script order."""
     query = sa.select(lines.c.name).filter_by(job_id=job_id).order_by(lines.c.id)

@@ -78,6 +78,22 @@ books = Table(
     Column("cover", LargeBinary),
 )
 
+# How a script's last upload was read and cast; see db.uploads, as for the next.
+uploads = Table(
+    "uploads", metadata, parent("script_id", "scripts.id", primary_key=True), required("body", JSON)
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sha256", Text, nullable=False, index=True),
+    Column("owner", Integer),
+    Column("script_id", Integer, ForeignKey("scripts.id", ondelete="CASCADE"), index=True),
+    Column("expires_at", Double),  # null if a script keeps it
+    required("data", LargeBinary),
+)
+
 # sqlite_autoincrement: users and workers hold on to these ids, so none may be given out twice.
 jobs = Table(
     "jobs",

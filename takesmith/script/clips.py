@@ -1,6 +1,7 @@
 """Reference clips that a script or its settings name as audio files."""
 
 import hashlib
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,9 @@ from takesmith.script.cast import Role
 
 MAX_CLIP_BYTES = 50_000_000
 CLIP_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+_WEIGHTED = r"[\w-]{1,100}(?:\([\d.]{1,20}\))?"
+# A clip, a name, or a blend of names such as af_heart(2)+af_bella.
+_VOICE_NAME = re.compile(rf"(?:{CLIP_PREFIX})?{_WEIGHTED}(?: ?\+ ?{_WEIGHTED}){{0,15}}")
 
 Voiced = TypeVar("Voiced", Line, Settings, Role)
 
@@ -40,6 +44,11 @@ class ClipFiles:
     def loaded(self) -> list[tuple[str, str, bytes]]:
         """The voice, the file name and the content of each clip."""
         return [(voice, Path(path).name, self.data[voice]) for path, voice in self.voices.items()]
+
+
+def is_voice_name(voice: str | None) -> bool:
+    """Whether it is sure not to be a path. No voice at all is none either."""
+    return not voice or bool(_VOICE_NAME.fullmatch(voice))
 
 
 def without_clip(line: Line) -> Line:

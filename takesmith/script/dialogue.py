@@ -110,6 +110,8 @@ class Dialogue:
                 if row.stays_whole:
                     break
             else:
+                if not (self.finds or self.parts.keys() & {DIALOGUE, NARRATOR}):
+                    return [Row(row.place, row.fields) for row in head if not row.is_only_tags]
                 self.has_found = self.finds
                 self.parts |= self.cast
                 return self._divide(head)

@@ -20,7 +20,7 @@ from takesmith.engine.text.number_formats import fill_numbers, has_format
 from takesmith.engine.text.placeholders import name_of
 from takesmith.engine.text.prose import Prose
 from takesmith.engine.text.reader import has_words
-from takesmith.errors import InputError
+from takesmith.errors import InputError, checking
 from takesmith.script.budget import MAX_LINES, Budget
 from takesmith.script.cast import Role, read_cast
 from takesmith.script.casting.characters import Character
@@ -47,9 +47,16 @@ from takesmith.script.lexicon import (
 )
 from takesmith.script.likely_language import advice_if_foreign
 from takesmith.script.omissions import Omissions
+from takesmith.script.options import Additions, ReadingOptions
 from takesmith.script.report import FilePlace, Report
 from takesmith.script.source import BookDetails, Row, Source, move_directions, tidy
 from takesmith.script.tags import read_tags
+from takesmith.script.voicing import (
+    roles_without_files,
+    rows_without_files,
+    with_roles,
+    without_own_voices,
+)
 
 T = TypeVar("T")
 SAMPLED_LINES = 40  # to tell its language
@@ -108,43 +115,42 @@ class Script:
 def read_script(
     path: Path,
     *,
-    script_format: str | None = None,
-    cast: Path | None = None,
-    lexicon: Path | None = None,
-    encoding: str | None = None,
-    variables: Mapping[str, str | float] | None = None,
-    variable_tables: Iterable[Path] = (),
-    columns: Mapping[str, str] | None = None,
-    language: str | None = None,
     settings: Settings | None = None,
-    chapters: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    dialogue_voice: str | None = None,
     find_speakers: bool = False,
     other_names: Mapping[str, Sequence[str]] | None = None,
-    each_cue: bool = False,
+    additions: Additions = Additions(),  # noqa: B008
+    voice_files: bool = True,
     max_lines: int = MAX_LINES,
+    **reading: Any,
 ) -> Script:
-    """`variables` win over the values in `variable_tables`.
+    """`reading` holds fields of `ReadingOptions`, of which None stands for the default.
 
     The voice in `settings` decides the plural forms of lines that state no language.
     A cast has the speakers of prose found, and so does `find_speakers`. `other_names` says which
-    names are one speaker's, as a cast's column does.
+    names are one speaker's, as a cast's column does. Without `voice_files`, a voice that the script
+    or the cast gives as a path is left out.
     """
-    report = Report()
+    with checking():
+        options = ReadingOptions[Path](**{n: v for n, v in reading.items() if v is not None})
+    report, cast, language = Report(), options.cast, options.language
     roles = read_cast(Source(cast, report=report)) if cast else {}
-    entries = read_lexicon(Source(lexicon, report=report)) if lexicon else {}
+    roles = roles if voice_files else roles_without_files(roles, str(cast), report)
+    entries = _entries(options.lexicon, additions.pronunciations, report)
     names = (read_other_names(cast) if cast else {}) | dict(other_names or {})
-    parts = cast_parts(roles, names)
-    source = Source(path, encoding, report, columns or {}, language, keep, parts.keys())
+    parts = with_roles(cast_parts(roles, names), additions.roles)
+    source = Source(
+        path, options.encoding, report, options.columns, language, options.keep, parts.keys()
+    )
     source.budget = Budget(max_lines)
-    dialogue = Dialogue(parts, names, dialogue_voice, find_speakers, source)
-    rows = dialogue.rows(read_rows(source, script_format))
-    roles = {name: part.role for name, part in dialogue.parts.items()} if roles else {}
-    tables = (read_variables(Source(table, report=report)) for table in variable_tables)
-    values = {name: value for table in (*tables, variables or {}) for name, value in table.items()}
+    rows = without_own_voices(read_rows(source, options.script_format), additions.roles)
+    dialogue = Dialogue(parts, names, options.dialogue_voice, find_speakers, source)
+    divided = dialogue.rows(rows if voice_files else rows_without_files(rows, report))
+    roles = {name: part.role for name, part in dialogue.parts.items()} if parts else {}
+    tables = [read_variables(Source(table, report=report)) for table in options.variable_tables]
+    values = {name: v for table in (*tables, options.variables) for name, v in table.items()}
     assembly = _Assembly(roles, entries, values, report, language, settings, dialogue.has_narration)
-    script = assembly.script(rows, str(path), each_cue)
+    assembly.warns_of_uncast = bool(cast)
+    script = assembly.script(divided, str(path), options.each_cue)
     if advice := assembly.language_advice():
         warnings = [f"{path}: {advice}", *script.warnings]
         script = replace(script, warnings=warnings, language_advice=advice)
@@ -155,7 +161,16 @@ def read_script(
         characters=dialogue.characters,
         has_found_speakers=dialogue.has_found,
     )
-    return script.only_chapters(chapters) if chapters else script
+    return script.only_chapters(options.chapters) if options.chapters else script
+
+
+def _entries(lexicon: Path | None, typed: Mapping[str, str], report: Report) -> dict[str, str]:
+    for word, say in typed.items():
+        try:
+            check_entry(word, say)
+        except InputError as error:
+            raise InputError(f"{word[:40]}: {error}") from error
+    return {**(read_lexicon(Source(lexicon, report=report)) if lexicon else {}), **typed}
 
 
 def prepare(
@@ -203,6 +218,7 @@ class _Assembly:
             tidy(speaker).casefold(): role.model_dump(exclude_none=True)
             for speaker, role in cast.items()
         }
+        self.warns_of_uncast = bool(cast)
         self.lexicon = Lexicon({tidy(word): tidy(say) for word, say in lexicon.items()})
         values = {name: as_text(value) for name, value in variables.items()}
         for name, value in values.items():
@@ -295,7 +311,7 @@ class _Assembly:
         speaker = fields.get("speaker", "")
         role = self.cast.get(speaker.casefold())
         is_narration = not speaker and (self.has_narration or "break_before" in fields)
-        if self.cast and role is None and "voice" not in fields and not is_narration:
+        if self.warns_of_uncast and role is None and "voice" not in fields and not is_narration:
             who = f"{speaker[:40]!r} is not in the cast" if speaker else "names no speaker"
             self.report.warn(place, f"{who}, so has the default voice")
         return role or {}

@@ -1,10 +1,10 @@
 // Signing in, and showing the view that the address names. A view is a script and its markup.
 
 import { $ } from "../widgets/dom.js";
-import { get } from "./api.js";
+import { get, persist } from "./api.js";
 import { complain, handler, say } from "./notices.js";
 
-const VIEWS = { jobs: "jobs", upload: "upload", try: "try", desk: "desk/desk" };
+const VIEWS = { jobs: "jobs", upload: "upload/upload", try: "try/try", desk: "desk/desk" };
 const query = new URLSearchParams(location.search);
 
 const markup = async (file) => (await fetch(`page/${file}.html`)).text();
@@ -12,8 +12,12 @@ const markup = async (file) => (await fetch(`page/${file}.html`)).text();
 /** The token's caps. Only a token that works is stored, so a mistyped one signs nobody out. */
 async function signIn(token) {
   if (!/^[\w-]+$/.test(token)) throw new Error("The token is unknown or revoked");
-  const caps = await get("token", {}, { token });
-  localStorage.token = token;
+  const caps = await persist(() => get("token", {}, { token }));
+  // No token may find the drafts of another.
+  for (const store of [localStorage, sessionStorage].filter((each) => each.token !== token)) {
+    store.clear();
+    store.token = token;
+  }
   return caps;
 }
 
@@ -21,7 +25,8 @@ async function askForToken(reason) {
   $("main").innerHTML = await markup("sign-in");
   if (reason) complain(reason);
   $("form").onsubmit = handler(async () => {
-    await signIn($("form").token.value.trim());
+    // The whole link that the command prints will do as well as the token at its end.
+    await signIn($("form").token.value.trim().replace(/^.*(token=|Bearer )/, ""));
     location.reload();
   });
 }
@@ -56,7 +61,8 @@ $("#sign-out").onclick = () => {
   location.replace("./");
 };
 // Whenever the token may have changed, start afresh, so that no token sees another's work.
-for (const change of ["hashchange", "storage"]) addEventListener(change, () => location.reload());
+addEventListener("hashchange", () => location.reload());
+addEventListener("storage", ({ key }) => (key ?? "token") === "token" && location.reload());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("dialog").close());
 start();

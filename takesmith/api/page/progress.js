@@ -1,7 +1,7 @@
 // How a job stands, in words, and waiting for a job of one line.
 
 import { count } from "../widgets/dom.js";
-import { blob, call, get } from "./api.js";
+import { blob, call, get, persist, refusal } from "./api.js";
 
 export const STATE_KINDS = { running: "busy", waiting: "busy", done: "good", failed: "bad", unservable: "bad" };
 
@@ -24,9 +24,9 @@ export function waitingFor(job) {
 export async function follow(job, onProgress, signal) {
   while (job.unfinished) {
     onProgress(job);
-    job = await get(`jobs/${job.id}`, { wait: 1 }, { signal });
+    job = await persist(() => get(`jobs/${job.id}`, { wait: 1 }, { signal }));
   }
-  if (job.state !== "done") throw new Error(Object.keys(job.errors)[0] ?? "The line was cancelled");
+  if (job.state !== "done") throw refusal(Object.keys(job.errors)[0] ?? "The line was cancelled");
   return job;
 }
 
@@ -43,7 +43,7 @@ export async function firstRow(job, columns) {
 /** The audio of a job that was submitted only to be heard. */
 export async function sample(job, onProgress, signal) {
   await follow(job, onProgress, signal);
-  return audioOf((await firstRow(job.id, "take")).take);
+  return persist(async () => audioOf((await firstRow(job.id, "take")).take));
 }
 
 export const discard = (job) => call("DELETE", `jobs/${job.id}`).catch(() => {}); // it does no harm if it stays

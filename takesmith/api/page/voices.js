@@ -1,13 +1,17 @@
 // Choosing a model, a method and a voice.
 
 import { $, element } from "../widgets/dom.js";
-import { get, send, url } from "./api.js";
-import { complain, handler, say } from "./notices.js";
+import { Unreachable, get, persist, send, url } from "./api.js";
+import { complain, say } from "./notices.js";
+import { onFiles } from "./picker.js";
 
 /** Voices by group: this token's clips, and then the model's own by language, its default's first. */
 export async function voicesOf(model) {
   const [own, clips] = await Promise.all([
-    get("voices", { model: model.name }).catch((error) => complain(error) ?? []),
+    get("voices", { model: model.name }).catch((error) => {
+      if (error instanceof Unreachable) throw error;
+      return complain(error) ?? [];
+    }),
     model.takes_clips ? get("clips") : [],
   ]);
   const usual = own.find(({ voice }) => voice === model.default_voice)?.language?.slice(0, 2);
@@ -32,35 +36,39 @@ export function offerMethods(select, model, usual = `Default (${model.default_me
   select.replaceChildren(new Option(usual, ""), ...model.methods.map((name) => new Option(name)));
 }
 
-/** Set up a form's fields `model`, `method` and `clip`. `onVoices` is called whenever they change. */
-export async function offerModels(form, onVoices, wanted) {
-  const models = await get("models");
+/**
+ * Set up a form's fields `model`, `method` and `clip`, whose values the draft keeps for each model.
+ * Returns a function that shows the draft's model. `onVoices` is called whenever the voices change.
+ */
+export async function offerModels(form, draft, onVoices) {
+  const models = await persist(() => get("models"));
   const { model: field, method, clip } = form.elements;
+  const named = (name) => models.find((model) => model.name === name);
+  const usual = [named("piper"), ...models].find((model) => model?.workers) ?? named("piper") ?? models[0];
   field.replaceChildren(...models.map(({ name }) => new Option(name)));
-  const preferred = [wanted, "piper"].map((name) => models.find((model) => model.name === name && model.workers));
-  field.value = (preferred.find(Boolean) ?? models.find((model) => model.workers) ?? models[0]).name;
-  const chosen = () => models.find(({ name }) => name === field.value);
 
-  async function listVoices() {
-    const model = chosen();
-    const voices = await voicesOf(model);
-    if (model === chosen()) onVoices(model, voices);
+  async function showModel() {
+    const model = named(draft.get("model")) ?? usual;
+    field.value = model.name;
+    offerMethods(method, model);
+    draft.bind(method, `${model.name}/method`);
+    $(".clip", form).hidden = !model.takes_clips;
+    onVoices(model, new Map()); // so that no voice of the last model is on show while these are fetched
+    const voices = await persist(() => voicesOf(model));
+    if (model.name === field.value) onVoices(model, voices);
   }
 
-  function changeModel() {
-    offerMethods(method, chosen());
-    $(".clip", form).hidden = !chosen().takes_clips;
-    return listVoices();
-  }
-
-  field.onchange = () => changeModel().catch(complain);
-  clip.onchange = handler(async () => {
-    const [file] = clip.files;
-    await send("POST", url("clips", { name: file.name }), file);
-    await listVoices();
+  field.oninput = () => {
+    draft.set("model", field.value);
+    showModel().catch(complain);
+  };
+  onFiles(clip, async ([file]) => {
+    await persist(() => send("POST", url("clips", { name: file.name }), file));
+    await showModel();
     say(`${file.name} is now among the voices.`);
   });
-  await changeModel();
+  await showModel();
+  return showModel;
 }
 
 /** The form's fields of these names that are filled in, so that defaults stay defaults. */

@@ -64,6 +64,24 @@ def add_schema() -> None:
         reference("choices", "take_id", "takes.id", "SET NULL"),
     )
     op.create_table(
+        "uploads",
+        sa.Column("script_id", sa.Integer, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("script_id", name="pk_uploads"),
+        reference("uploads", "script_id", "scripts.id", "CASCADE"),
+    )
+    op.create_table(
+        "files",
+        sa.Column("id", sa.Integer, nullable=False),
+        sa.Column("sha256", sa.Text, nullable=False, index=True),
+        sa.Column("owner", sa.Integer),
+        sa.Column("script_id", sa.Integer, index=True),
+        sa.Column("expires_at", sa.Double),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_files"),
+        reference("files", "script_id", "scripts.id", "CASCADE"),
+    )
+    op.create_table(
         "delays",
         sa.Column("order_id", sa.Integer, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("worker", "reason")),

@@ -40,6 +40,7 @@ _READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     "piper": datasets.read_piper,
     "seed-tts-eval": datasets.read_seed_tts,
 }
+FORMAT_NAMES = tuple(_READERS)
 _BY_SUFFIX = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json",
     ".srt": "srt", ".vtt": "vtt", ".fountain": "fountain", ".spmd": "fountain",

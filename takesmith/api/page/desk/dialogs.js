@@ -73,6 +73,7 @@ export async function pronounceDialog(desk) {
 export function deliverDialog(desk) {
   const { job, overview } = desk.standing;
   const form = openForm("#deliver");
+  get(`jobs/${job.id}/delivery`).then(({ join }) => { form.join.defaultChecked = Boolean(join); }, () => {});
   const left = { "not rendered": job.total - job.counts.done, "still flagged": overview.flagged, "not approved": job.total - overview.approved };
   const tally = Object.entries(left).filter(([, lines]) => lines).map(([why, lines]) => `${count(lines, "line")} ${why}`);
   $("#readiness").textContent = tally.length ? `${tally.join(", ")}.` : "Every line is approved.";
