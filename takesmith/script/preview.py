@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from takesmith.engine.catalog import reads_ipa
 from takesmith.engine.directions import interpret
 from takesmith.engine.line import Line
-from takesmith.engine.text import Doubt, Pause, Speech, SpokenWord
+from takesmith.engine.text import Doubt, Pause, Speech, SpokenWord, read
 from takesmith.engine.text.doubts import doubts, needs_entry
 from takesmith.engine.text.speech import spoken_form
 from takesmith.script.casting.parts import DIALOGUE
 
 UNKNOWN_SPEAKER = "[speaker]"
+REMEMBERED_LINES = 100_000  # the longest upload
 
 
 class Preview:
@@ -32,15 +34,15 @@ class Preview:
 
     def rows(self) -> Iterator[dict[str, object]]:
         for line, language in self._lines:
-            speech = line.speech(language)
             as_phonemes = reads_ipa(line.model) if line.model else self._as_phonemes
-            found = doubts(speech, as_phonemes)
+            entries = tuple(line.pronunciations.items())
+            spoken, found = _said(line.text, line.language or language, entries, as_phonemes)
             self._note(line, found)
             is_open = self._has_found_speakers and line.speaker == DIALOGUE
             words = dict.fromkeys(doubt.written for doubt in found)
             unsure = ", ".join([*[UNKNOWN_SPEAKER] * is_open, *words])
             yield vars(line) | {
-                "spoken": _as_shown(speech) if as_phonemes else speech.spoken,
+                "spoken": spoken,
                 "unsure": unsure,
                 "understood": str(interpret(line.direction).delivery),
             }
@@ -54,11 +56,20 @@ class Preview:
             merged[usual] += count
         return dict(merged.most_common())
 
-    def _note(self, line: Line, found: list[Doubt]) -> None:
+    def _note(self, line: Line, found: Sequence[Doubt]) -> None:
         self._names.update(doubt.written for doubt in found if needs_entry(doubt))
         for doubt in found:
             if doubt.flagged:
                 self.flagged.setdefault(str(doubt), []).append(line.id)
+
+
+@lru_cache(REMEMBERED_LINES)
+def _said(
+    text: str, language: str, entries: tuple[tuple[str, str], ...], as_phonemes: bool
+) -> tuple[str, tuple[Doubt, ...]]:
+    """This is most of the work, and the page previews a script again after every change."""
+    speech = read(text, language, dict(entries))
+    return _as_shown(speech) if as_phonemes else speech.spoken, tuple(doubts(speech, as_phonemes))
 
 
 def _as_shown(speech: Speech) -> str:

@@ -1,5 +1,7 @@
 """Trying a line, signing in, the list of jobs and the reference, on a phone."""
 
+import re
+
 from playwright.sync_api import expect
 
 from takesmith.db.tokens import create_token
@@ -8,7 +10,9 @@ from tests.browsing import (  # noqa: F401
     browser,
     fits_the_screen,
     page,
+    pick,
     serious_findings,
+    tab_to,
     type_into,
     wait_for_sound,
 )
@@ -18,9 +22,15 @@ from tests.gated import gated_line
 # ruff: noqa: F811
 
 
+def new_link(served, query=""):
+    """A link that signs in with a new token, and that token."""
+    token = create_token(served.db, "")[1]
+    return f"{served.link.partition('#')[0]}{query}#token={token}", token
+
+
 def try_a_line(page, link):
     page.goto(link.replace("#", "?view=try#"))
-    page.get_by_label("Method").select_option("winner")
+    pick(page.get_by_label("Method"), "winner")
 
 
 def render(page, text):
@@ -28,47 +38,74 @@ def render(page, text):
     page.get_by_role("button", name="Render").dblclick()
 
 
-def test_a_line_is_heard_while_it_renders(served, page):
-    text = gated_line("a" * 60)
-    link = served.link.partition("#")[0] + f"#token={(token := create_token(served.db, '')[1])}"
+def test_tried_lines_are_heard_while_they_render_and_stay_to_be_compared(served, page):
+    link, token = new_link(served)
     try_a_line(page, link)
-    type_into(page.get_by_label("Seed"), "7")
     type_into(page.get_by_label("Candidates (N)"), "3")
     type_into(page.get_by_label("Direction"), "slow, <img src=x>")
-    render(page, text)
-    status = page.get_by_role("status")
+    render(page, gated_line("a" * 60))
+    status, tries = page.get_by_role("status"), page.get_by_role("article")
     expect(status).to_have_text("Playing while it renders")
     for control in (status, page.locator("audio"), page.get_by_role("button", name="Cancel")):
         expect(control).to_be_in_viewport(ratio=1)
     served.release("a" * 60)
     wait_for_sound(page)
-    expect(status).to_have_text("Done")
-    for shown in ("<img src=x>", "Seed7", "Candidates3", "Chunk, ms800", "is not understood"):
-        expect(page.locator("#take")).to_contain_text(shown)
+    for shown in ("<img src=x>", "Methodwinner", "Candidates3", "is not understood"):
+        expect(tries).to_contain_text(shown)
+
+    page.get_by_label("Method").press("Home")
+    expect(page.get_by_label("Method").locator(":checked")).to_have_text("Default (repair)")
+    render(page, "Go on.")
+    expect(tries.first).to_contain_text("Differs from try 1 in text and method")
+    expect(tries.first).to_contain_text("Methodrepair")
     assert page.locator("main img").count() == 0 and "token" not in page.url
     assert fits_the_screen(page) and not serious_findings(page)
-    with served.client(token) as client:
-        assert len(client.get("/jobs").json()) == 1
 
     page.reload()
-    expect(page.get_by_label("Seed")).to_have_value("7")
-    expect(page.locator("#take")).to_contain_text("won:")
-    render(page, text)
-    expect(page.locator("#take")).to_contain_text("has been reused")
+    expect(page.get_by_role("textbox", name="Line")).to_have_value("Go on.")
+    page.get_by_role("button", name="Play try 1").tap()
+    expect(page.locator("#take")).to_contain_text(re.compile("try 1.*won"))
+    page.get_by_role("button", name="Edit try 1").tap()
+    expect(page.get_by_label("Method")).to_have_value("winner")
+    page.get_by_role("button", name="Render").tap()
+    expect(tries.first).to_contain_text("The same as try 1")
+    page.get_by_role("button", name="Remove try 2").tap()
+    expect(tries).to_have_count(2)
+    with served.client(token) as client:
+        assert client.get("/jobs").json() == []
 
-    page.goto(served.link.replace("#", "?view=try&job=2#"))  # another token, in the same tab
-    expect(page.get_by_label("Method")).to_contain_text("winner")
-    expect(page.locator("main")).not_to_contain_text("stone bridge")
+    page.goto(served.link.replace("#", "?view=try#"))  # another token, in the same tab
+    expect(page.get_by_role("textbox", name="Line")).to_have_value("")
+    expect(tries).to_have_count(0)
 
 
-def test_a_line_plays_without_media_source(served, page):
+def test_bad_lines_cancelling_and_a_browser_that_cannot_stream(served, page):
     page.add_init_script("delete window.MediaSource; delete window.ManagedMediaSource")
     try_a_line(page, served.link)
+    status = page.get_by_role("status")
+    reasons = {
+        "Hold on. [pause forever]": "write [pause 1.5s]",
+        "?!": "There are no words to say in this line.",
+        "a " * 10_001: "This has 20,002 characters",
+    }
+    for text, reason in reasons.items():
+        render(page, text)
+        expect(status).to_contain_text(reason)
+    type_into(page.get_by_label("Direction"), "a" * 2001)
+    render(page, "Hi.")
+    expect(status).to_have_text("“Direction” must have at most 2000 characters")
+    type_into(page.get_by_label("Direction"), "slow")
+
     render(page, gated_line("plainly"))
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.locator("audio").wait_for()
     served.release("plainly")
     wait_for_sound(page)
+    render(page, gated_line("the page"))
+    expect(status).to_have_text("Playing while it renders")
+    page.get_by_role("button", name="Cancel try 2").click()
+    expect(page.get_by_role("article")).to_have_count(1)
+    expect(page.locator("audio")).to_be_hidden()
+    served.release("page")
 
 
 def test_a_stream_waits_for_a_head_start_and_can_be_of_any_length(served, page):
@@ -99,45 +136,51 @@ def test_a_stream_waits_for_a_head_start_and_can_be_of_any_length(served, page):
     assert held and played_s > 15 * 60
 
 
-def test_bad_lines_and_cancelling(served, page):
-    try_a_line(page, served.link)
-    reasons = {
-        "Hold on. [pause forever]": "write [pause 1.5s]",
-        "?!": "There are no words to say in this line.",
-        "a " * 10_001: "This has 20,002 characters",
-    }
-    for text, reason in reasons.items():
-        render(page, text)
-        expect(page.get_by_role("status")).to_contain_text(reason)
-    render(page, gated_line("the page"))
-    page.locator("audio").wait_for()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("status")).to_have_text("The line was cancelled")
-    assert page.locator("audio").evaluate("audio => audio.paused")
-    served.release("page")
-
-
-def test_every_job_can_be_reached(served, page):
-    token = create_token(served.db, "")[1]
+def test_finding_and_deleting_a_scripts_versions_by_keyboard(served, page):
+    link, token = new_link(served)
     with served.client(token) as client:
-        for number in range(27):
-            job = {"name": f"scene {number}", "lines": [{"text": "Hi."}], "settings": {"n": 1}}
-            client.post("/jobs", json=job)
-    page.goto(served.link.partition("#")[0] + f"#token={token}")
+        scenes = [("play", f"Draft {n}.") for n in "ABC"] + [
+            (f"scene {n}", "Hi.") for n in range(25)
+        ]
+        bodies = [{"name": name, "lines": [{"text": text}]} for name, text in scenes]
+        quick = {"settings": {"method": "single"}}
+        first, second, last, *_ = [
+            client.post("/jobs", json=b | quick).json()["id"] for b in bodies
+        ]
+        client.get(f"/jobs/{last}?wait=60")
+    page.goto(link)
     page.get_by_role("link", name="Older jobs").click()
-    expect(page.get_by_role("listitem")).to_have_count(2)
-    assert not serious_findings(page)
-    page.get_by_role("link", name="scene 0").click()
-    expect(page.get_by_role("option", name="Hi.")).to_be_visible()
+    expect(page.get_by_role("listitem")).to_contain_text([f"playdoneJob {last} "])
+    tab_to(page.get_by_text("2 older versions")).press("Enter")
+    expect(page.get_by_role("link", name=f"Job {first} ")).to_be_visible()
+    assert fits_the_screen(page) and not serious_findings(page)
+
+    dialog = page.get_by_role("dialog")
+    tab_to(page.get_by_role("button", name=f"Delete job {last}"), "Shift+Tab").press("Enter")
+    expect(dialog).to_contain_text(re.compile(f"audio of 1 take .*Job {second} becomes"))
+    page.keyboard.press("Enter")  # which keeps it
+    expect(dialog).to_be_hidden()
+    page.keyboard.press("Enter")
+    expect(dialog).to_contain_text("audio of 1 take")
+    tab_to(dialog.get_by_role("button", name="Delete")).press("Enter")
+    expect(page.get_by_role("status")).to_have_text(f"Deleted job {last}.")
+
+    tab_to(page.get_by_role("button", name=f"Delete job {second}")).press("Enter")
+    tab_to(dialog.get_by_label("Also delete its 1 older version"), "Shift+Tab").press("Space")
+    expect(dialog).to_contain_text("audio of 2 takes")
+    tab_to(dialog.get_by_role("button", name="Delete")).press("Enter")
+    expect(page.get_by_role("listitem")).to_have_count(0)
+    with served.client(token) as client:
+        assert len(client.get("/jobs?limit=99").json()) == 25
 
 
 def test_signing_in_and_out(served, page):
-    url, _, token = served.link.partition("#token=")
+    url = served.link.partition("#")[0]
     page.goto(url)
     type_into(page.get_by_label("Token"), "tks_wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("unknown or revoked")
-    type_into(page.get_by_label("Token"), token)
+    type_into(page.get_by_label("Token"), served.link)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Jobs")).to_be_visible()
     page.goto(f"{url}#token=tks_mistyped")

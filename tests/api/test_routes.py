@@ -254,7 +254,8 @@ def test_bad_bodies_get_a_reason_and_enqueue_nothing(client, db):
 def test_a_body_over_the_limit_is_refused_with_or_without_a_length(client, path):
     half = b" " * (MAX_BODY_BYTES // 2 + 1)
     for content in (half * 2, iter([half] * 2)):
-        assert client.post(path, content=content).status_code == 413
+        response = client.post(path, content=content)
+        assert response.status_code == 413 and "50 MB" in response.json()["detail"]
 
 
 def test_json_needs_its_content_type_and_may_have_a_byte_order_mark(client):

@@ -92,7 +92,7 @@ async function read() {
   const { title, author, ...body } = request(); // without those, the preview gives the book's own
   if (previewed === JSON.stringify(body)) return;
   previewed = null;
-  say(`Reading ${body.file.name}…`);
+  say(`Reading ${body.file.name}… You can go on meanwhile.`);
   preview = await persist(() => send("POST", "uploads/preview", body));
   previewed = JSON.stringify(body);
 }
