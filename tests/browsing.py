@@ -53,6 +53,7 @@ def watched_page(browser, screen):
         context.route(re.compile(r"https?://(?!127\.0\.0\.1:)"), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error.stack))
+        page.on("filechooser", lambda _: None)  # asked for later, the first one may be missed
         yield page
     assert not errors, errors
 
@@ -120,5 +121,5 @@ def pick(select, value):
 def choose_file(field, path, key=None):
     """Open the browser's file chooser, by a click or with this key, and answer it."""
     with field.page.expect_file_chooser() as chooser:
-        field.page.keyboard.press(key) if key else field.click()
+        field.press(key) if key else field.click()
     chooser.value.set_files(path)

@@ -29,7 +29,7 @@ class Voice:
 
 
 @dataclass(frozen=True)
-class Speaker:
+class ShownSpeaker:
     speaker: str  # empty for the lines that have none
     voices: list[Voice]  # in which the lines will be said, commonest first
     direction: str | None  # that the cast gives to all of them
@@ -58,7 +58,7 @@ class Chapter:
 @dataclass(frozen=True)
 class UploadPreview:
     lines: list[ShownLine]
-    speakers: list[Speaker]  # most lines first
+    speakers: list[ShownSpeaker]  # most lines first
     chapters: list[Chapter]
     names: dict[str, int]  # the words that need a lexicon entry, with their counts
     pronunciations: dict[str, str]  # the entries that the lines will be said with
@@ -141,7 +141,7 @@ def _refusals(orders: Iterable[Planned]) -> list[str]:
     return some([f"{name_lines(ids)}: {why}" for why, ids in refused.items()])
 
 
-def _speakers(script: Script, orders: Sequence[Planned], settings: Settings) -> list[Speaker]:
+def _speakers(script: Script, orders: Sequence[Planned], settings: Settings) -> list[ShownSpeaker]:
     """A speaker is one in any case, and is spelled as the cast has it."""
     by_speaker: dict[str, list[Planned]] = defaultdict(list)
     for order in orders:
@@ -153,7 +153,7 @@ def _speakers(script: Script, orders: Sequence[Planned], settings: Settings) -> 
         is_spelled = part and part.speaker.casefold() == name  # and not one of its other names
         voices = Counter((x.settings.model, x.line.voice or x.settings.voice) for x in own)
         speakers.append(
-            Speaker(
+            ShownSpeaker(
                 speaker=part.speaker if part and is_spelled else own[0].line.speaker or "",
                 voices=[Voice(*voice, lines) for voice, lines in voices.most_common()],
                 direction=part.role.direction if part else None,

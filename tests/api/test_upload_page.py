@@ -101,14 +101,14 @@ def test_a_script_and_its_next_version_by_keyboard(served, wide_page, tmp_path):
 
 def test_a_book_and_subtitles_on_a_phone(served, page, tmp_path):
     (book := tmp_path / "book.md").write_text(BOOK)
-    (cover := tmp_path / "cover.png").write_bytes(page.screenshot())
     page.set_viewport_size({"width": 320, "height": 640})
     choose_file(open_upload(page, served.link), book)
+    (cover := tmp_path / "cover.png").write_bytes(page.screenshot())
     page.get_by_label("Give each quotation").tap()
     page.get_by_role("button", name="Suggest voices").tap()
     page.get_by_role("button", name="other options").tap()
     type_into(page.get_by_role("textbox", name="Chapters"), "2")
-    type_into(page.get_by_label("Title"), "The Visit")
+    type_into(page.get_by_role("textbox", name="Title"), "The Visit")
     choose_file(page.get_by_label(re.compile("^Cover")), cover)
     expect(page.get_by_text("1 of 2 chapters")).to_be_visible()
     shown = [page.get_by_label(f"Voice of {name}").input_value() for name in ("Bo", "Anna")]

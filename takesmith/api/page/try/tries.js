@@ -74,6 +74,7 @@ export class Tries {
   async #stream(job, signal) {
     const response = await call("GET", `jobs/${job.id}/stream`, undefined, { signal });
     $("audio").hidden = false;
+    this.#current.card.scrollIntoView({ block: "nearest" }); // the bar has grown over it
     await playStream($("audio"), response, signal);
   }
 
