@@ -12,6 +12,8 @@ import { playStream } from "../stream.js";
 import { differing, notesOn, scoresOf, settingsOf } from "../take.js";
 import { plainly } from "../wording.js";
 
+const LONG_CHARS = 200; // a longer text scrolls in its card
+
 const stored = () => JSON.parse(localStorage.tries ?? "[]");
 const store = (tries) => { localStorage.tries = JSON.stringify(tries); };
 
@@ -131,7 +133,7 @@ export class Tries {
     const name = `try ${tried.number}`;
     const button = (text, onclick) => element("button", { ariaLabel: `${text} ${name}`, onclick }, text);
     const [play, remove] = [button("Play", () => this.#listen(tried)), button("Remove", () => this.#remove(tried))];
-    const text = element("p", { className: "script" }, tried.asked.text);
+    const text = element("p", { className: "script", ...(tried.asked.text.length > LONG_CHARS && { tabIndex: 0 }) }, tried.asked.text);
     const [standing, settings, outcome] = [element("p"), element("div"), element("div", { className: "stack" })];
     const card = element("article", { className: "card try", ariaLabel: `Try ${tried.number}` },
       element("h2", {}, `Try ${tried.number}`), text, standing, settings, outcome,
