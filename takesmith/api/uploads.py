@@ -159,7 +159,7 @@ def read_files(upload: Upload, paths: dict[StoredFile, Path]) -> Script:
         voice_files=False,
         max_lines=MAX_LINES,
     )
-    cover = upload.cover and paths[upload.cover].read_bytes()
+    cover = paths[upload.cover].read_bytes() if upload.cover else None
     if cover is not None and not cover.startswith((JPEG, PNG)):
         raise InputError("`cover` must be a JPEG or PNG image")
     given = upload.title, upload.author, cover

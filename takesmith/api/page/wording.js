@@ -4,7 +4,7 @@ import { $, element } from "../widgets/dom.js";
 
 const FIELD = /`(\w+)`/;
 // How a refused value is reported: the path to its field, and the rule that it broke.
-const FAULT = /(\b(?:body|query|path|header)\.[^:;\n]*|\b[\w.]+): (Field required|Extra inputs [^;\n]*|[A-Z]\w+ should [^;\n]*)/g;
+const FAULT = /(\b(?:body|query|path|header)\.[^:;\n]*|\b[a-z][\w.]*): (Field required|Extra inputs [^;\n]*|(?:Input|String|List|Tuple|Dictionary|Value) should [^;\n]*)/g;
 const PLACE = /\b(?:body|query|path|header)(\.\w[^:;\n]*)?: /g;
 const RULES = [
   [/^Field required|^\w+ should have at least 1 .*/, "must be filled in"],
