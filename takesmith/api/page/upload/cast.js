@@ -76,7 +76,9 @@ export class Cast {
       const said = now.voices.map((each) => this.nameOf(each.voice) + (each.model === this.#model.name ? "" : ` of ${each.model}`));
       const isCurrent = !$("#upload").ariaBusy;
       draft.bind(voice, this.#voiceKey(speaker));
-      tally.textContent = [lines && count(lines, "line"), !speaker && this.#speakers.some((each) => each.speaker) && "anyone not cast"].filter(Boolean).join(", and ");
+      const hasOthers = this.#speakers.some((each) => each.speaker);
+      const who = speaker ? this.#areFound && speaker === "dialogue" && "speaker not known" : hasOthers && "anyone not cast";
+      tally.textContent = [lines && count(lines, "line"), who].filter(Boolean).join(" · ");
       audition.hidden = !lines;
       const isAsShown = speaker ? said.length < 2 : now.voices.every((each) => each.voice === (voice.value || this.#model.default_voice));
       note.hidden = isAsShown || !isCurrent;

@@ -54,7 +54,12 @@ async function useScript(file) {
   const last = await persist(() => get("uploads/last", { name: file.name }));
   const recalled = { ...draftOf(last), ...options.draftOf(last.reading, draftOf(last).model) };
   draft.recall(Object.keys(last).length ? { ...recalled, isRecalled: true } : {});
-  if (file.name !== draft.get("file")?.name) preview = previewed = undefined;
+  if (file.sha256 !== draft.get("file")?.sha256) {
+    // The last file's lines must not stand beside a button that would render this one.
+    preview = previewed = undefined;
+    $("#reading").hidden = $("#casting").hidden = $("#book").hidden = true;
+    $("#render").textContent = "Render";
+  }
   draft.set("file", file);
   await showModel();
   showDraft();
