@@ -44,6 +44,7 @@ def rendered(page, db):
     """The job that the page has gone on to, once it has ended."""
     page.wait_for_url(re.compile(r"job=\d"))
     job = int(re.search(r"job=(\d+)", page.url)[1])
+    expect(page.locator("#standing")).to_contain_text(f"Job {job}")
     wait_until(lambda: not get_job(db, job).unfinished)
     return job
 
