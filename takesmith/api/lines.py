@@ -1,5 +1,6 @@
 """Reading a job for review. A line's id may hold any character, so it is never part of a path."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Query
@@ -12,6 +13,7 @@ from takesmith.actions.review import (
     renamed_lines,
 )
 from takesmith.api.guard import Db, JobId, Owner, guarded_router
+from takesmith.api.wording import in_api_terms
 from takesmith.db import review
 from takesmith.db.jobs import require_job
 from takesmith.db.review import Label
@@ -56,4 +58,6 @@ def list_lines(
 @router.get("/jobs/{job}/takes")
 def list_takes(job: JobId, line: Label, db: Db) -> LineDetail:
     """All of a line's takes, with their settings, waveforms, word times and wrong words."""
-    return line_detail(db, job, line)
+    detail = line_detail(db, job, line)
+    takes = [replace(take, reasons=list(map(in_api_terms, take.reasons))) for take in detail.takes]
+    return replace(detail, takes=takes)
