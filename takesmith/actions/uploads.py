@@ -90,7 +90,7 @@ def preview_upload(db: Database, script: Script, submission: Submission) -> Uplo
     """What was decided in review shows here too, since it will hold for the job."""
     lenient = replace(submission, keep_unservable=True)
     planned = plan_job(db, lenient, script_decisions(db, submission))
-    lines, settings = [order.line for order in planned.orders], planned.origin.settings
+    lines, settings = [order.line for order in planned.orders], planned.corrected.origin.settings
     languages = [line.language or "en" for line in lines]
     preview = Preview(lines, languages, reads_ipa(settings.model), script.has_found_speakers)
     shown = list(map(_shown, preview.rows()))

@@ -41,6 +41,7 @@ def audio_writer(
     # libsndfile calls back into Python to write. On the main thread, Ctrl-C would be raised inside
     # such a call, where it would be lost along with the bytes.
     thread = ThreadPoolExecutor(1)
+    encoding = thread.submit(lambda: None)  # the piece before
 
     def encode(pcm: Pcm) -> None:
         for start in range(0, len(pcm), BLOCK):
@@ -54,7 +55,6 @@ def audio_writer(
 
     with thread:
         sound = thread.submit(_open, output, audio, rate, max_samples, kbps).result()
-        encoding = thread.submit(output.check)
         try:
             yield write
             encoding.result()
