@@ -10,19 +10,20 @@ import numpy as np
 from takesmith.actions.directions import direction_problems
 from takesmith.actions.flags import accepted_words, flag_reasons, mismatches
 from takesmith.choices.asked import flat
+from takesmith.choices.lines import stretches
 from takesmith.choices.pronunciations import Accepted
 from takesmith.choices.sentences import Sentences, manner
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
-from takesmith.db.places import sentences_of
+from takesmith.db.places import flaws_of, sentences_of
 from takesmith.db.results import Row
 from takesmith.db.reuse import READ_BACK_DEVICE
-from takesmith.db.review import line_rows
+from takesmith.db.review import line_keys, line_rows
 from takesmith.db.tables import State
 from takesmith.db.takes import read_audio
 from takesmith.engine.catalog import varies
 from takesmith.engine.methods import unused_settings
-from takesmith.engine.scoring.advice import summary
+from takesmith.engine.scoring.advice import CAUSES, summary
 from takesmith.engine.scoring.marks import TimedWord, WrongWords, timed_words, wrong_words
 from takesmith.engine.text import Speech, read
 
@@ -44,6 +45,7 @@ class LineSummary:
     take: int | None  # None until there is audio to play
     audio_s: float | None
     flags: list[str]
+    flagged: bool  # it still needs a hearing: its flags have been neither approved nor accepted
     approved: bool
     wrong: list[WrongWords]
 
@@ -51,6 +53,14 @@ class LineSummary:
 @dataclass(frozen=True)
 class TimedSentence(TimedWord):
     approved: bool  # in this take, or in an earlier one from which it was kept
+
+
+@dataclass(frozen=True)
+class SpoiledSound:
+    cause: str
+    problem: str  # the cause in words
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,7 @@ class TakeDetail:
     approved: bool
     reused: bool  # it was not rendered for this job
     settings: dict[str, Any]  # those that shaped it, with the direction
+    pronunciations: dict[str, str]  # the lexicon entries that it was said with
     audio_s: float | None
     hypothesis: str | None
     wer: float | None
@@ -75,6 +86,7 @@ class TakeDetail:
     notes: list[str]  # whatever else a listener should know
     words: list[TimedWord]
     wrong: list[WrongWords]
+    spoiled: list[SpoiledSound]
     sentences: list[TimedSentence]  # empty if the line can only be retaken whole
     peaks: list[float]  # from 0 to 1; empty if the audio was deleted
 
@@ -90,6 +102,7 @@ class WordSpan:
 @dataclass(frozen=True)
 class LineDetail:
     line: LineSummary
+    direction: str | None  # the script's, whatever a retake was given
     pronunciations: dict[str, str]
     words: list[WordSpan]
     varies: bool  # whether its model can give another take
@@ -112,10 +125,11 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     if not found:
         raise NotFoundError(f"Job {job_id} has no line {name}")
     rows, first = found[0], found[0][0]
-    speech, accepted = _speech(first), accepted_words(db, job_id)
+    speech, accepted = speech_of(first), accepted_words(db, job_id)
     oldest_first = sorted(rows, key=lambda row: row["take"] or inf)
     return LineDetail(
         _summary(rows, accepted),
+        first["direction"],
         first["pronunciations"],
         [WordSpan(word.start, word.end) for word in speech.words],
         varies(first["model"]),
@@ -123,7 +137,20 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     )
 
 
-def _speech(row: Row) -> Speech:
+def renamed_lines(db: Database, old_job: int, new_job: int) -> dict[str, str | None]:
+    """The new id of each line whose id has changed between two versions, or None if it is gone.
+
+    A line is the same if it has the same key, or was edited in its place.
+    """
+    before, after = line_keys(db, old_job), line_keys(db, new_job)
+    old, new = list(before), list(after)
+    pairs = (pair for sides in stretches(old, new) for pair in zip(*sides, strict=True))
+    edited = {old[i]: after[new[j]] for i, j in pairs if new[j] not in before}
+    now = ((name, after.get(key) or edited.get(key)) for key, name in before.items())
+    return {was: name for was, name in now if was != name}
+
+
+def speech_of(row: Row) -> Speech:
     return read(row["text"], row["language"] or "en", row["pronunciations"])
 
 
@@ -136,7 +163,8 @@ def _summary(rows: Sequence[Row], accepted: Accepted) -> LineSummary:
         takes=sum(bool(each["take"]) for each in rows),
         take=row["take"] if row["has_audio"] else None,
         flags=(row["flags"] or "").split(),
-        wrong=_doubted(_speech(row), row, accepted) if row["flags"] else [],
+        flagged=row["flagged"] and not row["approved"],
+        wrong=_doubted(speech_of(row), row, accepted) if row["flags"] else [],
         direction=row["take_direction"],
         **_copied(row, "speaker chapter text error audio_s approved"),
     )
@@ -147,12 +175,19 @@ def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDet
     shaping = {name: value for name, value in row["settings"].items() if name not in unused}
     return TakeDetail(
         settings={"direction": row["take_direction"] or None} | flat(shaping),
+        # Before 0.3.0, a line kept the takes from before a pronunciation, as freed ones.
+        pronunciations={} if row["freed"] else row["pronunciations"],
         flags=(row["flags"] or "").split(),
         reasons=summary(flag_reasons(speech, row["model"], row, accepted)),
         state=State(row["state"]),
         notes=list(_notes(row)),
         words=timed_words(speech, *_heard(row)),
         wrong=_doubted(speech, row, accepted),
+        spoiled=[
+            SpoiledSound(flaw.cause, CAUSES.get(flaw.cause, flaw.cause), flaw.start_s, flaw.end_s)
+            for flaw in flaws_of(row["flaws"])
+            if not accepted.covers(flaw)
+        ],
         sentences=list(_sentences(speech, row)),
         peaks=_peaks(db, row["take"]) if row["has_audio"] else [],
         **_copied(row, "order take error ships approved reused"),
@@ -161,9 +196,22 @@ def _take(db: Database, row: Row, speech: Speech, accepted: Accepted) -> TakeDet
 
 
 def _doubted(speech: Speech, row: Row, accepted: Accepted) -> list[WrongWords]:
-    """The wrong words that are still in doubt."""
-    heard = {each.heard for each in mismatches(speech, row) if not accepted.covers(each)}
-    return [w for w in wrong_words(speech, *_heard(row)) if w.heard in heard] if heard else []
+    """Where the text has each mismatch that is still in doubt."""
+    if not (doubted := [each for each in mismatches(speech, row) if not accepted.covers(each)]):
+        return []
+    wrong, marks = wrong_words(speech, *_heard(row)), []
+    for each in doubted:
+        middle_s = (each.start_s + each.end_s) / 2
+        if alike := [words for words in wrong if words.heard == each.heard]:
+            found = min(alike, key=lambda words: abs((words.start_s or 0) - each.start_s))
+            wrong.remove(found)
+            marks.append(found)
+        elif begun := [w for w in timed_words(speech, *_heard(row)) if w.start_s <= middle_s]:
+            # The recogniser put this slip right, so its transcript does not show it.
+            word = begun[-1]
+            start = word.start if each.word else word.end
+            marks.append(WrongWords(start, word.end, each.heard, each.start_s, each.end_s))
+    return sorted(marks, key=lambda words: words.start)
 
 
 def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:

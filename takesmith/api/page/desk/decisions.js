@@ -1,118 +1,151 @@
-// Choosing, approving, retaking and pronouncing, each with the requests that undo it.
+// What a listener decides, each with the requests that undo it.
 
 import { $, count } from "../../widgets/dom.js";
-import { send, url } from "../api.js";
-import { say } from "../notices.js";
-import { isPlayable } from "./panel.js";
+import { get } from "../api.js";
+import { complainQuietly, say } from "../notices.js";
+import { isPlayable, nameOf } from "./panel.js";
+import { LINE, UndoHistory } from "./undo.js";
 
-const MOST_UNDOS = 200;
+const approving = (take) => ["PUT", "approval", { line: LINE, take }];
+const choosing = (take) => ["PUT", "choice", { line: LINE, take }];
+const correcting = (changes) => ["PUT", "correction", { line: LINE, ...changes }];
+const withdrawing = (field) => ["DELETE", "correction", { line: LINE, field }];
+const pronouncing = (word, as, line) => (as ? ["PUT", "pronunciation", { word, say: as, line }] : ["DELETE", "pronunciation", { word }]);
+const UNAPPROVING = ["DELETE", "approval", { line: LINE }];
+
+/** The requests that bring a line back to how it stands now. */
+function restoring({ line: { take, approved }, varies }) {
+  return approved ? [approving(take)] : [UNAPPROVING, ...(take && varies ? [choosing(take)] : [])];
+}
 
 export class Decisions {
-  #undos;
-
   constructor(desk) {
     this.desk = desk;
-    this.#undos = JSON.parse(sessionStorage[`undo-${this.path}`] ?? "[]"); // it outlasts a reload
-    this.#store();
+    this.history = new UndoHistory(desk);
   }
 
-  get path() {
-    return this.desk.store.path;
-  }
-
-  get #line() {
-    return this.desk.panel.detail.line.id;
+  get #detail() {
+    return this.desk.panel.detail;
   }
 
   async choose(take) {
     if (!isPlayable(take)) return say("This take has no audio to choose.");
-    const [line, number] = [this.#line, this.desk.panel.detail.takes.findIndex(({ order }) => order === take.order) + 1];
-    await this.#decide(`choosing take ${number}`, this.#restoring(), "PUT", "choice", { line, take: take.take });
-    this.desk.panel.take = null;
+    const [name, { line }] = [nameOf(take).toLowerCase(), this.#detail];
+    await this.history.decide({ what: `choosing ${name}`, request: choosing(take.take), undo: restoring(this.#detail) });
+    say(`Line ${line.id} ships ${name}.`);
     await this.desk.refresh();
-    return say(`Line ${line} ships take ${number}.`);
+    return this.desk.panel.hold(null);
   }
 
-  /** Approve the take in hand and move on, or withdraw the approval that it has. */
-  async approve() {
-    const [{ take }, line] = [this.desk.panel, this.#line];
+  /** Approve the take in hand and move on, or else that of a line which has `ended`. */
+  async approve(ended) {
+    const { detail, take } = ended ?? this.desk.panel;
+    const line = detail.line.id;
     if (!isPlayable(take)) return say("This take has no audio to approve.");
-    if (take.approved && take.ships) {
-      await this.#decide("withdrawing the approval", this.#restoring(), "DELETE", url("approval", { line }));
-      say(`Line ${line} is no longer approved.`);
-    } else {
-      await this.#decide("the approval", this.#restoring(), "PUT", "approval", { line, take: take.take });
-      say(`Line ${line} is approved.`);
-      if (this.desk.script.selectedId === line) await this.desk.move(1);
+    if (!(take.approved && take.ships)) await this.history.decide({ what: "the approval", request: approving(take.take), undo: restoring(detail), line });
+    if (ended) ended.take = { ...take, approved: true, ships: true }; // so that a second press has nothing to do
+    say(`Line ${line} is approved.`);
+    if (!ended && this.desk.lineId === line) await this.desk.move(1);
+    this.desk.refresh().catch(complainQuietly); // the next key need not wait for it
+  }
+
+  async unapprove() {
+    const { id, approved } = this.#detail.line;
+    if (approved) await this.history.decide({ what: "withdrawing the approval", request: UNAPPROVING, undo: restoring(this.#detail) });
+    say(`Line ${id} is ${approved ? "no longer" : "not"} approved.`);
+    return this.desk.refresh();
+  }
+
+  /** Pass the doubtful place in hand, and go on to the next. */
+  async accept() {
+    const { proof, proof: { place }, playback, panel } = this.desk;
+    if (panel.isRendering) return say("The sentence is still being said again. It plays when it is ready.");
+    if (!proof.isInDoubt || playback.asked !== place.take) {
+      say(proof.isInDoubt ? "You have not heard this take yet. Here it is." : "");
+      return proof.isInDoubt ? proof.play() : proof.next();
     }
-    return this.desk.refresh();
+    const named = { take: place.take, start_s: place.start_s, heard: place.heard };
+    const what = place.word ? `“${place.word}”` : "the place";
+    return this.#accept(what, "place-acceptance", named, [place], `in line ${place.line}`);
   }
 
-  async retake(how = {}) {
-    const line = this.#line;
-    await this.#decide("the retake", this.#restoring(), "POST", "retakes", { lines: [line], ...how });
-    $("dialog[open]")?.close();
-    say(`Retaking line ${line}…`);
-    return this.desk.refresh();
+  /** Pass the word in hand in all its forms and places. */
+  async acceptWord() {
+    const { proof: { place, alike }, version } = this.desk;
+    if (!alike.length) return say("Only a word that was misheard can be accepted in all its places.");
+    const { word } = await get(`${version.path}/word-forms`, { word: place.word });
+    return this.#accept(`“${word}”`, "acceptance", { word }, alike, "in all its places");
   }
 
-  /** `earlier` is what had been decided for the word. With no `sounds`, that is withdrawn. */
-  async pronounce(word, sounds, earlier) {
-    const request = (as) => (as ? ["PUT", "pronunciation", { word, say: as }] : ["DELETE", url("pronunciation", { word })]);
-    const { lines, warnings } = await this.#decide(`the pronunciation of ${word}`, [request(earlier)], ...request(sounds));
-    $("dialog[open]")?.close();
+  async #accept(what, route, fields, settled, where) {
+    const { desk, desk: { proof } } = this;
+    const { line } = proof.place;
+    await this.history.decide({ what: `accepting ${what}`, request: ["PUT", route, fields], undo: [["DELETE", route, fields]] });
+    say(`Accepted ${what} ${where}.`);
+    if (proof.isOn && proof.place?.line === line) await proof.next(settled);
+    desk.refresh().catch(complainQuietly); // the next key need not wait for it
+  }
+
+  /** `how.sentence` names one sentence, which is then all that plays. */
+  retake(how = {}) {
+    const { panel: { shipping: { sentences } }, lineId } = this.desk;
+    const part = how.sentence && sentences.length > 1 ? `sentence ${how.sentence} of ` : "";
+    const decision = { what: "the retake", request: ["POST", "retakes", { lines: [lineId], ...how }], undo: restoring(this.#detail) };
+    return this.#mend(decision, sentences[how.sentence - 1]?.start, () => `Retaking ${part}line ${lineId}…`);
+  }
+
+  /** The entry is how the `typed` word stands, from /word-forms. With no `sounds`, its pronunciation is withdrawn. */
+  pronounce({ word, say: earlier, accepted }, typed, sounds, offset) {
+    const undo = [pronouncing(word, earlier), ...(accepted ? [["PUT", "acceptance", { word }]] : [])];
+    const decision = { what: `the pronunciation of ${word}`, request: pronouncing(typed, sounds, LINE), undo };
     const reading = sounds ? `is now said “${sounds}”` : "is read as in the script again";
-    say([`${word} ${reading}, in ${count(lines.length, "line")}.`, ...warnings].join("\n"));
-    return this.desk.refresh();
+    return this.#mend(decision, offset, ({ lines }) => `${word} ${reading}, in ${count(lines.length, "line")}.`);
+  }
+
+  /** `changes` has the new value of each field that differs. */
+  async correct(changes, offset) {
+    await this.desk.version.loadCorrections();
+    const fields = Object.keys(changes);
+    const decision = { what: "the correction", request: correcting(changes), undo: this.#uncorrecting(fields) };
+    return this.#mend(decision, offset, () => `Corrected the ${new Intl.ListFormat("en").format(fields)} of line ${this.desk.lineId}.`);
+  }
+
+  withdrawCorrection(field, offset) {
+    const decision = { what: "withdrawing the correction", request: withdrawing(field), undo: this.#uncorrecting([field]) };
+    return this.#mend(decision, offset, () => `Line ${this.desk.lineId} has the file’s ${field} again.`);
+  }
+
+  #uncorrecting(fields) {
+    const earlier = this.desk.version.corrections.get(this.desk.lineId) ?? [];
+    return fields.map((name) => {
+      const correction = earlier.find(({ field }) => field === name);
+      return correction ? correcting({ [name]: correction.value }) : withdrawing(name);
+    });
+  }
+
+  /** A decision that changes how the line in hand sounds, at `offset` in its text. That plays when it is ready. */
+  async #mend(decision, offset, describe) {
+    const { desk } = this;
+    const [{ takes }, line] = [this.#detail, desk.lineId];
+    desk.playback.stop();
+    const answer = await this.history.decide({ ...decision, onMade: () => line === desk.lineId && desk.mend.expect(takes, offset) });
+    $("dialog[open]")?.close();
+    say([describe(answer), ...(answer.warnings ?? [])].join("\n"));
+    desk.panel.hold(null);
+    return desk.refresh();
   }
 
   async undo() {
-    const last = this.#undos.at(-1);
-    if (!last) return say("There is nothing to undo.");
-    this.desk.playback.stop();
-    try {
-      for (const [method, route, body] of last.requests) await this.#send(method, route, body);
-    } catch (error) {
-      if (error.status < 429) this.#forgetLast(); // it can never work, and blocks the rest
-      throw error;
-    }
-    this.#forgetLast();
-    this.desk.panel.take = null;
-    await this.desk.script.reveal(last.line);
-    await this.desk.refresh();
-    return say(`Undid ${last.what}, at line ${last.line}.`);
-  }
-
-  /** The requests that bring the line in hand back to how it stands now. */
-  #restoring() {
-    const { line: { id: line, take, approved }, varies } = this.desk.panel.detail;
-    if (approved) return [["PUT", "approval", { line, take }]];
-    return [["DELETE", url("approval", { line })], ...(take && varies ? [["PUT", "choice", { line, take }]] : [])];
-  }
-
-  async #decide(what, requests, method, route, body) {
-    const line = this.#line;
-    const answer = await this.#send(method, route, body);
-    this.#undos = [...this.#undos, { what, line, requests }].slice(-MOST_UNDOS);
-    this.#store();
-    this.desk.store.expire();
-    return answer;
-  }
-
-  /** A pronunciation makes a new version of the script, and the desk moves on to it. */
-  async #send(method, route, body) {
-    const answer = await send(method, `${this.path}/${route}`, body);
-    if (answer.job) await this.desk.follow(answer.job);
-    return answer;
-  }
-
-  #forgetLast() {
-    this.#undos.pop();
-    this.#store();
-  }
-
-  #store() {
-    sessionStorage[`undo-${this.path}`] = JSON.stringify(this.#undos);
-    $("[data-command=undo]").disabled = !this.#undos.length;
+    const { desk, desk: { proof } } = this;
+    desk.playback.stop();
+    desk.mend.forget();
+    const step = await this.history.undoLast();
+    if (!step) return say("There is nothing to undo.");
+    const { what, line, place } = step;
+    say(`Undid ${what}${line ? `, at line ${line}` : ""}.`);
+    desk.panel.hold(null);
+    if (line && !proof.isOn) await desk.script.reveal(line);
+    await desk.refresh();
+    return line && place && proof.isOn && proof.go({ ...place, line });
   }
 }
