@@ -14,9 +14,9 @@ from takesmith.engine.audio.levels import FRAME_S, levels, sounding_frames, spee
 from takesmith.engine.catalog import MODELS
 from takesmith.engine.order import DIGEST, Order
 from takesmith.engine.scoring.protocol import Word
-from takesmith.engine.scoring.reward import combine, placed, quality, word_scores
+from takesmith.engine.scoring.reward import placed, quality, word_scores
 from takesmith.engine.scoring.words import Target
-from takesmith.engine.search.loop import Outcome
+from takesmith.engine.search.loop import Outcome, joined
 from takesmith.engine.search.ranking import unopposed
 from takesmith.engine.search.recording import Recording
 from takesmith.engine.search.sentences import divide, is_pause
@@ -70,7 +70,7 @@ async def assemble(order: Order, recording: Recording, say: Say, at_once: bool) 
             if not run.kept
         ]
     )
-    outcomes, seconds, at, last = [], [], 0, None
+    outcomes, at, last = [], 0, None
     for run in runs:
         if not (run.kept and last and run.kept.follows(last)):
             _pause(recording, parts[at : run.span.start])
@@ -79,13 +79,10 @@ async def assemble(order: Order, recording: Recording, say: Say, at_once: bool) 
             outcome = _keep(run, run.kept, recording)
         else:
             outcome = await _commit(run, next(sayings), recording)
-        span_s = start / recording.rate, recording.samples / recording.rate
-        outcomes.append(replace(outcome, scores=placed(outcome.scores, *span_s)))
-        seconds.append(span_s[1] - span_s[0])
+        outcomes.append((outcome, start / recording.rate, recording.samples / recording.rate))
         at, last = run.span.stop, run.kept
     _pause(recording, parts[at:])
-    scores = combine([outcome.scores for outcome in outcomes], seconds, order.settings.weights)
-    return Outcome(scores, any(outcome.capped for outcome in outcomes))
+    return joined(outcomes, order.settings.weights)
 
 
 def plan_runs(order: Order) -> Iterator[Run]:

@@ -29,11 +29,10 @@ from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
 from takesmith.engine.runtime.cores import Cores, thread_count
 from takesmith.engine.scoring.protocol import FindFlaws, Recogniser, StyleScorer
-from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Clock, Task, on_core, side_by_side
 from takesmith.engine.search.listener import Listener
-from takesmith.engine.search.loop import Outcome
+from takesmith.engine.search.loop import Outcome, joined
 from takesmith.engine.search.recording import Recording, Watch
 from takesmith.engine.search.strategy import find_take
 from takesmith.engine.settings import MAX_SECONDS, Settings
@@ -214,7 +213,7 @@ class Renderer:
         if MODELS[order.settings.model].whole_lines:
             whole = _capped(order, order.settings.max_seconds or MAX_SECONDS)
             return await find_take(loaded.model, self._listener(whole, loaded), recording)
-        outcomes, seconds, limit_s = [], [], order.settings.max_seconds
+        outcomes, limit_s = [], order.settings.max_seconds
         parts = split(order.speech, order.settings.split_chars)
         for index, part in enumerate(parts):
             start = recording.samples
@@ -226,14 +225,11 @@ class Renderer:
             passage = _with_share(order.for_passage(part), parts[index:], start / recording.rate)
             listener = self._listener(_capped(passage, left_s), loaded)
             found = await _find(loaded.model, listener, recording)
-            span_s = start / recording.rate, recording.samples / recording.rate
-            outcomes.append(replace(found, scores=placed(found.scores, *span_s)))
-            seconds.append((recording.samples - start) / recording.rate)
+            outcomes.append((found, start / recording.rate, recording.samples / recording.rate))
             recording.passage += 1
         if not recording.samples:
             raise TakesmithError("the model ended the line without a sound")
-        scores = combine([o.scores for o in outcomes], seconds, order.settings.weights)
-        return Outcome(scores, any(outcome.capped for outcome in outcomes))
+        return joined(outcomes, order.settings.weights)
 
     def _take(self, rendering: Rendering, outcome: Outcome) -> Take:
         order, loaded, recording, versions = rendering

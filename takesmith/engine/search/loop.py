@@ -1,11 +1,13 @@
 """The chunk loop: advance N rows, keep the best, commit what they share, fork, and go on."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
 
 from takesmith.engine.models.protocol import Advance, ForkingModel
 from takesmith.engine.order import in_frames
+from takesmith.engine.scoring.reward import combine, placed
 from takesmith.engine.search.batching import Call
 from takesmith.engine.search.listener import Listener
 from takesmith.engine.search.prefix import Prefix
@@ -19,6 +21,16 @@ from takesmith.engine.take import Scores
 class Outcome:
     scores: Scores
     capped: bool
+
+
+# The outcome of a part of a take, and the seconds at which that part starts and ends.
+PlacedOutcome = tuple[Outcome, float, float]
+
+
+def joined(parts: Sequence[PlacedOutcome], weights: Mapping[str, float]) -> Outcome:
+    scores = [placed(outcome.scores, start_s, end_s) for outcome, start_s, end_s in parts]
+    seconds = [end_s - start_s for _, start_s, end_s in parts]
+    return Outcome(combine(scores, seconds, weights), any(part[0].capped for part in parts))
 
 
 async def search(model: ForkingModel, listener: Listener, recording: Recording) -> Outcome:

@@ -4,7 +4,6 @@ import json
 import math
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +19,7 @@ from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import LIMITER_S
 from takesmith.engine.models.piper import phonemes
 from takesmith.engine.runtime import Runtime
-from takesmith.engine.runtime.cores import thread_count
+from takesmith.engine.runtime.cores import executor, thread_count
 from takesmith.engine.runtime.sessions import open_session
 from takesmith.engine.text import Speech
 from takesmith.engine.text.ipa import VOWELS
@@ -52,8 +51,7 @@ class Voice:
             TEXT_STAGES, replace(self._one_thread, device="cpu")
         ) | self._open(AUDIO_STAGES, runtime)
         self._thread = threading.local()
-        self._cores = thread_count(runtime)
-        self._pool = ThreadPoolExecutor(self._cores)
+        self._cores, self._pool = thread_count(runtime), executor(runtime)
         reach = json.loads((folder / "reach.json").read_text())
         self.flow_reach: int = reach["flow"]
         limiter_reach = math.ceil(LIMITER_S * self.config.sample_rate / self.config.hop_length)
