@@ -4,8 +4,10 @@ It is text that git can show and merge. Each file has a JSON object, in which ea
 lines has a row. The objects are sorted by name, and a blank row keeps their changes apart.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
 
@@ -37,6 +39,12 @@ def _inside(name: str) -> str:
 
 def _renderable(how: dict[str, Any]) -> dict[str, Any]:
     """A record may come from anyone, so it never says which file a voice is loaded from."""
+    return json.loads(_renderable_text(json.dumps(how)))
+
+
+@lru_cache(256)  # most lines are made alike, and a record is read several times
+def _renderable_text(text: str) -> str:
+    how = json.loads(text)
     settings = Settings(**{name: how[name] for name in HOW if name in how})
     is_file = NAMES_A_FILE.search(settings.voice or "")
     kept = settings.model_dump(exclude_unset=True, exclude={"voice"} if is_file else None)
@@ -45,7 +53,7 @@ def _renderable(how: dict[str, Any]) -> dict[str, Any]:
         | {"how": plan.how and _renderable(plan.how | {"sentences": []})}
         for plan in settings.sentences
     ]
-    return how_made(kept | {"sentences": plans})
+    return json.dumps(how_made(kept | {"sentences": plans}))
 
 
 class _Strict(BaseModel):
