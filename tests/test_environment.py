@@ -35,6 +35,7 @@ def test_other_database_passwords_are_read_whole(written, password):
     assert parse_url(f"postgresql://me@server:{written}@host/name").password == password
 
 
+@pytest.mark.migrations
 def test_only_its_owner_can_read_a_new_database(tmp_path):
     db = Database.open(Environment(tmp_path, f"sqlite:///{tmp_path}/takes.db"))
     files = [tmp_path / f"takes.db{suffix}" for suffix in ("", "-wal", "-shm")]

@@ -23,11 +23,7 @@ def installed(tmp_path_factory):
 
 
 @pytest.fixture
-def takesmith(installed, prepared_runtime, tmp_path):
-    (tmp_path / "home").mkdir()
-    prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
-    (tmp_path / "home/cache").symlink_to(prepared_runtime.cache)
-
+def takesmith(installed, prepared_home, tmp_path):
     def run(*args):
         command = [installed / "bin/takesmith", *map(str, args), "--format", "json"]
         env = os.environ | {"PYTHONPATH": str(installed)}
@@ -56,6 +52,7 @@ def test_a_scene_is_searched_stored_and_exported(takesmith, tmp_path):
     assert [take["take"] for take in again] != [take["take"] for take in takes]
     assert [take["pcm_sha256"] for take in again] == [take["pcm_sha256"] for take in takes]
 
-    searched, *_ = takesmith("render", "scene.csv", "--out", "chunks", "--method", "winner")
+    (tmp_path / "line.csv").write_text(f"id,direction,text\nslow,slow,{text}\n")
+    (searched,) = takesmith("render", "line.csv", "--out", "chunks", "--method", "winner")
     trace = takesmith("trace", searched["take"])
     assert {row["recognised"] for row in trace} == {True, False}

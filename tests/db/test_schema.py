@@ -11,6 +11,8 @@ from takesmith.db.tables import metadata
 from takesmith.environment import Environment
 from takesmith.errors import InputError, TakesmithError
 
+pytestmark = pytest.mark.migrations
+
 
 def test_migrations_match_the_tables(db):
     with db.read() as connection:

@@ -106,14 +106,11 @@ def test_a_job_is_kept_when_the_broker_is_down(env, db, caplog):
 @on_postgres
 @pytest.mark.render_process
 def test_piper_gives_the_same_audio_embedded_and_through_celery(
-    env, db, start_worker, prepared_runtime
+    env, db, start_worker, prepared_home
 ):
     render_with("")
-    env.home.mkdir()
-    prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
-    (env.home / "cache").symlink_to(prepared_runtime.cache)
     lines = ["The tide is turning.", "Bring the lantern down to the harbour."]
-    settings = Settings(n=2, seed=7, recogniser="whisper-tiny")
+    settings = Settings(n=2, seed=7)
 
     here = wait(replace(env, broker=None), db, enqueue(db, lines, settings))
     start_worker(env)

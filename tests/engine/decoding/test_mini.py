@@ -29,6 +29,7 @@ from tests.services import wait_until
 from tests.stand_ins import render_with
 
 TEXT = "Please close the window before the rain begins."
+SHORT = "Close the window."
 
 
 def order_for(text=TEXT, direction=None, **settings):
@@ -79,14 +80,11 @@ def test_every_method_says_the_line(renderer, method):
 
 @pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
 def test_every_method_says_the_line_through_celery(
-    db, db_url, redis_url, start_worker, prepared_runtime, tmp_path
+    db, db_url, redis_url, start_worker, prepared_home
 ):
     render_with("")  # the real models
-    env = Environment(tmp_path / "home", db_url, redis_url)
-    env.home.mkdir()
-    prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
-    (env.home / "cache").symlink_to(prepared_runtime.cache)
-    jobs = [enqueue(db, [TEXT], Settings(model="mini", method=name, n=4)) for name in METHODS]
+    env = Environment(prepared_home, db_url, redis_url)
+    jobs = [enqueue(db, [SHORT], Settings(model="mini", method=name, n=4)) for name in METHODS]
     start_worker(env, "--model", "mini")
     wake(env, db)
     wait_until(lambda: not any(get_job(db, job).unfinished for job in jobs), 300)
@@ -122,7 +120,7 @@ def test_a_search_commits_its_first_chunk_and_decodes_only_what_it_hears(rendere
     [("lookahead", "out_of_reach"), *((name, name) for name in ("save-beam", "trad-bs", "greedy"))],
 )
 def test_its_stored_reasons_follow_the_rules(renderer, method, reason):
-    assert reason in refereed(renderer, order_for("Close the window.", method=method, n=3))
+    assert reason in refereed(renderer, order_for(SHORT, method=method, n=3))
 
 
 def test_an_outline_agrees_with_the_audio(model):

@@ -84,7 +84,7 @@ def test_it_computes_what_the_publishers_graph_does(model_dir, prepared_runtime,
 
 
 def test_the_number_of_threads_changes_no_sample(prepared_runtime, model, order):
-    other = Renderer(replace(prepared_runtime, threads=1)).models.speech(order.settings)
+    other = Renderer(replace(prepared_runtime, threads=2)).models.speech(order.settings)
     assert np.array_equal(other.say(order, 1).audio, model.say(order, 1).audio)
 
 

@@ -24,12 +24,10 @@ RENDER = "render", "line.txt", "--out", "out", "--model", "kokoro", "--recognise
 
 
 @pytest.fixture
-def env(env, prepared_runtime, voice_folder, tmp_path, monkeypatch):
+def env(env, prepared_home, voice_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("line.txt").write_text("Go now.")
     Path("mine.bin").symlink_to(voice_folder / "am_michael.bin")
-    env.home.mkdir()
-    (env.home / "cache").symlink_to(prepared_runtime.cache)
     render_with("")
     return env
 
