@@ -52,7 +52,6 @@ def test_a_scene_is_searched_stored_and_exported(takesmith, tmp_path):
     assert [take["take"] for take in again] != [take["take"] for take in takes]
     assert [take["pcm_sha256"] for take in again] == [take["pcm_sha256"] for take in takes]
 
-    (tmp_path / "line.csv").write_text(f"id,direction,text\nslow,slow,{text}\n")
-    (searched,) = takesmith("render", "line.csv", "--out", "chunks", "--method", "winner")
+    searched, *_ = takesmith("render", "scene.csv", "--out", "chunks", "--method", "winner")
     trace = takesmith("trace", searched["take"])
     assert {row["recognised"] for row in trace} == {True, False}
