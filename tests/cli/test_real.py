@@ -23,11 +23,7 @@ def installed(tmp_path_factory):
 
 
 @pytest.fixture
-def takesmith(installed, prepared_runtime, tmp_path):
-    (tmp_path / "home").mkdir()
-    prepared_runtime.cache.mkdir(parents=True, exist_ok=True)
-    (tmp_path / "home/cache").symlink_to(prepared_runtime.cache)
-
+def takesmith(installed, prepared_home, tmp_path):
     def run(*args):
         command = [installed / "bin/takesmith", *map(str, args), "--format", "json"]
         env = os.environ | {"PYTHONPATH": str(installed)}
