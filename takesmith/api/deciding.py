@@ -1,5 +1,6 @@
 """What a listener decides about a job's lines, from retakes to corrections."""
 
+from dataclasses import replace
 from typing import Self
 
 from fastapi import Response
@@ -12,6 +13,7 @@ from takesmith.api.downloads import CSV, csv_file
 from takesmith.api.guard import Caller, Db, Env, JobId, guarded_router
 from takesmith.api.jobs import JobStatus, status
 from takesmith.api.submission import MAX_LINES, example, refuse_voice_path, urgent
+from takesmith.api.wording import in_api_terms
 from takesmith.choices.corrections import FIELDS, CorrectedField
 from takesmith.db.review import Label
 from takesmith.db.waiting import hurry
@@ -92,6 +94,15 @@ def queue(env: Env, db: Db, token: Caller, job: int, names: list[str]) -> None:
     wake(env, db)
 
 
+def queued(
+    env: Env, db: Db, token: Caller, version: NewVersion, first: str | None = None
+) -> NewVersion:
+    """Start on a new version. If it has too many changed lines to hurry, `first` still is."""
+    is_many = len(version.lines) > HURRIED_LINES
+    queue(env, db, token, version.job, [first] if first and is_many else version.lines)
+    return replace(version, warnings=list(map(in_api_terms, version.warnings)))
+
+
 @router.post("/jobs/{job}/retakes", status_code=202)
 def retake(job: JobId, asked: NewRetake, env: Env, db: Db, token: Caller) -> Retaken:
     """Render lines again, as `takesmith retake` does. Earlier takes stay."""
@@ -135,26 +146,20 @@ def try_pronunciation(
 @router.put("/jobs/{job}/pronunciation")
 def pronounce(job: JobId, entry: NewPronunciation, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version of the script, in which every line says the word in this way."""
-    result = pronouncing.pronounce(db, job, entry.word, entry.say)
-    is_many = len(result.lines) > HURRIED_LINES
-    queue(env, db, token, result.job, [entry.line] if entry.line and is_many else result.lines)
-    return result
+    version = pronouncing.pronounce(db, job, entry.word, entry.say)
+    return queued(env, db, token, version, entry.line)
 
 
 @router.delete("/jobs/{job}/pronunciation")
 def withdraw_pronunciation(job: JobId, word: Label, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version with the script's own reading of the word, and the takes that had it."""
-    result = pronouncing.pronounce(db, job, word, None)
-    queue(env, db, token, result.job, result.lines)
-    return result
+    return queued(env, db, token, pronouncing.pronounce(db, job, word, None))
 
 
 @router.put("/jobs/{job}/correction")
 def correct(job: JobId, asked: NewCorrection, env: Env, db: Db, token: Caller) -> NewVersion:
     """Submit a new version of the script, with the line's new text, speaker or direction."""
-    result = correcting.correct(db, job, [asked.line], asked.values)
-    queue(env, db, token, result.job, result.lines)
-    return result
+    return queued(env, db, token, correcting.correct(db, job, [asked.line], asked.values))
 
 
 @router.delete("/jobs/{job}/correction")
@@ -162,9 +167,8 @@ def withdraw_correction(
     job: JobId, line: Label, env: Env, db: Db, token: Caller, field: CorrectedField | None = None
 ) -> NewVersion:
     """Submit a new version with this field, or else the whole line, as the script has it."""
-    result = correcting.correct(db, job, [line], {field: None} if field else {})
-    queue(env, db, token, result.job, result.lines)
-    return result
+    version = correcting.correct(db, job, [line], {field: None} if field else {})
+    return queued(env, db, token, version)
 
 
 @router.get("/jobs/{job}/corrections")

@@ -8,6 +8,7 @@ from fastapi import Query
 from takesmith.actions.review import (
     LineDetail,
     LineSummary,
+    TakeDetail,
     line_detail,
     line_summaries,
     renamed_lines,
@@ -59,5 +60,11 @@ def list_lines(
 def list_takes(job: JobId, line: Label, db: Db) -> LineDetail:
     """All of a line's takes, with their settings, waveforms, word times and wrong words."""
     detail = line_detail(db, job, line)
-    takes = [replace(take, reasons=list(map(in_api_terms, take.reasons))) for take in detail.takes]
-    return replace(detail, takes=takes)
+    return replace(detail, takes=list(map(worded, detail.takes)))
+
+
+def worded(take: TakeDetail) -> TakeDetail:
+    reasons, notes = (list(map(in_api_terms, texts)) for texts in (take.reasons, take.notes))
+    return replace(
+        take, reasons=reasons, notes=notes, error=take.error and in_api_terms(take.error)
+    )

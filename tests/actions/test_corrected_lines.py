@@ -286,7 +286,7 @@ def test_the_api_corrects_lists_and_withdraws(env, db):
     assert client.put("/jobs/1/correction", json={"line": "0001"}).status_code == 422
     asked = {"line": "0001", "text": "=Éo {who}.", "direction": ""}
     version = client.put("/jobs/1/correction", json=asked).json()
-    assert "has no value" in version["warnings"][0]
+    assert version["warnings"][0].endswith("give it one with `variables` who=VALUE")
     assert next(job_orders(db, 2)).line.pronunciations == {"Éo": "ay-oh"}
     assert client.get("/jobs/2/corrections").json() == [
         {"line": "0001", "field": "direction", "value": "", "replaces": "sad"},

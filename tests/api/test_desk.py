@@ -9,16 +9,21 @@ from playwright.sync_api import expect
 
 from takesmith.actions.doubts import doubts
 from takesmith.actions.pronouncing import lexicon
+from takesmith.db.corrections import Origin
 from takesmith.db.jobs import get_job
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
+from takesmith.script import Role
+from takesmith.script.casting.parts import given_parts
 from tests.api.conftest import serving
 from tests.api.test_doubts import spoil
 from tests.browsing import (  # noqa: F401
     browser,
     fits_the_screen,
     page,
+    pick,
     serious_findings,
+    tab_to,
     type_into,
     wait_for_sound,
     wide_page,
@@ -37,6 +42,7 @@ SCENE = [
 FILLER = "The sea was calm all day. " * 12
 BOOK = [f"{FILLER}That is Ahab's whaleboat. We left.", "Stop, AHAB!", "Ask Ahab. One typo is left."]
 SINGLE = Settings(method="single", profile="none")
+CAST = Origin(cast=given_parts({"Ann": Role(), "Bo": Role()}), settings=SINGLE)
 # It only watches: each stretch that is played, and each word that is lit and whether it is in view.
 WATCH = """
     Object.assign(window, { played: [], lit: [] });
@@ -105,7 +111,7 @@ def rows(page):
 
 def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     page = wide_page
-    job = open_job(review, page, render(review, SCENE))
+    job = open_job(review, page, render(review, SCENE, origin=CAST))
     page.keyboard.press("-")
     page.keyboard.press("Space")
     page.wait_for_function("() => played.length > 1")
@@ -146,6 +152,19 @@ def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     assert shipping() == 3
     press(page, "u", "Undid the retake")
     assert shipping() == 2
+
+    page.keyboard.press("e")
+    page.keyboard.press("End")
+    page.keyboard.type(" {who}")
+    pick(tab_to(page.get_by_role("dialog").get_by_role("combobox")), "Ann")
+    page.keyboard.press("Tab")
+    page.keyboard.type("fast")
+    press(page, "Enter", "Corrected the text, speaker, and direction of line b")
+    expect(rows(page).nth(1)).to_contain_text(re.compile("^Ann.*fast"))
+    expect(page.locator("#line-notes")).to_contain_text("has no value")
+    expect(page.locator("#desk")).not_to_contain_text("VALUE")  # it has no field for one
+    press(page, "u", "Undid the correction")
+    expect(rows(page).nth(1)).to_contain_text(re.compile("^Bob(?!.*fast)"))
 
     page.keyboard.press("/")
     page.keyboard.type("tell y")

@@ -55,14 +55,15 @@ def test_tried_lines_are_heard_while_they_render_and_stay_to_be_compared(served,
 
     page.get_by_label("Method").press("Home")
     expect(page.get_by_label("Method").locator(":checked")).to_have_text("Default (repair)")
-    render(page, "Go on.")
+    render(page, "Go on {who}.")
     expect(tries.first).to_contain_text("Differs from try 1 in text and method")
     expect(tries.first).to_contain_text("Methodrepair")
+    expect(tries.first.get_by_text("has no value")).to_have_text(re.compile("is left out$"))
     assert page.locator("main img").count() == 0 and "token" not in page.url
     assert fits_the_screen(page) and not serious_findings(page)
 
     page.reload()
-    expect(page.get_by_role("textbox", name="Line")).to_have_value("Go on.")
+    expect(page.get_by_role("textbox", name="Line")).to_have_value("Go on {who}.")
     page.get_by_role("button", name="Play try 1").tap()
     expect(page.locator("#take")).to_contain_text(re.compile("try 1.*won"))
     page.get_by_role("button", name="Edit try 1").tap()

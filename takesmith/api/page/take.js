@@ -1,6 +1,7 @@
 // What is said of a take, wherever it is shown.
 
 import { element } from "../widgets/dom.js";
+import { plainly } from "./wording.js";
 
 const MAIN_SETTINGS = ["direction", "model", "voice", "method", "n", "chunk_ms", "seed"];
 const TITLES = { n: "Candidates", chunk_ms: "Chunk, ms" };
@@ -11,7 +12,7 @@ export function scoresOf(take) {
   return {
     Length: take.audio_s === null ? null : `${take.audio_s.toFixed(1)} s`,
     "Word errors": take.wer === null ? null : `${Math.round(take.wer * 100)}%`,
-    Delivery: take.style?.toFixed(2),
+    Style: take.style?.toFixed(2),
   };
 }
 
@@ -28,7 +29,7 @@ export function differing(takes) {
 
 /** Why it is flagged, and whatever else a listener should know. */
 export function notesOn(take) {
-  const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase());
+  const sentence = (text) => plainly(text).replace(/^./, (first) => first.toUpperCase());
   return element("ul", { className: "notes" },
     ...[take.error, ...take.reasons].filter(Boolean).map((text) => element("li", { className: "error" }, sentence(text))),
     ...take.notes.map((text) => element("li", {}, sentence(text))));

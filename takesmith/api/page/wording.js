@@ -6,6 +6,8 @@ const FIELD = /`(\w+)`/;
 // How a refused value is reported: the path to its field, and the rule that it broke.
 const FAULT = /(\b(?:body|query|path|header)\.[^:;\n]*|\b[a-z][\w.]*): (Field required|Extra inputs [^;\n]*|(?:Input|String|List|Tuple|Dictionary|Value) should [^;\n]*)/g;
 const PLACE = /\b(?:body|query|path|header)(\.\w[^:;\n]*)?: /g;
+// What to do about it follows a semicolon, and is of no use where the page lacks that field.
+const ADVICE = /; [^;:\n`]*`(\w+)`[^;\n]*/g;
 const RULES = [
   [/^Field required|^\w+ should have at least 1 .*/, "must be filled in"],
   [/^Extra inputs.*/, "is not known"],
@@ -29,6 +31,7 @@ function labelOf(name) {
 /** Text and the names of fields, in turn. */
 function pieces(message) {
   return message
+    .replace(ADVICE, (advice, name) => (fieldNamed(name) ? advice : ""))
     .replace(FAULT, (_, path, rule) => `${lastName(path)} ${RULES.reduce((text, [said, plain]) => text.replace(said, plain), rule)}`)
     .replace(PLACE, (_, path) => (path ? `${lastName(path)}: ` : ""))
     .split(FIELD);

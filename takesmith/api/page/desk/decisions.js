@@ -3,6 +3,7 @@
 import { $, count } from "../../widgets/dom.js";
 import { get } from "../api.js";
 import { complainQuietly, say } from "../notices.js";
+import { plainly } from "../wording.js";
 import { isPlayable, nameOf } from "./panel.js";
 import { LINE, UndoHistory } from "./undo.js";
 
@@ -130,7 +131,7 @@ export class Decisions {
     desk.playback.stop();
     const answer = await this.history.decide({ ...decision, onMade: () => line === desk.lineId && desk.mend.expect(takes, offset) });
     $("dialog[open]")?.close();
-    say([describe(answer), ...(answer.warnings ?? [])].join("\n"));
+    say([describe(answer), ...(answer.warnings ?? []).map(plainly)].join("\n"));
     desk.panel.hold(null);
     return desk.refresh();
   }

@@ -2,6 +2,7 @@
 
 import { $ } from "../../widgets/dom.js";
 import { mention } from "../notices.js";
+import { plainly } from "../wording.js";
 import { isPlayable, nameOf } from "./panel.js";
 import { sentenceAt, stretchOfSentence } from "./sentences.js";
 
@@ -29,7 +30,7 @@ export class Mend {
     const arrived = panel.detail.takes.filter((take) => isPlayable(take) && !known.has(take.take));
     const take = arrived.find(({ ships }) => ships) ?? arrived.at(-1) ?? panel.shipping;
     const error = panel.detail.takes.findLast((each) => each.error)?.error;
-    if (!arrived.length && error) return mention(`The line could not be said again: ${error}`, "error");
+    if (!arrived.length && error) return mention(`The line could not be said again: ${plainly(error)}`, "error");
     if (arrived.length) mention(`${nameOf(take)} is ready, ${take.ships ? "and ships" : `but ${nameOf(panel.shipping).toLowerCase()} still ships`}.`);
     if (playback.isPlayingThrough || $("dialog[open]")) return;
     if (proof.isOn) return proof.play();

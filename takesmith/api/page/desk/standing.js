@@ -4,6 +4,7 @@ import { $, count, element } from "../../widgets/dom.js";
 import { call } from "../api.js";
 import { handler } from "../notices.js";
 import { jobTitle, waitingFor } from "../progress.js";
+import { plainly } from "../wording.js";
 
 const MOST_WARNINGS = 3;
 
@@ -38,6 +39,6 @@ export class Standing {
     const warnings = [...new Set([...job.warnings, ...fromUpload])].filter((text) => text !== waitingFor(job));
     const shown = warnings.slice(0, MOST_WARNINGS);
     if (warnings.length > shown.length) shown.push(`And ${warnings.length - shown.length} more.`);
-    $("#job-warnings").replaceChildren(...shown.map((text) => element("li", {}, text)));
+    $("#job-warnings").replaceChildren(...shown.map((text) => element("li", {}, plainly(text))));
   }
 }

@@ -10,7 +10,6 @@ import { audioOf, discard, firstRow, follow, waitingFor } from "../progress.js";
 import { syncRows } from "../rows.js";
 import { playStream } from "../stream.js";
 import { differing, notesOn, scoresOf, settingsOf } from "../take.js";
-import { plainly } from "../wording.js";
 
 const LONG_CHARS = 200; // a longer text scrolls in its card
 
@@ -65,8 +64,7 @@ export class Tries {
     try {
       await follow(job, onProgress);
       const { line, takes } = await persist(async () => get(`jobs/${job.id}/takes`, { line: (await firstRow(job.id, "line")).line }));
-      const take = takes.find(({ ships }) => ships);
-      Object.assign(tried, { text: line.text, take: { ...take, reasons: take.reasons.map(plainly) } });
+      Object.assign(tried, { text: line.text, take: takes.find(({ ships }) => ships) });
     } catch (error) {
       tried.error = error.message;
     }

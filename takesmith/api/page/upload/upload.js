@@ -5,7 +5,6 @@ import { get, newKey, persist, refusal, send } from "../api.js";
 import { complain, handler, say } from "../notices.js";
 import { discard, sample, waitingFor } from "../progress.js";
 import { offerModels } from "../voices.js";
-import { plainly } from "../wording.js";
 import { Cast } from "./cast.js";
 import { filePicker, filesStored, onStoredFiles } from "./files.js";
 import { lineList } from "./lines.js";
@@ -156,7 +155,7 @@ async function render() {
   try {
     say("Sending the script…");
     const job = await persist(() => send("POST", "uploads", request()));
-    sessionStorage[`warnings-${job.id}`] = JSON.stringify(job.warnings.filter((text) => !text.startsWith("No worker")).map(plainly));
+    sessionStorage[`warnings-${job.id}`] = JSON.stringify(job.warnings.filter((text) => !text.startsWith("No worker")));
     draft.clear();
     location.assign(`?job=${job.id}`);
   } catch (error) {
