@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from takesmith.api.app import MAX_BODY_BYTES
 from takesmith.db.books import read_book
 from takesmith.db.jobs import get_job
 from takesmith.script.options import ReadingOptions
@@ -103,7 +104,11 @@ def test_a_script_and_its_next_version_by_keyboard(served, wide_page, tmp_path):
 def test_a_book_and_subtitles_on_a_phone(served, page, tmp_path):
     (book := tmp_path / "book.md").write_text(BOOK)
     page.set_viewport_size({"width": 320, "height": 640})
-    choose_file(open_upload(page, served.link), book)
+    (huge := tmp_path / "huge.txt").write_bytes(bytes(MAX_BODY_BYTES + 1))
+    choose_file(chooser := open_upload(page, served.link), huge)
+    expect(page.get_by_role("status")).to_contain_text("larger than 50 MB")
+    expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport(ratio=1)
+    choose_file(chooser, book)
     (cover := tmp_path / "cover.png").write_bytes(page.screenshot())
     page.get_by_label("Give each quotation").tap()
     page.get_by_role("button", name="Suggest voices").tap()

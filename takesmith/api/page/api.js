@@ -60,6 +60,13 @@ export async function persist(act) {
   }
 }
 
+/** Send a file that the user chose, under its name. */
+export async function sendFile(path, file) {
+  // A request that fails to read its file looks just like one that cannot reach the server.
+  const content = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} cannot be read. Choose a file, not a folder.`)));
+  return persist(() => send("POST", url(path, { name: file.name }), new Blob([content])));
+}
+
 /** For the header that makes a job's submission safe to repeat, as by a double click. */
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 

@@ -1,7 +1,7 @@
 // Choosing a model, a method and a voice.
 
 import { $, element } from "../widgets/dom.js";
-import { Unreachable, get, persist, send, url } from "./api.js";
+import { Unreachable, get, persist, sendFile } from "./api.js";
 import { complain, say } from "./notices.js";
 import { onFiles } from "./picker.js";
 
@@ -63,7 +63,7 @@ export async function offerModels(form, draft, onVoices) {
     showModel().catch(complain);
   };
   onFiles(clip, async ([file]) => {
-    await persist(() => send("POST", url("clips", { name: file.name }), file));
+    await sendFile("clips", file);
     await showModel();
     say(`${file.name} is now among the voices.`);
   });

@@ -1,7 +1,7 @@
 // Files go to the server as they are chosen, and the draft keeps the names by which it knows them.
 
 import { element } from "../../widgets/dom.js";
-import { persist, send, url } from "../api.js";
+import { sendFile } from "../api.js";
 import { say } from "../notices.js";
 import { onFiles } from "../picker.js";
 import { draft } from "./request.js";
@@ -16,17 +16,11 @@ export function onStoredFiles(field, use) {
   onFiles(field, (files) => {
     const stored = storing.then(async () => {
       say(`Sending ${files.map(({ name }) => name).join(", ")}…`);
-      await use(await Promise.all(files.map(storeFile)));
+      await use(await Promise.all(files.map((file) => sendFile("files", file))));
     });
     storing = stored.catch(() => {});
     return stored;
   });
-}
-
-async function storeFile(file) {
-  // A request that fails to read its file looks just like one that cannot reach the server.
-  const content = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} cannot be read. Choose a file, not a folder.`)));
-  return persist(() => send("POST", url("files", { name: file.name }), new Blob([content])));
 }
 
 /** A field for the list of files under a key of the draft. Its `show` takes the text for none. */
