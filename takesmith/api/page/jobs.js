@@ -66,7 +66,7 @@ function jobRow({ id, name }) {
     if (parts.some((part, index) => !part.isEqualNode(link.children[index]))) link.replaceChildren(...parts);
     button.onclick = () => askToDelete(job).catch(complain);
   }
-  return element("li", { update }, element("div", { className: "job" }, link, button));
+  return element("li", { update }, element("div", { className: "listed" }, link, button));
 }
 
 async function askToDelete(job) {
