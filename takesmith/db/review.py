@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from takesmith.db.choices import chosen_lines
 from takesmith.db.database import Database
 from takesmith.db.results import COLUMNS, SHIPS, TO_CHECK, Row
-from takesmith.db.scripts import script_of
 from takesmith.db.tables import choices, jobs, lines, orders, settings, takes
 
 SHOWN = (
@@ -57,14 +56,11 @@ class Version:
 
 def versions(db: Database, job_id: int) -> list[Version]:
     """The jobs that the job's current version has replaced, oldest first, and then that one."""
-    query = sa.select(*jobs.c["id", "created_at", "newer_id"]).order_by(jobs.c.id)
-    query = query.where((jobs.c.script_id == script_of(job_id)) | (jobs.c.id == job_id))
+    current_id = sa.func.coalesce(jobs.c.newer_id, jobs.c.id)
     with db.read() as connection:
-        rows = connection.execute(query).all()
-    current: dict[int, int] = {}
-    for row in reversed(rows):  # a job is replaced by a later one
-        current[row.id] = current.get(row.newer_id, row.id)
-    return [Version(row.id, row.created_at) for row in rows if current[row.id] == current[job_id]]
+        current = connection.scalar(sa.select(current_id).where(jobs.c.id == job_id))
+        query = sa.select(jobs.c.id, jobs.c.created_at).where(current_id == current)
+        return [Version(*row) for row in connection.execute(query.order_by(jobs.c.id))]
 
 
 def flagged_ids(job_id: int) -> sa.Select:
