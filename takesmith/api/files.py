@@ -1,6 +1,5 @@
 """Files in and out: a script to read, and a job's lexicon and delivery to download."""
 
-from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
@@ -20,13 +19,10 @@ from takesmith.api.takes import Scratch
 from takesmith.api.wording import Message
 from takesmith.db.review import Label, has_cues
 from takesmith.engine.catalog import reads_ipa
-from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
 from takesmith.export.names import MAX_STEM_BYTES
 from takesmith.export.options import ExportOptions
 from takesmith.script import read_script
-from takesmith.script.casting.parts import split_names
-from takesmith.script.casting.starter import starter_cast
 from takesmith.script.preview import Preview
 from takesmith.script.video import is_video
 
@@ -36,21 +32,7 @@ router = guarded_router("files")
 class ReadLine(BaseModel):
     line: dict[str, Any] = Field(description="As `POST /jobs` takes it.")
     spoken: str
-    unsure: str = Field(
-        description="The words whose reading is a guess, and `[speaker]` if that is not known."
-    )
-
-
-class Speaker(BaseModel):
-    """A row of `--write-cast`."""
-
-    speaker: str
-    voice: str = Field(description="A suggestion. It is empty for the narrator's own voice.")
-    direction: str
-    other_names: list[str]
-    sex: str | None
-    lines: int
-    share: float
+    unsure: str = Field(description="The words whose reading is a guess.")
 
 
 class ScriptReading(BaseModel):
@@ -58,7 +40,6 @@ class ScriptReading(BaseModel):
     names: dict[str, int] = Field(description="The words that need a lexicon entry, with counts.")
     flagged: dict[Message, list[str]] = Field(description="The lines to be flagged, by reason.")
     warnings: list[Message]
-    speakers: list[Speaker] = Field(description="With `find_speakers`: most lines first.")
 
 
 class JobLexicon(BaseModel):
@@ -80,20 +61,12 @@ async def read_upload(
     model: Annotated[
         Label, Query(description="Some are given sounds, and some letters.")
     ] = "piper",
-    find_speakers: Annotated[
-        bool, Query(description="Make each quotation a line, and give it its speaker.")
-    ] = False,
-    speaker: Annotated[
-        Sequence[Label], Query(description="A speaker and their other names: `Ahab;the old man`.")
-    ] = (),
 ) -> ScriptReading:
     """The body is a script. It is read as `render --dry-run` would read it, and is not stored."""
     path = folder / file_name(name)
     await run_in_threadpool(path.write_bytes, await request.body())
-    names = {first: others for first, *others in filter(None, map(split_names, speaker))}
-    casting = {"find_speakers": find_speakers, "other_names": names}
     try:
-        return await run_in_threadpool(read, path, script_format, encoding, model, **casting)
+        return await run_in_threadpool(read, path, script_format, encoding, model)
     except InputError as error:
         raise InputError(without_folder(str(error), path)) from error
 
@@ -110,33 +83,22 @@ def refuse_video(path: Path) -> None:
         raise InputError(f"{path} is a video; extract its subtitles as SRT")
 
 
-def read(
-    path: Path, script_format: str | None, encoding: str | None, model: str, **casting: Any
-) -> ScriptReading:
+def read(path: Path, script_format: str | None, encoding: str | None, model: str) -> ScriptReading:
     refuse_video(path)
-    reading = {"script_format": script_format, "encoding": encoding, **casting}
-    script = read_script(path, voice_files=False, max_lines=MAX_LINES, **reading)
+    script = read_script(
+        path, script_format=script_format, encoding=encoding, voice_files=False, max_lines=MAX_LINES
+    )
     warnings = [without_folder(warning, path) for warning in script.warnings]
     warnings += script.omissions.messages()
     warnings += direction_warnings((line, model) for line in script.lines)
     lines = script.lines
-    preview = Preview(
-        lines,
-        [line.language or "en" for line in lines],
-        reads_ipa(model),
-        script.has_found_speakers,
-    )
+    preview = Preview(lines, [line.language or "en" for line in lines], reads_ipa(model))
     shown = [
         ReadLine(line=line.model_dump(exclude_defaults=True), **row)
         for line, row in zip(lines, preview.rows(), strict=True)
     ]
-    cast = starter_cast(script, Settings(model=model)) if any(casting.values()) else []
     return ScriptReading(
-        speakers=[Speaker(**row._asdict()) for row in cast],
-        lines=shown,
-        names=preview.names,
-        flagged=preview.flagged,
-        warnings=warnings,
+        lines=shown, names=preview.names, flagged=preview.flagged, warnings=warnings
     )
 
 

@@ -184,7 +184,7 @@ def prepare(
     for word, say in (lexicon or {}).items():
         check_entry(word, say)
     parts = given_parts(cast or {})
-    if DIALOGUE in parts:  # they are a book's lines, as an upload gives them
+    if DIALOGUE in parts:  # they are a book's lines, as a dry run lists them
         lines = list(lines)
         parts = with_extras(in_book(parts), {tidy(x.speaker) for x in lines if x.speaker})
     roles = {name: part.role for name, part in parts.items()}

@@ -39,7 +39,7 @@ def without_own_voices(rows: Iterable[Row], roles: Mapping[str, Role]) -> Iterat
 
 def rows_without_files(rows: Iterable[Row], report: Report) -> Iterator[Row]:
     for row in rows:
-        if not is_voice_name(row.fields.get("voice")):
+        if not is_voice_name(tidy(row.fields.get("voice", ""))):
             report.warn(row.place, NO_FILES)
             row = _voiceless(row)
         yield row

@@ -5,14 +5,11 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from fastapi.testclient import TestClient
 
 import takesmith
 from takesmith.actions.pronouncing import pronounce
-from takesmith.api.app import create_app
 from takesmith.choices.corrections import Correction, line_marks, locate
 from takesmith.db.orders import job_orders
-from takesmith.db.tokens import create_token
 from takesmith.engine.line import Line
 from tests.exporting import manifest, run
 from tests.stand_ins import FAKE_RENDERER, render_with
@@ -148,24 +145,6 @@ def test_equal_lines_are_told_apart():
     made = [Correction(field="speaker", marks=marks, **fields)]
     places = [list(locate(made, lines(texts))) for texts in ("xayybyc", "ayxybyc", "abyc", "ayyd")]
     assert places == [[3], [3], [], [2]]
-
-
-def test_the_api_finds_speakers_and_corrects_them(env, db):
-    token = {"Authorization": f"Bearer {create_token(db, 'ann')[1]}"}
-    client = TestClient(create_app(env, db), headers=token)
-    asked = {"name": "b.md", "find_speakers": True, "speaker": ["Anna;Ann"]}
-    read = client.post("/scripts", params=asked, content=BOOK).json()
-    assert [row["speaker"] for row in read["speakers"]] == ["Anna", "dialogue"]
-    assert read["lines"][1]["unsure"] == "[speaker]"
-    job = {"lines": [each["line"] for each in read["lines"]], "name": "b"}
-    cast = {"Bo": {"voice": "en_US-bo-low"}, "dialogue": {"voice": "en_US-any-low"}}
-    assert client.post("/jobs", json=job | {"cast": cast}).status_code == 201
-    line = {"line": "001-0002"}
-    corrected = client.put("/jobs/1/correction", json=line | {"speaker": "Bo"}).json()
-    assert corrected == {"job": 2, "lines": ["001-0002"], "warnings": [], "renamed": {}}
-    assert client.delete("/jobs/2/correction", params=line).json()["job"] == 3
-    unused = cast | {"Cy": {"voice": "voices/cy.onnx"}}
-    assert "no paths" in client.post("/jobs", json=job | {"cast": unused}).text
 
 
 def test_a_book_saved_as_a_table_is_the_same_book(command, tmp_path):

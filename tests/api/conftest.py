@@ -16,7 +16,10 @@ from tests.stand_ins import render_with
 
 
 @pytest.fixture
-def db_url(migrated_sqlite, tmp_path):
+def db_url(request, migrated_sqlite, tmp_path):
+    """SQLite, unless the test asks for both."""
+    if getattr(request, "param", None) == "postgresql":
+        return request.getfixturevalue("postgres_url")
     return f"sqlite:///{shutil.copy(migrated_sqlite, tmp_path)}"
 
 

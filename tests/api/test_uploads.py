@@ -71,6 +71,7 @@ def test_the_job_is_what_the_preview_showed_and_what_the_command_reads(client, d
     assert preview["pronunciations"] == {"Ysolde": "Isold"}
 
 
+@pytest.mark.parametrize("db_url", ["sqlite", "postgresql"], indirect=True)
 def test_a_script_keeps_its_options_and_their_files_for_its_token_alone(sign_in, db):
     client, other = sign_in(), sign_in()
     upload = scene(client) | {"title": "Scene", "pronunciations": {"Good": "Gud"}}
@@ -102,6 +103,25 @@ def test_roles_left_from_another_file_do_not_divide_prose(client):
     ]
 
 
+def test_speakers_are_found_and_can_be_corrected(client, db):
+    book = store(client, "b.md", '"Yes."\n\nIt rained.\n\n"No," said Ann.\n')
+    upload = {"file": book, "find_speakers": True, "other_names": {"Anna": ["Ann"]}}
+    preview = client.post("/uploads/preview", json=upload).json()
+    assert {row["speaker"] for row in preview["speakers"]} == {"", "Anna", "dialogue"}
+    assert preview["lines"][0]["unsure"] == "[speaker]"
+    client.post("/uploads", json=upload | {"roles": {"Bo": {"voice": JOHN}}})
+    line = {"line": preview["lines"][0]["id"]}
+    assert client.put("/jobs/1/correction", json=line | {"speaker": "Bo"}).json()["job"] == 2
+    assert column(db, "voice", job=2)[0] == JOHN
+    assert client.delete("/jobs/2/correction", params=line).json()["job"] == 3
+
+
+def test_a_voice_with_spaces_around_it_is_no_file(client):
+    upload = {"file": store(client, "a.jsonl", f'{{"text": "Hi.", "voice": " {CORI} "}}')}
+    (speaker,) = client.post("/uploads/preview", json=upload).json()["speakers"]
+    assert speaker["voices"][0]["voice"] == CORI
+
+
 @pytest.mark.parametrize(
     ("more", "reason"),
     [
@@ -120,10 +140,12 @@ def test_bad_options_are_refused(client, more, reason):
     assert client.get("/jobs").json() == []
 
 
-def test_a_sheet_may_name_no_files_and_a_cover_is_an_image(client):
+def test_a_cast_may_name_no_files_and_a_cover_is_an_image(client):
     upload = {"file": store(client, "a.txt", "Hi.")}
     sheet = store(client, "cast.csv", "speaker,model\nAnn,files\n")
     assert "no paths" in client.post("/uploads", json=upload | {"reading": {"cast": sheet}}).text
+    job = {"lines": [{"text": "Hi."}], "cast": {"Cy": {"voice": "voices/cy.onnx"}}}
+    assert "no paths" in client.post("/jobs", json=job).text  # a correction could reach Cy
     assert "JPEG or PNG" in client.post("/uploads", json=upload | {"cover": sheet}).text
 
 
