@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 import takesmith
 from takesmith.cli.main import main
 from takesmith.engine.settings import Settings
+from takesmith.script import read_script
 from takesmith.worker.embedded import unload
 from tests.services import ROOT
 from tests.stand_ins import FAKE_RENDERER
@@ -41,6 +43,14 @@ def test_importing_the_package_imports_nothing_else():
     code = "import sys, takesmith; sys.exit(any(m.startswith('takesmith.') for m in sys.modules))"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
     assert all(getattr(takesmith, name) for name in takesmith.__all__)
+
+
+def test_reading_options_are_taken_as_a_program_has_them(tmp_path):
+    (script := tmp_path / "bill.txt").write_text("{who} owes {sum}.")
+    (tmp_path / "names.csv").write_text("name,value\nwho,Ann\n")
+    tables, variables = tmp_path.glob("*.csv"), {"sum": Decimal("2.50")}
+    (line,) = read_script(script, variable_tables=tables, variables=variables).lines
+    assert line.text == "Ann owes 2.50."
 
 
 def test_every_setting_and_reading_option_is_an_argument(tmp_path):

@@ -1,14 +1,20 @@
 """How a script is to be read. The CLI, Python and the page's form all take these options."""
 
-from collections.abc import Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Mapping
+from numbers import Number
+from typing import Annotated, Generic, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from takesmith.script.cast import Role
 from takesmith.script.formats import FORMAT_NAMES
+from takesmith.script.lexicon import as_text
 
 File = TypeVar("File")  # a path, or a file that was uploaded
+# A number is written out first, since making a float of a Decimal or a float32 changes its digits.
+Value = Annotated[
+    str | bool | int | float, BeforeValidator(lambda v: as_text(v) if isinstance(v, Number) else v)
+]
 
 
 class ReadingOptions(BaseModel, Generic[File]):
@@ -18,10 +24,10 @@ class ReadingOptions(BaseModel, Generic[File]):
 
     cast: File | None = Field(None, title="Cast sheet", description="A table of speakers' voices.")
     lexicon: File | None = Field(None, description="A table of words, and how to say them.")
-    variable_tables: Sequence[File] = Field(
-        (), title="Placeholder tables", description="Tables of names and values."
+    variable_tables: list[File] = Field(
+        [], title="Placeholder tables", description="Tables of names and values."
     )
-    variables: Mapping[str, str | bool | int | float] = Field(
+    variables: Mapping[str, Value] = Field(
         {},
         title="Placeholders",
         description="A value for each, which wins over a table's.",
@@ -30,11 +36,11 @@ class ReadingOptions(BaseModel, Generic[File]):
     columns: Mapping[str, str] = Field(
         {}, description="The heading that holds each field.", examples=[{"text": "English(en)"}]
     )
-    chapters: Sequence[str] = Field(
-        (), description="Only these, by number or by words of a title.", examples=[["1-3"]]
+    chapters: list[str] = Field(
+        [], description="Only these, by number or by words of a title.", examples=[["1-3"]]
     )
-    keep: Sequence[str] = Field(
-        (), title="Also read", description="What would be left out.", examples=[["footnotes"]]
+    keep: list[str] = Field(
+        [], title="Also read", description="What would be left out.", examples=[["footnotes"]]
     )
     language: str | None = Field(None, description="The one to read.", examples=["pt-BR"])
     dialogue_voice: str | None = Field(
