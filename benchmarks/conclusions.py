@@ -9,21 +9,14 @@ import numpy as np
 
 from takesmith.bench.metrics import METRICS
 from takesmith.bench.ranking import Standing, rank
+from tests.bench.benching import settings_with, simulated
 
 STUDIES = 1000
-WORDS = 8
 SLIP = 0.1  # the chance that a word is wrong, on a line of middling hardness
 
 
 def study(random: np.random.Generator, lines: int, slips: list[float]) -> dict[str, Standing]:
-    hardness = random.gamma(2, 0.5, (lines, 1))
-    errors = random.binomial(WORDS, np.minimum(hardness * slips, 1))
-    alike = {"text": "", "direction": None, "seed": 1}
-    settings = {
-        str(number): [alike | {"case": line, "wer": n / WORDS} for line, n in enumerate(own)]
-        for number, own in enumerate(errors.T.tolist())
-    }
-    return rank(METRICS["wer"], settings, "0").standings
+    return rank(METRICS["wer"], settings_with(simulated(random, lines, slips)), "s0").standings
 
 
 def main() -> None:
@@ -33,9 +26,9 @@ def main() -> None:
         outcomes = []
         for _ in range(STUDIES):
             equal = study(random, lines, [SLIP] * number)
-            changes = (equal[str(other)].change for other in range(1, number))
+            changes = (equal[f"s{other}"].change for other in range(1, number))
             missed = [change.has_interval and change.low * change.high > 0 for change in changes]
-            better = study(random, lines, [SLIP, SLIP / 3, *[SLIP] * (number - 2)])["1"]
+            better = study(random, lines, [SLIP, SLIP / 3, *[SLIP] * (number - 2)])["s1"]
             claimed = any(standing.beats for standing in equal.values())
             outcomes.append([claimed, any(missed), missed[0], better.finding == "better"])
         print(lines, number, *(f"{share:.1%}" for share in np.mean(outcomes, axis=0)), sep="\t")

@@ -62,3 +62,19 @@ def write_suite(folder, **keys):
     path = folder / "nightly.toml"
     path.write_text("".join(f"{key} = {toml(value)}\n" for key, value in given.items()), "utf-8")
     return path
+
+
+def settings_with(errors, words=8):
+    """`errors` has a row for each line, and a column for each setting."""
+
+    def take(line, wrong):
+        about = {"case": f"c{line}", "text": "", "direction": None, "seed": 1}
+        return about | {"wer": wrong / words, "word_errors": wrong, "words": words}
+
+    return {f"s{n}": [take(*each) for each in enumerate(own)] for n, own in enumerate(errors.T)}
+
+
+def simulated(rng, lines, slips):
+    """Some lines are harder than others, and most takes have no error."""
+    hardness = rng.gamma(2, 0.5, (lines, 1))
+    return rng.binomial(8, np.minimum(hardness * slips, 1))

@@ -15,6 +15,7 @@ from tests.browsing import (  # noqa: F401
     fits_the_screen,
     page,
     serious_findings,
+    tab_to,
     wait_for_sound,
     wide_page,
 )
@@ -38,14 +39,6 @@ def tap_filter(screen, name, value):
     menu.tap()
     menu.get_by_role("option", name=value, exact=True).tap()
     assert menu.evaluate("menu => menu.scrollWidth <= menu.clientWidth"), "its value is cut off"
-
-
-def tab_to(screen, target, key="Tab"):
-    for _ in range(30):
-        screen.keyboard.press(key)
-        if target.evaluate("node => node === document.activeElement"):
-            return
-    raise AssertionError(f"Tab never reaches {target}")
 
 
 def listed(path):
@@ -123,18 +116,18 @@ def test_finding_a_judges_wrong_word_by_keyboard(cli, suite, judges_hear, report
     said = " ".join(screen.locator("#conclusion p").all_inner_texts())
     assert said == cli("compare", rows=True)[0]["conclusion"]
 
-    tab_to(screen, screen.get_by_label("Outcome"))
+    tab_to(screen.get_by_label("Outcome"))
     keys.type("cl")
     expect(screen.get_by_role("status")).to_have_text("20 of 22")
     expect(screen.locator("mark")).to_have_count(0)
     screen.go_back()
     screen.go_forward()
     expect(screen.get_by_role("status")).to_have_text("20 of 22")
-    tab_to(screen, screen.get_by_label("Outcome"))
+    tab_to(screen.get_by_label("Outcome"))
     keys.type("all")
     expect(screen.get_by_role("status")).to_have_text("22 of 22")
 
-    tab_to(screen, screen.get_by_role("button", name="Show more"), "Shift+Tab")
+    tab_to(screen.get_by_role("button", name="Show more"), "Shift+Tab")
     keys.press("Enter")
     take = screen.locator(".take").nth(20)
     expect(take).to_be_focused()

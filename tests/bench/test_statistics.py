@@ -8,6 +8,7 @@ from takesmith.bench import statistics
 from takesmith.bench.metrics import METRICS
 from takesmith.bench.ranking import rank
 from takesmith.bench.statistics import bootstrap, noise_over_cases, noise_over_seeds
+from tests.bench.benching import settings_with, simulated
 
 
 def ratio(above, below, axis=-1):
@@ -32,22 +33,6 @@ def test_the_bootstrap_agrees_with_scipy(count, weighted):
 
 def test_one_case_has_no_interval():
     assert bootstrap(np.array([[3.0, 2.0]]), lambda sums: sums[0] / sums[1]) == (1.5, None, None)
-
-
-def settings_with(errors, words=8):
-    """`errors` has a row for each line, and a column for each setting."""
-
-    def take(line, wrong):
-        about = {"case": f"c{line}", "text": "", "direction": None, "seed": 1}
-        return about | {"wer": wrong / words, "word_errors": wrong, "words": words}
-
-    return {f"s{n}": [take(*each) for each in enumerate(own)] for n, own in enumerate(errors.T)}
-
-
-def simulated(rng, lines, slips):
-    """Some lines are harder than others, and most takes have no error."""
-    hardness = rng.gamma(2, 0.5, (lines, 1))
-    return rng.binomial(8, np.minimum(hardness * slips, 1))
 
 
 @pytest.mark.parametrize("metric", ["wer", "corpus_wer"])
