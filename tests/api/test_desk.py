@@ -165,6 +165,13 @@ def test_listening_mending_and_undoing_by_keyboard(review, wide_page):
     expect(page.locator("#desk")).not_to_contain_text("VALUE")  # it has no field for one
     press(page, "u", "Undid the correction")
     expect(rows(page).nth(1)).to_contain_text(re.compile("^Bob(?!.*fast)"))
+    for key in ("e", "Home", "ArrowRight", "Space"):  # a doubled space is no correction
+        page.keyboard.press(key)
+    pick(tab_to(page.get_by_role("dialog").get_by_role("combobox")), "Ann")
+    page.keyboard.press("Tab")
+    press(page, "Enter", "Corrected")
+    press(page, "u", "Undid the correction")
+    expect(rows(page).nth(1)).to_contain_text(re.compile("^Bob"))
 
     page.keyboard.press("/")
     page.keyboard.type("tell y")

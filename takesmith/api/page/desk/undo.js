@@ -49,6 +49,8 @@ export class UndoHistory {
       while (this.#steps.at(-1)?.undo.length) {
         const { undo: [request, ...undo], ...step } = this.#steps.at(-1);
         await this.#send(request, step.line).catch((error) => {
+          // A field that was typed as the script has it got no correction, so there is none to withdraw.
+          if (error.status === 404 && request[0] === "DELETE" && step.line) return;
           if ([404, 422].includes(error.status)) this.#pop(); // it can never work, and would block the rest
           throw error;
         });
