@@ -3,29 +3,41 @@
 from collections.abc import Iterator
 from typing import Any
 
-from takesmith.db.corrections import job_standing
+import sqlalchemy as sa
+
+from takesmith.db.corrections import read_origin
 from takesmith.db.database import Database
+from takesmith.db.tables import lines
 
 COLUMNS = ("line", "chapter", "start_s", "field", "replaces", "value", "text", "follows")
 FOLLOWED_CHARS = 60
 
 
 def corrections(db: Database, job_id: int) -> Iterator[dict[str, Any]]:
-    """Those in force, in script order.
+    """Those that the job was made with, in script order.
 
     A book's file has no ids, so each row has the line's text there, and how the one before it ends.
     """
+    query = sa.select(lines.c.name, lines.c.text).filter_by(job_id=job_id).order_by(lines.c.id)
     with db.read() as connection:
-        standing, lines = job_standing(connection, job_id)
-    for before, line in zip([None, *lines], lines, strict=False):
-        for correction in standing.in_force.get(line.id, []):
-            yield correction.model_dump(include={"field", "replaces", "value"}) | {
-                "line": line.id,
-                "chapter": line.chapter,
-                "start_s": line.cue_start_s,
-                "text": line.text,
-                "follows": before and _ending(before.text),
-            }
+        origin = read_origin(connection, job_id)
+        rows = connection.execute(query).all() if origin.applied else []
+    before = None
+    for name, text in rows:
+        if request := origin.uncorrected.get(name):
+            line, text = request.line, request.line.text
+            for field, value in origin.applied[name].items():
+                yield {
+                    "line": name,
+                    "chapter": line.chapter,
+                    "start_s": line.cue_start_s,
+                    "field": field,
+                    "replaces": origin.written(line, field),
+                    "value": value,
+                    "text": text,
+                    "follows": before and _ending(before),
+                }
+        before = text
 
 
 def _ending(text: str) -> str:

@@ -69,7 +69,7 @@ def require_decisions(db: Database, job_id: int, folder: Folder) -> None:
         decided = Decided(learn_decisions(connection, script_id, recorded).pronunciations)
         query = sa.select(*lines.c["key", "name", "text", "pronunciations", "speaker"])
         rows = connection.execute(query.filter_by(job_id=job_id)).all()
-        standing, _ = job_standing(connection, job_id)
+        standing = job_standing(connection, job_id)
         applied = read_origin(connection, job_id).applied
     # The record also lists what was decided after its takes were made.
     present = [line for file, line in folder.own_lines() if not file.stale]

@@ -173,7 +173,7 @@ def withdraw_correction(
 
 @router.get("/jobs/{job}/corrections")
 def list_corrections(job: JobId, db: Db) -> list[CorrectionInForce]:
-    """Those in force for the job's lines, in script order."""
+    """Those that the job was made with, in script order."""
     return [CorrectionInForce(**row) for row in carrying.corrections(db, job)]
 
 

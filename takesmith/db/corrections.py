@@ -132,20 +132,20 @@ def read_origin(connection: sa.Connection, job_id: int) -> Origin:
     return Origin.model_validate(body or {})
 
 
-def job_standing(connection: sa.Connection, job_id: int) -> tuple[Standing, list[Line]]:
-    """How the script's corrections stand with the job, and its lines as the script has them.
+def job_standing(connection: sa.Connection, job_id: int) -> Standing:
+    """How the script's corrections stand with the job.
 
     Some corrections may be newer than the job. If the script has none, no line is read.
     """
     if not (decided := read_decisions(connection, script_of(job_id)).corrections):
-        return Standing([], [], Origin()), []
-    shown = lines.c["text", "chapter", "speaker", "direction", "cue_start_s"]
+        return Standing([], [], Origin())
+    shown = lines.c["text", "chapter", "speaker", "direction"]
     query = sa.select(lines.c.name.label("id"), *shown).filter_by(job_id=job_id)
     rows = connection.execute(query.order_by(lines.c.id)).mappings()
     origin = read_origin(connection, job_id)
     before = origin.uncorrected
     written = [before[row["id"]].line if row["id"] in before else Line(**row) for row in rows]
-    return Standing(decided.values(), written, origin), written
+    return Standing(decided.values(), written, origin)
 
 
 def mark_lapsed(connection: sa.Connection, script_id: int, lapsed: Mapping[str, bool]) -> list[str]:

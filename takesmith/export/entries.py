@@ -205,7 +205,7 @@ def export_lines(db: Database, job_id: int, options: ExportOptions) -> Iterator[
     """In script order. A line's alternates follow it."""
     with db.read() as connection:
         decided = read_pronunciations(connection, script_of(job_id))
-        corrections = job_standing(connection, job_id)[0].found
+        corrections = job_standing(connection, job_id).found
     lexicon = Lexicon({word: word for word in decided})
     found = (
         ExportLine(

@@ -113,7 +113,9 @@ def test_speakers_are_found_and_can_be_corrected(client, db):
     line = {"line": preview["lines"][0]["id"]}
     assert client.put("/jobs/1/correction", json=line | {"speaker": "Bo"}).json()["job"] == 2
     assert column(db, "voice", job=2)[0] == JOHN
-    assert client.delete("/jobs/2/correction", params=line).json()["job"] == 3
+    assert [row["value"] for row in client.get("/jobs/2/corrections").json()] == ["Bo"]
+    client.delete("/jobs/2")  # which makes job 1 current again, and that has no correction
+    assert client.get("/jobs/1/corrections").json() == []
 
 
 def test_a_voice_with_spaces_around_it_is_no_file(client):

@@ -108,7 +108,7 @@ function losses(job, { takes, size_bytes, chosen }, withOlder) {
       : "No audio is lost, since it has none that no other job uses.",
     chosen && `You chose or approved ${chosen.toLocaleString("en")} of those. A later render would have to make them again, and may not get the same audio.`,
     job.unfinished && `It stops, with ${count(job.unfinished, "line")} not rendered.`,
-    job.older.length && !withOlder && `Job ${job.older[0]} becomes the script’s latest version again.`,
+    job.older.length && !withOlder && `Job ${job.older[0]} becomes the script’s latest version again. Pronunciations and corrections stay, and apply to its next version.`,
     "Files that you have downloaded or exported stay.",
   ].filter(Boolean);
 }
