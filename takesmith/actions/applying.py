@@ -25,7 +25,7 @@ from takesmith.db.jobs import UNFINISHED
 from takesmith.db.orders import STORED_ORDERS, add_orders, read_orders
 from takesmith.db.results import CHOICE_OF_LINE, SHIPS
 from takesmith.db.reuse import drop_repeated_takes, is_coloured
-from takesmith.db.scripts import read_script
+from takesmith.db.scripts import StoredScript
 from takesmith.db.tables import choices, jobs, lines, orders, settings, setups, takes
 from takesmith.errors import InputError
 
@@ -119,17 +119,18 @@ def wait_for_retakes(connection: sa.Connection, job: sa.Row) -> None:
                 )
 
 
-def name_lapses(connection: sa.Connection, job_id: int, before: Outline) -> list[str]:
+def name_lapses(
+    connection: sa.Connection, job_id: int, script: StoredScript, before: Outline
+) -> list[str]:
     """Name, once, each line whose choice does not hold in this job."""
-    script = read_script(connection, job_id)
     made = {slot: c for slot, c in script_choices(connection, script.id).items() if c.how}
     if not made:
         return []
     of_job = sa.select(lines.c.key, lines.c.setup_id).filter_by(job_id=job_id)
     setup_of = dict(connection.execute(of_job).all())
     names = {line.key: line.name for line in script.outline.lines}
-    edited = edited_names(before.lines, script.outline.lines)
     elsewhere = {name for key, name in names.items() if key not in setup_of}
+    edited = edited_names(before.lines, script.outline.lines) if elsewhere else {}
     lapsed = {}
     for (setup_id, key), choice in made.items():
         if key not in names and edited.get(key, choice.line_name) in elsewhere:

@@ -1,10 +1,11 @@
-"""Applying a script's corrections to the lines that are submitted."""
+"""Applying a script's corrections and pronunciations to the lines that are submitted."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from takesmith.actions.directions import direction_warnings
 from takesmith.choices.corrections import FIELDS, Correction, Decisions
 from takesmith.choices.pronunciations import Decided, with_entries
 from takesmith.db.corrections import Origin, Standing
@@ -88,6 +89,26 @@ class Corrected:
             if names[each]
         ]
         return [*kept, *some(self.warnings)]
+
+
+class Applied:
+    """A submission's requests, with their corrections and then the decided pronunciations."""
+
+    def __init__(self, requests: Iterable[Request], corrected: Corrected) -> None:
+        self.corrected, self._lexicon = corrected, Decided(corrected.decided.pronunciations)
+        self.requests = [self._pronounced(corrected.request(request)) for request in requests]
+
+    def _pronounced(self, request: Request) -> Request:
+        line = self._lexicon.apply(request.line)
+        return request if line is request.line else replace(request, line=line)
+
+    def to_line(self, line: Line) -> Line:
+        """For a line of the script that need not be among the requests."""
+        return self._lexicon.apply(self.corrected.line(line, self.corrected.origin.settings))
+
+    def warnings(self) -> list[str]:
+        unfollowed = direction_warnings((r.line, r.settings.model) for r in self.requests)
+        return [*self._lexicon.warnings(), *unfollowed]
 
 
 def _speaker_warnings(line: Line, corrections: list[Correction], origin: Origin) -> list[str]:

@@ -6,16 +6,17 @@ from difflib import get_close_matches
 from itertools import count
 
 from takesmith.actions.corrected import Corrected
-from takesmith.actions.versions import Draft, NewVersion, Revision
+from takesmith.actions.drafts import Draft
+from takesmith.actions.versions import NewVersion, Revision
 from takesmith.choices.corrections import (
     FIELDS,
     CorrectedField,
     Correction,
     Decisions,
-    marks_at,
+    Marks,
 )
 from takesmith.choices.takes import time_after
-from takesmith.db.corrections import Standing, read_origin
+from takesmith.db.corrections import read_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, NotFoundError
 from takesmith.db.orders import Request, missing_lines_error
@@ -33,14 +34,14 @@ def correct(db: Database, job_id: int, names: Sequence[str], values: Values) -> 
     choices. With no values at all, every correction of the lines is withdrawn.
     """
     revision = Revision(db, job_id)
-    drafts = list(map(revision.draft, revision.jobs))
-    own = next((d for d in drafts if d.old.id == job_id), None) or revision.draft(revision.job)
+    drafts = [Draft(db, job) for job in revision.jobs]
+    own = next((d for d in drafts if d.old.id == job_id), None) or Draft(db, revision.job)
     values = {field: value and tidy(value) for field, value in values.items()}
     if (speaker := values.get("speaker")) is not None:
         values["speaker"] = _cast_name(drafts[-1] if own.old.newer_id else own, speaker)
     corrector = _Corrector(own, revision.decided)
     made = corrector.corrections(list(dict.fromkeys(names)), values)
-    standings = [Standing(made.values(), draft.lines, draft.origin) for draft in drafts]
+    standings = [draft.standing(made.values()) for draft in drafts]
     if own.old.newer_id and any(all(s.has_lost(c) for s in standings) for c in made.values()):
         raise ConflictError(
             f"Job {job_id} is an older version, and a line that you name has changed since. "
@@ -59,7 +60,7 @@ class _Corrector:
     def __init__(self, draft: Draft, decided: Decisions) -> None:
         self.draft, self.lines, self.origin = draft, draft.lines, draft.origin
         self.positions = {line.id: index for index, line in enumerate(self.lines)}
-        self.standing = Standing(decided.corrections.values(), self.lines, self.origin)
+        self.standing = draft.standing(decided.corrections.values())
         self.corrected = Corrected(decided, self.standing, self.origin)
         self.warnings: list[str] = []
 
@@ -68,6 +69,7 @@ class _Corrector:
             raise missing_lines_error(self.draft.old.id, missing, self.positions)
         if values.get("text") and len({self.lines[self.positions[n]].text for n in names}) > 1:
             raise InputError("These lines have different texts, so correct them one at a time")
+        self.draft.reopen(names)
         with checking():
             made = [each for name in names for each in self._of_line(name, values)]
         return {each.key: each for each in made}
@@ -79,7 +81,7 @@ class _Corrector:
         earlier = self.standing.found.get(name, [])
         first = time_after(earlier[-1].decided_at if earlier else 0)
         times = (round(time, 3) for time in count(first, 0.002))  # see `as_carried`
-        marks = marks_at(self.lines, index)
+        marks = self.draft.marks.of(index)
         # The text is last, so that a cue in it adds to the direction that comes with it.
         for field in (field for field in reversed(FIELDS) if field in values):
             if values[field] is None and field not in in_force:
@@ -105,7 +107,7 @@ class _Corrector:
         self, index: int, field: CorrectedField, values: Values
     ) -> tuple[str | None, list[str]]:
         """The value to keep, or None if the script has it; and for a text, the line's new marks."""
-        request, value = self.draft.requests[index], values[field]
+        request, value = self.draft.requests[self.lines[index].id], values[field]
         line = request.line
         if value is None or field == "speaker":
             return value, []
@@ -114,8 +116,8 @@ class _Corrector:
         new = self.corrected.with_value(line, field, value, request.settings, self.warnings.append)
         if (new.text, new.direction) == (line.text, line.direction):
             return None, []
-        edited = [new if each is line else each for each in self.lines]
-        return value, marks_at(edited, index)
+        edited = [*self.lines[:index], new, *self.lines[index + 1 :]]
+        return value, Marks(edited).of(index)
 
     def _direction(self, request: Request, value: str, speaker: str | None) -> str | None:
         """The direction that a listener is shown begins with the cast's, which is not kept."""

@@ -15,7 +15,7 @@ from takesmith.db import choices as stored
 from takesmith.db.choices import slot_of
 from takesmith.db.database import Database
 from takesmith.db.orders import BATCH, STORED_ORDERS, Planned, StoredOrder, add_orders, read_orders
-from takesmith.db.scripts import StoredScript, read_script
+from takesmith.db.scripts import StoredScript
 from takesmith.db.sentences import chosen_sentences, shipping_sentences
 from takesmith.db.tables import choices, jobs, lines, orders
 from takesmith.engine.catalog import MODELS, by_sentence, keeps_sentences
@@ -27,7 +27,7 @@ from takesmith.phrases import numbered, some
 
 
 def keep_sentences(
-    db: Database, connection: sa.Connection, job_id: int, before: Outline
+    db: Database, connection: sa.Connection, job_id: int, script: StoredScript, before: Outline
 ) -> list[str]:
     """Give the job's edited lines the sentences of their earlier takes. Returns notes for the user.
 
@@ -35,7 +35,6 @@ def keep_sentences(
     """
     if not (edited := edited_lines(connection, job_id, before)):
         return []
-    script = read_script(connection, job_id)
     ancestry = Ancestry(removed_lines(connection, job_id, script, before))
     gap_of = gaps(script.outline.lines, {line.key for line in before.lines})
     notes, replacements = [], []

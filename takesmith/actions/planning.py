@@ -24,8 +24,12 @@ def make_plan(
     clips: Callable[[str | None], bytes | None],
     keep_unservable: bool = False,
     live: bool = False,
+    keyed: bool = True,
 ) -> Iterator[Planned]:
-    """Resolve each request. `clips` gives the audio file that a voice stands for, if any."""
+    """Resolve each request. `clips` gives the audio file that a voice stands for, if any.
+
+    A plan that is only to be shown need not be `keyed`: it lacks what storing it would take.
+    """
     if not requests:
         raise InputError("There are no lines to render")
     shared: dict[tuple, tuple[Asked, str]] = {}  # a job has many lines, and few settings
@@ -41,6 +45,9 @@ def make_plan(
             if not keep_unservable:
                 raise InputError(f"Line {line.id}: {error}") from error
             yield Planned(line, settings, UNRESOLVED, None, error=str(error), **labels)
+            continue
+        if not keyed:
+            yield Planned(order.line, order.settings, UNRESOLVED, None, **labels)
             continue
         alike = (settings.model_dump_json(), line.voice, line.language)
         if alike not in shared:

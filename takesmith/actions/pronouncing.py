@@ -5,9 +5,10 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from takesmith.actions.choices import deciding
+from takesmith.actions.drafts import Draft, as_asked
 from takesmith.actions.editing import tried_settings
 from takesmith.actions.submit import Submission, submit
-from takesmith.actions.versions import NewVersion, Revision, as_asked, redirection
+from takesmith.actions.versions import NewVersion, Revision, redirection
 from takesmith.choices.corrections import Decisions
 from takesmith.choices.headwords import as_headword, headword
 from takesmith.choices.pronunciations import Decided, Pronunciation, with_entries
@@ -83,7 +84,7 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
         raise NotFoundError(f"No pronunciation of {word} was decided for job {job_id}")
     change = _Change(word, say or "", earlier)
     having = [job for job in revision.jobs if has_word(db, job.id, word)]
-    drafts = [revision.draft(job, change.apply) for job in having]
+    drafts = [Draft(db, job) for job in having]
     if say and not drafts:
         if has_word(db, job_id, word):
             raise ConflictError(
@@ -91,8 +92,8 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
                 f"{word}. Render the script again, and go on with that job."
             )
         raise InputError(f"No line of job {job_id} has the word {word}")
-    for line in (line for draft in drafts for line in draft.corrected):
-        change.apply(line)  # a corrected text may have entries that the script's own lacks
+    for draft in drafts:
+        change.make(draft)
     entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
     return revision.publish(drafts, Decisions({word: entry}, {}))
 
@@ -104,6 +105,14 @@ class _Change:
         self.word, self.say, self.earlier = word, say, Decided({word: earlier})
         self.finder = Lexicon({word: word})
         self.replaces = dict(earlier.replaces) if say else {}  # the script's entries that give way
+
+    def make(self, draft: Draft) -> None:
+        draft.reopen(line.id for line in draft.lines if any(self.finder.find(line.text)))
+        for name, request in draft.requests.items():
+            draft.requests[name] = replace(request, line=self.apply(request.line))
+        for name in draft.origin.uncorrected:
+            # A corrected text may have entries that the script's own lacks.
+            self.apply(draft.before[name].line)
 
     def apply(self, line: Line) -> Line:
         if not any(self.finder.find(line.text)):

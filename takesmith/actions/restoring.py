@@ -65,10 +65,10 @@ def restore(db: Database, job_id: int, folder: Folder, sound: str | None = None)
         return []
     with db.write() as connection:
         scripts.lock_script(connection, job_id)
-        outline = scripts.read_script(connection, job_id).outline
-        kept = keep_sentences(db, connection, job_id, outline)
+        script = scripts.read_script(connection, job_id)
+        kept = keep_sentences(db, connection, job_id, script, script.outline)
         apply_choices(connection, job_id, sound)
-        return [*kept, *name_lapses(connection, job_id, Outline())]
+        return [*kept, *name_lapses(connection, job_id, script, Outline())]
 
 
 @dataclass

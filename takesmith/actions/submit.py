@@ -1,31 +1,30 @@
 """Turning lines and settings into a job of orders."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 
 import sqlalchemy as sa
 
 from takesmith.actions.applying import apply_choices, name_lapses
-from takesmith.actions.corrected import Corrected
-from takesmith.actions.directions import direction_warnings
+from takesmith.actions.corrected import Applied, Corrected
 from takesmith.actions.editing import keep_sentences
 from takesmith.actions.planning import make_plan
 from takesmith.actions.variants import plan_variants
 from takesmith.choices.corrections import Decisions
 from takesmith.choices.lines import Outline, OutlineLine, revise
-from takesmith.choices.pronunciations import Decided
 from takesmith.db import scripts
 from takesmith.db.books import StoredBook, save_book
 from takesmith.db.clips import read_clip
+from takesmith.db.copying import Unchanged, copy_lines, copy_orders, row_values
 from takesmith.db.corrections import Origin, Standing, mark_lapsed, save_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
-from takesmith.db.orders import Planned, Request, digest, insert_lines, insert_orders, line_row
+from takesmith.db.orders import Planned, Request, digest, insert_orders, line_row
 from takesmith.db.results import mark_flagged
 from takesmith.db.reuse import earlier_take, reusable_take, reuse_takes
 from takesmith.db.submissions import insert_job, job_with_key, resume_job
-from takesmith.db.tables import State, orders
+from takesmith.db.tables import State, lines, orders
 from takesmith.engine.catalog import require_installed
 from takesmith.engine.line import Line
 from takesmith.engine.runtime import Runtime
@@ -55,6 +54,7 @@ class Submission:
     book: StoredBook | None = None
     origin: Origin | None = None  # its cast and lexicon, with which a line can be corrected
     is_revision: bool = False  # its lines come from a job, and not from the script as it is now
+    is_part: bool = False  # the job has more lines than these, which are copied from that one
     temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
     held: bool = False  # its orders stay out of the queue until `retry` is called
     sound: str | None = None  # that of the export that it is for; see db.reuse
@@ -83,6 +83,7 @@ class PlannedJob:
     corrected: Corrected
     fingerprint: str
     warnings: list[str]
+    unchanged: Unchanged | None = None  # the lines that are not among the rows and the orders
 
 
 @dataclass(frozen=True)
@@ -117,31 +118,51 @@ def script_decisions(db: Database, submission: Submission) -> Decisions:
         return scripts.read_decisions(connection, script_id)
 
 
-def plan_job(db: Database, given: Submission, decided: Decisions) -> PlannedJob:
-    """What was decided in review holds for every later version of a script."""
+def plan_job(
+    db: Database, given: Submission, decided: Decisions, standing: Standing | None = None
+) -> PlannedJob:
+    """A submission that is only part of its job needs the `standing` of the whole."""
     check_priority(given.priority)
+    applied = apply_decisions(given, decided, standing)
+    plan = plan_orders(db, given, applied.requests)
+    outlined = distinct_lines(applied.requests)
+    rows = list(map(line_row, outlined))
+    if given.whole:
+        outlined = list(map(applied.to_line, given.whole))
+    outline = list(map(OutlineLine.of, outlined))
+    take_keys = [(p.line.id, p.phase, p.take_key) for p in plan]
+    digested = fingerprint(list(map(row_values, rows)), take_keys)
+    warnings = applied.warnings()
+    return PlannedJob(given, rows, plan, outline, decided, applied.corrected, digested, warnings)
+
+
+def apply_decisions(
+    given: Submission, decided: Decisions, standing: Standing | None = None
+) -> Applied:
+    """What was decided in review holds for every later version of a script."""
     requests = given.requests
     origin = given.origin or Origin(settings=requests[0].settings if requests else Settings())
     whole = given.whole or [request.line for request in requests]
-    corrected = Corrected(decided, Standing(decided.corrections.values(), whole, origin), origin)
-    lexicon = Decided(decided.pronunciations)
-    requests = [replace(r, line=lexicon.apply(r.line)) for r in map(corrected.request, requests)]
+    standing = standing or Standing(decided.corrections.values(), whole, origin)
+    return Applied(requests, Corrected(decided, standing, origin))
+
+
+def plan_orders(
+    db: Database, given: Submission, requests: Sequence[Request], keyed: bool = True
+) -> list[Planned]:
     clips = cache(partial(read_clip, db, owner=given.owner))
-    plan = list(make_plan(requests, clips, given.keep_unservable, given.live))
+    is_live = given.live and not given.is_part
+    plan = list(make_plan(requests, clips, given.keep_unservable, is_live, keyed))
     if given.renders_on:
         # Resolved settings are cached, so a large job has few distinct objects.
         for settings in {id(p.settings): p.settings for p in plan if not p.error}.values():
             require_installed(settings, given.renders_on)
-    plan += list(plan_variants(plan, given.takes))  # last, so that what ships is ready first
-    lines = distinct_lines(requests)
-    rows = list(map(line_row, lines))
-    if given.whole:
-        lines = [lexicon.apply(corrected.line(line, origin.settings)) for line in given.whole]
-    outline = list(map(OutlineLine.of, lines))
-    fingerprint = digest([rows, [(p.line.id, p.phase, p.take_key) for p in plan]])
-    unfollowed = direction_warnings((r.line, r.settings.model) for r in requests)
-    warnings = [*lexicon.warnings(), *unfollowed]
-    return PlannedJob(given, rows, plan, outline, decided, corrected, fingerprint, warnings)
+    return [*plan, *plan_variants(plan, given.takes)]  # last, so that what ships is ready first
+
+
+def fingerprint(rows: Sequence[Sequence], take_keys: Sequence[tuple]) -> str:
+    """Of each line's `row_values`, and of each order's line id, phase and take key."""
+    return digest([rows, take_keys])
 
 
 def store_job(
@@ -165,11 +186,14 @@ def store_job(
     }
     job_id = resumed = resume_job(db, connection, job, rows, given.sound) if given.resume else None
     scripts.save_outline(connection, script.id, outline)
+    revised = script._replace(outline=outline)
     kept: list[str] = []
     if job_id is None:
         if (job_id := insert_job(db, connection, job)) is None:
             return None
-        kept = fill_job(db, connection, job_id, rows, planned, script.outline)
+        line_ids = store_lines(connection, job_id, rows, keys, planned.unchanged)
+        insert_orders(connection, job_id, planned.orders, line_ids, given.priority)
+        kept = give_takes(db, connection, job_id, planned, revised, script.outline)
         scripts.outdate_jobs(connection, script, job_id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
@@ -177,7 +201,7 @@ def store_job(
     apply_choices(connection, job_id, given.sound)
     if given.held and not resumed:  # another command may be waiting for that one
         move(connection, job_id, [State.WAITING], state=State.CANCELLED)
-    warnings = [*planned.warnings, *kept, *name_lapses(connection, job_id, script.outline)]
+    warnings = [*planned.warnings, *kept, *name_lapses(connection, job_id, revised, script.outline)]
     if not given.is_revision:
         warnings += settle_corrections(connection, script.id, planned.corrected)
     return Submitted(job_id, warnings)
@@ -196,24 +220,40 @@ def settle_corrections(
     return notes
 
 
-def fill_job(
-    db: Database,
+def store_lines(
     connection: sa.Connection,
     job_id: int,
     rows: list[dict],
+    keys: Mapping[str, str],
+    unchanged: Unchanged | None,
+) -> dict[str, int]:
+    """Returns each row's id, by its line's id in the script."""
+    if unchanged:
+        copy_lines(connection, job_id, unchanged, rows, keys)
+    else:
+        connection.execute(lines.insert().values(job_id=job_id), rows)
+    stored = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
+    return dict(connection.execute(stored).all())
+
+
+def give_takes(
+    db: Database,
+    connection: sa.Connection,
+    job_id: int,
     planned: PlannedJob,
+    script: scripts.StoredScript,
     before: Outline,
 ) -> list[str]:
-    """Store the lines and orders. A line keeps the take that it had, or else gets an equal one.
+    """A line keeps the take that it had, or else gets an equal one.
 
     Returns notes on the edited lines that keep part of a chosen take.
     """
-    given, is_first = planned.submission, not before.lines
-    line_ids = insert_lines(connection, job_id, rows)
-    insert_orders(connection, job_id, planned.orders, line_ids, given.priority)
-    notes = [] if is_first else keep_sentences(db, connection, job_id, before)
+    given, unchanged, is_first = planned.submission, planned.unchanged, not before.lines
+    notes = [] if is_first else keep_sentences(db, connection, job_id, script, before)
     if given.reuse and not is_first:
         reuse_takes(connection, job_id, earlier_take(given.sound))
+    if unchanged:  # only now, so that the steps above need not look at these orders
+        copy_orders(connection, job_id, unchanged, given.priority)
     if given.reuse:
         reuse_takes(connection, job_id, reusable_take(orders.c.take_key, given.owner))
     mark_flagged(connection, orders.c.job_id == job_id)

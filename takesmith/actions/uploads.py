@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from takesmith.actions.submit import Submission, plan_job, script_decisions
+from takesmith.actions.submit import Submission, apply_decisions, plan_orders, script_decisions
 from takesmith.db.books import StoredBook
 from takesmith.db.corrections import Origin
 from takesmith.db.database import Database
@@ -88,9 +88,11 @@ def upload_submission(script: Script, settings: Settings, **how: Any) -> Submiss
 
 def preview_upload(db: Database, script: Script, submission: Submission) -> UploadPreview:
     """What was decided in review shows here too, since it will hold for the job."""
-    lenient = replace(submission, keep_unservable=True)
-    planned = plan_job(db, lenient, script_decisions(db, submission))
-    lines, settings = [order.line for order in planned.orders], planned.corrected.origin.settings
+    applied = apply_decisions(submission, script_decisions(db, submission))
+    orders = plan_orders(
+        db, replace(submission, keep_unservable=True), applied.requests, keyed=False
+    )
+    lines, settings = [order.line for order in orders], applied.corrected.origin.settings
     languages = [line.language or "en" for line in lines]
     preview = Preview(lines, languages, reads_ipa(settings.model), script.has_found_speakers)
     shown = list(map(_shown, preview.rows()))
@@ -98,17 +100,17 @@ def preview_upload(db: Database, script: Script, submission: Submission) -> Uplo
     in_chapter = Counter(line.chapter for line in lines)
     return UploadPreview(
         lines=shown,
-        speakers=_speakers(script, planned.orders, settings),
+        speakers=_speakers(script, orders, settings),
         chapters=[Chapter(n, name, in_chapter[name]) for n, name in enumerate(script.chapters, 1)],
         names=preview.names,
         pronunciations={word: say for line in lines for word, say in line.pronunciations.items()},
         warnings=[
             *script.warnings,
             *script.omissions.messages(),
-            *planned.warnings,
+            *applied.warnings(),
             *_flagged(script, preview),
         ],
-        refusals=_refusals(planned.orders),
+        refusals=_refusals(orders),
         title=title,
         author=author,
         has_cover=bool(cover),

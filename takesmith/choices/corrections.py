@@ -9,7 +9,8 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, islice, zip_longest
+from functools import cache, cached_property
+from itertools import chain, groupby
 from typing import Literal, NamedTuple, Protocol, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -19,6 +20,9 @@ from takesmith.engine.line import MAX_TEXT_CHARS
 
 CorrectedField = Literal["text", "speaker", "direction"]
 FIELDS: tuple[CorrectedField, ...] = get_args(CorrectedField)
+KINDS = ("between", "id", "before", "after", "alone")  # of marks, surest first
+
+_Index = dict[str, int | None]  # the position of each mark's line; None if several lines have it
 
 
 class Correction(BaseModel):
@@ -72,81 +76,106 @@ class _Wording(NamedTuple):
     chapter: str | None
 
 
-def line_marks(lines: Sequence[Worded]) -> Iterator[list[str]]:
-    """Each line's marks, surest first. They are the same in a job that has only its chapter.
+class Marks:
+    """The marks of a script's lines. They are the same in a job that has only a line's chapter.
 
     Equal lines are told apart by the nearest lines that have no equal, and how far off those are.
     An id helps too, unless it is only a number, which any edit above it may change.
     """
-    for chapter, group in groupby(lines, lambda line: line.chapter):
-        names, texts = zip(*((line.id, _digest(line.text)) for line in group), strict=True)
-        counts = Counter(texts)
-        afters = reversed(list(_landmarks(texts[::-1], counts)))
-        befores = _landmarks(texts, counts)
-        for name, text, before, after in zip(names, texts, befores, afters, strict=True):
-            yield [
-                _digest(text, before, after),
-                *([_digest(text, "id", name)] if any(map(str.isalpha, name)) else []),
-                _digest(text, chapter, "before", before),
-                _digest(text, chapter, "after", after),
-                *[_digest(text, chapter)] * (counts[text] == 1),
-            ]
+
+    def __init__(self, lines: Sequence[Worded]) -> None:
+        self.lines = lines
+        self._digest_text = cache(_digest)
+        self._indexes: dict[str, _Index] = {}
+
+    def of(self, index: int) -> list[str]:
+        """One line's marks, surest first."""
+        return [mark for kind in KINDS if (mark := self._mark(index, kind))]
+
+    def find(self, corrections: Sequence[Correction]) -> Iterator[tuple[int, Correction]]:
+        """The line of each correction: the one that has the surest mark that only one line has."""
+        # Marking every line is slow. Lines that share a mark have the same text, so it is as good
+        # to find the surest mark among all the lines that have one of the likeliest texts.
+        names = {each.line_name for each in corrections}
+        texts = {line.text for line in self.lines if line.id in names}
+        texts.update(each.replaces or "" for each in corrections if each.field == "text")
+        likely = self._index(KINDS[0], (i for i, x in enumerate(self.lines) if x.text in texts))
+        for each in corrections:
+            indexes = chain([likely], map(self._whole_index, KINDS))
+            places = (index.get(mark) for index in indexes for mark in each.marks + each.new_marks)
+            if (place := next((at for at in places if at is not None), None)) is not None:
+                yield place, each
+
+    def _whole_index(self, kind: str) -> _Index:
+        if kind not in self._indexes:
+            self._indexes[kind] = self._index(kind, range(len(self.lines)))
+        return self._indexes[kind]
+
+    def _index(self, kind: str, positions: Iterable[int]) -> _Index:
+        index: _Index = {}
+        for at in positions:
+            if mark := self._mark(at, kind):
+                index[mark] = None if mark in index else at
+        return index
+
+    def _mark(self, index: int, kind: str) -> str | None:
+        line, (above, below, is_unique) = self.lines[index], self._surroundings[index]
+        text = self._digest_text(line.text)
+        if kind == "id":
+            return _digest(text, kind, line.id) if any(map(str.isalpha, line.id)) else None
+        if kind == "alone":
+            return _digest(text, line.chapter) if is_unique else None
+        before, after = self._landmark(index, above), self._landmark(index, below)
+        if kind == "between":
+            return _digest(text, before, after)
+        return _digest(text, line.chapter, kind, before if kind == "before" else after)
+
+    def _landmark(self, index: int, at: int) -> tuple[str, int]:
+        """Its text, unless it is beyond the chapter's end, and how many lines lie between."""
+        is_inside = (
+            0 <= at < len(self.lines) and self.lines[at].chapter == self.lines[index].chapter
+        )
+        return self._digest_text(self.lines[at].text) if is_inside else "", abs(at - index) - 1
+
+    @cached_property
+    def _surroundings(self) -> list[tuple[int, int, bool]]:
+        """For each line: the positions of its two landmarks, and whether it has no equal."""
+        found: list[tuple[int, int, bool]] = []
+        for _, group in groupby(self.lines, lambda line: line.chapter):
+            texts, start = [line.text for line in group], len(found)
+            counts = Counter(texts)
+            unique = (at for at, text in enumerate(texts, start) if counts[text] == 1)
+            landmarks, passed = [start - 1, *unique, start + len(texts)], 0
+            for text in texts:
+                is_unique = counts[text] == 1
+                found.append((landmarks[passed], landmarks[passed + 1 + is_unique], is_unique))
+                passed += is_unique
+        return found
 
 
-def marks_at(lines: Sequence[Worded], index: int) -> list[str]:
-    """One line's marks, which depend on its chapter alone."""
-    start = index
-    while start and lines[start - 1].chapter == lines[index].chapter:
-        start -= 1
-    return next(islice(line_marks(lines[start:]), index - start, None))
-
-
-def locate(
-    corrections: Iterable[Correction], lines: Sequence[Worded]
-) -> dict[int, list[Correction]]:
+def locate(corrections: Iterable[Correction], marks: Marks) -> dict[int, list[Correction]]:
     """Each line's corrections, oldest first, by its position.
 
     Where the file has taken up a corrected text, the old one is put back to look for the others.
     """
-    waiting, lines = {each.key: each for each in corrections}, list(lines)
+    waiting, lines = {each.key: each for each in corrections}, list(marks.lines)
     found = defaultdict(list)
     is_changed = True
     while waiting and is_changed:
         is_changed = False
-        for index, correction in list(_places(list(waiting.values()), lines)):
+        for index, correction in marks.find(list(waiting.values())):
             found[index].append(waiting.pop(correction.key))
             old, line = correction.replaces or "", lines[index]
             if correction.field == "text" and line.text != old:
                 lines[index], is_changed = _Wording(line.id, old, line.chapter), True
+        marks = Marks(list(lines))
     return {at: sorted(each, key=lambda c: c.decided_at) for at, each in sorted(found.items())}
-
-
-def _places(
-    corrections: Sequence[Correction], lines: Sequence[Worded]
-) -> Iterator[tuple[int, Correction]]:
-    """The line of each correction: the one that has the surest mark that only one line has."""
-    marks = [[*filter(None, chain(*zip_longest(c.marks, c.new_marks)))] for c in corrections]
-    wanted, positions = set(chain(*marks)), defaultdict(list)
-    for index, own in enumerate(line_marks(lines)):
-        for mark in wanted.intersection(own):
-            positions[mark].append(index)
-    for correction, surest_first in zip(corrections, marks, strict=True):
-        places = (positions[mark] for mark in surest_first)
-        for index in next((place for place in places if len(place) == 1), ()):
-            yield index, correction
 
 
 def latest(corrections: Iterable[Correction]) -> list[Correction]:
     """Of one line's corrections, oldest first: the last for each field, unless it withdraws."""
     last = {correction.field: correction for correction in corrections}
     return [correction for correction in last.values() if correction.value is not None]
-
-
-def _landmarks(texts: Iterable[str], counts: Counter[str]) -> Iterator[tuple[str, int]]:
-    landmark, distance = "", 0
-    for text in texts:
-        yield landmark, distance
-        landmark, distance = (text, 0) if counts[text] == 1 else (landmark, distance + 1)
 
 
 def _digest(*values: object) -> str:

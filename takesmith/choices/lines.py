@@ -62,7 +62,7 @@ def revise(outline: Outline, new: Sequence[OutlineLine]) -> Outline:
     repeated |= {line.wording for line in known if line.serial}
     unclaimed = {i: line for i, line in enumerate(known) if line.wording in repeated}
     pending = {j for j, line in enumerate(new) if line.wording in repeated}
-    lines = [line._replace(serial=0) for line in new]
+    lines = [line._replace(serial=0) if line.serial else line for line in new]
 
     def pair_up(pairs: Pairs) -> None:
         for i, j in pairs if pending and unclaimed else ():

@@ -55,6 +55,11 @@ class Decided:
                 winning[word] = entry.say
         return with_entries(line, own | winning) if winning else line
 
+    def bears_on(self, text: str, own: Mapping[str, str]) -> bool:
+        """Whether a line with this text and these entries lacks a decided one that it could use."""
+        found = self._lexicon.find(text)
+        return any(own.get(word) != self._entries[word].say for _, _, word in found)
+
     def undo(self, line: Line) -> Line:
         """The line with the script's own entries, in place of any that were decided."""
         for word in line.pronunciations.keys() & self._entries.keys():

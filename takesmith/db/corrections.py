@@ -1,12 +1,12 @@
 """What a job needs to have its lines corrected, and which corrections those lines have."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from takesmith.choices.corrections import CorrectedField, Correction, latest, locate
+from takesmith.choices.corrections import CorrectedField, Correction, Marks, Worded, latest, locate
 from takesmith.db.database import Database
 from takesmith.db.orders import Request
 from takesmith.db.scripts import read_decisions, script_of
@@ -20,6 +20,17 @@ from takesmith.script.source import tidy
 
 if TYPE_CHECKING:
     from takesmith.script import Script
+
+
+class Written(Worded, Protocol):
+    """As much of a line as tells whether a correction holds for it."""
+
+    @property
+    def speaker(self) -> str | None: ...
+    @property
+    def direction(self) -> str | None: ...
+    @property
+    def language(self) -> str | None: ...
 
 
 class Origin(BaseModel):
@@ -39,13 +50,13 @@ class Origin(BaseModel):
         copied = ("cast", "lexicon", "variables", "tagged")
         return cls(settings=settings, **{name: getattr(script, name) for name in copied})
 
-    def written(self, line: Line, field: CorrectedField) -> str | None:
+    def written(self, line: Written, field: CorrectedField) -> str | None:
         """What the script has in this field. The cast's part of a direction does not count."""
         if field == "direction":
             return own_direction(line.direction, [role_of(line.speaker, self.cast)])
         return getattr(line, field)
 
-    def is_guess(self, line: Line) -> bool:
+    def is_guess(self, line: Written) -> bool:
         """Whether the line's speaker was found, and is not stated."""
         return self.tagged is not None and line.id not in self.tagged
 
@@ -57,7 +68,11 @@ class Standing:
     """
 
     def __init__(
-        self, corrections: Iterable[Correction], lines: Sequence[Line], origin: Origin
+        self,
+        corrections: Iterable[Correction],
+        lines: Sequence[Written],
+        origin: Origin,
+        marks: Marks | None = None,
     ) -> None:
         self._origin = origin
         # One file may hold several languages, of which each job has one.
@@ -67,7 +82,7 @@ class Standing:
             for each in corrections
             if not (stated and each.language) or primary_language(each.language) in stated
         ]
-        located = locate(self._corrections, lines)
+        located = locate(self._corrections, marks or Marks(lines))
         self.found = {lines[index].id: each for index, each in located.items()}  # by the line's id
         self.in_force: dict[str, list[Correction]] = {}
         self.carried: list[Correction] = []  # those that the script has newly taken up
@@ -76,7 +91,7 @@ class Standing:
             for correction in latest(each):
                 self._weigh(correction, lines[index])
 
-    def _weigh(self, correction: Correction, line: Line) -> None:
+    def _weigh(self, correction: Correction, line: Written) -> None:
         field, value = correction.field, correction.value
         has_old, has_new = self._compare(correction, line)
         if correction.carried:  # only a job from before then still needs it, when it is revised
@@ -91,7 +106,7 @@ class Standing:
         if holds:
             self.in_force.setdefault(line.id, []).append(correction)
 
-    def _compare(self, correction: Correction, line: Line) -> tuple[bool, bool]:
+    def _compare(self, correction: Correction, line: Written) -> tuple[bool, bool]:
         """Whether the line has what the correction replaced, and whether it has the new value."""
         now = self._origin.written(line, correction.field)
         old, new = correction.replaces, correction.value or None

@@ -26,6 +26,7 @@ from takesmith.phrases import some
 BATCH = 1000  # a statement can bind only so many values
 WITH_SETTINGS = {"voice", "language", "model", "options"}  # where these go, once they are resolved
 LINE_FIELDS = [name for name in Line.model_fields if name not in ("id", *WITH_SETTINGS)]
+UNTRIED = {"attempt": 0, "failures": 0, "flagged": False, "freed": False}  # of a new order
 STORED_ORDERS = sa.select(
     orders,
     *jobs.c["script_id", "owner", "live", "reuse"],
@@ -180,15 +181,6 @@ def line_row(line: Line) -> dict[str, Any]:
     return {"name": line.id} | {name: row[name] for name in LINE_FIELDS}
 
 
-def insert_lines(
-    connection: sa.Connection, job_id: int, rows: Sequence[dict[str, Any]]
-) -> dict[str, int]:
-    """Returns each row's id, by its line's id in the script."""
-    connection.execute(lines.insert().values(job_id=job_id), rows)
-    stored = sa.select(lines.c.name, lines.c.id).where(lines.c.job_id == job_id)
-    return dict(connection.execute(stored).all())
-
-
 def insert_orders(
     connection: sa.Connection,
     job_id: int,
@@ -218,8 +210,7 @@ def insert_orders(
                 "reused": bool(planned.take_id),
             }
         )
-    fresh = {"rank": -priority, "attempt": 0, "failures": 0, "flagged": False, "freed": False}
-    connection.execute(orders.insert().values(job_id=job_id, **fresh), rows)
+    connection.execute(orders.insert().values(job_id=job_id, rank=-priority, **UNTRIED), rows)
 
 
 def add_orders(connection: sa.Connection, added: Iterable[tuple[StoredOrder, Planned]]) -> None:

@@ -29,17 +29,28 @@ def is_coloured(sound: str | None) -> sa.ColumnElement[bool]:
     return key.startswith(READ_BACK) & key.not_in([READ_BACK, READ_BACK + sound])
 
 
+def _serves(order: sa.FromClause, sound: str | None) -> sa.ColumnElement[bool]:
+    """Whether the order's take still has its audio, and is what the order asks for."""
+    is_read_back = takes.c.take_key.startswith(READ_BACK) & ~is_coloured(sound)
+    return (takes.c.take_key + "" == order.c.take_key) | is_read_back
+
+
+def take_of(order: sa.FromClause) -> sa.Select:
+    """The order's take, if a copy of the order can have it too."""
+    query = sa.select(takes.c.id).where(takes.c.id == order.c.take_id, _serves(order, None))
+    return query.with_for_update(read=True, of=takes)
+
+
 def earlier_take(sound: str | None) -> sa.Select:
     """The take that an equal order of the same line had in the script's latest version."""
     line, old_line, old = lines.alias(), lines.alias(), orders.alias()
     is_same_line = (old_line.c.key == line.c.key) & (old_line.c.setup_id == line.c.setup_id)
-    is_read_back = takes.c.take_key.startswith(READ_BACK) & ~is_coloured(sound)
     return (
         sa.select(takes.c.id)
         .select_from(line.join(old_line, is_same_line).join(old, old.c.line_id == old_line.c.id))
         .join(takes, takes.c.id == old.c.take_id)
         .where(line.c.id == orders.c.line_id, old.c.take_key == orders.c.take_key)
-        .where((takes.c.take_key + "" == old.c.take_key) | is_read_back)
+        .where(_serves(old, sound))
         .order_by(old_line.c.id.desc(), old.c.id)
         .limit(1)
         .with_for_update(read=True, of=takes)

@@ -149,7 +149,9 @@ def is_audio(name: str) -> bool:
 
 def tidy(text: str) -> str:
     """One spelling for what looks the same, so that saving a file again changes no line."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -3,8 +3,10 @@
 import csv
 import io
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 from fastapi.testclient import TestClient
@@ -16,9 +18,11 @@ from takesmith.actions.pronouncing import pronounce
 from takesmith.actions.scripts import script_submission
 from takesmith.actions.submit import submit
 from takesmith.api.app import create_app
+from takesmith.db.exports import script_versions
 from takesmith.db.jobs import ConflictError
 from takesmith.db.orders import job_orders
 from takesmith.db.tokens import create_token
+from takesmith.engine import catalog
 from takesmith.engine.line import Line, SubtitleCue
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError
@@ -47,12 +51,12 @@ class Project:
         self.path.write_text(text)
         self.submit()
 
-    def submit(self, **reading):
+    def submit(self, resume=True, **reading):
         files = {"cast": Path("cast.csv"), "lexicon": Path("lexicon.csv")}
         script = read_script(self.path, variables={"name": "Mara"}, **files | reading)
         settings = Settings(method="single", profile="none")
         submitted = submit(
-            self.db, script_submission(self.db, script, settings, self.path, resume=True)
+            self.db, script_submission(self.db, script, settings, self.path, resume=resume)
         )
         self.job = submitted.job_id
         return list(submitted.warnings)
@@ -298,3 +302,51 @@ def test_the_api_corrects_lists_and_withdraws(env, db):
     assert client.get("/jobs/3/speakers").json() == []
     client.post("/jobs", json=job | {"cast": {"Bo": {"voice": "en_US-bo-low"}}})
     assert client.get("/jobs/4/speakers").json() == ["Bo", "narrator"]
+
+
+def stored_job(db, job_id):
+    """All that was planned for the job, without the numbers of its rows."""
+    fields = ("line", "line_key", "setup_id", "asked", "body", "take_key", "model_set", "rank")
+    own = (order for order in job_orders(db, job_id) if order.own)
+    return script_versions(db, job_id)[job_id], list(map(attrgetter(*fields), own))
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text", "line", "speaker"),
+    [
+        ("a.csv", TABLE + "e,Ann,Ysolde rests.,\nf,Bo,Rain at the gate.,\ng,Bo,Go.,\n", "b", "Ann"),
+        ("a.md", BOOK + '\n"Yes."\n\nYsolde left.\n', "001-0003", "Bo"),
+        ("a.srt", SUBTITLES + "\n3\n00:00:06,000 --> 00:00:07,000\nGo.\n", "0003", "Bo"),
+    ],
+)
+def test_a_new_version_is_what_a_fresh_submit_would_store(
+    db, project, monkeypatch, name, text, line, speaker, upgraded
+):
+    script = project(text, name)
+    if upgraded:
+        monkeypatch.setattr("takesmith.engine.keys.ENGINE_VERSION", "next")
+    for decide in (
+        lambda: script.correct(line, text="No, Ysolde."),
+        lambda: script.pronounce("gate", "gait"),
+        lambda: script.correct(line, speaker=speaker),
+        lambda: script.correct(line),
+        lambda: script.pronounce("gate", None),
+    ):
+        before = script.job
+        decide()
+        revised = script.job
+        script.submit()
+        assert before != revised == script.job
+        script.submit(resume=False)
+        assert script.job != revised
+        assert stored_job(db, revised) == stored_job(db, script.job)
+
+
+def test_a_correction_plans_few_lines_again(project, monkeypatch):
+    script = project("id,speaker,text\n" + "".join(f"l{n},Bo,Gate {n}.\n" for n in range(50)))
+    resolve = Mock(wraps=catalog.resolve)
+    monkeypatch.setattr(catalog, "resolve", resolve)
+    assert script.correct("l7", text="The door.").lines == ["l7"]
+    assert len(script.lines) == 50
+    assert resolve.call_count == 2  # that line, and one that stands for the rest

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 import takesmith
 from takesmith.actions.pronouncing import pronounce
 from takesmith.api.app import create_app
-from takesmith.choices.corrections import Correction, line_marks, locate
+from takesmith.choices.corrections import Correction, Marks, locate
 from takesmith.db.orders import job_orders
 from takesmith.db.tokens import create_token
 from takesmith.engine.line import Line
@@ -143,10 +143,12 @@ def test_equal_lines_are_told_apart():
     def lines(texts):
         return [Line(id=str(n), text=text) for n, text in enumerate(texts)]
 
-    marks = list(line_marks(lines("ayybyc")))[2]
+    marks = Marks(lines("ayybyc")).of(2)
     fields = {"value": "Bo", "replaces": None, "line_name": "2", "decided_at": 1}
     made = [Correction(field="speaker", marks=marks, **fields)]
-    places = [list(locate(made, lines(texts))) for texts in ("xayybyc", "ayxybyc", "abyc", "ayyd")]
+    places = [
+        list(locate(made, Marks(lines(texts)))) for texts in ("xayybyc", "ayxybyc", "abyc", "ayyd")
+    ]
     assert places == [[3], [3], [], [2]]
 
 

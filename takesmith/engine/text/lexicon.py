@@ -7,6 +7,7 @@ import regex
 
 from takesmith.engine.text.alphabets import UNSPACED
 
+FEW_FORMS = 100  # looking for each of these is quicker than splitting a text into words
 _TOKEN = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|\S")
 
 
@@ -33,11 +34,15 @@ class Lexicon:
             for token in tokens:
                 node = node.next.setdefault(token.lower(), _Node())
             node.forms.append((form, tokens))
+        self._openings = [token.casefold() for token in self._root.next]
+        self._is_small = len(self._openings) <= FEW_FORMS
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each form starts and ends, from left to right and without overlap."""
         text = _straight(text)
-        words = _TOKEN.findall(text) if self.pronunciations else []
+        if self._is_small and not any(map(text.casefold().__contains__, self._openings)):
+            return
+        words = _TOKEN.findall(text)
         if self._root.next.keys().isdisjoint(map(str.lower, words)):
             return
         found, at = list(_TOKEN.finditer(text)), 0
