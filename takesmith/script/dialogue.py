@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -26,13 +27,15 @@ from takesmith.script.casting.quotations import Span, find_speech
 from takesmith.script.casting.speakers import find_speakers
 from takesmith.script.casting.stated import SpeakerTag, Stated, place_tags
 from takesmith.script.casting.story import Story
-from takesmith.script.casting.turns import Paragraph, read_turns
+from takesmith.script.casting.turns import Paragraph, Turn, read_turns
 from takesmith.script.report import FilePlace
 from takesmith.script.source import Row, Source, tidy
 
 MOST_NAMED = 5  # of the characters who are not cast
 
 SPEAKER_TAG = regex.compile(r"(?i)(?<!\\)\[\s*+speaker\s*+[:=]([^\[\]]*+)\]\s*+")
+
+_Paragraph = tuple[str, tuple[Span, ...], bool, tuple[tuple[int, str], ...]]  # as a cache's key
 
 
 class _Prose(NamedTuple):
@@ -173,12 +176,9 @@ class Dialogue:
         stretches = list(map(_stretches, texts, (each.spans for each in stated)))
         whole = (bool(row.fields.get("text")) for row in rows)
         self.source.check_line_count(sum(map(max, map(len, stretches), whole)))
-        paragraphs = list(_paragraphs(rows, texts, stated))
-        turns = read_turns(paragraphs)
+        cast = tuple((name, tuple(others)) for name, others in self.other_names.items())
+        turns, speakers = _who_speaks(tuple(_paragraphs(rows, texts, stated)), cast, self.has_found)
         self.has_narration |= bool(turns) or any(row.fields.get("break_before") for row in rows)
-        speakers: list[Character | None] = [None] * len(turns)
-        if self.has_found:
-            speakers = find_speakers(Story(paragraphs, turns, self.other_names))
         self.characters = list(dict.fromkeys(filter(None, speakers)))
         said: list[list[_Said]] = [[] for _ in rows]
         for turn, character in zip(turns, speakers, strict=True):
@@ -247,11 +247,23 @@ class Dialogue:
 
 def _paragraphs(
     rows: Sequence[_Prose], texts: Sequence[BareText], found: Sequence[Stated]
-) -> Iterator[Paragraph]:
+) -> Iterator[_Paragraph]:
     for index, (row, bare, stated) in enumerate(zip(rows, texts, found, strict=True)):
         is_new_chapter = row.chapter != rows[index - 1].chapter
         opens_scene = is_new_chapter or row.fields.get("break_before") == "scene"
-        yield Paragraph(bare.text, stated.spans, opens_scene, stated.speakers)
+        yield bare.text, tuple(stated.spans), opens_scene, tuple(stated.speakers.items())
+
+
+@lru_cache(2)
+def _who_speaks(
+    book: tuple[_Paragraph, ...], cast: tuple[tuple[str, tuple[str, ...]], ...], find: bool
+) -> tuple[Sequence[Turn], Sequence[Character | None]]:
+    """This is most of the work, and the page reads a book again after every change of a voice."""
+    paragraphs = [Paragraph(text, spans, opens, dict(who)) for text, spans, opens, who in book]
+    turns = read_turns(paragraphs)
+    if not find:
+        return turns, [None] * len(turns)
+    return turns, find_speakers(Story(paragraphs, turns, dict(cast)))
 
 
 def _stretches(bare: BareText, spans: Sequence[Span]) -> list[_Stretch]:

@@ -79,7 +79,8 @@ def _as_shown(speech: Speech) -> str:
         if isinstance(part, SpokenWord):
             has_sounds = part.ipa and part.kind in ("plain", "name")
             said = f"{part.said} /{part.ipa}/".replace("(j)", "") if has_sounds else part.said
-            pieces.append(spoken_form(part._replace(said=f"*{said}*" if part.stressed else said)))
+            said = f"*{said}*" if part.stressed else said
+            pieces.append(spoken_form(part if said is part.said else part._replace(said=said)))
         elif isinstance(part, Pause) and part.kind == "silence":
             pieces.append(f"[pause {part.seconds:g}s] ")
     return "".join(pieces).strip()

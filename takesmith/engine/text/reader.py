@@ -1,7 +1,7 @@
 """From a line's text to its speech."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import regex
@@ -18,8 +18,10 @@ from takesmith.engine.text.speech import Doubt, Part, Pause, Speech, SpokenWord
 from takesmith.engine.text.symbols import DECORATION, WRITE_IT_OUT
 from takesmith.errors import InputError
 
+# No rule begins at the mark that ends a clause, and trying them all is slow.
+_CLAUSE_END = r"(?<=[\p{L}\d])[.;:](?:[ \"”]|$)"
 # Either a word, or one character of anything but spaces and the commonest punctuation.
-_NEXT = regex.compile(rf"(?V1)(?P<word>{PLAIN_WORD})|[^\s,!?\"“”]")
+_NEXT = regex.compile(rf"(?V1)(?P<word>{PLAIN_WORD})|(?!{_CLAUSE_END})[^\s,!?\"“”]")
 _SAYABLE = regex.compile(r"(?V1)[[\p{L}\p{N}]--[⁰¹²³⁴-⁹]]")
 _A_WORD = regex.compile(r"[A-Za-z]{4}")
 _DECORATION = regex.compile("|".join(rule.pattern.pattern for rule in DECORATION), regex.V1)
@@ -45,7 +47,8 @@ def read(
     prose = Prose(text, language)
     plain = _plain(prose.text)
     scanned = _scan(plain, language, _given(prose, pronunciations or {}))
-    spans = [_in_context(plain, language, span) for span in scanned]
+    heteronym = language_for(language).heteronym
+    spans = [_in_context(plain, heteronym, span) for span in scanned]
     doubts = [*prose.doubts, *(_doubt(prose, span) for span in spans if span.said.guess)]
     parts = sorted([*_parts(prose, plain, spans), *prose.events], key=lambda part: part.start)
     return Speech(text, language, tuple(_without_doubled_pauses(parts)), tuple(sorted(doubts)))
@@ -155,10 +158,10 @@ def _as_written(found: regex.Match[str]) -> Span | None:
     return None
 
 
-def _in_context(text: str, language: str, span: Span) -> Span:
+def _in_context(text: str, heteronym: Callable[[str, int, int], Said | None], span: Span) -> Span:
     """With the right reading of a heteronym."""
     start, end, said = span
-    reading = language_for(language).heteronym(text, start, end) if said.kind == "plain" else None
+    reading = heteronym(text, start, end) if said.kind == "plain" else None
     return (
         Span(start, end, reading._replace(words=said.words, stressed=said.stressed))
         if reading
@@ -188,11 +191,12 @@ def _parts(prose: Prose, plain: str, spans: list[Span]) -> Iterator[SpokenWord |
         if not said.words:  # the colon of a smiley is no punctuation
             plain = plain[:start] + " " * (end - start) + plain[end:]
     spans = [span for span in spans if span.said.words]
+    stresses = set().union(*prose.stresses)
     before = read_gap(" " + plain[: spans[0].start], False).before if spans else ""
     for (start, end, said), following in zip(spans, [*spans[1:], None], strict=False):
         stop = following.start if following else len(plain)
         gap = read_gap(plain[end:stop] + " " * (not following), plain[stop : stop + 1].islower())
-        stressed = said.stressed or any(start in stress for stress in prose.stresses)
+        stressed = said.stressed or start in stresses
         first, last = prose.origin(start), prose.origin(end - 1) + 1
         written = prose.text[start:end]
         yield SpokenWord(

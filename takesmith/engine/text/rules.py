@@ -1,12 +1,14 @@
 """What a language's reading rules are made of."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
 from takesmith.engine.text.speech import WordKind
 
+_compiled = lru_cache(1024)(regex.compile)  # asking its own cache takes longer than a search
 _CONTEXT = 60  # characters
 _PREVIOUS = regex.compile(r"(?r)(?<![\w'])([\w']+)\.? \Z")
 _NEXT = regex.compile(r"[ -](\w[\w']*)")
@@ -57,10 +59,10 @@ class RuleMatch:
 
     def follows(self, pattern: str) -> bool:
         """Whether the text before the token ends with this pattern, in any case."""
-        return bool(regex.search(rf"(?ri)(?:{pattern})\Z", self.left))
+        return bool(_compiled(rf"(?ri)(?:{pattern})\Z").search(self.left))
 
     def precedes(self, pattern: str) -> bool:
-        return bool(regex.match(f"(?i:{pattern})", self.right))
+        return bool(_compiled(f"(?i:{pattern})").match(self.right))
 
 
 class Rule:

@@ -28,12 +28,13 @@ _SPECIAL = {
 }
 _PLAIN = regex.compile(r"(?![ivxl]+$)\p{L}?[\p{Ll}']{2,30}|[A-Z][aeiouy]|[AIO][a-z]|a")
 _BESIDE_A_LETTER = regex.compile(r"(?<=\b[a-z],? )|a,? (?:and |or )?[a-z]\b")
+_VOWEL = regex.compile("(?i)[aeiouy]")
 _PLAIN_END = regex.compile(r"$|[ ,!?;\"”]|[.:](?:$|[ \"”])")
 
 
 @lru_cache(maxsize=100_000)
 def _is_plain(word: str) -> bool:
-    has_rule = word.lower() in _SPECIAL or not regex.search("(?i)[aeiouy]", word)
+    has_rule = word.lower() in _SPECIAL or not _VOWEL.search(word)
     return bool(_PLAIN.fullmatch(word)) and not (has_rule or noises.is_unusual(word))
 
 
