@@ -68,12 +68,13 @@ class Draft:
             )
         if not self.requests:
             return None
-        samples = self._current_samples()
-        self.reopen(row.id for row in self._rows if row.settings_id not in samples)
+        untouched = {row.id: row.settings_id for row in self._rows if row.id not in self.requests}
+        samples = self._current_samples(untouched)
+        self.reopen(name for name, settings_id in untouched.items() if settings_id not in samples)
         same = {n: getattr(self.old, n) for n in ("name", "owner", "priority", "live", "takes")}
         same |= {"temporary": bool(self.old.expires_at), "origin": self.origin}
         requests = [self.requests[line.id] for line in self.lines if line.id in self.requests]
-        submission = Submission(requests, is_revision=True, is_part=bool(samples), **same)
+        submission = Submission(requests, revises=self.old.id, is_part=bool(samples), **same)
         planned = plan_job(self.db, submission, decided, standing)
         if not self.edited(planned):
             return None
@@ -84,7 +85,7 @@ class Draft:
         pairs = ((self.before[now.name], now) for now in planned.outline if now.name in self.before)
         return {was.line_key: now for was, now in pairs if OutlineLine.of(was.line) != now}
 
-    def _current_samples(self) -> dict[int, Planned]:
+    def _current_samples(self, untouched: dict[str, int]) -> dict[int, Planned]:
         """The plan of one untouched line for each row of settings whose orders can be copied.
 
         Orders that share a row were planned together. So if one of them comes out as it did, the
@@ -92,7 +93,6 @@ class Draft:
         """
         if self.old.takes > 1:  # a line's other variants need not be in the job any more
             return {}
-        untouched = {row.id: row.settings_id for row in self._rows if row.id not in self.requests}
         last = {settings_id: name for name, settings_id in untouched.items()}
         commonest = Counter(untouched.values()).most_common(BATCH)
         if not (stored := self._own_orders([last[id_] for id_, _ in commonest])):

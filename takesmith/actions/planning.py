@@ -32,7 +32,7 @@ def make_plan(
     """
     if not requests:
         raise InputError("There are no lines to render")
-    shared: dict[tuple, tuple[Asked, str]] = {}  # a job has many lines, and few settings
+    shared: dict[tuple, tuple[Asked, str, dict[str, str]]] = {}  # for many lines, few settings
     digest_files = cache(content_digest)
     is_awaited = live and len(requests) == 1  # a longer job is better served by finishing sooner
     for request in requests:
@@ -54,9 +54,11 @@ def make_plan(
             shared[alike] = (
                 what_was_asked(line, settings, order, digest_files),
                 model_set(order.settings),
+                keys.file_versions(order.settings),
             )
-        asked, models = shared[alike]
-        yield Planned(order.line, order.settings, asked, keys.take_key(order), models, **labels)
+        asked, models, files = shared[alike]
+        key = keys.take_key(order, keys.take_versions(order, files))
+        yield Planned(order.line, order.settings, asked, key, models, **labels)
 
 
 def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:

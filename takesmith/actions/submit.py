@@ -53,8 +53,8 @@ class Submission:
     whole: Sequence[Line] | None = None
     book: StoredBook | None = None
     origin: Origin | None = None  # its cast and lexicon, with which a line can be corrected
-    is_revision: bool = False  # its lines come from a job, and not from the script as it is now
-    is_part: bool = False  # the job has more lines than these, which are copied from that one
+    revises: int | None = None  # the job that its lines come from, if not from the script itself
+    is_part: bool = False  # it has more lines than these, which are copied from that job
     temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
     held: bool = False  # its orders stay out of the queue until `retry` is called
     sound: str | None = None  # that of the export that it is for; see db.reuse
@@ -194,6 +194,8 @@ def store_job(
         line_ids = store_lines(connection, job_id, rows, keys, planned.unchanged)
         insert_orders(connection, job_id, planned.orders, line_ids, given.priority)
         kept = give_takes(db, connection, job_id, planned, revised, script.outline)
+        if given.revises:
+            scripts.replace_job(connection, script.id, given.revises, job_id)
         scripts.outdate_jobs(connection, script, job_id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
@@ -202,7 +204,7 @@ def store_job(
     if given.held and not resumed:  # another command may be waiting for that one
         move(connection, job_id, [State.WAITING], state=State.CANCELLED)
     warnings = [*planned.warnings, *kept, *name_lapses(connection, job_id, revised, script.outline)]
-    if not given.is_revision:
+    if not given.revises:
         warnings += settle_corrections(connection, script.id, planned.corrected)
     return Submitted(job_id, warnings)
 

@@ -95,7 +95,6 @@ def _store(
         if (kept := redirection(before[name])) and not (choice and choice.how):
             decide(db, connection, own, how=how_made(own.asked.resolved) | kept)
     apply_choices(connection, job_id, None)
-    connection.execute(jobs.update().filter_by(id=old_id).values(newer_id=job_id))
     cancel_orders(connection, old_id)
     check_queue_cap(connection, job_id)
     return submitted.warnings

@@ -175,7 +175,7 @@ def take_orders(connection: sa.Connection, job_id: int, take_id: int) -> Iterato
 
 
 def line_row(line: Line) -> dict[str, Any]:
-    row = line.model_dump()
+    row = vars(line)
     if any("\0" in value for value in row.values() if isinstance(value, str)):
         raise InputError(f"Line {line.id!r} holds a NUL character")  # PostgreSQL cannot store it
     return {"name": line.id} | {name: row[name] for name in LINE_FIELDS}

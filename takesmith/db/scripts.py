@@ -114,11 +114,13 @@ def outdate_jobs(
         keys = job_keys(connection, job.id)
         is_edited = not keys.items() <= now.items() or keys == before != now
         if (is_edited or keys.keys() <= names) and languages(job.id) & languages(job_id):
-            older = (
-                jobs.c.script_id == script.id,
-                (jobs.c.id == job.id) | (jobs.c.newer_id == job.id),
-            )
-            connection.execute(jobs.update().where(*older).values(newer_id=job_id))
+            replace_job(connection, script.id, job.id, job_id)
+
+
+def replace_job(connection: sa.Connection, script_id: int, old_id: int, new_id: int) -> None:
+    """Point the old job to the new one, and so too those that it had replaced."""
+    older = jobs.c.script_id == script_id, (jobs.c.id == old_id) | (jobs.c.newer_id == old_id)
+    connection.execute(jobs.update().where(*older).values(newer_id=new_id))
 
 
 def restore_older_version(connection: sa.Connection, job_id: int) -> None:
