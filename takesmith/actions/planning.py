@@ -24,11 +24,15 @@ def make_plan(
     clips: Callable[[str | None], bytes | None],
     keep_unservable: bool = False,
     live: bool = False,
+    keyed: bool = True,
 ) -> Iterator[Planned]:
-    """Resolve each request. `clips` gives the audio file that a voice stands for, if any."""
+    """Resolve each request. `clips` gives the audio file that a voice stands for, if any.
+
+    A plan that is only to be shown need not be `keyed`: it lacks what storing it would take.
+    """
     if not requests:
         raise InputError("There are no lines to render")
-    shared: dict[tuple, tuple[Asked, str]] = {}  # a job has many lines, and few settings
+    shared: dict[tuple, tuple[Asked, str, dict[str, str]]] = {}  # for many lines, few settings
     digest_files = cache(content_digest)
     is_awaited = live and len(requests) == 1  # a longer job is better served by finishing sooner
     for request in requests:
@@ -42,14 +46,19 @@ def make_plan(
                 raise InputError(f"Line {line.id}: {error}") from error
             yield Planned(line, settings, UNRESOLVED, None, error=str(error), **labels)
             continue
+        if not keyed:
+            yield Planned(order.line, order.settings, UNRESOLVED, None, **labels)
+            continue
         alike = (settings.model_dump_json(), line.voice, line.language)
         if alike not in shared:
             shared[alike] = (
                 what_was_asked(line, settings, order, digest_files),
                 model_set(order.settings),
+                keys.file_versions(order.settings),
             )
-        asked, models = shared[alike]
-        yield Planned(order.line, order.settings, asked, keys.take_key(order), models, **labels)
+        asked, models, files = shared[alike]
+        key = keys.take_key(order, keys.take_versions(order, files))
+        yield Planned(order.line, order.settings, asked, key, models, **labels)
 
 
 def plan_again(line: Line, body: dict[str, Any], asked: Asked) -> Planned:
