@@ -32,7 +32,7 @@ def lines_in_brief(connection: sa.Connection, job_id: int) -> Sequence[sa.Row]:
     return connection.execute(own.order_by(lines.c.id)).all()
 
 
-def row_values(row: Mapping[str, Any]) -> tuple:
+def row_values(row: dict[str, Any]) -> tuple:
     """A `line_row` as `lines_in_brief` reads it back."""
     return tuple((row | {name: row[name] or None for name in JSON_FIELDS}).values())
 
