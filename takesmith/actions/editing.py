@@ -138,14 +138,14 @@ def pass_on_choice(
     sources: list[Removed],
 ) -> list[str]:
     """A line that has been put back has a choice of its own, which stands if it loses nothing."""
+    for removed in sources:
+        change = choices.update().filter_by(setup_id=removed.slot[0], line_key=removed.slot[1])
+        connection.execute(change.values(lapsed=True))  # so that it earns no warning
     earlier = stored.read_choice(connection, slot_of(own))
     own_take = [chosen_sentences(connection, earlier)] if earlier and earlier.how else []
     if earlier and own_take and all(earlier.decided_at > each.decided_at for each in sources):
         return []
     sentences = mended(own, wordings, [*(removed.sentences for removed in sources), *own_take])
-    for removed in sources:
-        change = choices.update().filter_by(setup_id=removed.slot[0], line_key=removed.slot[1])
-        connection.execute(change.values(lapsed=True))  # so that it earns no warning
     if own_take and own_take[0].checksums == sentences.checksums:
         return []
     unmade = {"take_id": None, "pcm_sha256": None, "replaced": False, "won_by": 0}

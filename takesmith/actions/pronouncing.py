@@ -1,6 +1,6 @@
 """Deciding how a word is said, which makes a new version of the script."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -26,6 +26,11 @@ from takesmith.engine.text.lexicon import Lexicon
 from takesmith.errors import InputError
 from takesmith.script.lexicon import check_entry
 from takesmith.script.source import tidy
+
+
+@dataclass(frozen=True)
+class Pronounced(NewVersion):
+    say: str | None  # as the entry has it, without a possessive's ending; None if it is withdrawn
 
 
 def lexicon(db: Database, job_id: int) -> tuple[dict[str, str], dict[str, str]]:
@@ -70,7 +75,7 @@ def try_pronunciation(
     return submit(db, trial).job_id
 
 
-def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersion:
+def pronounce(db: Database, job_id: int, word: str, say: str | None) -> Pronounced:
     """Keep the entry for the script, and submit again each of its current jobs that it changes.
 
     With no `say`, the entry is withdrawn, and the lines get back their takes and choices.
@@ -95,7 +100,7 @@ def pronounce(db: Database, job_id: int, word: str, say: str | None) -> NewVersi
     for draft in drafts:
         change.make(draft)
     entry = Pronunciation(say or "", change.replaces, time_after(earlier.decided_at))
-    return revision.publish(drafts, Decisions({word: entry}, {}))
+    return Pronounced(**vars(revision.publish(drafts, Decisions({word: entry}, {}))), say=say)
 
 
 class _Change:

@@ -1,7 +1,7 @@
 """What a listener decides about a job's lines, from retakes to corrections."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
 from fastapi import Response
 from pydantic import BaseModel, Field, model_validator
@@ -21,6 +21,8 @@ from takesmith.engine.line import MAX_TEXT_CHARS
 from takesmith.worker.dispatch import wake
 
 HURRIED_LINES = 20  # more than a listener waits for keep their job's priority
+
+Version = TypeVar("Version", bound=NewVersion)
 
 router = guarded_router("review")
 
@@ -94,9 +96,7 @@ def queue(env: Env, db: Db, token: Caller, job: int, names: list[str]) -> None:
     wake(env, db)
 
 
-def queued(
-    env: Env, db: Db, token: Caller, version: NewVersion, first: str | None = None
-) -> NewVersion:
+def queued(env: Env, db: Db, token: Caller, version: Version, first: str | None = None) -> Version:
     """Start on a new version. If it has too many changed lines to hurry, `first` still is."""
     is_many = len(version.lines) > HURRIED_LINES
     queue(env, db, token, version.job, [first] if first and is_many else version.lines)
@@ -144,7 +144,9 @@ def try_pronunciation(
 
 
 @router.put("/jobs/{job}/pronunciation")
-def pronounce(job: JobId, entry: NewPronunciation, env: Env, db: Db, token: Caller) -> NewVersion:
+def pronounce(
+    job: JobId, entry: NewPronunciation, env: Env, db: Db, token: Caller
+) -> pronouncing.Pronounced:
     """Submit a new version of the script, in which every line says the word in this way."""
     version = pronouncing.pronounce(db, job, entry.word, entry.say)
     return queued(env, db, token, version, entry.line)

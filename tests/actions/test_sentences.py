@@ -385,3 +385,18 @@ def test_an_edit_in_a_chapter_that_is_not_rendered_earns_no_warning(env, db):
     assert not submit(db, part).warnings
     assert studio.render(*(line.text for line in whole)) == ["Six blue owls flew away."]
     assert studio.warnings == ["Line 2 keeps the take that you approved, except for sentence 2"]
+
+
+def test_a_respelling_that_is_undone_and_made_again_keeps_the_choice_with_no_warning(env, db):
+    studio = Studio(env, db)
+    studio.render(f"{ONE} Monkford's owls flew away.")
+    studio.retake()
+    chosen = studio.sentences()
+    steps = [("Monkford's", "Munk-ferd's"), ("Monkford", None), ("Monkford", "Munk-ferd")]
+    for word, say in steps:
+        version = pronounce(db, studio.job, word, say)
+        studio.job = version.job
+        studio.work()
+        assert version.say == (say and "Munk-ferd")
+        assert not [text for text in version.warnings if "no longer applies" in text]
+        assert ONE not in changed(chosen, studio.sentences())

@@ -99,8 +99,8 @@ export class Decisions {
   pronounce({ word, say: earlier, accepted }, typed, sounds, offset) {
     const undo = [pronouncing(word, earlier), ...(accepted ? [["PUT", "acceptance", { word }]] : [])];
     const decision = { what: `the pronunciation of ${word}`, request: pronouncing(typed, sounds, LINE), undo };
-    const reading = sounds ? `is now said “${sounds}”` : "is read as in the script again";
-    return this.#mend(decision, offset, ({ lines }) => `${word} ${reading}, in ${count(lines.length, "line")}.`);
+    const reading = (kept) => (kept ? `is now said “${kept}”` : "is read as in the script again");
+    return this.#mend(decision, offset, ({ lines, say: kept }) => `${word} ${reading(kept)}, in ${count(lines.length, "line")}.`);
   }
 
   /** `changes` has the new value of each field that differs. */
