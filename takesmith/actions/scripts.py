@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from takesmith.actions.linking import link_file
 from takesmith.actions.submit import Submission
 from takesmith.db.books import StoredBook
 from takesmith.db.clips import read_clip, store_clips
@@ -27,14 +28,18 @@ if TYPE_CHECKING:
 def script_submission(
     db: Database, script: "Script", settings: Settings, path: Path | None, **how: Any
 ) -> Submission:
-    """Check the script, and store its clips. Without a path, its job shares no choices."""
+    """Check the script, store its clips, and link it to any upload of the same file.
+
+    Without a path, its job shares no choices.
+    """
     files = ClipFiles()
     requests = [request for request, _ in check_script(script, settings, files, db)]
     origin = Origin.of(replace(script, cast=_with_clips(script.cast, files)), requests[0].settings)
     store_clips(db, files.loaded())
     book = StoredBook(script.chapters, *(script.book or ())) if script.chapters else None
     name = script_name(path) if path else ""
-    return Submission(requests, name=name, whole=script.whole, book=book, origin=origin, **how)
+    given = Submission(requests, name=name, whole=script.whole, book=book, origin=origin, **how)
+    return link_file(db, given).make(db, given) if path else given
 
 
 def _with_clips(cast: Parts, files: ClipFiles) -> Parts:

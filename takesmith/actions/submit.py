@@ -58,6 +58,7 @@ class Submission:
     temporary: bool = False  # it is only to be heard, so it is not listed, and lasts for a day
     held: bool = False  # its orders stay out of the queue until `retry` is called
     sound: str | None = None  # that of the export that it is for; see db.reuse
+    warnings: Sequence[str] = ()  # about the script that it belongs to; see actions.linking
 
     @property
     def is_study(self) -> bool:
@@ -132,7 +133,7 @@ def plan_job(
     outline = list(map(OutlineLine.of, outlined))
     take_keys = [(p.line.id, p.phase, p.take_key) for p in plan]
     digested = fingerprint(list(map(row_values, rows)), take_keys)
-    warnings = applied.warnings()
+    warnings = [*given.warnings, *applied.warnings()]
     return PlannedJob(given, rows, plan, outline, decided, applied.corrected, digested, warnings)
 
 

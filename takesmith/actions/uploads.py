@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from takesmith.actions.linking import link_upload
 from takesmith.actions.submit import Submission, apply_decisions, plan_orders, script_decisions
 from takesmith.db.books import StoredBook
 from takesmith.db.corrections import Origin
@@ -88,6 +89,7 @@ def upload_submission(script: Script, settings: Settings, **how: Any) -> Submiss
 
 def preview_upload(db: Database, script: Script, submission: Submission) -> UploadPreview:
     """What was decided in review shows here too, since it will hold for the job."""
+    submission = link_upload(db, submission).foresee(submission)
     applied = apply_decisions(submission, script_decisions(db, submission))
     orders = plan_orders(
         db, replace(submission, keep_unservable=True), applied.requests, keyed=False
@@ -105,6 +107,7 @@ def preview_upload(db: Database, script: Script, submission: Submission) -> Uplo
         names=preview.names,
         pronunciations={word: say for line in lines for word, say in line.pronunciations.items()},
         warnings=[
+            *submission.warnings,
             *script.warnings,
             *script.omissions.messages(),
             *applied.warnings(),

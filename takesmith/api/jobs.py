@@ -18,6 +18,7 @@ from takesmith.db.database import Database
 from takesmith.db.delays import delay_note
 from takesmith.db.tables import State
 from takesmith.db.tokens import Token
+from takesmith.db.uploads import uploaded_jobs
 from takesmith.db.waiting import model_loading, orders_ahead
 from takesmith.db.workers import unserved_models
 from takesmith.worker.dispatch import POLL_S, wake
@@ -44,6 +45,7 @@ class JobSummary(BaseModel):
 
 class ListedJob(JobSummary):
     older: list[int] = Field(description="The jobs that this one has replaced, newest first.")
+    uploaded: bool = Field(description="Its script has been sent to `/uploads`.")
 
 
 class JobStatus(JobSummary):
@@ -107,8 +109,10 @@ def list_jobs(
     """This token's jobs, newest first. Temporary ones are left out."""
     versions = {"newer_id": newer} if current or newer else {}
     found = jobs.list_jobs(db, owner, limit, offset, **versions)
-    older = jobs.older_versions(db, [job.id for job in found])
-    return [ListedJob(**dict(JobSummary.model_validate(job)), older=older[job.id]) for job in found]
+    ids = [job.id for job in found]
+    older, uploaded = jobs.older_versions(db, ids), uploaded_jobs(db, ids)
+    summaries = map(JobSummary.model_validate, found)
+    return [ListedJob(**dict(x), older=older[x.id], uploaded=x.id in uploaded) for x in summaries]
 
 
 @router.get("/jobs/{job}")

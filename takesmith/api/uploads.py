@@ -12,6 +12,7 @@ from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
+from takesmith.actions.linking import link_upload
 from takesmith.actions.submit import Submission, submit
 from takesmith.actions.uploads import UploadPreview, preview_upload, upload_submission
 from takesmith.api.files import file_name, refuse_video
@@ -122,7 +123,7 @@ def submit_upload(upload: Upload, env: Env, db: Db, token: Caller, folder: Scrat
         body=upload.model_dump(mode="json", exclude_defaults=True, exclude={"file"}),
         kept=[file.sha256 for file in upload.files],
     )
-    submitted = submit(db, submission, remember)
+    submitted = submit(db, link_upload(db, submission).make(db, submission), remember)
     jobs.retry(db, submitted.job_id)  # it may be an earlier job that was stopped
     wake(env, db)
     return status(db, submitted.job_id, more_warnings=submitted.warnings)

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from takesmith.db.database import Database
 from takesmith.db.jobs import cancel
-from takesmith.db.scripts import lock_script, restore_older_version
+from takesmith.db.scripts import has_decisions, lock_script, restore_older_version
 from takesmith.db.space import delete_in_place, shrink
 from takesmith.db.tables import (
     State,
@@ -20,13 +20,10 @@ from takesmith.db.tables import (
     baselines,
     candidates,
     choices,
-    corrections,
     files,
     jobs,
     orders,
-    pronunciations,
     scripts,
-    setups,
     steps,
     takes,
 )
@@ -108,12 +105,7 @@ def delete_expired(db: Database, most: int = 100) -> None:
 def drop_unused_script(connection: sa.Connection, script_id: int | None) -> None:
     """A script outlives its jobs while it has choices that a later job could take up."""
     has_jobs = sa.exists().where(jobs.c.script_id == script_id)
-    decided = (
-        sa.exists().where(setups.c.script_id == script_id, choices.c.setup_id == setups.c.id),
-        sa.exists().where(pronunciations.c.script_id == script_id),
-        sa.exists().where(corrections.c.script_id == script_id),
-    )
-    has_choices = sa.or_(*decided) & scripts.c.key.is_not(None)
+    has_choices = has_decisions(script_id) & scripts.c.key.is_not(None)
     connection.execute(scripts.delete().where(scripts.c.id == script_id, ~has_jobs, ~has_choices))
 
 

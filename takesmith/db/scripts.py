@@ -1,6 +1,7 @@
 """Scripts, which own choices and decisions, and whose versions are jobs."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -11,7 +12,16 @@ from takesmith.choices.lines import Outline, OutlineLine
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.db.pronunciations import read_pronunciations, save_pronunciations
-from takesmith.db.tables import corrections, jobs, lines, scripts, settings, setups
+from takesmith.db.tables import (
+    choices,
+    corrections,
+    jobs,
+    lines,
+    pronunciations,
+    scripts,
+    settings,
+    setups,
+)
 from takesmith.engine.text.alphabets import primary_language
 
 
@@ -26,8 +36,9 @@ def open_script(
 ) -> StoredScript:
     """Find or add the script, and lock it. With no name, it is a new one that no job will share."""
     key = digest([owner, name]) if name else None
-    insert = db.insert(scripts).values(key=key, outline=Outline())
-    upsert = insert.on_conflict_do_update(index_elements=["key"], set_={"key": key})
+    path = name if owner is None and Path(name).is_absolute() else None
+    insert = db.insert(scripts).values(key=key, path=path, outline=Outline())
+    upsert = insert.on_conflict_do_update(index_elements=["key"], set_={"path": path})
     return _stored(connection.execute(upsert.returning(scripts)).one())
 
 
@@ -41,6 +52,10 @@ def script_of(job_id: int) -> sa.ScalarSelect:
 
 def read_script(connection: sa.Connection, job_id: int) -> StoredScript:
     return _stored(connection.execute(scripts.select().filter_by(id=script_of(job_id))).one())
+
+
+def read_outline(connection: sa.Connection, script_id: int) -> Outline:
+    return _stored(connection.execute(scripts.select().filter_by(id=script_id)).one()).outline
 
 
 def _stored(row: sa.Row) -> StoredScript:
@@ -66,6 +81,15 @@ def find_setup(connection: sa.Connection, script_id: int, asked: Asked) -> int:
         return min(agreeing, key=lambda row: row.asked["given"] != asked.given).id
     insert = setups.insert().values(script_id=script_id, asked=vars(asked))
     return connection.execute(insert.returning(setups.c.id)).scalar_one()
+
+
+def has_decisions(script_id: int | sa.Column | None) -> sa.ColumnElement[bool]:
+    """Whether the script has any choice, pronunciation or correction."""
+    return sa.or_(
+        sa.exists().where(setups.c.script_id == script_id, choices.c.setup_id == setups.c.id),
+        sa.exists().where(pronunciations.c.script_id == script_id),
+        sa.exists().where(corrections.c.script_id == script_id),
+    )
 
 
 def read_decisions(connection: sa.Connection, script_id: int | sa.ScalarSelect | None) -> Decisions:

@@ -65,6 +65,7 @@ scripts = Table(
     Column("key", Text, unique=True),  # of its owner and name; null for a job that stands alone
     required("outline", JSON),  # see choices.lines
     Column("has_old_keys", Boolean),  # see migrations.first_reading
+    Column("path", Text),  # of its file, if the command line has read it; see db.namesakes
 )
 
 # What the latest version of a script says about itself, for the tags of exported files.

@@ -10,8 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from takesmith.db.database import Database
+from takesmith.db.namesakes import find_namesakes
 from takesmith.db.scripts import find_script, script_of
-from takesmith.db.tables import files, uploads
+from takesmith.db.tables import files, jobs, uploads
 
 KEPT_S = 24 * 3600
 
@@ -57,5 +58,14 @@ def save_upload(
 
 def last_upload(db: Database, name: str, owner: int | None) -> dict[str, Any] | None:
     with db.read() as connection:
-        script_id = find_script(connection, name, owner)
+        own = find_namesakes(connection, name) if owner is None else []
+        uploaded = (each.id for each in own if each.was_uploaded)
+        script_id = next(uploaded, None) or find_script(connection, name, owner)
         return connection.scalar(sa.select(uploads.c.body).filter_by(script_id=script_id))
+
+
+def uploaded_jobs(db: Database, job_ids: Collection[int]) -> set[int]:
+    """Those of these jobs whose script has been uploaded."""
+    query = sa.select(jobs.c.id).join(uploads, uploads.c.script_id == jobs.c.script_id)
+    with db.read() as connection:
+        return set(connection.scalars(query.where(jobs.c.id.in_(job_ids))))

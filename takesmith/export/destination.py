@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from takesmith.db.database import Database
+from takesmith.db.namesakes import name_as_upload
 from takesmith.errors import InputError, TakesmithError
 from takesmith.export import m4b
 from takesmith.export.contents import Contents
@@ -34,7 +35,7 @@ def destination(
     with ExitStack() as stack:
         with _explaining_disk_errors(out, InputError):
             stack.enter_context(locked(out))
-            folder = Folder(out, script, _recorded(db, out, script))
+            folder = Folder(out, script, _recorded(db, out, script), name_as_upload(db, script))
         with _explaining_disk_errors(out, TakesmithError):
             names = Names(contents)
             if contents.selection:

@@ -46,7 +46,9 @@ def locked(path: Path) -> Iterator[None]:
 class Folder:
     """Nothing in the folder changes until a file is written or `save` is called."""
 
-    def __init__(self, path: Path, script: str, entries: Iterable[RecordedFile]) -> None:
+    def __init__(
+        self, path: Path, script: str, entries: Iterable[RecordedFile], alias: str | None = None
+    ) -> None:
         self.path = path
         self.edited: list[str] = []  # changed by someone else, with nothing newer to write
         self.blocked: list[str] = []  # not written, because someone else's file has the name
@@ -58,9 +60,10 @@ class Folder:
         self._own_labels: set[str | None] = {self.script}
         self._entries: dict[str, str] = {}  # as text, which takes the least memory
         self._in_any_case: dict[str, set[str]] = defaultdict(set)
+        origins = {digest(name)[:12] for name in (script, alias) if name}  # an upload's is its name
         for entry in (*entries, *self._journal()):
             self._note(entry)
-            if entry.origin == self._origin:
+            if entry.origin in origins:
                 self._own_labels.add(entry.script)
 
     def has(self, name: str) -> bool:

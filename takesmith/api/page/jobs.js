@@ -61,12 +61,20 @@ function jobRow({ id, name }) {
       element("strong", {}, jobTitle(job)),
       badge(job.state, STATE_KINDS[job.state]),
       element("small", {}, `Job ${id} · ${done}${count(job.total, "line")} · ${when}`),
+      ...sources(job).map((text) => element("small", {}, text)),
     ];
     // A click is lost if what was pressed is replaced before it is released.
     if (parts.some((part, index) => !part.isEqualNode(link.children[index]))) link.replaceChildren(...parts);
     button.onclick = () => askToDelete(job).catch(complain);
   }
   return element("li", { update }, element("div", { className: "listed" }, link, button));
+}
+
+/** What tells apart two scripts with one file name. */
+function sources(job) {
+  const path = job.name && job.name !== jobTitle(job) ? job.name : "";
+  if (job.uploaded) return [path ? `${path}, also uploaded` : "Uploaded"];
+  return path ? [path] : [];
 }
 
 async function askToDelete(job) {

@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,6 +22,7 @@ def upgrade() -> None:
     metadata.reflect(connection)
     for script in connection.execute(metadata.tables["scripts"].select()).all():
         Conversion(connection, metadata.tables, script).run()
+    add_paths(connection, metadata.tables["scripts"], metadata.tables["jobs"])
     for index in ("decision_id", "flagged", "spare"):
         op.drop_index(f"ix_orders_{index}")
     for change in ("orders DROP decision_id", "orders RENAME ships TO own", "scripts DROP lapses"):
@@ -34,6 +36,14 @@ def upgrade() -> None:
     ):
         partial: dict[str, Any] = {"sqlite_where": where, "postgresql_where": where}
         op.create_index(f"ix_orders_{name}", "orders", ["job_id"], **partial)
+
+
+def add_paths(connection: sa.Connection, scripts: sa.Table, jobs: sa.Table) -> None:
+    named = sa.select(jobs.c.script_id, jobs.c.name).where(jobs.c.owner.is_(None)).distinct()
+    for script_id, name in connection.execute(named).all():
+        if Path(name).is_absolute():
+            change = scripts.update().where(scripts.c.id == script_id, scripts.c.key.is_not(None))
+            connection.execute(change.values(path=name))
 
 
 def add_schema() -> None:
@@ -112,6 +122,7 @@ def add_schema() -> None:
     for change in (
         "lines ADD cued_text TEXT",
         "scripts ADD has_old_keys BOOLEAN",
+        "scripts ADD path TEXT",
         "jobs ADD takes INTEGER NOT NULL DEFAULT 1",
         "jobs ADD newer_id INTEGER",
         "lines ADD setup_id INTEGER",
