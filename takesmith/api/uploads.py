@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import sqlalchemy as sa
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
@@ -114,16 +114,19 @@ def preview(upload: Upload, db: Db, token: Caller, folder: Scratch) -> UploadPre
 
 @router.post("/uploads", status_code=201)
 def submit_upload(upload: Upload, env: Env, db: Db, token: Caller, folder: Scratch) -> JobStatus:
-    """Enqueue the script, and remember its options. Sent again, it returns the same job."""
+    """Enqueue the script in place of its older versions, and remember its options.
+
+    Sent again, it returns the same job.
+    """
     _, submission = read(upload, db, token, folder)
-    remember = partial(
-        uploads.save_upload,
-        db,
-        owner=token.id,
-        body=upload.model_dump(mode="json", exclude_defaults=True, exclude={"file"}),
-        kept=[file.sha256 for file in upload.files],
-    )
-    submitted = submit(db, link_upload(db, submission).make(db, submission), remember)
+    body = upload.model_dump(mode="json", exclude_defaults=True, exclude={"file"})
+    kept = [file.sha256 for file in upload.files]
+
+    def take_over(connection: sa.Connection, job_id: int) -> None:
+        uploads.save_upload(db, connection, job_id, token.id, body, kept)
+        jobs.cancel_older_versions(connection, job_id)
+
+    submitted = submit(db, link_upload(db, submission).make(db, submission), take_over)
     jobs.retry(db, submitted.job_id)  # it may be an earlier job that was stopped
     wake(env, db)
     return status(db, submitted.job_id, more_warnings=submitted.warnings)

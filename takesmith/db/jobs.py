@@ -166,6 +166,12 @@ def cancel_orders(connection: sa.Connection, job_id: int) -> int:
     return count
 
 
+def cancel_older_versions(connection: sa.Connection, job_id: int) -> None:
+    """Cancel the unfinished orders of the jobs that this one has replaced."""
+    for older in connection.scalars(sa.select(jobs.c.id).filter_by(newer_id=job_id)).all():
+        cancel_orders(connection, older)
+
+
 def drop_dead_commits(connection: sa.Connection) -> None:
     """Commits belong to one attempt, so they go when it ends."""
     running = sa.exists().where(orders.c.id == commits.c.order_id, orders.c.state == State.RUNNING)

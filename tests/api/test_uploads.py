@@ -14,7 +14,7 @@ from takesmith.db import cleanup
 from takesmith.db.tables import files
 from takesmith.script import read_script
 from takesmith.script.options import ReadingOptions
-from tests.queueing import column
+from tests.queueing import column, finish_next
 
 CORI, JOHN = "en_GB-cori-high", "en_US-john-medium"
 SHEETS = {
@@ -164,3 +164,22 @@ def test_no_message_about_a_request_names_a_flag():
             worded = in_api_terms(" ".join(text for text in texts if isinstance(text, str)))
             left |= set(re.findall(r"(?<!\S)--[a-z-]+", worded))
     assert left == {"--device", "--scorer-device", "--keep-scores", "--line"}
+
+
+def test_an_upload_stops_the_version_that_it_replaces_and_a_posted_job_does_not(client, db):
+    def upload(voice, chapter="1"):
+        body = scene(client) | {"roles": {"Bo": {"voice": voice}}}
+        body["reading"]["chapters"] = [chapter]
+        return client.post("/uploads", json=body).json()["id"]
+
+    first, other_chapter = upload(JOHN), upload(JOHN, "2")
+    finish_next(db)
+    second = upload(CORI)
+    assert column(db, "state", job=first) == ["done", "cancelled"]
+    assert column(db, "state", job=second) == ["done", "waiting"]
+    assert column(db, "state", job=other_chapter) == ["waiting"]
+
+    bodies = [{"name": "play", "lines": [{"id": "a", "text": text}]} for text in ("Hi.", "Ho.")]
+    old, new = (client.post("/jobs", json=body).json()["id"] for body in bodies)
+    assert client.get(f"/jobs/{old}").json()["newer"] == new
+    assert column(db, "state", job=old) == ["waiting"]
