@@ -112,7 +112,8 @@ def test_a_cast_and_deleted_jobs_do_not_hide_the_script(user, db):
 
 def test_other_files_copies_and_tokens_stay_apart(user, env, db):
     user.mend(user.upload())
-    assert not user.is_mended(user.file("b", OTHER)) and "apart" not in user.said
+    assert not user.is_mended(user.file("b", OTHER)) and "kept apart" in user.said
+    assert not user.is_mended(user.file("b", OTHER)) and "kept apart" not in user.said
     assert user.is_mended(user.file("a"))
     assert not user.is_mended(user.file("copy")) and "kept apart" in user.said
     assert not user.is_mended(User(env, db, create_token(db, "")[1]).upload())
