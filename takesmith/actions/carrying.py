@@ -24,15 +24,17 @@ def corrections(db: Database, job_id: int) -> Iterator[dict[str, Any]]:
         rows = connection.execute(query).all() if origin.applied else []
     before = None
     for name, text in rows:
-        if request := origin.uncorrected.get(name):
-            line, text = request.line, request.line.text
+        request = origin.uncorrected.get(name)
+        text = origin.templates.get(name, request.line.text if request else text)
+        if request:
+            line = request.line
             for field, value in origin.applied[name].items():
                 yield {
                     "line": name,
                     "chapter": line.chapter,
                     "start_s": line.cue_start_s,
                     "field": field,
-                    "replaces": origin.written(line, field),
+                    "replaces": text if field == "text" else origin.written(line, field),
                     "value": value,
                     "text": text,
                     "follows": before and _ending(before),

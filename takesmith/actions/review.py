@@ -13,6 +13,7 @@ from takesmith.choices.asked import flat
 from takesmith.choices.lines import stretches
 from takesmith.choices.pronunciations import Accepted
 from takesmith.choices.sentences import Sentences, manner
+from takesmith.db.corrections import read_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import MOST_PRESSING, NotFoundError
 from takesmith.db.places import flaws_of, sentences_of
@@ -25,7 +26,8 @@ from takesmith.engine.catalog import varies
 from takesmith.engine.methods import unused_settings
 from takesmith.engine.scoring.advice import CAUSES, summary
 from takesmith.engine.scoring.marks import TimedWord, WrongWords, timed_words, wrong_words
-from takesmith.engine.text import Speech, read
+from takesmith.engine.text import Speech, doubts, read
+from takesmith.script.casting.parts import own_direction, part_of, role_of
 
 PEAKS = 120  # the columns of a waveform
 
@@ -97,12 +99,24 @@ class WordSpan:
 
     start: int
     end: int
+    unknown: bool  # a name or other word that no dictionary has, and so may need a respelling
+
+
+@dataclass(frozen=True)
+class Editable:
+    """A line's fields as a correction would give them."""
+
+    text: str  # with its placeholders
+    speaker: str | None  # as the cast spells it
+    direction: str | None  # its own, which adds to the cast's
+    cast_direction: str | None
 
 
 @dataclass(frozen=True)
 class LineDetail:
     line: LineSummary
     direction: str | None  # the script's, whatever a retake was given
+    editable: Editable
     pronunciations: dict[str, str]
     words: list[WordSpan]
     varies: bool  # whether its model can give another take
@@ -130,8 +144,9 @@ def line_detail(db: Database, job_id: int, name: str) -> LineDetail:
     return LineDetail(
         _summary(rows, accepted),
         first["direction"],
+        _editable(db, job_id, first),
         first["pronunciations"],
-        [WordSpan(word.start, word.end) for word in speech.words],
+        _word_spans(speech),
         varies(first["model"]),
         [_take(db, row, speech, accepted) for row in oldest_first],
     )
@@ -152,6 +167,21 @@ def renamed_lines(db: Database, old_job: int, new_job: int) -> dict[str, str | N
 
 def speech_of(row: Row) -> Speech:
     return read(row["text"], row["language"] or "en", row["pronunciations"])
+
+
+def _editable(db: Database, job_id: int, row: Row) -> Editable:
+    with db.read() as connection:
+        origin = read_origin(connection, job_id)
+    name, speaker = row["line"], row["speaker"]
+    text = origin.applied.get(name, {}).get("text") or origin.templates.get(name, row["text"])
+    role = role_of(speaker, origin.cast)
+    speaker = speaker and part_of(origin.cast, speaker).speaker
+    return Editable(text, speaker, own_direction(row["direction"], [role]), role.direction)
+
+
+def _word_spans(speech: Speech) -> list[WordSpan]:
+    unknown = {doubt.start for doubt in doubts.doubts(speech) if doubts.needs_entry(doubt)}
+    return [WordSpan(word.start, word.end, word.start in unknown) for word in speech.words]
 
 
 def _summary(rows: Sequence[Row], accepted: Accepted) -> LineSummary:
@@ -209,9 +239,15 @@ def _doubted(speech: Speech, row: Row, accepted: Accepted) -> list[WrongWords]:
         elif begun := [w for w in timed_words(speech, *_heard(row)) if w.start_s <= middle_s]:
             # The recogniser put this slip right, so its transcript does not show it.
             word = begun[-1]
-            start = word.start if each.word else word.end
-            marks.append(WrongWords(start, word.end, each.heard, each.start_s, each.end_s))
+            span = _span_of(each.word, word, speech) if each.word else (word.end, word.end)
+            marks.append(WrongWords(*span, each.heard, each.start_s, each.end_s))
     return sorted(marks, key=lambda words: words.start)
+
+
+def _span_of(words: str, one: TimedWord, speech: Speech) -> tuple[int, int]:
+    """Where the text has these words, given one of them."""
+    start = speech.source.find(words, max(one.end - len(words), 0), one.start + len(words))
+    return (one.start, one.end) if start < 0 else (start, start + len(words))
 
 
 def _sentences(speech: Speech, row: Row) -> Iterator[TimedSentence]:

@@ -40,6 +40,7 @@ class Origin(BaseModel):
     settings: Settings = Settings()  # those of a line that has none from its script or its cast
     lexicon: dict[str, str] = {}
     variables: dict[str, str] = {}
+    templates: dict[str, str] = {}  # by the line's id: a text before its placeholders were filled
     # If its speakers were found in its prose: the ids of the lines whose speakers it states.
     tagged: list[str] | None = None
     uncorrected: dict[str, Request] = {}  # each corrected line as its script has it, by its id
@@ -47,7 +48,7 @@ class Origin(BaseModel):
 
     @classmethod
     def of(cls, script: "Script", settings: Settings) -> "Origin":
-        copied = ("cast", "lexicon", "variables", "tagged")
+        copied = ("cast", "lexicon", "variables", "templates", "tagged")
         return cls(settings=settings, **{name: getattr(script, name) for name in copied})
 
     def written(self, line: Written, field: CorrectedField) -> str | None:

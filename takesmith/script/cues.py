@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from takesmith.engine.directions.parser import SEPARATOR
@@ -105,13 +106,33 @@ def _is_one_sentence(first: str, second: str) -> bool:
     return not second[0].isupper() or bool(_COMMA.search(first) or _FINISHED.search(second))
 
 
-def _joined(first: Line, second: Line) -> Line:
-    before, after = first.text, second.text
+def joined_templates(
+    templates: Mapping[str, str], cues: Sequence[Line], joined: Sequence[Line]
+) -> dict[str, str]:
+    """The templates of the joined lines, given those of the cues that they were made from."""
+    starts = {line.id for line in joined}
+    sentences: list[list[Line]] = []
+    for cue in cues:
+        if cue.id in starts:
+            sentences.append([])
+        sentences[-1].append(cue)
+    return {
+        parts[0].id: reduce(_joined_text, (templates.get(cue.id, cue.text) for cue in parts))
+        for parts in sentences
+        if any(cue.id in templates for cue in parts)
+    }
+
+
+def _joined_text(before: str, after: str) -> str:
     if _PICKS_UP.search(after):  # such dots only say that the sentence goes on
         before, after = _TRAILS_OFF.sub("", before), _PICKS_UP.sub("", after)
     space = "" if _UNSPACED.fullmatch(before[-1:] + after[:1]) else " "
+    return before + space + after
+
+
+def _joined(first: Line, second: Line) -> Line:
     joined = {
-        "text": before + space + after,
+        "text": _joined_text(first.text, second.text),
         "pronunciations": first.pronunciations | second.pronunciations,
         "cue_end_s": second.cue_end_s,
         "cues": (*(first.cues or [first.cue]), second.cue),

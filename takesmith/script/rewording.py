@@ -37,8 +37,9 @@ def reword(
     if tag := SPEAKER_TAG.search(text):
         raise InputError(f"{tag[0].strip()[:40]} is no part of a text; correct the speaker")
     omissions = Omissions()
-    fields: dict[str, Any] = {"text": tidy(read_tags(text, omissions))}
-    prose = reader.settle(fields, lambda: language_of(line, settings), warn)
+    filled = reader.filled(tidy(read_tags(text, omissions)), lambda: language_of(line, settings))
+    fields: dict[str, Any] = {}
+    prose = reader.settle(fields, filled, warn)
     if not has_words(prose):
         raise InputError("it has no words to say. To cut a line, remove it from the script.")
     for message in omissions.messages():

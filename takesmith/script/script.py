@@ -29,7 +29,7 @@ from takesmith.script.casting.parts import (
 )
 from takesmith.script.chapters import select_chapters
 from takesmith.script.clips import unused_clips_warning, without_clip
-from takesmith.script.cues import join_sentences, with_spare_time
+from takesmith.script.cues import join_sentences, joined_templates, with_spare_time
 from takesmith.script.dialogue import Dialogue
 from takesmith.script.formats import read_rows
 from takesmith.script.lexicon import (
@@ -72,6 +72,8 @@ class Script:
     tagged: list[str] | None = None
     lexicon: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
+    # By the line's id, each text that had placeholders, as it was before they were filled in.
+    templates: dict[str, str] = field(default_factory=dict)
     language_advice: str | None = None  # if it is read as English, and does not seem to be
 
     @property
@@ -223,6 +225,7 @@ class _Assembly:
         self.lines: list[Line] = []
         self.places: dict[str, FilePlace] = {}
         self.unnamed: list[FilePlace] = []
+        self.templates: dict[str, str] = {}
 
     def script(self, rows: Iterable[Row], name: str, each_cue: bool = False) -> Script:
         for row in rows:
@@ -241,6 +244,7 @@ class _Assembly:
             placed = list(join_sentences(placed))
         lines, places = with_spare_time([line for line, _ in placed]), [at for _, at in placed]
         script = Script(lines, places, self.report.warnings, self.report.omissions)
+        script = replace(script, templates=joined_templates(self.templates, self.lines, lines))
         return replace(script, lexicon=self.reader.entries, variables=self.reader.values)
 
     def language_advice(self) -> str | None:
@@ -257,7 +261,9 @@ class _Assembly:
             self.report.omissions.add("lines in other languages", fields["language"])
             return
         warn = partial(self.report.warn, row.place)
-        prose = self.reader.settle(fields, lambda: self._language(fields), warn)
+        template = fields.get("text", "")
+        filled = self.reader.filled(template, lambda: self._language(fields))
+        prose = self.reader.settle(fields, filled, warn)
         if not has_words(prose):
             if row.fields.get("text") or fields.keys() - {"text"}:  # a blank row is only layout
                 self.report.warn(row.place, "skipped, with no words to say")
@@ -272,6 +278,8 @@ class _Assembly:
             raise InputError(f"the id {line.id!r} is already used by {self.places[line.id]}")
         self.places[line.id] = row.place
         self.lines.append(line)
+        if filled != template:
+            self.templates[line.id] = template
 
     def _is_another_language(self, fields: dict[str, Any]) -> bool:
         stated = fields.get("language")

@@ -26,16 +26,17 @@ class TextReader:
         self.values = {name: tidy(value) for name, value in values.items()}
         self._variables = {name_of(name): value for name, value in self.values.items()}
 
-    def settle(
-        self, fields: dict[str, Any], language: Callable[[], str], warn: Callable[[str], object]
-    ) -> Prose:
-        """Fill in the text's placeholders, and move its directions to their own field."""
-        text = fields.get("text", "")
+    def filled(self, text: str, language: Callable[[], str]) -> str:
+        """The text with a value for each placeholder that has one."""
         if has_choice(_within_limit(text)):
             text = _within_limit(choose(text, self._variables, language()))
         if self._variables and has_format(text):
             text = _within_limit(fill_numbers(text, self._variables, language()))
-        fields["text"] = written = _within_limit(fill(text, self._variables))
+        return _within_limit(fill(text, self._variables))
+
+    def settle(self, fields: dict[str, Any], written: str, warn: Callable[[str], object]) -> Prose:
+        """Give the fields this filled text, and move its directions to their own field."""
+        fields["text"] = written
         if move_directions(fields):
             if any(map(is_action, take_directions(written)[1])):
                 fields["cued_text"] = written

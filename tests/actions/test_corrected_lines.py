@@ -15,6 +15,7 @@ from takesmith.actions.carrying import corrections
 from takesmith.actions.choices import approve
 from takesmith.actions.correcting import correct
 from takesmith.actions.pronouncing import pronounce
+from takesmith.actions.review import Editable, line_detail
 from takesmith.actions.scripts import script_submission
 from takesmith.actions.submit import submit
 from takesmith.api.app import create_app
@@ -131,6 +132,36 @@ def test_carrying_a_correction_into_the_file_changes_nothing(
     if name != "a.md" or "speaker" not in values:  # a speaker that is guessed never wins
         script.path.write_text(text)
         assert (script.submit(), script.lines) == ([], before)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "template"),
+    [
+        ("a.csv", "id,text\n0001,Teh gate of {name}.\n", "Teh gate of {name}."),
+        ("a.srt", SUBTITLES.replace("Bo", "%NAME%"), "We wait by teh old gate, %NAME%."),
+    ],
+    ids=["table", "subtitles"],
+)
+def test_a_text_is_edited_and_listed_with_its_placeholders(project, db, name, text, template):
+    script = project(text, name)
+    assert line_detail(db, script.job, "0001").editable.text == template
+    new = template.replace("gate", "door")
+    script.correct("0001", text=new)
+    assert script.lines["0001"].text == new.replace("{name}", "Mara").replace("%NAME%", "Mara")
+    assert line_detail(db, script.job, "0001").editable.text == new
+    [row] = corrections(db, script.job)
+    assert (row["text"], row["replaces"], row["value"]) == (template, template, new)
+    corrected = script.job
+    assert (script.edit("gate", "door"), script.job, script.corrections) == ([], corrected, [])
+    assert line_detail(db, script.job, "0001").editable.text == new
+
+
+def test_a_line_is_edited_with_its_own_direction_and_the_casts_spelling(project, db):
+    script = project(TABLE.replace("b,Bo", "b,BO"))
+    assert line_detail(db, script.job, "a").editable == Editable("Teh gate.", "Ann", "sad", "slow")
+    assert line_detail(db, script.job, "b").editable == Editable("Yes.", "Bo", None, "deep")
+    script.correct("b", speaker="Ann", direction="quiet")
+    assert line_detail(db, script.job, "b").editable == Editable("Yes.", "Ann", "quiet", "slow")
 
 
 def test_an_edit_in_the_file_wins_and_is_named_once(project):

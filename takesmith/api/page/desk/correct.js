@@ -28,8 +28,11 @@ function selectAndShow(field, { start, end }) {
 
 export async function correctDialog(desk) {
   desk.playback.stop();
-  const { panel, decisions, version, panel: { detail: { line, direction }, spot } } = desk;
-  const before = { text: line.text, speaker: line.speaker ?? "", direction: direction ?? "" };
+  const { panel, decisions, version, panel: { detail: { line, editable }, spot } } = desk;
+  const before = Object.fromEntries(FIELDS.map((name) => [name, editable[name] ?? ""]));
+  // A text with placeholders is not the one that is said, so a place in one is not that in the other.
+  const isAsSaid = before.text === line.text;
+  const changeTo = (text) => (isAsSaid ? firstChange(line.text, text) : undefined);
   const corrections = version.corrections.get(line.id) ?? [];
   const form = openForm("#correct");
 
@@ -37,7 +40,7 @@ export async function correctDialog(desk) {
     const { field, replaces } = correction;
     const onclick = handler(() => {
       say("Making the new version…");
-      return decisions.withdrawCorrection(field, field === "text" ? firstChange(line.text, replaces) : undefined);
+      return decisions.withdrawCorrection(field, field === "text" ? changeTo(replaces) : undefined);
     });
     return [element("small", {}, asInTheFile(correction)), element("button", { type: "button", ariaLabel: `Withdraw the ${field}`, onclick }, "Withdraw")];
   }
@@ -48,7 +51,9 @@ export async function correctDialog(desk) {
     form[name].value = before[name];
     $(`#was-${name}`).replaceChildren(...corrections.filter(({ field }) => field === name).flatMap(withdrawal));
   }
-  selectAndShow(form.text, spot ?? { start: panel.offset, end: panel.offset });
+  $("#cast-direction").textContent = editable.cast_direction ? `It adds to the speaker’s direction in the cast. ${editable.speaker} has “${editable.cast_direction}”.` : "";
+  const caret = isAsSaid ? panel.offset : [...before.text].length;
+  selectAndShow(form.text, (isAsSaid && spot) || { start: caret, end: caret });
   form.text.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -61,7 +66,7 @@ export async function correctDialog(desk) {
     if (panel.detail.line.text !== line.text) return say("The script has changed this line meanwhile. Close this, and look at it again.", "error");
     say("Making the new version…");
     const isTextAlone = Object.keys(changes).join() === "text";
-    return decisions.correct(changes, isTextAlone ? firstChange(line.text, changes.text) : undefined);
+    return decisions.correct(changes, isTextAlone ? changeTo(changes.text) : undefined);
   });
   const speakers = await get(`${version.path}/speakers`);
   form.speaker.replaceChildren(...[...new Set([before.speaker, ...speakers])].map((name) => new Option(name || "Nobody", name)));

@@ -22,9 +22,17 @@ function offsetOf(word, panel) {
   return [panel.spot, ...panel.detail.words].filter(Boolean).find(isAt)?.start;
 }
 
+/** The word most in need: an unknown one at the place in hand, or else among the take's wrong words. */
+function neediest(panel) {
+  const { spot, take, detail: { words, pronunciations } } = panel;
+  const places = spot && panel.textOf(spot) ? [spot] : take.wrong;
+  const unknown = words.filter((word) => word.unknown && places.some(({ start, end }) => word.start < end && start < word.end));
+  return [...unknown, ...places].map((place) => panel.textOf(place)).find(Boolean) ?? Object.keys(pronunciations)[0] ?? "";
+}
+
 export function pronounceDialog(desk) {
   desk.playback.stop();
-  const { panel, panel: { detail: { words, pronunciations }, take } } = desk;
+  const { panel, panel: { detail: { words, pronunciations } } } = desk;
   const form = openForm("#pronounce");
   const audio = Object.assign($("audio", form), { hidden: true });
   const [trials, closed] = [[], new AbortController()];
@@ -71,7 +79,7 @@ export function pronounceDialog(desk) {
   $("#word-forms").textContent = "";
   form.withdraw.hidden = true;
   $("datalist", form).replaceChildren(...[...new Set(words.map((word) => panel.textOf(word)))].map((word) => new Option(word)));
-  form.word.value = [panel.spot, ...take.wrong].map((spot) => spot && panel.textOf(spot)).find(Boolean) ?? Object.keys(pronunciations)[0] ?? "";
+  form.word.value = neediest(panel);
   form.word.oninput = () => {
     clearTimeout(timer);
     timer = setTimeout(() => showWord().catch(complain), TYPING_MS);
