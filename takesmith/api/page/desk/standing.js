@@ -6,7 +6,7 @@ import { handler } from "../notices.js";
 import { jobTitle, waitingFor } from "../progress.js";
 import { plainly } from "../wording.js";
 
-const MOST_WARNINGS = 3;
+const stored = (key) => JSON.parse(sessionStorage[key] ?? "[]");
 
 export class Standing {
   job = null;
@@ -16,6 +16,12 @@ export class Standing {
     for (const [id, verb] of [["#stop-job", "cancel"], ["#retry-job", "retry"]]) {
       $(id).onclick = handler(() => call("POST", `${desk.version.path}/${verb}`).then(() => desk.refresh()));
     }
+    $("#dismiss-notes").onclick = () => {
+      const key = `dismissed-${this.job.id}`;
+      sessionStorage[key] = JSON.stringify([...stored(key), ...this.#notes()]);
+      this.#showNotes();
+      $("#list").focus();
+    };
   }
 
   show(job, overview) {
@@ -35,10 +41,19 @@ export class Standing {
     Object.assign($("#progress"), { hidden: !job.unfinished, max: job.total, value: done });
     $("#stop-job").hidden = !job.unfinished;
     $("#retry-job").hidden = Boolean(job.unfinished) || !(failed + cancelled);
-    const fromUpload = JSON.parse(sessionStorage[`warnings-${job.id}`] ?? "[]");
-    const warnings = [...new Set([...job.warnings, ...fromUpload])].filter((text) => text !== waitingFor(job));
-    const shown = warnings.slice(0, MOST_WARNINGS);
-    if (warnings.length > shown.length) shown.push(`And ${warnings.length - shown.length} more.`);
-    $("#job-warnings").replaceChildren(...shown.map((text) => element("li", {}, plainly(text))));
+    this.#showNotes();
+  }
+
+  /** The job's warnings and those of its upload, but for any that were dismissed. */
+  #notes() {
+    const { job } = this;
+    const known = [waitingFor(job), ...stored(`dismissed-${job.id}`)];
+    return [...new Set([...job.warnings, ...stored(`warnings-${job.id}`)])].filter((text) => !known.includes(text));
+  }
+
+  #showNotes() {
+    const notes = this.#notes();
+    $("#job-notes").hidden = !notes.length;
+    $("#job-warnings").replaceChildren(...notes.map((text) => element("li", {}, plainly(text))));
   }
 }
