@@ -11,8 +11,10 @@ from takesmith.actions.doubts import doubts
 from takesmith.actions.pronouncing import lexicon
 from takesmith.db.corrections import Origin
 from takesmith.db.jobs import get_job
+from takesmith.db.tables import takes
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
+from takesmith.engine.take import Mismatch
 from takesmith.script import Role
 from takesmith.script.casting.parts import given_parts
 from tests.api.conftest import serving
@@ -232,6 +234,41 @@ def test_proofing_a_book_by_keyboard(review, wide_page):
     page.keyboard.press("Escape")
     expect(page.get_by_role("article")).to_contain_text("Ahab as “Ay hab”")
     expect(doubt).to_be_hidden()
+
+
+def test_notes_and_what_the_dialogs_begin_with(review, page):
+    page.set_viewport_size({"width": 320, "height": 568})
+    origin = Origin(cast=given_parts({"Guard": Role(direction="slow")}), settings=SINGLE)
+    text = "Ask Monkford's curate."
+    lines = [Line(id="a", speaker="GUARD", direction="slow", text=text)]
+    job = render(review, lines, name="guard.txt", origin=origin)
+    (take,), (audio_s,) = (column(review.db, name, job=job) for name in ("take", "audio_s"))
+    doubt = Mismatch("Monkford's curate", "mumford curit", audio_s * 0.7, audio_s, 1)
+    with review.db.write() as connection:
+        change = takes.update().filter_by(id=take)
+        connection.execute(change.values(mismatches=[vars(doubt)], flags="words"))
+    page.add_init_script(f"""sessionStorage["warnings-{job}"] = '["Keeping the corrected"]'""")
+    open_job(review, page, job)
+    page.reload()  # signing in has emptied the storage
+    expect(page.locator("#job-notes")).to_contain_text("Keeping the corrected")
+    assert fits_the_screen(page) and not serious_findings(page)
+    tap(page, "Dismiss")
+    page.reload()
+    rows(page).first.tap()
+    expect(page.locator("#line-text")).to_contain_text("curate")
+    assert not page.locator("#job-warnings li").count()
+
+    page.keyboard.press("p")
+    expect(page.get_by_label("Word", exact=True)).to_have_value(re.compile("^Monkford('s)?$"))
+    page.keyboard.press("Escape")
+
+    page.keyboard.press("e")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("option")).to_have_text(["Guard", "narrator"])
+    dialog.get_by_label("Direction").tap()
+    page.keyboard.type("quiet")
+    tap(page, "Save", "Corrected the direction of line a")
+    assert column(review.db, "direction", job=latest(review, job)) == ["slow; quiet"]
 
 
 def test_proofing_correcting_and_downloading_on_a_small_phone(review, page):
