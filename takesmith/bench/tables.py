@@ -9,6 +9,7 @@ from takesmith.bench.metrics import KINDS, Metric
 from takesmith.bench.ranking import Ranking, Standing
 from takesmith.bench.statistics import Estimate
 from takesmith.db.results import Row
+from takesmith.phrases import count
 
 COLUMNS = (
     *("phase", "setting", "metric", "kind", "value", "takes", "failed", "unservable", "cold"),
@@ -65,7 +66,7 @@ def for_people(findings: Findings) -> Iterator[tuple[str, list[Row]]]:
     for comparison in findings.comparisons:
         for kind, title in KINDS.items():
             if metrics := [metric for metric in findings.study.metrics if metric.kind == kind]:
-                rows = [_summary(summary, metrics) for summary in comparison.summaries]
+                rows = [_summary(comparison, each, metrics) for each in comparison.summaries]
                 yield _heading(comparison, title), rows
         if rows := list(_other_changes(comparison)):
             yield _heading(comparison, f"Other changes from {comparison.reference}"), rows
@@ -80,10 +81,18 @@ def _heading(comparison: Comparison, title: str) -> str:
     return f"{title} ({comparison.phase})" if comparison.phase else title
 
 
-def _summary(summary: Summary, metrics: list[Metric]) -> Row:
+def _summary(comparison: Comparison, summary: Summary, metrics: list[Metric]) -> Row:
     counted = ("cold",) if metrics[0].kind == "cost" else ("takes", "failed")
-    values = {m.name: m.show(summary.values[m.name]) for m in metrics}
+    values = {metric.name: _value(comparison, summary, metric) for metric in metrics}
     return {"setting": summary.setting, **{n: summary.counts[n] for n in counted}, **values}
+
+
+def _value(comparison: Comparison, summary: Summary, metric: Metric) -> str:
+    """It says so if it covers only some of the cases."""
+    shown, ranking = metric.show(summary.values[metric.name]), comparison.rankings.get(metric.name)
+    if ranking and summary.setting in ranking.standings and ranking.cases < comparison.cases:
+        return f"{shown} ({count(ranking.cases, 'case')})"
+    return shown
 
 
 def _other_changes(comparison: Comparison) -> Iterator[Row]:

@@ -62,7 +62,7 @@ BEHIND: dict[Reason, str] = {
     "parent": "it has another parent than the best candidate, whose siblings alone are kept",
     "added_errors": "it added errors to the words, and {rival} did not",
     "unchanged": "it was the take as it stood, and {rival} changed it with no added word error",
-    "out_of_reach": "it was not heard, since it could not beat {rival}",
+    "out_of_reach": "it was not heard, since it was not expected to beat {rival}",
     "good_enough": "it was not heard, since {rival} had added no error to its parent's",
     "other_parent": "it was not heard, since {rival} led and has another parent",
     "misheard_alike": "it was not heard, since those before it were all misheard in the same way",
@@ -159,7 +159,9 @@ def _clause(own: Candidate, rival: Candidate | None, is_ahead: bool, step: Step)
     clause = wording.format(rival=f"candidate {own.rival}", speed=f"{own.speed or 1:.2f}")
     if rival and own.reason == "out_of_reach":
         most = 1.0 if own.quality is None else own.quality
-        return f"{clause} (a reward of at most {_figures(most, rival.reward, MEASURES['reward'])})"
+        figures = _figures(most, rival.reward, MEASURES["reward"])
+        caveat = "" if own.quality is None else "; styles at this step may be estimates"
+        return f"{clause} (a reward of {figures}, even with no wrong word{caveat})"
     return clause
 
 

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from takesmith.bench.compare import compare
 from takesmith.bench.conclusion import conclusion
 from takesmith.bench.metrics import METRICS
 from takesmith.bench.study import Study
+from takesmith.bench.tables import for_people
 from takesmith.db.tables import State
 from tests.bench.benching import cases
 
@@ -43,6 +45,13 @@ def test_one_setting_has_its_score_and_no_rank():
     _, text = concluded(takes("single", [0, 0.5] * 6))
     assert "A judge heard wrong words in 6 takes. On 12 cases, wav2vec2 WER is 25.0% [" in text
     assert "nothing is compared" in text and "ranks" not in text
+
+
+def test_the_table_says_when_a_score_covers_fewer_cases():
+    rows = takes("single", [0] * 10, style=[0.5] * 9 + [None], reward=[0.5] * 10)
+    study = Study(rows, [METRICS["style"], METRICS["reward"]], [])
+    _, (row,) = next(for_people(SimpleNamespace(study=study, comparisons=compare(study, None))))
+    assert row["style"].endswith(" (9 cases)") and "case" not in row["reward"]
 
 
 def test_two_settings():

@@ -214,6 +214,16 @@ def test_close_scores_are_shown_with_enough_digits():
     assert "(0.53412 against 0.53408)" in step.candidates[0].why
 
 
+def test_a_bound_from_a_style_is_not_given_as_certain():
+    winner = Candidate(0, None, True, reward=0.478, reason="only")
+    unheard = Candidate(1, None, False, quality=0.451, reason="out_of_reach", rival=0)
+    (step,) = explain([Step(0, 1.0, (winner, unheard), (0,), 0)])
+    assert step.candidates[1].why == (
+        "lost: it was not heard, since it was not expected to beat candidate 0 (a reward of "
+        "0.451 against 0.478, even with no wrong word; styles at this step may be estimates)."
+    )
+
+
 def test_all_that_can_be_stored_can_be_worded():
     worded = {*reasons.MEASURES, *reasons.AHEAD, *reasons.BEHIND, "barred"}
     choosing = {"best-of-n", "winner", "top2", "lookahead", "repair", "retry"}
