@@ -173,7 +173,8 @@ def _editable(db: Database, job_id: int, row: Row) -> Editable:
     with db.read() as connection:
         origin = read_origin(connection, job_id)
     name, speaker = row["line"], row["speaker"]
-    text = origin.applied.get(name, {}).get("text") or origin.templates.get(name, row["text"])
+    written: str = origin.templates.get(name) or row["text"]
+    text = origin.applied.get(name, {}).get("text", written)
     role = role_of(speaker, origin.cast)
     speaker = speaker and part_of(origin.cast, speaker).speaker
     return Editable(text, speaker, own_direction(row["direction"], [role]), role.direction)
