@@ -128,7 +128,7 @@ def test_old_runs_lose_their_audio_but_not_their_scores_or_the_baseline(
     kept = [all(column(db, "has_audio", job=job)) for job in (1, 2, 3, 4)]
     assert kept == [True, True, False, True]
     assert column(db, "whisper_small_wer", job=3) == [0] * 3
-    assert "their audio was dropped" in cli("report", "--job", 3, "--out", tmp_path / "r.html")
+    assert "the audio was dropped" in cli("report", "--job", 3, "--out", tmp_path / "r.html")
     cli("bench", "unschedule", "nightly")
     assert len(cli("bench", "history", rows=True)) == 4
 
