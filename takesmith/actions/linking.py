@@ -4,6 +4,7 @@ They are if they have one file name and mostly the same lines. A token's scripts
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -104,21 +105,25 @@ def _has_lines(connection: sa.Connection, script_id: int, new: Sequence[Line]) -
     jobs are deleted has only its outline.
     """
     outline = scripts.read_outline(connection, script_id).lines
-    if not (texts := _written_texts(connection, script_id)):
+    if not (translations := _written_texts(connection, script_id)):
         return _is_mostly_shared(set(wordings(outline)), {OutlineLine.of(x).wording for x in new})
-    rendered = min(1, len(texts) / len(outline))  # its jobs may have only some chapters
-    return _is_mostly_shared(_phrases(texts), _phrases(line.text for line in new), rendered)
+    phrases = _phrases(line.text for line in new)
+    return any(  # its jobs may have only some chapters
+        _is_mostly_shared(_phrases(texts), phrases, len(texts) / max(len(outline), len(texts)))
+        for texts in translations
+    )
 
 
-def _written_texts(connection: sa.Connection, script_id: int) -> list[str]:
-    """Those of the current jobs' lines, without corrections."""
-    texts: dict[str, str] = {}
+def _written_texts(connection: sa.Connection, script_id: int) -> list[list[str]]:
+    """Those of the current jobs' lines, without corrections. Each language has a list."""
+    by_language: dict[frozenset[str], dict[str, str]] = defaultdict(dict)
     for job in scripts.current_jobs(connection, script_id):
+        texts = by_language[scripts.job_languages(connection, job.id)]
         query = sa.select(lines.c.name, lines.c.text).filter_by(job_id=job.id)
         texts |= dict(connection.execute(query).all())
         uncorrected = read_origin(connection, job.id).uncorrected
         texts |= {name: request.line.text for name, request in uncorrected.items()}
-    return list(texts.values())
+    return [list(texts.values()) for texts in by_language.values()]
 
 
 def _phrases(texts: Iterable[str]) -> set[str]:

@@ -197,7 +197,7 @@ def store_job(
         kept = give_takes(db, connection, job_id, planned, revised, script.outline)
         if given.revises:
             scripts.replace_job(connection, script.id, given.revises, job_id)
-        scripts.outdate_jobs(connection, script, job_id, outline)
+    scripts.outdate_jobs(connection, script, job_id, outline)
     if given.book:
         save_book(db, connection, script.id, given.book)
     save_origin(db, connection, job_id, planned.corrected.origin)

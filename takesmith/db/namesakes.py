@@ -10,6 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
+from takesmith.db.choices import list_chosen_takes
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.db.scripts import find_setup, has_decisions, open_script
@@ -74,4 +75,5 @@ def _move_jobs(connection: sa.Connection, old_id: int, new_id: int) -> None:
         change = lines.update().where(moved, lines.c.setup_id == setup.id)
         setup_id = find_setup(connection, new_id, Asked(**setup.asked))
         connection.execute(change.values(setup_id=setup_id))
+    list_chosen_takes(connection, moved)  # or a line that has a choice would ship nothing
     connection.execute(jobs.update().filter_by(script_id=old_id).values(script_id=new_id))

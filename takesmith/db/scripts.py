@@ -119,25 +119,25 @@ def job_keys(connection: sa.Connection, job_id: int) -> dict[str, str]:
     return dict(connection.execute(query).all())
 
 
+def job_languages(connection: sa.Connection, job_id: int) -> frozenset[str]:
+    query = sa.select(settings.c.language).filter_by(job_id=job_id)
+    return frozenset(map(primary_language, connection.scalars(query)))
+
+
 def outdate_jobs(
     connection: sa.Connection, script: StoredScript, job_id: int, outline: Outline
 ) -> None:
-    """Mark the jobs that this new one replaces. `script` still has the outline before it."""
-
-    def languages(job_id: int) -> set[str]:
-        query = sa.select(settings.c.language).filter_by(job_id=job_id)
-        return {primary_language(language) for language in connection.scalars(query)}
-
+    """Mark the jobs that the latest one replaces. `script` still has the outline before it."""
     *earlier, new = current_jobs(connection, script.id)
     earlier = [job for job in earlier if job.fingerprint != new.fingerprint]
     if not earlier:
         return
     before, now = ({line.name: line.key for line in o.lines} for o in (script.outline, outline))
-    names = job_keys(connection, job_id).keys()
+    names, languages = job_keys(connection, job_id).keys(), job_languages(connection, job_id)
     for job in earlier:
         keys = job_keys(connection, job.id)
         is_edited = not keys.items() <= now.items() or keys == before != now
-        if (is_edited or keys.keys() <= names) and languages(job.id) & languages(job_id):
+        if (is_edited or keys.keys() <= names) and languages & job_languages(connection, job.id):
             replace_job(connection, script.id, job.id, job_id)
 
 

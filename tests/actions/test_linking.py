@@ -13,8 +13,6 @@ from takesmith.db.tokens import create_token
 from tests.exporting import manifest, run
 from tests.queueing import column
 
-pytestmark = pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
-
 BOOK = (
     '"Teh gate is shut," said Ann.\n\nIt rained all night on the hill.\n\n'
     '"Then we wait for morning," said Bo.\n\nNobody came down the long road.\n'
@@ -142,3 +140,36 @@ def test_scripts_that_grow_alike_are_joined_unless_both_have_decisions(user, dec
         assert user.is_mended(user.upload()) and f"(job {job})" in user.said
     expected = {("", True), ("a", False)} if decided == "both" else {("a", True)}
     assert set(user.listed()) == expected
+
+
+def apart_from_one_file(user):
+    """The jobs of a file and of its upload, which the next upload will join."""
+    first = user.file("a")
+    user.file("b")
+    upload = user.upload()
+    Path("b/book.txt").unlink()
+    return first, upload
+
+
+def test_a_job_that_joins_a_script_ships_its_choices(user, db):
+    first, upload = apart_from_one_file(user)
+    user.run("retry", first)
+    user.run("retry", upload)
+    last = column(db, "line", job=upload)[-1]
+    user.run("retake", upload, last, "--voice", "en_US-john-medium")
+    assert user.upload() == upload
+    assert column(db, "take", job=first, ships=True) == column(db, "take", job=upload, ships=True)
+
+
+def test_a_job_that_joins_a_script_and_lacks_its_corrections_is_outdated(user, db):
+    first, upload = apart_from_one_file(user)
+    mended = user.mend(upload)
+    assert user.upload() == mended == get_job(db, first).newer
+
+
+def test_an_upload_finds_its_file_after_another_language_was_rendered(user):
+    table = "id,text,fr\na,Teh gate is shut.,La porte est fermée.\nb,We wait.,Nous attendons.\n"
+    as_csv = "--script-format", "csv"
+    user.mend(user.file("a", table, *as_csv))
+    user.file("a", table, *as_csv, "--column", "text=fr", "--voice", "fr_FR-siwis-medium")
+    assert user.is_mended(user.upload(table, reading={"script_format": "csv"}))
