@@ -118,7 +118,7 @@ class _Corrector:
         return value, Marks(edited).of(index)
 
     def _direction(self, request: Request, value: str, speaker: str | None) -> str | None:
-        """The direction that a listener is shown begins with the cast's, which is not kept."""
+        """A direction that is copied from a take begins with the cast's, which is not kept."""
         line, cast = request.line, self.origin.cast
         now = self.corrected.line(line, request.settings)
         own = own_direction(value, (role_of(s, cast) for s in (line.speaker, now.speaker, speaker)))

@@ -13,6 +13,7 @@ from takesmith.engine.directions import added
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.engine.text.alphabets import primary_language
+from takesmith.engine.text.markup import take_directions
 from takesmith.engine.text.reader import has_words
 from takesmith.errors import InputError, checking
 from takesmith.script.budget import MAX_LINES, Budget
@@ -203,6 +204,12 @@ def prepare(
     return replace(script, cast=parts, tagged=[] if DIALOGUE in parts else None)
 
 
+def _without_directions(template: str, filled: str) -> str:
+    """As a line's text lacks them. One that depends on a placeholder stays."""
+    bare, found = take_directions(template)
+    return tidy(bare) if found == take_directions(filled)[1] else template
+
+
 class _Assembly:
     def __init__(
         self,
@@ -279,7 +286,7 @@ class _Assembly:
         self.places[line.id] = row.place
         self.lines.append(line)
         if filled != template:
-            self.templates[line.id] = template
+            self.templates[line.id] = _without_directions(template, filled)
 
     def _is_another_language(self, fields: dict[str, Any]) -> bool:
         stated = fields.get("language")

@@ -381,3 +381,14 @@ def test_a_correction_plans_few_lines_again(project, monkeypatch):
     assert script.correct("l7", text="The door.").lines == ["l7"]
     assert len(script.lines) == 50
     assert resolve.call_count == 2  # that line, and one that stands for the rest
+
+
+def test_a_text_with_a_placeholder_and_a_cue_keeps_its_direction_when_edited(project, db):
+    script = project("id,text\na,[sad] Teh gate of {name}.\n")
+    text = line_detail(db, script.job, "a").editable.text
+    script.correct("a", text=text.replace("Teh", "The"))
+    assert (script.lines["a"].text, script.lines["a"].direction) == ("The gate of Mara.", "sad")
+    script.correct("a", direction="loud")
+    text = line_detail(db, script.job, "a").editable.text
+    script.correct("a", text=text.replace("gate", "door"))
+    assert (script.lines["a"].text, script.lines["a"].direction) == ("The door of Mara.", "loud")
