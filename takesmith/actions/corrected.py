@@ -13,8 +13,8 @@ from takesmith.db.orders import Request
 from takesmith.engine.line import Line
 from takesmith.engine.settings import Settings
 from takesmith.errors import InputError, checking
-from takesmith.phrases import some
-from takesmith.script.casting.parts import NARRATOR, recast
+from takesmith.phrases import count, some
+from takesmith.script.casting.parts import DIALOGUE, NARRATOR, recast
 from takesmith.script.rewording import redirect, reword
 from takesmith.script.texts import TextReader
 
@@ -109,6 +109,15 @@ class Applied:
     def warnings(self) -> list[str]:
         unfollowed = direction_warnings((r.line, r.settings.model) for r in self.requests)
         return [*self._lexicon.warnings(), *unfollowed]
+
+    def notes(self) -> list[str]:
+        """For requests that come from the script: what is corrected, and what still needs it."""
+        origin, notes = self.corrected.origin, self.corrected.notes()
+        unknown = sum(request.line.speaker == DIALOGUE for request in self.requests)
+        if unknown and origin.has_found_speakers and origin.cast:
+            quotations = count(unknown, "quotation")
+            notes.append(f"No speaker is known for {quotations}; `unsure` in --dry-run shows which")
+        return notes
 
 
 def _speaker_warnings(line: Line, corrections: list[Correction], origin: Origin) -> list[str]:

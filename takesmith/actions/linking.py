@@ -50,7 +50,7 @@ def link_file(db: Database, submission: Submission) -> Link:
             return Link(path)
         alike = _alike(connection, others, submission)
     if len(alike) == 1 and not alike[0].path and _can_join(own, alike[0]):
-        return Link(path, joins=path)
+        return Link(Path(path).name if alike[0].is_decided else path, joins=path)
     # A file may be an upload that was rewritten since, which is worth saying once.
     rewritten = [] if own or alike else [x for x in others if not x.path and x.is_decided]
     return Link(path, warnings=[_apart(each) for each in alike + rewritten if each.was_uploaded])

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takesmith.actions.linking import link_file
-from takesmith.actions.submit import Submission
+from takesmith.actions.submit import Submission, apply_decisions, script_decisions
+from takesmith.choices.corrections import Decisions
 from takesmith.db.books import StoredBook
 from takesmith.db.clips import read_clip, store_clips
 from takesmith.db.corrections import Origin
@@ -40,6 +41,18 @@ def script_submission(
     name = script_name(path) if path else ""
     given = Submission(requests, name=name, whole=script.whole, book=book, origin=origin, **how)
     return link_file(db, given).make(db, given) if path else given
+
+
+def as_decided(
+    db: Database | None, script: "Script", settings: Settings, path: Path
+) -> tuple["Script", list[str]]:
+    """The script as a render would say it, and that render's warnings. Nothing is stored."""
+    requests, origin = [Request(x, settings) for x in script.lines], Origin.of(script, settings)
+    given = Submission(requests, name=script_name(path), whole=script.whole, origin=origin)
+    given = link_file(db, given).foresee(given) if db else given
+    applied = apply_decisions(given, script_decisions(db, given) if db else Decisions({}, {}))
+    decided = replace(script, lines=[request.line for request in applied.requests])
+    return decided, [*given.warnings, *applied.warnings(), *applied.notes()]
 
 
 def _with_clips(cast: Parts, files: ClipFiles) -> Parts:

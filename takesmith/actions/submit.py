@@ -133,7 +133,7 @@ def plan_job(
     outline = list(map(OutlineLine.of, outlined))
     take_keys = [(p.line.id, p.phase, p.take_key) for p in plan]
     digested = fingerprint(list(map(row_values, rows)), take_keys)
-    warnings = [*given.warnings, *applied.warnings()]
+    warnings = [*given.warnings, *applied.warnings(), *([] if given.revises else applied.notes())]
     return PlannedJob(given, rows, plan, outline, decided, applied.corrected, digested, warnings)
 
 
@@ -213,14 +213,12 @@ def store_job(
 def settle_corrections(
     connection: sa.Connection, script_id: int, corrected: Corrected
 ) -> list[str]:
-    """Note what the script has taken up or overruled. Name the latter once, and those that hold."""
+    """Note what the script has taken up or overruled. Name the latter once."""
     carried = {each.key: each.as_carried() for each in corrected.standing.carried}
     scripts.save_decisions(connection, script_id, Decisions({}, carried))
-    lost = mark_lapsed(connection, script_id, corrected.standing.lapsed)
-    notes = corrected.notes()
-    if lost:
-        notes.append(f"{name_lines(lost)} changed, so what you corrected there no longer applies")
-    return notes
+    if lost := mark_lapsed(connection, script_id, corrected.standing.lapsed):
+        return [f"{name_lines(lost)} changed, so what you corrected there no longer applies"]
+    return []
 
 
 def store_lines(

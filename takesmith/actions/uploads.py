@@ -111,7 +111,7 @@ def preview_upload(db: Database, script: Script, submission: Submission) -> Uplo
             *script.warnings,
             *script.omissions.messages(),
             *applied.warnings(),
-            *applied.corrected.notes(),
+            *applied.notes(),
             *_flagged(script, preview),
         ],
         refusals=_refusals(orders),

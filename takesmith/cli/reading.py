@@ -10,6 +10,7 @@ from takesmith.cli.common import note, option_group
 from takesmith.cli.progress import note_all, note_some
 from takesmith.cli.tables import FOR_PEOPLE, print_rows
 from takesmith.engine.settings import Settings
+from takesmith.environment import Environment
 from takesmith.errors import InputError
 from takesmith.phrases import count, name_lines
 
@@ -131,18 +132,20 @@ def read(
     return script
 
 
-def preview(script: "Script", settings: Settings, format_: str, previewing: dict[str, Any]) -> None:
+def preview(
+    path: Path, script: "Script", settings: Settings, format_: str, previewing: dict[str, Any]
+) -> None:
     """Print the lines. They were read well even if this model cannot serve them."""
     from takesmith.actions.casting import write_cast
-    from takesmith.actions.directions import direction_warnings
     from takesmith.actions.scripts import check_script
     from takesmith.engine.catalog import reads_ipa
     from takesmith.script.clips import ClipFiles
     from takesmith.script.lexicon import write_starter
     from takesmith.script.preview import Preview
 
-    refusal, lines, starter = None, script.lines, previewing["write_lexicon"]
     cast = previewing["write_cast"] and write_cast(previewing["write_cast"], script, settings)
+    script, warnings = _with_decisions(path, script, settings)
+    refusal, lines, starter = None, script.lines, previewing["write_lexicon"]
     try:
         languages = [
             order.line.language for _, order in check_script(script, settings, ClipFiles())
@@ -165,7 +168,7 @@ def preview(script: "Script", settings: Settings, format_: str, previewing: dict
     columns = [*used, "spoken", "unsure", *understood, *book]
     print_rows(columns, (book | row for row in shown.rows()), format_)
     _list_chapters(script)
-    note_some(direction_warnings((line, settings.model) for line in lines))
+    note_all(warnings)
     flagged = [f"{name_lines(ids)} will be flagged: {why}" for why, ids in shown.flagged.items()]
     # In the wrong language most words are doubts, and no lexicon would mend that.
     note_some([f"The script is {script.language_advice}"] if script.language_advice else flagged)
@@ -180,6 +183,18 @@ def preview(script: "Script", settings: Settings, format_: str, previewing: dict
         note(f"{written}. Check their names and voices, then pass it as --cast.")
     if refusal:
         note(f"With these settings the script would be refused: {refusal}")
+
+
+def _with_decisions(path: Path, script: "Script", settings: Settings) -> tuple["Script", list[str]]:
+    from takesmith.actions.scripts import as_decided
+    from takesmith.db.database import Database, DatabaseUnavailableError
+
+    try:
+        with Database.if_present(Environment.read()) as db:
+            return as_decided(db, script, settings, path)
+    except DatabaseUnavailableError as error:
+        note(f"Corrections and pronunciations from review are not shown. {error}")
+        return as_decided(None, script, settings, path)
 
 
 def _book_columns(script: "Script") -> dict[str, str | None]:

@@ -63,7 +63,7 @@ def render(
 
     script = read(path, reading, settings, previewing)
     if any(previewing.values()):
-        preview(script, settings, format_, previewing)
+        preview(path, script, settings, format_, previewing)
         return
     env, db = connect()
 
@@ -110,7 +110,7 @@ def submit(
 
     script = read(path, reading, settings, previewing)
     if any(previewing.values()):
-        preview(script, settings, format_, previewing)
+        preview(path, script, settings, format_, previewing)
         return
     env, db = connect()
     submitted = action.submit(

@@ -43,12 +43,13 @@ class Origin(BaseModel):
     templates: dict[str, str] = {}  # by the line's id: a text before its placeholders were filled
     # If its speakers were found in its prose: the ids of the lines whose speakers it states.
     tagged: list[str] | None = None
+    has_found_speakers: bool = False  # see `Script`
     uncorrected: dict[str, Request] = {}  # each corrected line as its script has it, by its id
     applied: dict[str, dict[CorrectedField, str]] = {}  # and the values that it was given
 
     @classmethod
     def of(cls, script: "Script", settings: Settings) -> "Origin":
-        copied = ("cast", "lexicon", "variables", "templates", "tagged")
+        copied = ("cast", "lexicon", "variables", "templates", "tagged", "has_found_speakers")
         return cls(settings=settings, **{name: getattr(script, name) for name in copied})
 
     def written(self, line: Written, field: CorrectedField) -> str | None:

@@ -1,7 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,17 @@ class Database:
                 )
             db.upgrade()
         return db
+
+    @classmethod
+    @contextmanager
+    def if_present(cls, env: Environment) -> Iterator["Database | None"]:
+        """For a command that only looks, and so must neither create nor migrate a database."""
+        url = parse_url(env.db)
+        if url.get_backend_name() == "sqlite" and not Path(str(url.database)).is_file():
+            yield None
+            return
+        with closing(cls(env.db)) as db:
+            yield db if db.is_current() else None
 
     def is_current(self) -> bool:
         with self.read() as connection:

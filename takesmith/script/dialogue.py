@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import regex
 
 from takesmith.engine.directions import added
-from takesmith.phrases import count
 from takesmith.script.cast import Role
 from takesmith.script.casting.bare import BareText
 from takesmith.script.casting.characters import Character
@@ -210,10 +209,7 @@ class Dialogue:
         if not (self.cast and self.has_found and lines):
             return
         source = rows[0].place.source
-        if unknown := lines.pop(DIALOGUE, 0):
-            have = f"no speaker is known for {count(unknown, 'quotation')}"
-            self.report.note(source, f"{have}; `unsure` in --dry-run shows which")
-        voiced = {*self.cast, "i", NARRATOR}
+        voiced = {*self.cast, "i", NARRATOR, DIALOGUE}
         extras = [(n, c) for n, c in lines.most_common() if n.casefold() not in voiced]
         if extras:
             named = ", ".join(f"{name} ({number:,})" for name, number in extras[:MOST_NAMED])

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +79,36 @@ def test_a_correction_is_the_version_that_a_render_would_make(command, render, s
     )
 
 
+def test_a_corrected_quotation_no_longer_counts_as_unknown(command, render):
+    assert "No speaker is known for 2 quotations" in render()
+    assert "No speaker" not in command("correct", 1, "001-0004", "--speaker", "Bo").output
+    assert "No speaker is known for 1 quotation;" in render()
+    command("correct", 2, "001-0002", "--speaker", "Ann")
+    assert "No speaker" not in render()
+
+
+DRY_RUN = ("render", "book.md", "--cast", "cast.csv", "--dry-run", "--format", "csv")
+
+
+def test_a_dry_run_shows_what_was_decided(command, render, db):
+    render()
+    command("correct", 1, "001-0004", "--speaker", "Bo")
+    pronounce(db, 2, "rained", "reigned")
+    result = command(*DRY_RUN)
+    rows = {row["id"]: row for row in csv.DictReader(result.stdout.splitlines())}
+    assert tuple(rows["001-0004"][name] for name in ("speaker", "voice", "direction")) == BO
+    assert rows["001-0003"]["spoken"] == "It reigned."
+    assert "Keeping the corrected speaker of line 001-0004" in result.stderr
+    assert "No speaker is known for 1 quotation;" in result.stderr
+
+
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
+def test_a_dry_run_does_without_a_damaged_database(command, db_url):
+    Path(db_url.removeprefix("sqlite:///")).write_text("This is no database. " * 100)
+    result = command(*DRY_RUN)
+    assert "It rained." in result.stdout and "from review are not shown" in result.stderr
+
+
 def test_it_outlasts_edits_casts_and_pronunciations(command, render, said, tmp_path, db):
     render("--chapter", "1")
     command("correct", 1, "001-0004", "--speaker", "Bo")
@@ -150,9 +181,7 @@ def test_equal_lines_are_told_apart():
 
 
 def test_a_book_saved_as_a_table_is_the_same_book(command, tmp_path):
-    saved = command(
-        "render", "book.md", "--cast", "cast.csv", "--dry-run", "--format", "csv"
-    ).stdout
+    saved = command(*DRY_RUN).stdout
     assert [row["unsure"] for row in csv.DictReader(saved.splitlines())].count("[speaker]") == 2
     (tmp_path / "book.csv").write_text(saved.replace(",dialogue,", ",Bo,", 1))
     book, table = (

@@ -99,6 +99,12 @@ def test_uploads_and_edits_of_a_file_stay_one_script(user):
     assert user.page.get("/uploads/last?name=book.txt").json()["title"] == "Gates"
 
 
+def test_a_dry_run_shows_the_uploads_corrections_and_joins_nothing(user):
+    user.mend(user.upload())
+    user.file("a", BOOK, "--dry-run", "--format", "csv")
+    assert MENDED in user.said and user.listed() == [("", True)]
+
+
 def test_a_cast_and_deleted_jobs_do_not_hide_the_script(user, db):
     job = user.upload()
     user.file("a", BOOK, "--cast", "cast.csv")
