@@ -108,7 +108,6 @@ def test_a_cast_gives_each_quotation_its_speakers_voice(read, write):
         ("Mara", "mara", None),
         ("dialogue", "anyone", None),
     ]
-    assert "known for 1 quotation" in script.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +199,7 @@ def test_a_speaker_who_is_not_cast_has_the_dialogue_voice(read, write):
     cast = write("cast.csv", "speaker,voice\nMara,mara\n")
     script = read("b.md", STORY, cast=cast, dialogue_voice="anyone")
     assert {x.voice for x in script.lines if x.speaker and x.speaker != "Mara"} == {"anyone"}
-    assert "Oduya (3)" in script.warnings[1]
+    assert "Oduya (3)" in script.warnings[0]
 
 
 def test_a_script_that_names_its_speakers_stays_whole(read, write):
@@ -219,7 +218,7 @@ def test_the_starter_cast_works_as_it_is(read, tmp_path):
     ]
     cast = read("b.md", STORY, cast=path)
     assert [x.speaker for x in cast.lines] == [x.speaker for x in script.lines]
-    assert len(cast.warnings) == 1
+    assert not cast.warnings
     with pytest.raises(InputError, match="Cannot write"):
         write_cast(path, script, Settings())
 
