@@ -39,11 +39,11 @@ def find_namesakes(connection: sa.Connection, file_name: str) -> list[Namesake]:
 
 
 def name_as_upload(db: Database, path: str) -> str | None:
-    """The name that the script's uploads went by, unless another upload has that name now."""
+    """The name that the script's uploads went by, unless another script's went by it too."""
     with db.read() as connection:
         found = find_namesakes(connection, Path(path).name)
     uploaded = {each.path for each in found if each.was_uploaded}
-    return Path(path).name if path in uploaded and None not in uploaded else None
+    return Path(path).name if uploaded == {path} else None
 
 
 def join_upload(db: Database, path: str) -> None:

@@ -89,6 +89,17 @@ def test_render_ships_what_was_decided_for_the_upload_into_its_folder(user, db):
     assert manifest(Path("out"))[:-1] == decided
 
 
+def test_an_uploads_folder_is_not_given_to_another_upload_of_its_name(user):
+    user.run("retry", job := user.mend(user.upload()))
+    user.run("export", job, "--out", "out")
+    delivered = manifest(Path("out"))
+    user.file("a")
+    user.file("b", OTHER)
+    user.upload(OTHER)
+    assert run(user.env, "render", "b/book.txt", "--out", "out").exit_code == 2
+    assert manifest(Path("out")) == delivered
+
+
 def test_uploads_and_edits_of_a_file_stay_one_script(user):
     user.mend(user.file())
     preview = user.page.post("/uploads/preview", json=user.form(BOOK)).json()
