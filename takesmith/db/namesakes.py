@@ -10,6 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from takesmith.choices.asked import Asked
+from takesmith.db.choices import list_chosen_takes
 from takesmith.db.database import Database
 from takesmith.db.orders import digest
 from takesmith.db.scripts import find_setup, has_decisions, open_script
@@ -38,11 +39,11 @@ def find_namesakes(connection: sa.Connection, file_name: str) -> list[Namesake]:
 
 
 def name_as_upload(db: Database, path: str) -> str | None:
-    """The name that the script's uploads went by, unless another upload has that name now."""
+    """The name that the script's uploads went by, unless another script's went by it too."""
     with db.read() as connection:
         found = find_namesakes(connection, Path(path).name)
     uploaded = {each.path for each in found if each.was_uploaded}
-    return Path(path).name if path in uploaded and None not in uploaded else None
+    return Path(path).name if uploaded == {path} else None
 
 
 def join_upload(db: Database, path: str) -> None:
@@ -74,4 +75,5 @@ def _move_jobs(connection: sa.Connection, old_id: int, new_id: int) -> None:
         change = lines.update().where(moved, lines.c.setup_id == setup.id)
         setup_id = find_setup(connection, new_id, Asked(**setup.asked))
         connection.execute(change.values(setup_id=setup_id))
+    list_chosen_takes(connection, moved)  # or a line that has a choice would ship nothing
     connection.execute(jobs.update().filter_by(script_id=old_id).values(script_id=new_id))

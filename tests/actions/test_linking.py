@@ -13,8 +13,6 @@ from takesmith.db.tokens import create_token
 from tests.exporting import manifest, run
 from tests.queueing import column
 
-pytestmark = pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
-
 BOOK = (
     '"Teh gate is shut," said Ann.\n\nIt rained all night on the hill.\n\n'
     '"Then we wait for morning," said Bo.\n\nNobody came down the long road.\n'
@@ -91,6 +89,17 @@ def test_render_ships_what_was_decided_for_the_upload_into_its_folder(user, db):
     assert manifest(Path("out"))[:-1] == decided
 
 
+def test_an_uploads_folder_is_not_given_to_another_upload_of_its_name(user):
+    user.run("retry", job := user.mend(user.upload()))
+    user.run("export", job, "--out", "out")
+    delivered = manifest(Path("out"))
+    user.file("a")
+    user.file("b", OTHER)
+    user.upload(OTHER)
+    assert run(user.env, "render", "b/book.txt", "--out", "out").exit_code == 2
+    assert manifest(Path("out")) == delivered
+
+
 def test_uploads_and_edits_of_a_file_stay_one_script(user):
     user.mend(user.file())
     preview = user.page.post("/uploads/preview", json=user.form(BOOK)).json()
@@ -99,6 +108,12 @@ def test_uploads_and_edits_of_a_file_stay_one_script(user):
     assert user.is_mended(user.file("a", f"{BOOK}\nThe end.\n"))
     assert user.listed() == [("a", True)]
     assert user.page.get("/uploads/last?name=book.txt").json()["title"] == "Gates"
+
+
+def test_a_dry_run_shows_the_uploads_corrections_and_joins_nothing(user):
+    user.mend(user.upload())
+    user.file("a", BOOK, "--dry-run", "--format", "csv")
+    assert MENDED in user.said and user.listed() == [("", True)]
 
 
 def test_a_cast_and_deleted_jobs_do_not_hide_the_script(user, db):
@@ -142,3 +157,36 @@ def test_scripts_that_grow_alike_are_joined_unless_both_have_decisions(user, dec
         assert user.is_mended(user.upload()) and f"(job {job})" in user.said
     expected = {("", True), ("a", False)} if decided == "both" else {("a", True)}
     assert set(user.listed()) == expected
+
+
+def apart_from_one_file(user):
+    """The jobs of a file and of its upload, which the next upload will join."""
+    first = user.file("a")
+    user.file("b")
+    upload = user.upload()
+    Path("b/book.txt").unlink()
+    return first, upload
+
+
+def test_a_job_that_joins_a_script_ships_its_choices(user, db):
+    first, upload = apart_from_one_file(user)
+    user.run("retry", first)
+    user.run("retry", upload)
+    last = column(db, "line", job=upload)[-1]
+    user.run("retake", upload, last, "--voice", "en_US-john-medium")
+    assert user.upload() == upload
+    assert column(db, "take", job=first, ships=True) == column(db, "take", job=upload, ships=True)
+
+
+def test_a_job_that_joins_a_script_and_lacks_its_corrections_is_outdated(user, db):
+    first, upload = apart_from_one_file(user)
+    mended = user.mend(upload)
+    assert user.upload() == mended == get_job(db, first).newer
+
+
+def test_an_upload_finds_its_file_after_another_language_was_rendered(user):
+    table = "id,text,fr\na,Teh gate is shut.,La porte est fermée.\nb,We wait.,Nous attendons.\n"
+    as_csv = "--script-format", "csv"
+    user.mend(user.file("a", table, *as_csv))
+    user.file("a", table, *as_csv, "--column", "text=fr", "--voice", "fr_FR-siwis-medium")
+    assert user.is_mended(user.upload(table, reading={"script_format": "csv"}))
