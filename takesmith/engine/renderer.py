@@ -27,7 +27,7 @@ from takesmith.engine.loading import Models
 from takesmith.engine.models.protocol import SpeechModel
 from takesmith.engine.order import Order
 from takesmith.engine.runtime import Runtime, machine
-from takesmith.engine.runtime.cores import Cores, thread_count
+from takesmith.engine.runtime.cores import Cores, keep_numpy_to_one_thread, thread_count
 from takesmith.engine.scoring.protocol import FindFlaws, Recogniser, StyleScorer
 from takesmith.engine.scoring.words import Target
 from takesmith.engine.search.batching import Clock, Task, on_core, side_by_side
@@ -69,6 +69,7 @@ class Rendering(NamedTuple):
 
 class Renderer:
     def __init__(self, runtime: Runtime, models: Models | None = None) -> None:
+        keep_numpy_to_one_thread()
         self.runtime = runtime
         self.models = models or Models(runtime)
         self._used: set[int] = set()

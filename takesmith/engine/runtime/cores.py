@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from takesmith.engine.runtime import Runtime
 
@@ -15,6 +16,11 @@ Result = TypeVar("Result")
 
 def thread_count(runtime: Runtime) -> int:
     return runtime.threads or cpu_count(only_physical_cores=True)
+
+
+def keep_numpy_to_one_thread() -> None:
+    """Its products are small here, and after each its threads would spin on the models' cores."""
+    threadpool_limits(1, "blas")
 
 
 class _InPlace(Executor):

@@ -1,6 +1,7 @@
 """Finding tensors in a publisher's ONNX graph, and cutting out the part between them."""
 
 from collections import defaultdict
+from typing import Any
 
 import onnx
 from onnx import NodeProto, TensorProto, helper
@@ -51,6 +52,10 @@ class Graph:
         return helper.make_model(
             graph, opset_imports=self.model.opset_import, ir_version=self.model.ir_version
         )
+
+
+def attributes(node: NodeProto) -> dict[str, Any]:
+    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
 
 
 def floats(name: str, shape: list[int | str] | None = None) -> onnx.ValueInfoProto:

@@ -13,18 +13,11 @@ import math
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 import onnx
-from onnx import NodeProto, helper, numpy_helper
 
-from takesmith.engine.runtime.cutting import Graph, floats
+from takesmith.engine.models.piper.blocked import CONVOLUTIONS, all_convolutions, as_images
+from takesmith.engine.runtime.cutting import Graph, attributes
 from takesmith.errors import ModelUnavailableError
-
-CONVOLUTIONS = ("Conv", "ConvTranspose")
-
-
-def _ints(node: NodeProto, name: str) -> list[int]:
-    return next(list(attribute.ints) for attribute in node.attribute if attribute.name == name)
 
 
 def _cut(graph: Graph) -> dict[str, onnx.ModelProto]:
@@ -55,8 +48,9 @@ def _reach(stage: onnx.ModelProto) -> int:
         frames = max((reach[name] for name in node.input), default=0.0)
         upsampling = max((scale[name] for name in node.input), default=1)
         if node.op_type in CONVOLUTIONS:
-            upsampling *= _ints(node, "strides")[-1]
-            span = (_ints(node, "kernel_shape")[-1] - 1) * _ints(node, "dilations")[-1]
+            own = attributes(node)
+            upsampling *= own["strides"][-1]
+            span = (own["kernel_shape"][-1] - 1) * own["dilations"][-1]
             frames += span / 2 / upsampling
         for name in node.output:
             reach[name], scale[name] = frames, upsampling
@@ -68,51 +62,17 @@ def _latent_channels(decoder: onnx.ModelProto) -> int:
     return next(weight for weight in decoder.graph.initializer if weight.name == name).dims[1]
 
 
-def _as_images(stage: onnx.ModelProto, channels: int) -> None:
-    """Give every convolution a height of 1, for onnxruntime's blocked kernels.
-
-    They are faster, and unlike the others they round alike on any number of threads.
-    """
-    for value in stage.graph.input:
-        if value.name != "sid":
-            depth = 1 if value.name == "mask" else channels
-            value.CopyFrom(floats(value.name, [1, depth, 1, "frames"]))
-    weights = {weight.name: weight for weight in stage.graph.initializer}
-    for node in stage.graph.node:
-        if node.op_type not in CONVOLUTIONS:
-            continue
-        weights[node.input[1]].dims.insert(2, 1)
-        for attribute in node.attribute:
-            if attribute.name == "pads":
-                attribute.ints[:] = [0, attribute.ints[0], 0, attribute.ints[1]]
-            elif attribute.name != "group":
-                attribute.ints.insert(0, 1)
-
-
-def _feed_speaker(stage: onnx.ModelProto) -> None:
-    """Give the speaker's embedding, where there is one, the fourth dimension too."""
-    graph = Graph(stage)
-    for node in graph.all("Conv"):
-        source = graph.producer.get(node.input[0])
-        if source is not None and source.op_type == "Unsqueeze":
-            shape = numpy_helper.from_array(np.array([1, -1, 1, 1]), "speaker_shape")
-            stage.graph.initializer.append(shape)
-            source.CopyFrom(
-                helper.make_node("Reshape", [source.input[0], shape.name], source.output)
-            )
-
-
 def prepare(voice: Path, folder: Path) -> None:
     """Write the stages, and how far the last two look around them."""
     try:
         stages = _cut(Graph(onnx.load(voice)))
+        reach = {name: _reach(stages[name]) for name in ("flow", "decoder")}
         channels = _latent_channels(stages["decoder"])
+        for name in reach:
+            as_images(stages[name], channels)
+        stages["decoder"] = all_convolutions(stages["decoder"])
     except (ValueError, KeyError, IndexError) as error:
         raise ModelUnavailableError(f"{voice} is not laid out as a Piper voice is") from error
-    reach = {name: _reach(stages[name]) for name in ("flow", "decoder")}
-    for name in reach:
-        _as_images(stages[name], channels)
-        _feed_speaker(stages[name])
     for name, stage in stages.items():
         onnx.save(stage, folder / f"{name}.onnx")
     (folder / "reach.json").write_text(json.dumps(reach))

@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 Stages = dict[str, InferenceSession]
 
 TEXT_STAGES, AUDIO_STAGES = ("encoder", "durations"), ("flow", "decoder")
-STAGES_VERSION = 3
+STAGES_VERSION = 4
 
 
 def _prepared(graph: Path, runtime: Runtime) -> Path:

@@ -29,6 +29,5 @@ def log_mel(audio: Samples, filters: Samples) -> Samples:
     emphasised = np.append(audio[:1], audio[1:] - PREEMPHASIS * audio[:-1])
     frames = sliding_window_view(np.pad(emphasised, FFT // 2), FFT)[::HOP][: len(audio) // HOP]
     power = np.square(np.abs(np.fft.rfft(frames * _WINDOW)))
-    # einsum, because a BLAS call would leave its threads spinning on the encoder's cores.
-    mel = np.log(np.einsum("tf,fm->tm", power, filters) + 2**-24)
+    mel = np.log(power @ filters + 2**-24)
     return (mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + 1e-5)
