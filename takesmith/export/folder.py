@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO, TextIO
 
 from filelock import FileLock, Timeout
@@ -44,7 +45,10 @@ def locked(path: Path) -> Iterator[None]:
 
 
 class Folder:
-    """Nothing in the folder changes until a file is written or `save` is called."""
+    """Nothing in the folder changes until a file is written or `save` is called.
+
+    Several threads may each reuse or write a file of their own at once.
+    """
 
     def __init__(
         self, path: Path, script: str, entries: Iterable[RecordedFile], alias: str | None = None
@@ -60,6 +64,7 @@ class Folder:
         self._own_labels: set[str | None] = {self.script}
         self._entries: dict[str, str] = {}  # as text, which takes the least memory
         self._in_any_case: dict[str, set[str]] = defaultdict(set)
+        self._journal_lock = Lock()
         origins = {digest(name)[:12] for name in (script, alias) if name}  # an upload's is its name
         for entry in (*entries, *self._journal()):
             self._note(entry)
@@ -212,7 +217,7 @@ class Folder:
             return
         # The journal comes first, so that a kill cannot leave a file of ours that is not recorded.
         self._stamp(new, old)
-        with (self.path / JOURNAL).open("a", encoding="utf-8") as journal:
+        with self._journal_lock, (self.path / JOURNAL).open("a", encoding="utf-8") as journal:
             journal.write(f"\n{new.model_dump_json(exclude_defaults=True)}")
         target.parent.mkdir(parents=True, exist_ok=True)
         part.replace(target)

@@ -1,10 +1,10 @@
-"""Exporting a job to a folder. Only one take's audio is in memory at a time."""
+"""Exporting a job to a folder. Each file that is being written holds one take in memory."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from takesmith.db.books import read_book
@@ -13,6 +13,7 @@ from takesmith.db.exports import outdated_error, owner_of_files, script_versions
 from takesmith.db.jobs import Job, get_job
 from takesmith.export import datasets
 from takesmith.export.acx import Measures
+from takesmith.export.at_once import OnLine, write_at_once
 from takesmith.export.chapters import chapter_parts
 from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
@@ -128,6 +129,8 @@ class _Export:
             datasets.write_ljspeech(snapshot, folder, names)
         elif self.options.layout == "seed-tts-eval":
             datasets.write_seed_tts_eval(self.db, self.job.owner, snapshot, folder, names)
+        for found in (self.summary.kept, folder.edited, folder.blocked):
+            found.sort()  # chapters end in any order
         self.summary.copies = sum(folder.written.values())
         if not self.contents.selection:
             self.summary.stale = folder.sort_out_unused(self._is_stale)
@@ -141,17 +144,24 @@ class _Export:
                 self.on_line()
                 yield row
         elif self.options.unit == "script":
-            yield from self._join(self.snapshot, self.names.whole)
+            entry = self._join(self.snapshot, self.names.whole, (), self.on_line)
+            yield from self._rows(self.snapshot, entry)
         else:
-            selection = self.contents.selection if self.contents.filters_lines else ""
-            for title, part, lines, heading in chapter_parts(
-                self.snapshot, self.options, selection
-            ):
-                yield from self._join(lines, self.names.chapter_file(title, part), heading)
+            yield from self._write_chapters()
+
+    def _write_chapters(self) -> Iterator[Row]:
+        selection = self.contents.selection if self.contents.filters_lines else ""
+        parts = [
+            (lines, self.names.chapter_file(title, part), heading)
+            for title, part, lines, heading in chapter_parts(self.snapshot, self.options, selection)
+        ]
+        entries = write_at_once([partial(self._join, *part) for part in parts], self.on_line)
+        for (lines, _, _), entry in zip(parts, entries, strict=True):
+            yield from self._rows(lines, entry)
 
     def _join(
-        self, lines: Snapshot, name: str, heading: Sequence[ExportLine] = ()
-    ) -> Iterator[Row]:
+        self, lines: Snapshot, name: str, heading: Sequence[ExportLine], on_line: OnLine
+    ) -> RecordedFile:
         entry = lines.entry(name, sound=self.options.sound_key)
         if self.folder.is_more_complete(entry):
             self.summary.kept.append(name)
@@ -160,15 +170,18 @@ class _Export:
             options = self.options.for_voices(self.voices)
             target = JoinedFile(self.folder, options, tags, heading)
             video = self.names.video
-            on_joined = (lambda: None) if video else self.on_line  # a video takes much longer
+            on_joined = (lambda: None) if video else on_line  # a video takes much longer
             write_joined(self.db, lines, target, entry, self.names.subtitles(name), on_joined)
             if video:
                 self.summary.video = video
                 self.summary.cut = write_dub(
-                    self.db, lines, self.folder, options, entry, video, self.on_line
+                    self.db, lines, self.folder, options, entry, video, on_line
                 )
+        return entry
+
+    def _rows(self, lines: Snapshot, entry: RecordedFile) -> Iterator[Row]:
         if entry.acx:
-            self.summary.acx[name] = entry.acx
+            self.summary.acx[entry.file] = entry.acx
         recorded = iter(entry.lines)
         for line in lines.by_cue():
             yield line.manifest_row(entry, next(recorded, None) if line.ready else None)
