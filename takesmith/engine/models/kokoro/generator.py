@@ -43,7 +43,7 @@ class Layer:
 
     def _spread_and_centre(self, styles: Samples) -> tuple[Samples, Samples]:
         weight, bias = self._style
-        spread, centre = np.split(np.einsum("...s,cs->...c", styles, weight) + bias, 2, axis=-1)
+        spread, centre = np.split(styles @ weight.T + bias, 2, axis=-1)
         return 1 + spread, centre
 
     def _channel_sizes(self, styles: Samples, kernel: Samples) -> Samples:
@@ -59,7 +59,12 @@ class Layer:
         return peaks**0.75 / strengths**0.25
 
     def __call__(
-        self, pool: Executor, signal: Signal, style: Samples, plus: Samples | None = None
+        self,
+        pool: Executor,
+        signal: Signal,
+        style: Samples,
+        into: Samples,
+        plus: Samples | None = None,
     ) -> Signal:
         spread, centre = self._spread_and_centre(style)
         scale = self._alpha * spread / np.sqrt(signal.variance + 1e-5)
@@ -75,7 +80,7 @@ class Layer:
             result *= self._gain
             return result
 
-        return self._convolution(pool, signal.values, snake, plus)
+        return self._convolution(pool, signal.values, snake, plus, into)
 
 
 class ResidualBlock:
@@ -89,9 +94,11 @@ class ResidualBlock:
         ]
 
     def __call__(self, pool: Executor, signal: Signal, style: Samples) -> Samples:
+        # The layers share these, since fresh memory of this size is slow to get.
+        between, result = np.empty_like(signal.values), np.empty_like(signal.values)
         for first, second in self._pairs:
-            signal = second(pool, first(pool, signal, style), style, plus=signal.values)
-        return signal.values
+            signal = second(pool, first(pool, signal, style, between), style, result, signal.values)
+        return result
 
 
 class Generator:

@@ -45,7 +45,7 @@ def _tiles(length: int) -> list[tuple[int, int]]:
 
 
 def _sums(tile: Samples) -> Sums:
-    return np.einsum("rc->c", tile), np.einsum("rc,rc->c", tile, tile)
+    return np.ones(len(tile), np.float32) @ tile, np.einsum("rc,rc->c", tile, tile)
 
 
 class Convolution:
@@ -75,21 +75,22 @@ class Convolution:
         values: Samples,
         activation: Callable[[Samples], Samples] = lambda rows: rows,
         plus: Samples | None = None,
+        into: Samples | None = None,
     ) -> Signal:
-        """Return convolution(activation(values)) + plus."""
+        """Return convolution(activation(values)) + plus. `into` may be `plus`, but not `values`."""
         length, reach = len(values), self._reach
-        result = np.empty((length, self._outputs), np.float32)
+        result = np.empty((length, self._outputs), np.float32) if into is None else into
 
         def compute(start: int, end: int) -> Sums:
             rows = activation(values[max(0, start - reach) : end + reach])
             if len(rows) < end - start + 2 * reach:
                 before, after = max(0, reach - start), max(0, end + reach - length)
                 rows = np.concatenate([self._zeros[:before], rows, self._zeros[:after]])
-            tile = self._run(rows)
-            if plus is not None:
-                tile += plus[start:end]
-            result[start:end] = tile
-            return _sums(tile)
+            if plus is None:
+                result[start:end] = self._run(rows)
+            else:
+                np.add(self._run(rows), plus[start:end], out=result[start:end])
+            return _sums(result[start:end])
 
         return Signal.of(result, list(pool.map(compute, *zip(*_tiles(length), strict=True))))
 
