@@ -151,6 +151,11 @@ def test_an_edit_to_a_plan_is_heard(model, order):
     assert pitch(after) - pitch(before) == pytest.approx(3, abs=0.5)
 
 
+def test_the_word_i_is_not_swallowed(renderer, make_order):
+    text = "I cannot help it, for I am doing what I believe to be right."
+    assert renderer.render(make_order(text, recogniser=None)).scores.hypothesis == text
+
+
 def test_pauses_are_heard(model, make_order):
     audio = model.say(make_order("Well... I saw him — or nearly. Run!"), 0).audio
     frames = "".join("_" if level < SILENCE_DB else "#" for level in levels(audio, SAMPLE_RATE))

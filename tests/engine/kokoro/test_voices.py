@@ -109,6 +109,8 @@ def test_the_api_takes_blends_and_no_paths():
         ("en-us", "ɐ tʃˈɔɪs ɐbˈaʊt ɐn ˈoʊld tˈeɪbəl", "ɐ ʧˈYs əbˈWt ɐn ˈOld tˈAbᵊl"),
         ("en-us", "ðɪʲ ˈɜːli bˈʌʔn̩ wˈɔːɾɚɹ ɪz", "ði ˈɜɹli bˈʌtn wˈɔTəɹ ɪz"),
         ("en-us", "dᵻsˈaɪdᵻd fˈoːɹ", "dəsˈIdᵻd fˈɔɹ"),
+        ("en-us", "aɪ θˈɪŋk aɪm ɐn aɪdˈiə", "ˌI θˈɪŋk ˌIm ɐn Idˈiə"),
+        ("en-us", "aɪɐm wʌt aɪˈæm ˈaɪ sˈeɪ", "ˌI ɐm wʌt ˌI ˈæm ˈI sˈA"),
         ("en-gb-x-rp", "ðˈeə hˈiə ɡˈəʊ hˈæpɪ wˈɔːtɐ", "ðˈɛː hˈɪə ɡˈQ hˈapi wˈɔːtə"),
         ("it", "pˈɛtsːo ɡɾˈɔsso", "pˈɛʦːo ɡɾˈɔSo"),
         ("es", "poðˈiʲa", "poðˈia"),

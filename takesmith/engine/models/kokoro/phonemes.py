@@ -23,10 +23,13 @@ _JOINED: Rules = [
 _VOWEL = "[AIOQWYaeiouæɐɑɒɔəɛɜɪʊʌᵻ]"
 _NO_VOWEL_NEXT = f"(?![ˈˌ]?{_VOWEL})"
 _ENGLISH: Rules = [
+    # Kokoro never met the word "I" without a stress, and would swallow it.
+    (r"\bI(?=[ˈˌ]?[æaɐ]m\b)", "I "),  # espeak runs "I am" together
+    (r"\bI(?!\w*ˈ)", "ˌI"),
     ("ʔˌ?n\u0329", "tn"),  # button
     ("(.)\u0329", r"ᵊ\1"),  # other syllabic consonants
     (f"(?<=[bdfɡkmnpstvzɾʃʒʤʧθ])əl{_NO_VOWEL_NEXT}", "ᵊl"),  # table
-    (r"\Bɐ|ɐ(?!n?\b)", "ə"),  # only the words "a" and "an" keep ɐ
+    (r"\Bɐ|ɐ(?![mn]?\b)", "ə"),  # only the words "a", "am" and "an" keep ɐ
     (r"\bɛ(?=[kɡ][sz]|[nm]\w*ˈ)", "ɪ"),  # except, enforce
     (r"(?<=\w[^ˈ\W])ˌɪ\b|(?<=[^ˈ\W])ɪ(?=ʲ|\b)", "i"),  # happy, and "the" before a vowel
     ("ɚɹ?", "əɹ"),
