@@ -12,7 +12,8 @@ from takesmith.engine.models.protocol import Chunk, PendingChunk
 from takesmith.engine.order import Order
 
 # A row with no rival is decoded this many frames ahead, to spend less on windows' overlap.
-BLOCK_FRAMES = 640
+# Longer blocks are no faster, since they leave the processor's cache, and they take more memory.
+BLOCK_FRAMES = 320
 # A candidate is decoded some frames past its edge, so that no word is heard cut in half.
 # One that is likely to be kept for several steps goes further, and is then heard once for all.
 SHORT_AHEAD, LONG_AHEAD = 32, 200
