@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 
 from takesmith.engine.audio import SCORING_RATE
 from takesmith.engine.scoring.protocol import RecogniserInput, Word
 
 TIMING_SLACK_S = 0.25  # how far two hearings of one word may disagree about when it starts
+DRIFT_S = 0.7  # Parakeet places a window's last words as much as this too early
 CUT_WORD_S = 0.3  # a word this near a window's start may have been cut in half
 OVERLAP_S = 4.0
 
@@ -30,19 +32,20 @@ def splice(
     """Join two hearings that overlap from `start_s` to `end_s`.
 
     Times jitter by more than a short word lasts, so the join is made at a word that both heard.
+    Failing a sure one, it is made where they also agree on the word before.
     """
-    middle = (start_s + end_s) / 2
-    first = next(
-        (i for i, w in enumerate(earlier) if w.start_s >= start_s + CUT_WORD_S), len(earlier)
-    )
-    anchors = [
-        (abs(old.start_s - middle) + 4 * abs(old.start_s - new.start_s), i, j)
-        for i, old in enumerate(earlier[first:], first)
-        for j, new in enumerate(later)
-        if abs(old.start_s - new.start_s) <= TIMING_SLACK_S and _bare(old) == _bare(new)
-    ]
+    middle, anchors = (start_s + end_s) / 2, []
+    first = next((i for i, w in enumerate(earlier) if w.start_s >= start_s - DRIFT_S), len(earlier))
+    for (i, old), (j, new) in product(enumerate(earlier[first:], first), enumerate(later)):
+        apart_s = abs(old.start_s - new.start_s)
+        if apart_s > DRIFT_S or _bare(old) != _bare(new):
+            continue
+        is_sure = apart_s <= TIMING_SLACK_S and old.start_s >= start_s + CUT_WORD_S
+        is_pair = i and j and _bare(earlier[i - 1]) == _bare(later[j - 1])
+        if is_sure or (is_pair and new.start_s >= start_s):
+            anchors.append((not is_sure, abs(old.start_s - middle) + 4 * apart_s, i, j))
     if anchors:
-        _, i, j = min(anchors)
+        *_, i, j = min(anchors)
         return [*earlier[:i], *later[j:]]
     kept = [word for word in earlier if word.start_s < middle]
     seam = max(middle, kept[-1].end_s) if kept else start_s

@@ -30,3 +30,15 @@ def test_long_speech_is_heard_in_windows_with_every_word_once():
     heard = in_windows(recogniser.transcribe, batch, 10)
     assert [" ".join(word.text for word in words) for words in heard] == [text, "short"]
     assert max(recogniser.calls[0]) == 10
+
+
+@pytest.mark.parametrize("start_s", [0.27, 0.9])
+def test_a_window_whose_times_drift_early_doubles_no_word(start_s):
+    def timed(text, starts):
+        pairs = zip(text.split(), starts, strict=True)
+        return [Word(word, start_s, start_s + 0.15) for word, start_s in pairs]
+
+    window = timed("good to see your wife.", [0.32, 0.48, 0.64, 0.8, 0.96])
+    rest = timed("good to see your wife crying", [0.59, 0.75, 0.99, 1.15, 1.31, 1.63])
+    joined = splice(window, rest, start_s, start_s + 1.2)
+    assert [word.text for word in joined] == [word.text for word in rest]
