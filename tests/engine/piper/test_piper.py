@@ -1,6 +1,7 @@
 """The real default voice."""
 
 import json
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,6 +108,17 @@ def test_the_number_of_threads_does_not_change_a_take(prepared_runtime, order):
         Renderer(Runtime(prepared_runtime.cache, threads=n)).render(order) for n in (1, 2, 3)
     )
     assert [take.pcm_sha256 for take in others] == [one.pcm_sha256] * 2
+
+
+def test_a_decode_that_needs_other_decodes_waits_for_no_core(prepared_runtime, order):
+    """The first directed block finds the voice's axes, while the other cores may wait for them."""
+    voice = Renderer(replace(prepared_runtime, threads=2)).models.speech(order.settings).voice
+
+    def outer():
+        return {threading.get_ident(), *voice.each([threading.get_ident] * 2)}
+
+    threads, _ = voice.each([outer, int])
+    assert len(threads) == 1
 
 
 def test_a_sentence_on_each_core_gives_the_takes_that_one_core_gives(prepared_runtime):

@@ -69,7 +69,9 @@ class Voice:
 
     def each(self, decodes: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run these with a core each, since one short decode gains little from a second core."""
-        if self._cores == 1 or len(decodes) == 1:
+        # A decode may need others to find the voice's axes, while every other core waits for those.
+        is_nested = hasattr(self._thread, "stages")
+        if self._cores == 1 or len(decodes) == 1 or is_nested:
             return [decode() for decode in decodes]
         stages = self._pool_stages
 
