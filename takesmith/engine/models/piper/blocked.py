@@ -5,6 +5,8 @@ keep channels in an order of their own, so any other step between two of them co
 the signal. The decoder's other steps are therefore written as convolutions too.
 """
 
+import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -71,13 +73,14 @@ class _Decoder(Builder):
 
     def add(self, node: NodeProto) -> None:
         inputs, own = [self.values[name] for name in node.input], attributes(node)
+        result: Any
         match node.op_type:
             case "Constant":
                 result = numpy_helper.to_array(own["value"])
             case "Conv":
                 result = self._convolved(*inputs, **own)
             case "ConvTranspose":
-                result = self._upsampled(*inputs, stride=own["strides"][1], pads=own["pads"])
+                result = self._upsampled(*inputs, **own)
             case "Div":  # the mean of the residual blocks, which an activation follows
                 result, self._gains[inputs[0]] = inputs[0], 1 / inputs[1]
             case "LeakyRelu":  # onnxruntime makes it part of the convolution before it
@@ -99,16 +102,16 @@ class _Decoder(Builder):
         filtered = self.op("Conv", signal, kernel.swapaxes(0, 1), **own | {"group": inputs})
         return self.op("Conv", filtered, np.ones((1, inputs, 1, 1)), *bias)
 
-    def _upsampled(
-        self, signal: str, kernel: Samples, bias: Samples, stride: int, pads: list[int]
-    ) -> str:
+    def _upsampled(self, signal: str, kernel: Samples, bias: Samples, **own: Any) -> str:
         """Each step of a plain convolution writes a stride of samples side by side."""
-        inputs, self._channels = kernel.shape[:2]
-        width = kernel.shape[-1] // stride
-        taps = kernel.reshape(inputs, self._channels, width, stride)[:, :, ::-1]
+        inputs, self._channels, _, size = kernel.shape
+        stride, (_, before, _, after) = own["strides"][1], own["pads"]
+        width, zeros = math.ceil(size / stride), -size % stride
+        taps = np.pad(kernel[:, :, 0], ((0, 0), (0, 0), (0, zeros)))  # to whole strides
+        taps = taps.reshape(inputs, self._channels, width, stride)[:, :, ::-1]
         taps = taps.transpose(3, 1, 0, 2).reshape(-1, inputs, 1, width)
         wide = self.op("Conv", signal, taps, np.tile(bias, stride), pads=[0, width - 1] * 2)
         rows = self.op("Transpose", wide, perm=[0, 2, 3, 1])
         rows = self.op("Reshape", rows, [1, 1, -1, self._channels])
-        rows = self.op("Slice", rows, [pads[1]], [-pads[3]], [2])
+        rows = self.op("Slice", rows, [before], [-after - zeros or sys.maxsize], [2])
         return self._scaled(self.op("Transpose", rows, perm=[0, 3, 1, 2]), 1)
