@@ -111,6 +111,8 @@ def test_the_api_takes_blends_and_no_paths():
         ("en-us", "dᵻsˈaɪdᵻd fˈoːɹ", "dəsˈIdᵻd fˈɔɹ"),
         ("en-us", "aɪ θˈɪŋk aɪm ɐn aɪdˈiə", "ˌI θˈɪŋk ˌIm ɐn Idˈiə"),
         ("en-us", "aɪɐm wʌt aɪˈæm ˈaɪ sˈeɪ", "ˌI ɐm wʌt ˌI ˈæm ˈI sˈA"),
+        ("en-us", "aɪʃˌɐl ɡˈoʊ, aɪʃˈæl", "ˌI ʃˌəl ɡˈO, ˌI ʃˈæl"),
+        ("en-gb-x-rp", "hˈiəɹ aɪʲˈæm", "hˈɪəɹ ˌI ˈam"),
         ("en-gb-x-rp", "ðˈeə hˈiə ɡˈəʊ hˈæpɪ wˈɔːtɐ", "ðˈɛː hˈɪə ɡˈQ hˈapi wˈɔːtə"),
         ("it", "pˈɛtsːo ɡɾˈɔsso", "pˈɛʦːo ɡɾˈɔSo"),
         ("es", "poðˈiʲa", "poðˈia"),

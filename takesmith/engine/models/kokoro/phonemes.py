@@ -24,7 +24,7 @@ _VOWEL = "[AIOQWYaeiouæɐɑɒɔəɛɜɪʊʌᵻ]"
 _NO_VOWEL_NEXT = f"(?![ˈˌ]?{_VOWEL})"
 _ENGLISH: Rules = [
     # Kokoro never met the word "I" without a stress, and would swallow it.
-    (r"\bI(?=[ˈˌ]?[æaɐ]m\b)", "I "),  # espeak runs "I am" together
+    (r"\bIʲ?(?=(?:[ˈˌ]?[æaɐ]m|ʃ[ˈˌ]?[æaɐ]l)\b)", "I "),  # espeak joins it to "am" and "shall"
     (r"\bI(?!\w*ˈ)", "ˌI"),
     ("ʔˌ?n\u0329", "tn"),  # button
     ("(.)\u0329", r"ᵊ\1"),  # other syllabic consonants
