@@ -184,11 +184,13 @@ class Renderer:
         recording.rate = loaded.model.rate_for(order)  # here, an error belongs to this line alone
 
         def say(part: Order, passes_on: bool) -> Saying:
-            own = loaded if part.settings is order.settings else self._load(part.settings, spread)
+            # A sentence that was retaken has settings of its own, which may need other models.
+            has_core = spread and is_thread_safe(part.settings)
+            own = loaded if part.settings is order.settings else self._load(part.settings, has_core)
             rate = own.model.rate_for(part)  # another voice may have to be resampled first
             draft = recording.draft(rate, passes_on and rate == recording.rate)
             search = self._fit(own, part, draft)
-            if not spread:
+            if not has_core:
                 return Saying(draft, searches.enter_context(closing(search)))
             draft.clock = Clock()
             begun = on_core(self._cores, Task(search, draft.clock), recording.clock)

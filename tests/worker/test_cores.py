@@ -73,6 +73,16 @@ def test_a_line_that_is_awaited_has_all_the_cores_for_its_start(tmp_path):
     assert renderer.spreads([order(settings=live)], is_live=False)
 
 
+def test_a_sentence_whose_own_models_cannot_serve_threads_gets_no_core(tmp_path):
+    threads, line = {}, order("Go now. Stay. Run.")
+    model = Watched(hook=lambda text: threads.update({text: threading.current_thread()}))
+    hows = None, {"exhaustive": True}, None
+    plans = [SentencePlan(wording=w, how=how) for w, how in zip(line.wordings, hows, strict=True)]
+    mended = replace(line, settings=line.settings.model_copy(update={"sentences": tuple(plans)}))
+    assert spreading(tmp_path, model).render(mended).scores.hypothesis == "Go now. Stay. Run."
+    assert [text for text in threads if threads[text] is threading.current_thread()] == ["Stay."]
+
+
 def test_a_sentence_that_fails_fails_its_own_line_alone(tmp_path):
     def refuse(text):
         if text == "Two owls flew.":
