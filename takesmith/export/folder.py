@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 from typing import BinaryIO, TextIO
 
 from filelock import FileLock, Timeout
@@ -47,7 +47,8 @@ def locked(path: Path) -> Iterator[None]:
 class Folder:
     """Nothing in the folder changes until a file is written or `save` is called.
 
-    Several threads may each reuse or write a file of their own at once.
+    Several threads may each reuse or write a file of their own at once. After a second Ctrl-C they
+    may still be doing so during `save`, which then either records a file or discards it.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Folder:
         self._own_labels: set[str | None] = {self.script}
         self._entries: dict[str, str] = {}  # as text, which takes the least memory
         self._in_any_case: dict[str, set[str]] = defaultdict(set)
-        self._journal_lock = Lock()
+        self._recording = RLock()
         origins = {digest(name)[:12] for name in (script, alias) if name}  # an upload's is its name
         for entry in (*entries, *self._journal()):
             self._note(entry)
@@ -177,6 +178,15 @@ class Folder:
 
     def save(self) -> None:
         """Write the record, if it has changed."""
+        with self._recording:
+            self._write_record()
+            for leftover in (self.path / JOURNAL, *self.path.glob(f"{RECORD}-*.part")):
+                leftover.unlink(missing_ok=True)
+        # Two people who choose takes change neighbouring rows of a manifest. Git must keep both.
+        with suppress(FileExistsError), (self.path / ".gitattributes").open("x") as attributes:
+            attributes.write("/*manifest*.csv merge=union\n")
+
+    def _write_record(self) -> None:
         for entry in self.own_entries() if len(self._own_labels) > 1 else ():
             if entry.script != self.script:
                 self._note(entry.model_copy(update={"script": self.script, "origin": self._origin}))
@@ -187,11 +197,6 @@ class Folder:
 
         with self._temporary(replace) as file:
             file.writelines(f"{self._entries[name]}\n\n".encode() for name in sorted(self._entries))
-        for leftover in (self.path / JOURNAL, *self.path.glob(f"{RECORD}-*.part")):
-            leftover.unlink(missing_ok=True)
-        # Two people who choose takes change neighbouring rows of a manifest. Git must keep both.
-        with suppress(FileExistsError), (self.path / ".gitattributes").open("x") as attributes:
-            attributes.write("/*manifest*.csv merge=union\n")
 
     @contextmanager
     def _temporary(self, when_whole: Callable[[Path], None]) -> Iterator[BinaryIO]:
@@ -217,12 +222,13 @@ class Folder:
             return
         # The journal comes first, so that a kill cannot leave a file of ours that is not recorded.
         self._stamp(new, old)
-        with self._journal_lock, (self.path / JOURNAL).open("a", encoding="utf-8") as journal:
-            journal.write(f"\n{new.model_dump_json(exclude_defaults=True)}")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        part.replace(target)
-        self.written[new.file] = new.copies
-        self._use(new, old)
+        with self._recording:
+            with (self.path / JOURNAL).open("a", encoding="utf-8") as journal:
+                journal.write(f"\n{new.model_dump_json(exclude_defaults=True)}")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            part.replace(target)
+            self.written[new.file] = new.copies
+            self._use(new, old)
 
     def _is_unchanged(self, part: Path, new: RecordedFile, old: RecordedFile) -> bool:
         """Whether this is what export wrote before, whatever has been done to that since."""
@@ -254,10 +260,11 @@ class Folder:
 
     def _use(self, new: RecordedFile, old: RecordedFile | None) -> None:
         self._stamp(new, old)
-        if old:
-            self._forget(old.file)
-        self._note(new)
-        self.used.add(new.file)
+        with self._recording:
+            if old:
+                self._forget(old.file)
+            self._note(new)
+            self.used.add(new.file)
 
     def _note(self, entry: RecordedFile) -> None:
         self._entries[entry.file] = entry.text()
