@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -12,6 +13,7 @@ import soundfile
 from takesmith.engine.audio import Samples, from_pcm, to_pcm
 from takesmith.engine.audio.gain import CEILING, factor, limiter
 from takesmith.engine.take import Pcm
+from takesmith.export.at_once import Checkpoint
 from takesmith.export.options import ACX_RATE
 
 # What is asked for.
@@ -63,14 +65,17 @@ class Measures(NamedTuple):
 
 
 @contextmanager
-def mastering(write: Callable[[Pcm], None], folder: Path) -> Iterator[Callable[[Pcm], None]]:
+def mastering(
+    write: Callable[[Pcm], None], folder: Path, checkpoint: Checkpoint
+) -> Iterator[Callable[[Pcm], None]]:
     """The gain depends on the whole chapter, so its samples wait in a file in this folder."""
     with tempfile.TemporaryFile(dir=folder) as spool:
         yield lambda pcm: spool.writelines([pcm.tobytes()])
-        gain = factor(TARGET_RMS_DB) / _rms(audio for audio, _ in _blocks(spool))
-        gain *= factor(TARGET_RMS_DB) / _rms(_limited(spool, gain))  # what limiting took away
+        blocks = partial(_blocks, spool, checkpoint)
+        gain = factor(TARGET_RMS_DB) / _rms(audio[own] for audio, own in blocks())
+        gain *= factor(TARGET_RMS_DB) / _rms(_limited(blocks(), gain))  # what limiting took away
         random = np.random.default_rng(0)
-        for audio in _limited(spool, gain):
+        for audio in _limited(blocks(), gain):
             room_tone = random.standard_normal(len(audio), np.float32) * factor(ROOM_TONE_DB)
             write(to_pcm(audio + room_tone))
 
@@ -89,17 +94,18 @@ def measure(path: Path) -> Measures:
     return Measures._make([*levels, head_s, tail_s, len(power) * frame_s / 60])
 
 
-def _blocks(spool: IO[bytes], margin: int = 0) -> Iterator[tuple[Samples, slice]]:
+def _blocks(spool: IO[bytes], checkpoint: Checkpoint) -> Iterator[tuple[Samples, slice]]:
     """Each block with a margin around it, and where it lies within that."""
     for start in range(0, spool.seek(0, 2) // 2, BLOCK):
-        before = min(start, margin)
+        checkpoint()
+        before = min(start, MARGIN)
         spool.seek(2 * (start - before))
-        data = spool.read(2 * (before + BLOCK + margin))
+        data = spool.read(2 * (before + BLOCK + MARGIN))
         yield from_pcm(np.frombuffer(data, np.int16)), slice(before, before + BLOCK)
 
 
-def _limited(spool: IO[bytes], gain: float) -> Iterator[Samples]:
-    for audio, block in _blocks(spool, MARGIN):
+def _limited(blocks: Iterator[tuple[Samples, slice]], gain: float) -> Iterator[Samples]:
+    for audio, block in blocks:
         peaks = np.abs(audio) * np.float32(gain * CEILING / factor(LIMITER_DB))
         yield (audio * gain * (limiter(peaks, ACX_RATE) if peaks.max() > CEILING else 1))[block]
 

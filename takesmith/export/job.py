@@ -13,7 +13,7 @@ from takesmith.db.exports import outdated_error, owner_of_files, script_versions
 from takesmith.db.jobs import Job, get_job
 from takesmith.export import datasets
 from takesmith.export.acx import Measures
-from takesmith.export.at_once import OnLine, write_at_once
+from takesmith.export.at_once import Checkpoint, OnLine, write_at_once
 from takesmith.export.chapters import chapter_parts
 from takesmith.export.contents import Contents
 from takesmith.export.destination import destination
@@ -144,7 +144,7 @@ class _Export:
                 self.on_line()
                 yield row
         elif self.options.unit == "script":
-            entry = self._join(self.snapshot, self.names.whole, (), self.on_line)
+            entry = self._join(self.snapshot, self.names.whole, (), self.on_line, lambda: None)
             yield from self._rows(self.snapshot, entry)
         else:
             yield from self._write_chapters()
@@ -160,7 +160,12 @@ class _Export:
             yield from self._rows(lines, entry)
 
     def _join(
-        self, lines: Snapshot, name: str, heading: Sequence[ExportLine], on_line: OnLine
+        self,
+        lines: Snapshot,
+        name: str,
+        heading: Sequence[ExportLine],
+        on_line: OnLine,
+        checkpoint: Checkpoint,
     ) -> RecordedFile:
         entry = lines.entry(name, sound=self.options.sound_key)
         if self.folder.is_more_complete(entry):
@@ -168,7 +173,7 @@ class _Export:
         elif any(lines.ready()):
             tags = book_tags(self.contents) if self.options.audio_format == "m4b" else None
             options = self.options.for_voices(self.voices)
-            target = JoinedFile(self.folder, options, tags, heading)
+            target = JoinedFile(self.folder, options, checkpoint, tags, heading)
             video = self.names.video
             on_joined = (lambda: None) if video else on_line  # a video takes much longer
             write_joined(self.db, lines, target, entry, self.names.subtitles(name), on_joined)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from takesmith.engine.take import Pcm
 from takesmith.export import acx
+from takesmith.export.at_once import Checkpoint
 from takesmith.export.audio_files import audio_writer
 from takesmith.export.entries import ExportLine
 from takesmith.export.folder import Folder
@@ -19,6 +20,7 @@ from takesmith.export.record import RecordedFile
 class JoinedFile:
     folder: Folder
     options: ExportOptions
+    checkpoint: Checkpoint
     tags: Tags | None = None  # an M4B's
     heading: Sequence[ExportLine] = ()  # said again at the start of a chapter's later part
     chapters: list[ChapterMark] = field(default_factory=list)
@@ -57,7 +59,8 @@ class JoinedFile:
                     else audio_writer(file, options.audio_format, rate, max_samples, options.kbps)
                 )
                 if options.preset:
-                    write = stack.enter_context(acx.mastering(write, self.folder.path))
+                    mastering = acx.mastering(write, self.folder.path, self.checkpoint)
+                    write = stack.enter_context(mastering)
                 yield write
             file.flush()
             entry.acx = acx.measure(path) if options.preset else None

@@ -4,7 +4,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from joblib import cpu_count
+
+from takesmith.engine.runtime.cores import core_count
 
 # Change this whenever the work changes: times against two kinds of work do not compare.
 CALIBRATION = "calibration_s"
@@ -16,7 +17,7 @@ def calibrate(threads: int | None) -> float:
 
     It runs none of the engine's code or runtimes, so that it cannot slow down along with them.
     """
-    threads = threads or cpu_count(only_physical_cores=True)
+    threads = threads or core_count()
     with ThreadPoolExecutor(threads) as pool:
         return sum(pool.map(_timed_work, range(threads))) / threads
 
@@ -25,7 +26,7 @@ def _timed_work(seed: int) -> float:
     matrix = np.random.default_rng(seed).random((128, 128), np.float32)
     start = time.perf_counter()
     for _ in range(ROUNDS):
-        # Unlike `@`, einsum wakes no BLAS threads, which would spin into the next take's time.
+        # Unlike `@`, einsum takes the same time whatever limit the renderer sets on BLAS.
         np.einsum("ij,jk", matrix, matrix)
         np.fft.rfft(matrix)
     return time.perf_counter() - start

@@ -6,7 +6,6 @@ from threading import Lock
 from time import perf_counter
 from typing import Any, TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from takesmith.engine.runtime import Runtime
@@ -14,8 +13,15 @@ from takesmith.engine.runtime import Runtime
 Result = TypeVar("Result")
 
 
+def core_count() -> int:
+    """The physical cores that this process may use."""
+    from joblib import cpu_count  # slow to import
+
+    return cpu_count(only_physical_cores=True)
+
+
 def thread_count(runtime: Runtime) -> int:
-    return runtime.threads or cpu_count(only_physical_cores=True)
+    return runtime.threads or core_count()
 
 
 def keep_numpy_to_one_thread() -> None:
