@@ -63,8 +63,8 @@ class SmallDecoder(Builder):
 
 
 def shaped(width, stride, dilation):
-    pads = [(width - stride) * dilation // 2] * 2
-    return dict(dilations=[dilation], group=1, kernel_shape=[width], pads=pads, strides=[stride])
+    steps = {"dilations": [dilation], "group": 1, "kernel_shape": [width], "strides": [stride]}
+    return steps | {"pads": [(width - stride) * dilation // 2] * 2}
 
 
 @pytest.mark.parametrize(
