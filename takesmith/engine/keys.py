@@ -17,7 +17,7 @@ from takesmith.engine.settings import Settings
 
 # Raise this whenever the same order would give other audio or scores, so that no take is reused.
 # That includes a new default for a setting or an option, since keys leave defaults out.
-ENGINE_VERSION = "3"
+ENGINE_VERSION = "4"
 # These decide what is said: the phonemes, the words for a figure, and which words are spelled out.
 TEXT_PACKAGES = ("piper-tts", "num2words", "babel", "unicode-rbnf", "pyspellchecker")
 
