@@ -40,6 +40,7 @@ PATIENCE_S = 2.0  # a line waits this long for a busy model, and then makes way 
 MOST_DELAYED = 256  # lines whose replies are kept meanwhile
 # For this long, each line that ends is replaced, so that no core waits for a batch's last line.
 TOP_UP_S = 60
+TIMED_TOP_UP_S = 8  # a study's settings take turns, so that a slow spell falls on all of them
 
 
 @dataclass
@@ -123,12 +124,13 @@ class Worker:
     def render(self, held: HeldClaims, batch: list[tuple[Claim, Order]]) -> None:
         if not batch:
             return
-        first, size, ends = batch[0][0], len(batch), time.monotonic() + TOP_UP_S
+        first, size = batch[0][0], len(batch)
         claims, orders = [claim for claim, _ in batch], [order for _, order in batch]
         watches = [self.watch(held, claim) for claim in claims]
         timed = any(claim.setting for claim, _ in batch)  # a benchmark's speed needs a yardstick
         yardstick = {CALIBRATION: calibrate(self.runtime.threads)} if timed else {}
-        tops_up = not timed and size > 1 and self.renderer.spreads(orders, first.live)
+        ends = time.monotonic() + (TIMED_TOP_UP_S if timed else TOP_UP_S)
+        tops_up = size > 1 and self.renderer.spreads(orders, first.live)
         self.note_progress()
         for index, outcome in self.renderer.render_many(orders, watches):
             claim, order = claims[index], orders[index]

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pytest
 
+from takesmith.actions.submit import Submission, submit
 from takesmith.db import leases
 from takesmith.db import orders as stored_orders
 from takesmith.db.jobs import cancel, get_job, retry
+from takesmith.db.orders import Request
 from takesmith.engine.catalog import resolve
 from takesmith.engine.line import Line
-from takesmith.engine.renderer import Renderer, Watch
+from takesmith.engine.renderer import LINES_A_CORE, Renderer, Watch
 from takesmith.engine.runtime import Runtime
 from takesmith.engine.settings import SentencePlan, Settings
 from takesmith.errors import TakesmithError
@@ -106,6 +108,18 @@ def test_a_worker_replaces_each_line_as_it_ends(worker, db, tmp_path):
         pass
     assert len(set(column(db, "take"))) == 20  # equal lines share a take
     assert threading.current_thread() not in model.threads
+
+
+@pytest.mark.parametrize(("turn_s", "rendered"), [(0, 2 * LINES_A_CORE), (600, 20)])
+def test_a_study_keeps_the_cores_busy_until_its_turn_ends(
+    worker, db, tmp_path, monkeypatch, turn_s, rendered
+):
+    monkeypatch.setattr("takesmith.worker.worker.TIMED_TOP_UP_S", turn_s)
+    worker.renderer = spreading(tmp_path, Watched())
+    lines = [Line(id=str(at), text=text) for at, text in enumerate(numbered(20))]
+    submit(db, Submission([Request(line, SETTINGS, setting="one") for line in lines]))
+    assert worker.step()
+    assert len(set(column(db, "take")) - {None}) == rendered
 
 
 def test_a_long_step_lets_go_of_the_takes_that_it_has_mended(worker, db, tmp_path, monkeypatch):
