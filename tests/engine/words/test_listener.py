@@ -35,6 +35,7 @@ SAME = [
     ("10-15 men", "ten to fifteen men"),
     ("5 km away", "five kilometres away"),
     ("Henry VIII", "Henry the 8th"),
+    ("Charles I was king", "Charles the first was king"),
     ("World War I", "world war one"),
     ("Run, Stormcaller!", "Run, storm caller"),
     ("I scream", "ice cream"),

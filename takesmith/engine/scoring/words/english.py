@@ -171,6 +171,8 @@ GRAMMAR = Grammar(
     (amounts.MEASURE, amounts.measure),
     (amounts.RATE, amounts.rate),
     (amounts.ROMAN, amounts.roman),
+    # "Charles I", whom no title marks as a monarch.
+    (r"(?-i:I(?<=\b\p{Lu}\w{1,20} I))(?![\w'-])", lambda match: [*_word(match), "the first"]),
     (r"[-–](?<=\d(?: ?[ap]\.?m\.?|[%s])?.)(?=[$£€]?\d)", lambda match: phrases("|to|minus|dash")),
     (r"[-−](?<!\S.)(?=[$£€]?\.?\d)", lambda match: phrases("minus|negative")),
     (
