@@ -5,8 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import TextIO
 
+import numpy as np
+
 from takesmith.export.captions import CaptionWord
 from takesmith.export.options import SubtitleFormat
+
+LEAST_WORD_S = 0.04
 
 
 class Subtitles:
@@ -23,6 +27,7 @@ class Subtitles:
 
     def add_sentences(self, sentences: Sequence[Sequence[CaptionWord]], end_s: float) -> None:
         """Each cue lasts until the next. In SRT, words can be timed only as cues of their own."""
+        sentences = _spaced(sentences, end_s)
         if self._word_times and self._kind == "srt":
             sentences = [[word] for sentence in sentences for word in sentence]
         ends = [*(sentence[0].start_s for sentence in sentences[1:]), end_s]
@@ -52,3 +57,15 @@ class Subtitles:
             return html.escape(text, quote=False)
         # SRT has no escapes. An invisible word joiner breaks up what would read as a tag or a time.
         return re.sub(r"<(?=[/\w])|\{(?=\\)|--(?=>)", "\\g<0>\u2060", text)
+
+
+def _spaced(sentences: Sequence[Sequence[CaptionWord]], end_s: float) -> list[list[CaptionWord]]:
+    """A recogniser may give two words one time, but every cue and timestamp must advance."""
+    starts = np.array([word.start_s for sentence in sentences for word in sentence])
+    if len(starts) > 1:
+        step_s = min(LEAST_WORD_S, (end_s - starts[0]) / len(starts))
+        earliest = step_s * np.arange(len(starts))
+        latest = end_s - step_s * len(starts)
+        starts = earliest + np.minimum(np.maximum.accumulate(starts - earliest), latest)
+    times = iter(starts.tolist())
+    return [[word._replace(start_s=next(times)) for word in sentence] for sentence in sentences]
