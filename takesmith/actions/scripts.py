@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takesmith.actions.linking import link_file
-from takesmith.actions.submit import Submission, apply_decisions, script_decisions
+from takesmith.actions.submit import Submission, apply_decisions, foresee_lapses, script_decisions
 from takesmith.choices.corrections import Decisions
 from takesmith.db.books import StoredBook
 from takesmith.db.clips import read_clip, store_clips
@@ -52,7 +52,8 @@ def as_decided(
     given = link_file(db, given).foresee(given) if db else given
     applied = apply_decisions(given, script_decisions(db, given) if db else Decisions({}, {}))
     decided = replace(script, lines=[request.line for request in applied.requests])
-    return decided, [*given.warnings, *applied.warnings(), *applied.notes()]
+    lapses = foresee_lapses(db, given, applied.corrected) if db else []
+    return decided, [*given.warnings, *applied.warnings(), *applied.notes(), *lapses]
 
 
 def _with_clips(cast: Parts, files: ClipFiles) -> Parts:

@@ -17,7 +17,7 @@ from takesmith.db import scripts
 from takesmith.db.books import StoredBook, save_book
 from takesmith.db.clips import read_clip
 from takesmith.db.copying import Unchanged, copy_lines, copy_orders, row_values
-from takesmith.db.corrections import Origin, Standing, mark_lapsed, save_origin
+from takesmith.db.corrections import Origin, Standing, mark_lapsed, newly_lapsed, save_origin
 from takesmith.db.database import Database
 from takesmith.db.jobs import ConflictError, check_priority, check_queue_cap, move
 from takesmith.db.orders import Planned, Request, digest, insert_orders, line_row
@@ -216,7 +216,22 @@ def settle_corrections(
     """Note what the script has taken up or overruled. Name the latter once."""
     carried = {each.key: each.as_carried() for each in corrected.standing.carried}
     scripts.save_decisions(connection, script_id, Decisions({}, carried))
-    if lost := mark_lapsed(connection, script_id, corrected.standing.lapsed):
+    warnings = _lapse_warnings(connection, script_id, corrected)
+    mark_lapsed(connection, script_id, corrected.standing.lapsed)
+    return warnings
+
+
+def foresee_lapses(db: Database, submission: Submission, corrected: Corrected) -> list[str]:
+    """What `settle_corrections` would say, with nothing stored."""
+    with db.read() as connection:
+        script_id = scripts.find_script(connection, submission.script, submission.owner)
+        return _lapse_warnings(connection, script_id, corrected)
+
+
+def _lapse_warnings(
+    connection: sa.Connection, script_id: int | None, corrected: Corrected
+) -> list[str]:
+    if lost := newly_lapsed(connection, script_id, corrected.standing.lapsed):
         return [f"{name_lines(lost)} changed, so what you corrected there no longer applies"]
     return []
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from takesmith.actions.linking import link_upload
-from takesmith.actions.submit import Submission, apply_decisions, plan_orders, script_decisions
+from takesmith.actions.submit import (
+    Submission,
+    apply_decisions,
+    foresee_lapses,
+    plan_orders,
+    script_decisions,
+)
 from takesmith.db.books import StoredBook
 from takesmith.db.corrections import Origin
 from takesmith.db.database import Database
@@ -112,6 +118,7 @@ def preview_upload(db: Database, script: Script, submission: Submission) -> Uplo
             *script.omissions.messages(),
             *applied.warnings(),
             *applied.notes(),
+            *foresee_lapses(db, submission, applied.corrected),
             *_flagged(script, preview),
         ],
         refusals=_refusals(orders),

@@ -165,13 +165,19 @@ def job_standing(connection: sa.Connection, job_id: int) -> Standing:
     return Standing(decided.values(), written, origin)
 
 
-def mark_lapsed(connection: sa.Connection, script_id: int, lapsed: Mapping[str, bool]) -> list[str]:
-    """Note which corrections are lost. Returns the ids of the lines for which that is news."""
-    news = []
-    query = sa.select(*corrections.c["key", "lapsed", "line_name"]).filter_by(script_id=script_id)
+def newly_lapsed(
+    connection: sa.Connection, script_id: int | None, lapsed: Mapping[str, bool]
+) -> list[str]:
+    """The ids of the lines with a correction that is lost, and has not been marked as such."""
+    query = sa.select(*corrections.c["key", "line_name"]).filter_by(
+        script_id=script_id, lapsed=False
+    )
+    return [row.line_name for row in connection.execute(query) if lapsed.get(row.key)]
+
+
+def mark_lapsed(connection: sa.Connection, script_id: int, lapsed: Mapping[str, bool]) -> None:
+    query = sa.select(*corrections.c["key", "lapsed"]).filter_by(script_id=script_id)
     for row in connection.execute(query).all():
         if row.lapsed != lapsed.get(row.key, row.lapsed):
             change = corrections.update().filter_by(script_id=script_id, key=row.key)
             connection.execute(change.values(lapsed=not row.lapsed))
-            news += [] if row.lapsed else [row.line_name]
-    return news

@@ -102,6 +102,16 @@ def test_a_dry_run_shows_what_was_decided(command, render, db):
     assert "No speaker is known for 1 quotation;" in result.stderr
 
 
+def test_a_dry_run_foresees_that_a_correction_lapses(command, render, tmp_path):
+    render()
+    command("correct", 1, "001-0003", "--text", "It poured.")
+    book, lapse = tmp_path / "book.md", "001-0003 changed, so what you corrected there no longer"
+    book.write_text(book.read_text().replace("It rained.", "It snowed."))
+    assert lapse in command(*DRY_RUN).stderr
+    assert lapse in render()
+    assert lapse not in command(*DRY_RUN).stderr
+
+
 @pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)
 def test_a_dry_run_does_without_a_damaged_database(command, db_url):
     Path(db_url.removeprefix("sqlite:///")).write_text("This is no database. " * 100)
