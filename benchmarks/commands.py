@@ -65,7 +65,7 @@ class Trial:
 
 def piper(trial: Trial) -> None:
     graph = fetch_voice(Settings())
-    trial.run(sys.executable, "-m", "piper", "-m", graph, "-i", trial.text, "-d", "clips")
+    trial.run(sys.executable, "-m", "piper_tts", "-m", graph, "-i", trial.text, "-d", "clips")
 
 
 def stock(trial: Trial) -> None:

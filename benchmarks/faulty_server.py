@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from piper import PiperVoice
+from piper_tts import PiperVoice
 
 from takesmith.engine.audio import to_pcm
 from takesmith.engine.catalog import resolve

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from piper import PiperVoice
+from piper_tts import PiperVoice
 
 from takesmith.engine.catalog import resolve
 from takesmith.engine.models.piper.spec import fetch_voice
@@ -27,7 +27,7 @@ TEXT = "Please close the window before the rain begins."
 LINES = Path(__file__).parents[1] / "takesmith/bench/suites/varied.tsv"
 STOCK = """
 import sys, soxr
-from piper import PiperVoice
+from piper_tts import PiperVoice
 from transformers import AutoProcessor, ParakeetForTDT
 voice, folder, text = sys.argv[1:]
 (chunk,) = PiperVoice.load(voice).synthesize(text)

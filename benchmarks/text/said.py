@@ -28,6 +28,6 @@ def by_piper(text: str) -> Said:
 
 @cache
 def _espeak():
-    from piper.phonemize_espeak import EspeakPhonemizer
+    from piper_tts.phonemize_espeak import EspeakPhonemizer
 
     return EspeakPhonemizer()

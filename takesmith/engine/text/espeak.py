@@ -70,8 +70,8 @@ def spells_out(word: str, voice: str) -> bool:
 
 @cache
 def _bridge() -> ModuleType:
-    from piper import espeakbridge  # importing piper imports onnxruntime
-    from piper.phonemize_espeak import ESPEAK_DATA_DIR
+    from piper_tts import espeakbridge  # importing Piper imports onnxruntime
+    from piper_tts.phonemize_espeak import ESPEAK_DATA_DIR
 
     espeakbridge.initialize(str(ESPEAK_DATA_DIR))
     return espeakbridge

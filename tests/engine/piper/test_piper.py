@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from piper import PiperVoice
+from piper_tts import PiperVoice
 
 from takesmith.engine.audio import from_pcm
 from takesmith.engine.catalog import require_installed, resolve

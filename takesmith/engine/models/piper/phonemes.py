@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from piper import PhonemeType, PiperVoice
+from piper_tts import PhonemeType, PiperVoice
 
 from takesmith.engine.text import Pause, Speech, SpokenWord, espeak
 from takesmith.engine.text.phonemes import Phrase, phonemise

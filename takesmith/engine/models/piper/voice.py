@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
-from piper import PiperConfig, PiperVoice
-from piper.const import PAD
+from piper_tts import PiperConfig, PiperVoice
+from piper_tts.const import PAD
 
 from takesmith.engine.audio import Samples
 from takesmith.engine.audio.gain import LIMITER_S
